@@ -6,6 +6,7 @@
 //! - Distances are combined by or-ing their sign bits, since `min` competes for the FMA ports.
 //! - There is no compress instruction, so a table gives the lanes of each mask.
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 use std::array::from_fn;
 use std::hint::black_box;
@@ -52,6 +53,8 @@ fn cull_spheres(spheres: &Columns<4>, frustum: &Frustum, out: &mut [u32]) -> usi
     const VECTORS: usize = 2;
 
     let planes = splat(frustum);
+    // Once they have escaped, `finish_plane` keeps the planes in memory.
+    let planes = black_box(&planes);
     let starts = spheres.starts();
     list_visible(spheres, out, |first| {
         let vectors: [_; VECTORS] = from_fn(|vector| {
@@ -59,12 +62,13 @@ fn cull_spheres(spheres: &Columns<4>, frustum: &Frustum, out: &mut [u32]) -> usi
             starts.map(|start| unsafe { _mm256_load_ps(start.add(first + vector * LANES)) })
         });
         let mut signs = [_mm256_setzero_ps(); VECTORS];
-        for plane in &planes {
-            let [normal @ .., offset] = reload(plane);
+        for plane in planes {
+            let [normal @ .., offset] = *plane;
             for (signs, [center @ .., radius]) in signs.iter_mut().zip(vectors) {
                 let distance = add_dot(_mm256_add_ps(offset, radius), normal, center);
                 *signs = _mm256_or_ps(*signs, distance);
             }
+            signs = finish_plane(signs);
         }
         signs
     })
@@ -80,7 +84,7 @@ fn cull_boxes(boxes: &Columns<6>, frustum: &Frustum, out: &mut [u32]) -> usize {
     list_visible(boxes, out, |first| {
         let mut signs = [_mm256_setzero_ps(); VECTORS];
         for (plane, starts) in planes.iter().zip(&corners) {
-            let [normal @ .., offset] = reload(plane);
+            let [normal @ .., offset] = *plane;
             for (vector, signs) in signs.iter_mut().enumerate() {
                 let index = first + vector * LANES;
                 // SAFETY: `list_visible` passes the start of `VECTORS` aligned vectors in a block.
@@ -164,11 +168,22 @@ fn splat(frustum: &Frustum) -> [[__m256; 4]; 6] {
     frustum.map(|plane| plane.to_array().map(|value| _mm256_set1_ps(value)))
 }
 
-/// Loads a plane exactly once, here. Left alone, the compiler hoists it and spills the objects.
-#[inline(always)]
-fn reload(plane: &[__m256; 4]) -> [__m256; 4] {
-    // SAFETY: a reference is valid and aligned for reading.
-    from_fn(|index| unsafe { std::ptr::read_volatile(&plane[index]) })
+/// Returns `signs`, and keeps the compiler from moving loads or their arithmetic across the call.
+///
+/// Left alone, it interleaves all six planes and spills the spheres from their registers.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn finish_plane(mut signs: [__m256; 2]) -> [__m256; 2] {
+    // SAFETY: the assembly is only a comment.
+    unsafe {
+        asm!(
+            "/* {0} {1} */",
+            inout(ymm_reg) signs[0],
+            inout(ymm_reg) signs[1],
+            options(nostack, preserves_flags),
+        );
+    }
+    signs
 }
 
 #[inline]
