@@ -1,0 +1,69 @@
+//! The one error type.
+
+use core::fmt;
+
+/// Why a value or a request was refused.
+///
+/// ```
+/// use cullet::{Error, Sphere};
+///
+/// let error = Sphere::try_new([0.0; 3], -1.0).unwrap_err();
+/// assert!(matches!(error, Error::Negative(_)));
+/// assert_eq!(error.to_string(), "the radius is negative");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The named value holds a NaN, or an infinity where none is allowed.
+    NotFinite(&'static str),
+    /// The named value is below zero.
+    Negative(&'static str),
+    /// A box's `min` lies above its `max` on some axis.
+    Inverted,
+    /// The input defines no shape, for the reason given.
+    Degenerate(&'static str),
+    /// Borrowed columns differ in length.
+    UnequalColumns,
+    /// A stated limit would be passed.
+    #[non_exhaustive]
+    TooMany {
+        /// What was counted: `"planes"`, `"objects"` or `"pairs"`.
+        what: &'static str,
+        /// The most that are allowed.
+        limit: usize,
+    },
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotFinite(what) => write!(f, "the {what} is not finite"),
+            Self::Negative(what) => write!(f, "the {what} is negative"),
+            Self::Inverted => f.write_str("the box's min lies above its max"),
+            Self::Degenerate(why) => f.write_str(why),
+            Self::UnequalColumns => f.write_str("the columns differ in length"),
+            Self::TooMany { what, limit } => write!(f, "more than {limit} {what}"),
+        }
+    }
+}
+
+impl core::error::Error for Error {}
+
+/// Refuses `values` unless all of them are finite.
+#[inline]
+pub(crate) fn finite(what: &'static str, values: &[f32]) -> Result<(), Error> {
+    let all = values.iter().fold(true, |all, v| all & v.is_finite());
+    all.then_some(()).ok_or(Error::NotFinite(what))
+}
+
+/// Refuses a length that is NaN or below zero. Infinity is a length.
+#[inline]
+pub(crate) fn length(what: &'static str, value: f32) -> Result<(), Error> {
+    if value >= 0.0 {
+        Ok(())
+    } else if value.is_nan() {
+        Err(Error::NotFinite(what))
+    } else {
+        Err(Error::Negative(what))
+    }
+}

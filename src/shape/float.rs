@@ -1,0 +1,117 @@
+//! Moving between `f32` and `f64`, with the rounding under control.
+
+use glam::DVec3;
+
+/// How far an `f64` test errs towards a hit, relative to the magnitudes that enter it: 2⁻⁴⁴, some
+/// five hundred of its own rounding steps and a millionth of one `f32` step.
+pub(crate) const SLACK: f64 = 1.0 / (1u64 << 44) as f64;
+
+/// The largest relative error of one `f32` operation, 2⁻²⁴.
+pub(crate) const ROUNDING: f32 = f32::EPSILON / 2.0;
+
+#[inline]
+pub(crate) fn wide(v: [f32; 3]) -> DVec3 {
+    DVec3::new(v[0].into(), v[1].into(), v[2].into())
+}
+
+/// Rounds to nearest. Adding zero turns `-0.0` into `0.0`.
+#[inline]
+pub(crate) fn narrow(v: DVec3) -> [f32; 3] {
+    [v.x as f32 + 0.0, v.y as f32 + 0.0, v.z as f32 + 0.0]
+}
+
+/// Lifts a 2D vector to `z = 0`.
+#[inline]
+pub(crate) fn lift(v: impl Into<[f32; 2]>) -> [f32; 3] {
+    let [x, y] = v.into();
+    [x, y, 0.0]
+}
+
+/// Drops `z`.
+#[inline]
+pub(crate) fn flatten([x, y, _]: [f32; 3]) -> [f32; 2] {
+    [x, y]
+}
+
+/// The least `f32` that is not below `value`, and zero for anything below zero.
+#[inline]
+pub(crate) fn round_up(value: f64) -> f32 {
+    let near = if value > 0.0 { value as f32 } else { 0.0 };
+    f32::from_bits(near.to_bits() + u32::from(f64::from(near) < value))
+}
+
+/// The least `f32` that is not below the exact `a + b`.
+#[inline]
+pub(crate) fn sum_up(a: f32, b: f32) -> f32 {
+    let sum = a + b;
+    // Taking the larger operand from the sum is exact, so one of these shows a sum that fell
+    // short, and neither can show one that did not.
+    if (sum - a < b) | (sum - b < a) { sum.next_up() } else { sum }
+}
+
+/// The greatest `f32` that is not above the exact `a - b`.
+#[inline]
+pub(crate) fn difference_down(a: f32, b: f32) -> f32 {
+    0.0 - sum_up(-a, b)
+}
+
+/// A product in which zero times infinity is zero: an axis that a matrix ignores adds nothing,
+/// however long it is.
+#[inline]
+pub(crate) fn term(a: f64, b: f64) -> f64 {
+    if a == 0.0 || b == 0.0 { 0.0 } else { a * b }
+}
+
+/// The sum of the components' magnitudes.
+#[inline]
+pub(crate) fn magnitude(v: DVec3) -> f64 {
+    v.abs().element_sum()
+}
+
+/// Correctly rounded, with or without `std`.
+#[inline]
+pub(crate) fn sqrt(value: f64) -> f64 {
+    #[cfg(feature = "std")]
+    return value.sqrt();
+    #[cfg(not(feature = "std"))]
+    return libm::sqrt(value);
+}
+
+/// `a` if it is below `b`, and otherwise `b`, NaN or not: what the kernels' `min` does.
+#[inline(always)]
+pub(crate) fn min(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+/// `a` if it is above `b`, and otherwise `b`, NaN or not: what the kernels' `max` does.
+#[inline(always)]
+pub(crate) fn max(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn directed_sums_move_only_when_inexact() {
+        assert_eq!((sum_up(2.0, 3.0), difference_down(2.0, 3.0)), (5.0, -1.0));
+        assert_eq!(sum_up(1e10, 1e-10), 1e10f32.next_up());
+        assert_eq!(sum_up(1e-10, 1e10), 1e10f32.next_up());
+        assert_eq!(sum_up(1e10, -1e-10), 1e10);
+        assert_eq!(difference_down(1e10, 1e-10), 1e10f32.next_down());
+        assert_eq!(sum_up(f32::MAX, 1.0), f32::INFINITY);
+        assert_eq!(sum_up(f32::MIN, f32::MIN), f32::MIN);
+        assert_eq!(difference_down(1.0, f32::INFINITY), f32::NEG_INFINITY);
+        assert_eq!(difference_down(1.0, 1.0).to_bits(), 0);
+    }
+
+    #[test]
+    fn rounding_up_never_falls_short() {
+        assert_eq!(round_up(0.5), 0.5);
+        assert_eq!(round_up(1.0 + 1e-12), 1f32.next_up());
+        assert_eq!(round_up(1e-60), 0f32.next_up());
+        assert_eq!(round_up(1e60), f32::INFINITY);
+        assert_eq!(round_up(-1.0).to_bits(), 0);
+    }
+}

@@ -1,0 +1,168 @@
+//! Value types, and the scalar tests that define every answer.
+//!
+//! The tests work in `f64`, where no product of `f32` values overflows and rounding is far below
+//! the input's own. The slab test and transformed bounds are the exceptions: kernels return their
+//! bits directly, so they are defined in `f32`. `docs/contract.md` derives the bounds.
+
+mod aabb;
+mod cast;
+mod circle;
+mod frame;
+mod frustum;
+mod line;
+mod obb;
+mod overlap;
+mod plane;
+mod projection;
+mod ray;
+mod rect;
+mod rounded;
+mod separation;
+mod slabs;
+mod sphere;
+mod sweep;
+mod transform;
+
+pub(crate) mod float;
+
+pub use aabb::Aabb;
+pub use cast::Cast;
+pub use circle::Circle;
+pub use frustum::{Containment, Frustum};
+pub use line::Line;
+pub use obb::Obb;
+pub use plane::{Plane, Side};
+pub use projection::DepthRange;
+pub use ray::Ray;
+pub use rect::Rect;
+pub use sphere::Sphere;
+pub use sweep::Sweep;
+
+pub(crate) use cast::{Casts, Motion};
+pub(crate) use frustum::WidePlane;
+pub(crate) use slabs::Slabs;
+pub(crate) use transform::{BOUNDS_FLOOR, BOUNDS_SLACK};
+
+use float::{SLACK, round_up, wide};
+
+/// Any solid: what a scene holds, and what an overlap query asks about.
+///
+/// Every solid converts into it, and so does a point, as a box of no size. Calls that take
+/// `impl Into<Shape>` accept them all as they are.
+///
+/// ```
+/// use cullet::{Aabb, Shape, Sphere};
+///
+/// let ball = Shape::from(Sphere::new([0.0; 3], 5.0));
+/// assert!(ball.overlaps(Aabb::new([3.0, 4.0, 0.0], [9.0; 3])));
+/// assert_eq!(ball.distance([0.0, 0.0, 7.0]), Some(2.0));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A sphere.
+    Sphere(Sphere),
+    /// An axis-aligned box.
+    Aabb(Aabb),
+    /// An oriented box.
+    Obb(Obb),
+}
+
+/// Which variant of [`Shape`] a block holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Sphere,
+    Aabb,
+    Obb,
+}
+
+impl Shape {
+    /// Whether the shape can match anything. One with a NaN, a negative radius or `min > max`
+    /// cannot.
+    #[inline]
+    pub fn is_valid(&self) -> bool {
+        match self {
+            Self::Sphere(sphere) => sphere.is_valid(),
+            Self::Aabb(aabb) => aabb.is_valid(),
+            Self::Obb(obb) => obb.is_valid(),
+        }
+    }
+
+    /// A box that holds the shape, or [`Aabb::EMPTY`] if the shape is invalid.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        match self {
+            Self::Sphere(sphere) => sphere.bounds(),
+            Self::Aabb(aabb) if aabb.is_valid() => *aabb,
+            Self::Aabb(_) => Aabb::EMPTY,
+            Self::Obb(obb) => obb.bounds(),
+        }
+    }
+
+    /// Whether the two shapes share a point. Touching counts; an invalid shape overlaps nothing.
+    #[inline]
+    pub fn overlaps(&self, other: impl Into<Shape>) -> bool {
+        overlap::overlaps(self, &other.into())
+    }
+
+    /// The distance from `point` to the nearest point of the solid, so zero inside it.
+    ///
+    /// It is rounded so that a sphere of that radius around `point` overlaps the shape. `None` if
+    /// the shape is invalid or the point is not finite.
+    #[inline]
+    pub fn distance(&self, point: impl Into<[f32; 3]>) -> Option<f32> {
+        let point = point.into();
+        let valid = self.is_valid() && point.iter().all(|v| v.is_finite());
+        valid.then(|| self.valid_distance(point))
+    }
+
+    /// [`distance`](Self::distance), for a valid shape and a finite point.
+    #[inline]
+    pub(crate) fn valid_distance(&self, point: [f32; 3]) -> f32 {
+        // Lowering by part of the overlap test's slack keeps an exact distance exact when it is
+        // rounded up. No shape is nearer than its bounds, which is what lets a tree prune.
+        const LOWER: f64 = 1.0 - SLACK / 4.0;
+        let point = wide(point);
+        let to_box = |aabb: &Aabb| aabb.offset_of(point).length() * LOWER;
+        round_up(match self {
+            Self::Aabb(aabb) => to_box(aabb),
+            Self::Sphere(sphere) => {
+                let gap = point.distance(wide(sphere.center)) * LOWER - f64::from(sphere.radius);
+                gap.max(to_box(&sphere.bounds()))
+            }
+            Self::Obb(obb) => {
+                let gap = frame::Frame::of_obb(obb).offset_of(point).length() * LOWER;
+                gap.max(to_box(&obb.bounds()))
+            }
+        })
+    }
+}
+
+impl From<Sphere> for Shape {
+    #[inline]
+    fn from(sphere: Sphere) -> Self {
+        Self::Sphere(sphere)
+    }
+}
+
+impl From<Aabb> for Shape {
+    #[inline]
+    fn from(aabb: Aabb) -> Self {
+        Self::Aabb(aabb)
+    }
+}
+
+impl From<Obb> for Shape {
+    #[inline]
+    fn from(obb: Obb) -> Self {
+        Self::Obb(obb)
+    }
+}
+
+impl<P: Into<[f32; 3]>> From<P> for Shape {
+    #[inline]
+    fn from(point: P) -> Self {
+        let point = point.into();
+        Self::Aabb(Aabb::new(point, point))
+    }
+}

@@ -1,0 +1,131 @@
+//! Frusta and picking rays from a view-projection matrix.
+
+use core::array::from_fn;
+
+use glam::{DMat3, DVec3, DVec4, Vec4Swizzles};
+
+use super::float::narrow;
+use super::{Frustum, Ray, WidePlane};
+use crate::error::{self, Error};
+
+/// The depths at which a projection puts its near and its far plane.
+///
+/// A perspective matrix shows by itself whether it is reversed, so for one of those only the range
+/// matters. An orthographic matrix does not, and the order here says which plane is the near one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DepthRange {
+    /// Direct3D, Metal, Vulkan and WebGPU.
+    ZeroToOne,
+    /// OpenGL.
+    NegOneToOne,
+    /// Reversed depth, as in Bevy and Unreal.
+    OneToZero,
+    /// Reversed depth in OpenGL's range.
+    OneToNegOne,
+}
+
+/// A matrix as half-spaces `v · (p, 1) >= 0` (Gribb and Hartmann, 2001).
+struct Clip {
+    x: DVec4,
+    y: DVec4,
+    w: DVec4,
+    near: DVec4,
+    far: DVec4,
+}
+
+const SINGULAR: Error = Error::Degenerate("the matrix flattens the view");
+
+impl Clip {
+    fn new(matrix: &[f32; 16], depth: DepthRange) -> Result<Self, Error> {
+        use DepthRange::{NegOneToOne, OneToNegOne, OneToZero};
+        error::finite("matrix", matrix)?;
+        let [x, y, z, w] = from_fn(|row| DVec4::from(from_fn(|j| f64::from(matrix[4 * j + row]))));
+        let low = if matches!(depth, NegOneToOne | OneToNegOne) { w + z } else { z };
+        let high = w - z;
+        let reversed = match meet([x, y, w]) {
+            // The eye is behind the near plane and in front of the far one. Far from the origin
+            // that difference can round away, and then the near plane still faces forwards.
+            Some(eye) if is_clear(z, eye) => z.dot(eye.extend(1.0)) > 0.0,
+            Some(_) => high.xyz().dot(w.xyz()) > low.xyz().dot(w.xyz()),
+            None => matches!(depth, OneToZero | OneToNegOne),
+        };
+        let (near, far) = if reversed { (high, low) } else { (low, high) };
+        Ok(Self { x, y, w, near, far })
+    }
+}
+
+/// Whether the side of `plane` that `point` is on survives the rounding of an `f32` matrix.
+fn is_clear(plane: DVec4, point: DVec3) -> bool {
+    let terms = plane * point.extend(1.0);
+    terms.element_sum().abs() > 1e-6 * terms.abs().element_sum()
+}
+
+/// The point on three planes, if there is just one.
+fn meet([a, b, c]: [DVec4; 3]) -> Option<DVec3> {
+    let rows = DMat3::from_cols(a.xyz(), b.xyz(), c.xyz()).transpose();
+    let point = rows.try_inverse()? * -DVec3::new(a.w, b.w, c.w);
+    point.is_finite().then_some(point)
+}
+
+fn plane(half_space: DVec4) -> Option<WidePlane> {
+    WidePlane::new(half_space.xyz(), -half_space.w)
+}
+
+impl Frustum {
+    /// What a camera sees. `matrix` is its projection times its view, column by column.
+    ///
+    /// Any projection serves: either hand, perspective or orthographic, reversed, infinite or
+    /// oblique. An infinite one has no far plane.
+    ///
+    /// # Errors
+    ///
+    /// If the matrix is not finite, or so singular that it bounds no volume.
+    pub fn from_view_projection(matrix: &[f32; 16], depth: DepthRange) -> Result<Self, Error> {
+        let Clip { x, y, w, near, far } = Clip::new(matrix, depth)?;
+        let side = |half_space| plane(half_space).ok_or(SINGULAR);
+        // A depth plane without a normal holds everywhere, or nowhere.
+        let end = |half_space: DVec4| match plane(half_space) {
+            None if half_space.w < 0.0 => Err(SINGULAR),
+            plane => Ok(plane),
+        };
+        let sides = [side(w + x)?, side(w - x)?, side(w + y)?, side(w - y)?];
+        Ok(Self::from_wide(&sides, end(near)?, end(far)?))
+    }
+}
+
+impl Ray {
+    /// The ray under a position on the screen, for picking. It starts on the near plane, has a
+    /// unit direction, and ends on the far plane if there is one.
+    ///
+    /// `position` counts from the top left corner of a viewport of `size`, in the same unit. The
+    /// matrix is as for [`Frustum::from_view_projection`], with clip-space y pointing up; where it
+    /// points down, pass `size.y - y`.
+    ///
+    /// # Errors
+    ///
+    /// If a number is not finite, the size is zero, or the matrix is singular.
+    pub fn from_screen(
+        position: impl Into<[f32; 2]>,
+        size: impl Into<[f32; 2]>,
+        matrix: &[f32; 16],
+        depth: DepthRange,
+    ) -> Result<Self, Error> {
+        let (position, size) = (position.into(), size.into());
+        error::finite("position", &position)?;
+        error::finite("viewport's size", &size)?;
+        if size.contains(&0.0) {
+            return Err(Error::Degenerate("the viewport has no area"));
+        }
+        let Clip { x, y, w, near, far } = Clip::new(matrix, depth)?;
+        let [right, down] = from_fn(|k| 2.0 * f64::from(position[k]) / f64::from(size[k]) - 1.0);
+        let (column, row) = (x - w * right, y + w * down);
+        let origin = meet([column, row, near]).ok_or(SINGULAR)?;
+        let along = column.xyz().cross(row.xyz()).try_normalize().ok_or(SINGULAR)?;
+        let direction = along * near.xyz().dot(along).signum();
+        let closing = -far.xyz().dot(direction);
+        let length =
+            if closing > 0.0 { far.dot(origin.extend(1.0)) / closing } else { f64::INFINITY };
+        Ok(Self::try_new(narrow(origin), narrow(direction))?.with_t_max(length.max(0.0) as f32))
+    }
+}

@@ -1,0 +1,100 @@
+//! The slab test: a moving box, or a ray, against a box.
+
+use core::array::from_fn;
+
+use super::Aabb;
+use super::float::{ROUNDING, max, min};
+
+/// Stretches exits and `t_max` past the roundings of an entry and an exit together.
+const STRETCH: f32 = 1.0 + 8.0 * ROUNDING;
+
+/// Beyond this a coordinate can overflow a difference, and a speed has an imprecise reciprocal.
+const HUGE: f32 = 1e30;
+
+/// A motion prepared for the slab test (Kay and Kajiya, 1986), with exits stretched as in Ize,
+/// "Robust BVH Ray Traversal" (JCGT, 2013).
+///
+/// The test is monotone: a larger box never fails where a smaller one passes, and is never entered
+/// later. `kernel::cast` repeats these operations in this order.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slabs {
+    /// Whether a box's `max` is met first.
+    pub backward: [bool; 3],
+    /// The mover's leading side.
+    pub front: [f32; 3],
+    /// The mover's trailing side.
+    pub back: [f32; 3],
+    /// Turns a distance into an entry time. Infinite on an axis without motion.
+    pub to_entry: [f32; 3],
+    /// Turns a distance into a stretched exit time.
+    pub to_exit: [f32; 3],
+    /// The largest `t` that is reported. Finite.
+    pub last: f32,
+    /// The largest entry time that counts as a hit.
+    pub limit: f32,
+}
+
+impl Slabs {
+    /// Takes a valid box, a finite velocity, and a `t_max` of at least zero.
+    #[inline(always)]
+    pub fn new(mover: &Aabb, velocity: [f32; 3], t_max: f32) -> Self {
+        let t_max = if velocity == [0.0; 3] { 0.0 } else { t_max + 0.0 };
+        let backward = velocity.map(f32::is_sign_negative);
+        let front = from_fn(|k| if backward[k] { mover.min[k] } else { mover.max[k] });
+        let inverse = velocity.map(|speed| 1.0 / speed);
+        let mut slabs = Self {
+            backward,
+            front,
+            back: from_fn(|k| if backward[k] { mover.max[k] } else { mover.min[k] }),
+            to_entry: inverse,
+            to_exit: inverse.map(|inverse| inverse * STRETCH),
+            last: min(t_max, f32::MAX),
+            limit: t_max * STRETCH,
+        };
+        let extreme = |k: usize| max(max(velocity[k].abs(), inverse[k].abs()), front[k].abs());
+        if (extreme(0) > HUGE) | (extreme(1) > HUGE) | (extreme(2) > HUGE) {
+            slabs.loosen(velocity);
+        }
+        slabs
+    }
+
+    /// Outside the exact range, enters sooner and leaves later than any rounding could.
+    fn loosen(&mut self, velocity: [f32; 3]) {
+        for (k, speed) in velocity.map(f32::abs).into_iter().enumerate() {
+            if speed == 0.0 {
+                continue;
+            }
+            if speed > HUGE || (HUGE..=f32::MAX).contains(&self.front[k].abs()) {
+                self.to_entry[k] = 0.0;
+                self.to_exit[k] *= 2.0;
+            } else {
+                self.to_entry[k] = self.to_entry[k].clamp(f32::MIN, f32::MAX);
+            }
+        }
+    }
+
+    /// When the mover first touches a valid box.
+    #[inline]
+    pub fn entry(&self, aabb: &Aabb) -> Option<f32> {
+        let (mut entry, mut exit, mut beside) = (0.0, self.limit, false);
+        for k in 0..3 {
+            let (near, far) = match self.backward[k] {
+                false => (aabb.min[k], aabb.max[k]),
+                true => (aabb.max[k], aabb.min[k]),
+            };
+            let enters = (near - self.front[k]) * self.to_entry[k];
+            // Zero times infinity is NaN: the mover slides along a face, and `max` and `min`
+            // keep their second operand.
+            entry = max(enters, entry);
+            exit = min((far - self.back[k]) * self.to_exit[k], exit);
+            beside |= self.to_entry[k].is_infinite() & (enters > 0.0);
+        }
+        ((entry <= exit) & !beside).then_some(min(entry, self.last))
+    }
+
+    /// The largest entry time that can still be reported as `t` or less.
+    #[inline(always)]
+    pub fn limit_for(&self, t: f32) -> f32 {
+        if t < self.last { t } else { self.limit }
+    }
+}

@@ -1,0 +1,93 @@
+//! Spheres and boxes that move in a straight line.
+
+use super::cast::{Motion, Mover};
+use super::{Aabb, Ray, Shape, Sphere};
+
+/// A sphere or a box that moves by `t * delta`, for `t` from 0 to 1.
+///
+/// A hit gives the true time of impact: a sphere rolls round a box's edges and corners. Shapes are
+/// closed, so a sweep that starts in contact hits at `t = 0`, unless it is
+/// [`sliding`](Self::sliding). An invalid shape or a `delta` that is not finite hits nothing.
+///
+/// ```
+/// use cullet::{Aabb, Sphere, Sweep};
+///
+/// let cube = Aabb::new([-1.0; 3], [1.0; 3]);
+/// let ball = |y, z| Sweep::sphere(Sphere::new([-5.0, y, z], 1.0), [10.0, 0.0, 0.0]);
+/// assert_eq!(ball(1.6, 0.0).hit(cube), Some(0.32));
+/// assert_eq!(ball(1.8, 1.8).hit(cube), None); // it clears the edge
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sweep {
+    pub(super) path: Ray,
+    pub(super) mover: Mover,
+    pub(super) slides: bool,
+}
+
+impl Sweep {
+    /// Moves `sphere` by `delta`.
+    pub fn sphere(sphere: Sphere, delta: impl Into<[f32; 3]>) -> Self {
+        Self {
+            path: Ray::from_delta(sphere.center, delta),
+            mover: Mover::Ball { radius: sphere.radius },
+            slides: false,
+        }
+    }
+
+    /// Moves `aabb` by `delta`.
+    pub fn aabb(aabb: Aabb, delta: impl Into<[f32; 3]>) -> Self {
+        // A half-infinite box has its centre at infinity, and its path needs a finite start.
+        let start = aabb.center().map(|v| if v.is_finite() { v } else { 0.0 });
+        Self { path: Ray::from_delta(start, delta), mover: Mover::Box(aabb), slides: false }
+    }
+
+    /// Lets `t` run to `t_max` in place of 1. It may be infinite.
+    #[must_use]
+    pub fn with_t_max(mut self, t_max: f32) -> Self {
+        self.path.t_max = t_max;
+        self
+    }
+
+    /// Ignores a contact that the shape is leaving or gliding along, to within a millionth of a
+    /// radian. A character can then walk on a floor, or out of a wall that it is stuck in, and is
+    /// still stopped by what it moves into.
+    ///
+    /// ```
+    /// use cullet::{Aabb, Sphere, Sweep};
+    ///
+    /// let floor = Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]);
+    /// let resting = Sphere::new([0.0, 1.0, 0.0], 1.0);
+    /// assert_eq!(Sweep::sphere(resting, [1.0, 0.0, 0.0]).hit(floor), Some(0.0));
+    /// assert_eq!(Sweep::sphere(resting, [1.0, 0.0, 0.0]).sliding().hit(floor), None);
+    /// assert_eq!(Sweep::sphere(resting, [1.0, -0.1, 0.0]).sliding().hit(floor), Some(0.0));
+    /// ```
+    #[must_use]
+    pub fn sliding(mut self) -> Self {
+        self.slides = true;
+        self
+    }
+
+    /// The path of the shape's centre: `path().at(t)` is where it stands at a hit.
+    pub fn path(&self) -> Ray {
+        self.path
+    }
+
+    /// The `t` at which the sweep first touches `shape`.
+    pub fn hit(&self, shape: impl Into<Shape>) -> Option<f32> {
+        Motion::of_sweep(self)?.hit(&shape.into())
+    }
+
+    /// The unit normal of `shape` at the first contact, pointing at the moving shape. If they
+    /// start out overlapping it is the shortest way out. `None` on a miss.
+    pub fn normal(&self, shape: impl Into<Shape>) -> Option<[f32; 3]> {
+        Motion::of_sweep(self)?.normal(&shape.into())
+    }
+
+    /// The bounds of the moving shape at `t = 0`.
+    pub(super) fn bounds(&self) -> Aabb {
+        match self.mover {
+            Mover::Ball { radius } => Sphere::new(self.path.origin, radius).bounds(),
+            Mover::Box(aabb) => aabb,
+        }
+    }
+}
