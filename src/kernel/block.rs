@@ -1,0 +1,94 @@
+//! Objects field by field.
+//!
+//! A block's fields are those of the shape's `repr(C)` layout, in order: 4 for a sphere, 6 for a
+//! box, 18 for an oriented box.
+
+use core::array::from_fn;
+
+use crate::shape::{Aabb, Kind};
+use crate::simd::{Floats, LANES, Lanes, Simd};
+
+/// A block of boxes: min x, y, z, then max x, y, z.
+pub(crate) type Bounds = [Lanes; 6];
+
+pub(crate) const EMPTY_BOUNDS: Bounds = {
+    let (low, high) = (Lanes([f32::INFINITY; LANES]), Lanes([f32::NEG_INFINITY; LANES]));
+    [low, low, low, high, high, high]
+};
+
+#[inline(always)]
+pub(crate) fn lane_aabb(bounds: &Bounds, lane: usize) -> Aabb {
+    bytemuck::cast(from_fn::<f32, 6, _>(|field| bounds[field].0[lane % LANES]))
+}
+
+#[inline(always)]
+pub(crate) fn set_lane_aabb(bounds: &mut Bounds, lane: usize, aabb: &Aabb) {
+    for (field, value) in bounds.iter_mut().zip(bytemuck::cast::<Aabb, [f32; 6]>(*aabb)) {
+        field.0[lane % LANES] = value;
+    }
+}
+
+/// One block or a few, wherever their fields lie.
+pub(crate) trait Blocks: Copy {
+    /// At most four.
+    const COUNT: usize;
+
+    fn lanes(&self, field: usize, block: usize) -> &[f32; LANES];
+
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S, field: usize, block: usize) -> Floats<S> {
+        Floats::load(simd, self.lanes(field, block))
+    }
+
+    /// The first `N` fields.
+    #[inline(always)]
+    fn fields<S: Simd, const N: usize>(&self, simd: S, block: usize) -> [Floats<S>; N] {
+        let mut fields = [Floats::splat(simd, 0.0); N];
+        for (index, field) in fields.iter_mut().enumerate() {
+            *field = self.load(simd, index, block);
+        }
+        fields
+    }
+}
+
+/// A block that lies in one piece.
+impl Blocks for &[Lanes] {
+    const COUNT: usize = 1;
+
+    #[inline(always)]
+    fn lanes(&self, field: usize, _: usize) -> &[f32; LANES] {
+        &self[field].0
+    }
+}
+
+/// Four blocks in a row, in separate columns. They share the cost of loading a query's constants.
+impl Blocks for &[&[f32; 4 * LANES]] {
+    const COUNT: usize = 4;
+
+    #[inline(always)]
+    fn lanes(&self, field: usize, block: usize) -> &[f32; LANES] {
+        &self[field].as_chunks().0[block]
+    }
+}
+
+/// The lanes that hold a valid shape, as bits.
+#[inline(always)]
+pub(crate) fn valid<S: Simd>(simd: S, kind: Kind, objects: impl Blocks, block: usize) -> u32 {
+    // Zero times a finite value is zero, and times any other NaN.
+    let (mut poison, finite) = match kind {
+        Kind::Sphere => (objects.load(simd, 3, block), 0..3),
+        Kind::Aabb => (Floats::splat(simd, 0.0), 0..0),
+        Kind::Obb => (Floats::splat(simd, 0.0), 6..18),
+    };
+    for field in finite {
+        poison = objects.load(simd, field, block).mul_add(0.0, poison);
+    }
+    let mut valid = poison.ge(0.0);
+    if kind != Kind::Sphere {
+        let local: [_; 6] = objects.fields(simd, block);
+        for k in 0..3 {
+            valid = valid & (local[k + 3] - local[k]).ge(0.0);
+        }
+    }
+    valid.bits()
+}

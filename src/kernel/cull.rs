@@ -1,0 +1,243 @@
+//! Culling against a frustum.
+//!
+//! An object's margin is the least, over the planes, of its farthest point's signed distance. It
+//! is kept if that is not negative. A margin within the slack of zero is left to the reference.
+
+use super::{Blocks, Bounds, Region, Scope, Split, UNDERFLOW, Verdict, dot};
+use crate::shape::float::narrow;
+use crate::shape::{Containment, Frustum, Kind, Shape};
+use crate::simd::{Floats, Ints, Simd, set_bits};
+
+/// Shrinks all distances, so that no sum over a finite sphere or box can overflow.
+const SCALE: f32 = 0.125;
+
+/// The doubt of a margin near zero, relative to the object's largest coordinate: 64 roundings.
+///
+/// A distance errs by 6 roundings of the sum of its terms' magnitudes. Near zero the plane's
+/// offset is as large as the other terms together, and those are at most 2.8 times the largest
+/// coordinate: 33 in all.
+const SLACK: f32 = SCALE / (1 << 18) as f32;
+
+/// A frustum prepared for the kernel.
+pub struct Cull<'a> {
+    frustum: &'a Frustum,
+    planes: [Plane; Frustum::MAX_PLANES],
+    /// Whether a match must lie wholly inside. The margin is then the nearest point's.
+    inside: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Plane {
+    normal: [f32; 3],
+    offset: f32,
+    /// On which axes a box's farthest corner is its `max`.
+    high: [bool; 3],
+}
+
+impl Plane {
+    #[inline(always)]
+    fn distance<S: Simd>(&self, point: [Floats<S>; 3]) -> Floats<S> {
+        let [x, y, z] = self.normal;
+        point[0].mul_add(x, point[1].mul_add(y, point[2].mul_add(z, self.offset)))
+    }
+
+    /// The fields of a box's farthest corner, or of its nearest. Choosing columns costs nothing
+    /// for each box, where the usual centre and extent would double the arithmetic.
+    #[inline(always)]
+    fn corner(&self, nearest: bool) -> [usize; 3] {
+        let field = |k: usize| k + 3 * usize::from(self.high[k] != nearest);
+        [field(0), field(1), field(2)]
+    }
+}
+
+impl<'a> Cull<'a> {
+    /// Matches what `frustum` keeps.
+    #[inline]
+    pub(crate) fn new(frustum: &'a Frustum) -> Self {
+        let mut planes = [Plane::default(); Frustum::MAX_PLANES];
+        for (plane, wide) in planes.iter_mut().zip(frustum.wide_planes()) {
+            *plane = Plane {
+                normal: narrow(wide.normal * f64::from(SCALE)),
+                offset: (-wide.distance * f64::from(SCALE)) as f32,
+                high: wide.normal.to_array().map(|component| component >= 0.0),
+            };
+        }
+        Self { frustum, planes, inside: false }
+    }
+
+    /// Matches what is inside `frustum`.
+    pub(crate) fn inside(frustum: &'a Frustum) -> Self {
+        Self { inside: true, ..Self::new(frustum) }
+    }
+
+    #[inline(always)]
+    fn plane(&self, index: usize) -> &Plane {
+        &self.planes[index % Frustum::MAX_PLANES]
+    }
+
+    /// How a radius counts towards the margin.
+    #[inline(always)]
+    fn outwards(&self) -> f32 {
+        if self.inside { -1.0 } else { 1.0 }
+    }
+
+    #[inline(always)]
+    fn margins<S: Simd, B: Blocks>(
+        &self,
+        simd: S,
+        kind: Kind,
+        objects: B,
+        planes: u32,
+    ) -> [Floats<S>; 4] {
+        let mut margins = [Floats::splat(simd, f32::INFINITY); 4];
+        let radius_scale = SCALE * self.outwards();
+        for index in set_bits(planes) {
+            let plane = self.plane(index);
+            let fields = if kind == Kind::Aabb { plane.corner(self.inside) } else { [0, 1, 2] };
+            for (block, margin) in margins[..B::COUNT].iter_mut().enumerate() {
+                *margin = margin.min(plane.distance(point(simd, objects, fields, block)));
+            }
+        }
+        if kind == Kind::Sphere {
+            for (block, margin) in margins[..B::COUNT].iter_mut().enumerate() {
+                *margin = objects.load(simd, 3, block).mul_add(radius_scale, *margin);
+            }
+        }
+        margins
+    }
+
+    /// The margin of oriented boxes, and its slack. Each edge adds its half length along the
+    /// normal.
+    #[inline(always)]
+    fn oriented<S: Simd>(
+        &self,
+        simd: S,
+        objects: impl Blocks,
+        block: usize,
+        planes: u32,
+    ) -> [Floats<S>; 2] {
+        let mut center = point(simd, objects, [15, 16, 17], block);
+        let mut edges = [center; 3];
+        let mut size = largest(center);
+        for (j, edge) in edges.iter_mut().enumerate() {
+            let (low, high) = (objects.load(simd, j, block), objects.load(simd, j + 3, block));
+            let column = point(simd, objects, [6 + 3 * j, 7 + 3 * j, 8 + 3 * j], block);
+            let half = (high - low) * 0.5;
+            let middle = low + half;
+            for k in 0..3 {
+                center[k] = column[k].mul_add(middle, center[k]);
+                edge[k] = column[k] * half;
+            }
+            // The addend covers the underflow of `half`.
+            size = largest(column).mul_add(middle.abs() + half + f32::MIN_POSITIVE, size);
+        }
+        let mut margin = Floats::splat(simd, f32::INFINITY);
+        let outwards = self.outwards();
+        for index in set_bits(planes) {
+            let plane = self.plane(index);
+            let [x, y, z] = plane.normal;
+            let normal = [Floats::splat(simd, x), Floats::splat(simd, y), Floats::splat(simd, z)];
+            let reach = dot(edges[0], normal).abs()
+                + dot(edges[1], normal).abs()
+                + dot(edges[2], normal).abs();
+            margin = margin.min(reach.mul_add(outwards, plane.distance(center)));
+        }
+        // Doubling overflows, and so makes the lane unsure, before the centre can.
+        [margin, (size + size).mul_add(SLACK / 2.0, UNDERFLOW)]
+    }
+}
+
+#[inline(always)]
+fn point<S: Simd>(
+    simd: S,
+    objects: impl Blocks,
+    [x, y, z]: [usize; 3],
+    block: usize,
+) -> [Floats<S>; 3] {
+    [objects.load(simd, x, block), objects.load(simd, y, block), objects.load(simd, z, block)]
+}
+
+/// The largest magnitude among the components.
+#[inline(always)]
+fn largest<S: Simd>([x, y, z]: [Floats<S>; 3]) -> Floats<S> {
+    x.abs().max_magnitude(y.abs()).max_magnitude(z.abs())
+}
+
+/// The slack of spheres or boxes. It is infinite or NaN for any that are, so those stay unsure.
+#[inline(always)]
+fn slack<S: Simd>(simd: S, kind: Kind, objects: impl Blocks, block: usize) -> Floats<S> {
+    let mut size = largest(point(simd, objects, [0, 1, 2], block));
+    // A valid `max` that is negative is smaller in magnitude than its `min`.
+    for field in 3..if kind == Kind::Sphere { 4 } else { 6 } {
+        size = size.max_magnitude(objects.load(simd, field, block));
+    }
+    size.mul_add(SLACK, UNDERFLOW)
+}
+
+impl Region for Cull<'_> {
+    #[inline(always)]
+    fn scope(&self) -> Scope {
+        let planes = ((1u64 << self.frustum.wide_planes().len()) - 1) as u32;
+        Scope { planes, ..Scope::UNKNOWN }
+    }
+
+    #[inline(always)]
+    fn split<S: Simd>(&self, simd: S, groups: &Bounds, scope: Scope) -> Split {
+        let groups = groups.as_slice();
+        let slack = slack(simd, Kind::Aabb, groups, 0);
+        let mut margin = Floats::splat(simd, f32::INFINITY);
+        let mut crossed = Ints::splat(simd, 0);
+        for index in set_bits(scope.planes) {
+            let plane = self.plane(index);
+            margin = margin.min(plane.distance(point(simd, groups, plane.corner(false), 0)));
+            let clear = plane.distance(point(simd, groups, plane.corner(true), 0)).gt(slack);
+            crossed = crossed | ((!clear).to_ints() & (1 << index));
+        }
+        Split {
+            touched: !margin.lt(-slack).bits() & 0xffff,
+            held: (crossed.eq(0) & slack.lt(f32::INFINITY)).bits(),
+            planes: crossed.to_array(),
+            slack: slack.to_array(),
+        }
+    }
+
+    #[inline(always)]
+    fn test<S: Simd, B: Blocks>(&self, simd: S, kind: Kind, objects: B, scope: Scope) -> Verdict {
+        let mut verdict = Verdict::default();
+        if kind == Kind::Obb {
+            for block in 0..B::COUNT {
+                let [margin, slack] = self.oriented(simd, objects, block, scope.planes);
+                verdict.add(block, margin.gt(slack).bits(), margin.lt(-slack).bits());
+            }
+            return verdict;
+        }
+        let margins = self.margins(simd, kind, objects, scope.planes);
+        // Nearly always the group's slack settles every lane, and no object needs its own. In a
+        // finite group only padding has a NaN margin.
+        if scope.slack < f32::INFINITY {
+            let mut closest = margins[0].abs();
+            for margin in &margins[1..B::COUNT] {
+                closest = closest.min_magnitude(margin.abs());
+            }
+            if !closest.le(scope.slack).any() {
+                for (block, margin) in margins[..B::COUNT].iter().enumerate() {
+                    verdict.hit |= u64::from(!margin.signs() as u16) << (16 * block);
+                }
+                return verdict;
+            }
+        }
+        for (block, margin) in margins[..B::COUNT].iter().enumerate() {
+            let slack = slack(simd, kind, objects, block);
+            verdict.add(block, margin.gt(slack).bits(), margin.lt(-slack).bits());
+        }
+        verdict
+    }
+
+    fn decide(&self, shape: &Shape) -> bool {
+        if self.inside {
+            self.frustum.classify(*shape) == Containment::Inside
+        } else {
+            self.frustum.keeps(*shape)
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! One prepared query against one block.
+//!
+//! Kernels work in `f32`, fused where the processor can, and know how far off they may be. They
+//! settle the lanes that are clear of that doubt, and leave the rare rest to the scalar test in
+//! `shape`. So every level gives the reference's answer, and no inner loop pays for edge cases.
+//!
+//! A kernel's result for an invalid object is arbitrary. Callers that may hold one apply [`valid`].
+
+mod block;
+mod bounds;
+mod cast;
+mod cull;
+mod nearest;
+mod oriented;
+mod overlap;
+
+pub(crate) use block::{Blocks, Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb, valid};
+pub(crate) use bounds::{bounds, enclose};
+pub(crate) use cast::slab_test;
+pub(crate) use cull::Cull;
+pub(crate) use nearest::Nearest;
+pub(crate) use oriented::obb_pairs;
+pub(crate) use overlap::Overlap;
+
+use crate::shape::{Kind, Shape};
+use crate::simd::{Floats, LANES, Simd};
+
+/// A query that each object either matches or does not.
+pub(crate) trait Region: Sync {
+    /// What is known before any bounds have been tested.
+    fn scope(&self) -> Scope {
+        Scope::UNKNOWN
+    }
+
+    /// Tests the bounds of 16 groups of objects. A NaN box is touched and not held.
+    fn split<S: Simd>(&self, simd: S, groups: &Bounds, scope: Scope) -> Split;
+
+    /// Tests objects that lie in a group of that `scope`.
+    fn test<S: Simd, B: Blocks>(&self, simd: S, kind: Kind, objects: B, scope: Scope) -> Verdict;
+
+    /// The reference's answer.
+    fn decide(&self, shape: &Shape) -> bool;
+}
+
+/// What the bounds of a group have settled for everything in it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scope {
+    /// The frustum planes that the group may cross, as bits.
+    pub planes: u32,
+    /// A slack that is enough for every object. Infinite or NaN if none is known.
+    pub slack: f32,
+}
+
+impl Scope {
+    pub const UNKNOWN: Self = Self { planes: 0, slack: f32::INFINITY };
+}
+
+/// How 16 groups lie relative to a region, as bits.
+pub(crate) struct Split {
+    /// Groups that may hold a match.
+    pub touched: u32,
+    /// Groups in which every object matches.
+    pub held: u32,
+    planes: [u32; LANES],
+    slack: [f32; LANES],
+}
+
+impl Split {
+    #[inline(always)]
+    pub fn new(touched: u32, held: u32) -> Self {
+        Self {
+            touched,
+            held,
+            planes: [Scope::UNKNOWN.planes; LANES],
+            slack: [Scope::UNKNOWN.slack; LANES],
+        }
+    }
+
+    #[inline(always)]
+    pub fn scope(&self, lane: usize) -> Scope {
+        Scope { planes: self.planes[lane % LANES], slack: self.slack[lane % LANES] }
+    }
+}
+
+/// A kernel's answer for up to four blocks, as bits. Lanes in neither set are misses.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Verdict {
+    pub hit: u64,
+    pub unsure: u64,
+}
+
+impl Verdict {
+    /// Adds a block's lanes. Those that are neither `hit` nor `missed` are unsure.
+    #[inline(always)]
+    pub fn add(&mut self, block: usize, hit: u32, missed: u32) {
+        self.hit |= u64::from(hit) << (LANES * block);
+        self.unsure |= u64::from(!(hit | missed) as u16) << (LANES * block);
+    }
+
+    /// The hits among `lanes`, with `decide` settling the unsure ones.
+    #[inline(always)]
+    pub fn settle(self, lanes: u64, decide: impl Fn(usize) -> bool) -> u64 {
+        #[cold]
+        #[inline(never)]
+        fn decided(unsure: u64, decide: impl Fn(usize) -> bool) -> u64 {
+            crate::simd::set_bits(unsure).fold(0, |hit, lane| hit | u64::from(decide(lane)) << lane)
+        }
+        match self.unsure & lanes {
+            0 => self.hit & lanes,
+            unsure => self.hit & lanes | decided(unsure, decide),
+        }
+    }
+}
+
+/// A query that gives each object a value, such as a time of impact, and wants the least ones.
+pub(crate) trait Measure: Sync {
+    /// For each box, a floor under the value of anything in it, and the boxes in which a value may
+    /// be `limit` or less. A NaN box passes. No floor is NaN or has a sign.
+    fn floors<S: Simd>(&self, simd: S, boxes: &[Floats<S>; 6], limit: f32) -> (Floats<S>, u32);
+
+    /// [`floors`](Self::floors), for boxes in memory.
+    #[inline(always)]
+    fn block_floors<S: Simd>(
+        &self,
+        simd: S,
+        boxes: impl Blocks,
+        block: usize,
+        limit: f32,
+    ) -> (Floats<S>, u32) {
+        self.floors(simd, &boxes.fields(simd, block), limit)
+    }
+
+    /// The spheres whose value may be `limit` or less.
+    fn spheres<S: Simd>(&self, simd: S, spheres: &[Floats<S>; 4], limit: f32) -> u32;
+
+    /// The value of a valid box that passed with this floor, if the floor alone tells it.
+    fn exact(&self, floor: f32) -> Option<f32>;
+
+    /// The reference's answer.
+    fn value(&self, shape: &Shape) -> Option<f32>;
+}
+
+/// `a · b`, for tests with slack.
+#[inline(always)]
+fn dot<S: Simd>(a: [Floats<S>; 3], b: [Floats<S>; 3]) -> Floats<S> {
+    a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]))
+}
+
+/// The sum of the components' magnitudes.
+#[inline(always)]
+fn magnitude<S: Simd>(v: [Floats<S>; 3]) -> Floats<S> {
+    v[0].abs() + v[1].abs() + v[2].abs()
+}
+
+/// `a - b`.
+#[inline(always)]
+fn offset<S: Simd>(a: &[Floats<S>], b: [f32; 3]) -> [Floats<S>; 3] {
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
+}
+
+/// The squared distance from `point` to each box. An axis with a NaN adds nothing.
+#[inline(always)]
+fn distance_squared<S: Simd>(boxes: &[Floats<S>; 6], point: [f32; 3]) -> Floats<S> {
+    let (low, high) = (offset(&boxes[..3], point), offset(&boxes[3..], point));
+    let mut gap = low;
+    for k in 0..3 {
+        gap[k] = low[k].max(-high[k]).max(0.0);
+    }
+    dot(gap, gap)
+}
+
+/// The relative doubt of a short `f32` formula without cancellation: 2⁻²⁰, or 16 roundings.
+const DOUBT: f32 = 1.0 / (1 << 20) as f32;
+
+/// Covers whatever underflows in a sum of a few products.
+const UNDERFLOW: f32 = 1e-36;

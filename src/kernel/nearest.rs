@@ -1,0 +1,47 @@
+//! Distances from a point.
+
+use super::{DOUBT, Measure, distance_squared, dot, offset};
+use crate::shape::Shape;
+use crate::simd::{Floats, Simd};
+
+/// A finite point.
+#[derive(Clone, Copy, Debug)]
+pub struct Nearest(pub(crate) [f32; 3]);
+
+impl Nearest {
+    /// `None` if the point is not finite.
+    #[inline]
+    pub(crate) fn new(point: [f32; 3]) -> Option<Self> {
+        point.iter().all(|v| v.is_finite()).then_some(Self(point))
+    }
+}
+
+/// A distance that is no more than the true one, whatever overflowed or underflowed.
+#[inline(always)]
+fn lowered<S: Simd>(distance_squared: Floats<S>) -> Floats<S> {
+    distance_squared.min(f32::MAX).sqrt() * (1.0 - DOUBT) - 1e-20
+}
+
+impl Measure for Nearest {
+    #[inline(always)]
+    fn floors<S: Simd>(&self, _: S, boxes: &[Floats<S>; 6], limit: f32) -> (Floats<S>, u32) {
+        let floors = lowered(distance_squared(boxes, self.0)).max(0.0);
+        (floors, floors.le(limit).bits())
+    }
+
+    #[inline(always)]
+    fn spheres<S: Simd>(&self, _: S, spheres: &[Floats<S>; 4], limit: f32) -> u32 {
+        let offset = offset(spheres, self.0);
+        lowered(dot(offset, offset)).le(spheres[3] + limit).bits()
+    }
+
+    #[inline(always)]
+    fn exact(&self, _: f32) -> Option<f32> {
+        None
+    }
+
+    #[inline]
+    fn value(&self, shape: &Shape) -> Option<f32> {
+        shape.is_valid().then(|| shape.valid_distance(self.0))
+    }
+}

@@ -1,0 +1,23 @@
+//! The only module that names the SIMD crate or a CPU.
+//!
+//! Everything that takes a [`Simd`] token must be inlined into the [`dispatch`] that made it, or it
+//! is compiled without the level's instructions. Hence `#[inline(always)]`, on closures too, and
+//! plain loops in place of iterator adapters around vector code.
+
+mod compress;
+mod lanes;
+mod level;
+
+pub(crate) use compress::{compress, expand};
+pub(crate) use lanes::{Floats, Ints, LANES, Lanes, Mask, set_bits};
+pub use level::SimdLevel;
+
+pub(crate) use fearless_simd::{Simd, dispatch as dispatch_level};
+
+/// Evaluates `$body`, compiled once for each level, with `$simd` bound to the token of `$level`.
+macro_rules! dispatch {
+    ($level:expr, $simd:ident => $body:expr) => {
+        $crate::simd::dispatch_level!($level.0, $simd => $body)
+    };
+}
+pub(crate) use dispatch;
