@@ -1,0 +1,98 @@
+//! The shapes that flat stores hold.
+
+use core::fmt::Debug;
+
+use bytemuck::Pod;
+
+use super::Columns;
+use crate::query::Container;
+use crate::shape::{Aabb, Kind, Obb, Shape, Sphere};
+
+/// What a [`Store`](super::Store) holds: a [`Sphere`], an [`Aabb`] or an [`Obb`]. The trait is
+/// sealed.
+pub trait Element: Copy + Debug + Into<Shape> + Send + Sync + sealed::Layout {}
+
+pub(super) mod sealed {
+    use super::{Columns, Container, Kind, Pod};
+
+    pub trait Layout: Pod {
+        const KIND: Kind;
+
+        /// One `X` for each `f32` of the shape.
+        type Fields<X: Clone + Send + Sync>: AsRef<[X]> + AsMut<[X]> + Clone + Send + Sync;
+
+        /// The same, for values that are neither cloned nor shared.
+        fn scratch<X>(field: impl FnMut(usize) -> X) -> impl AsMut<[X]>;
+
+        fn fields<X: Clone + Send + Sync>(field: impl FnMut(usize) -> X) -> Self::Fields<X>;
+
+        /// Not generic, so that the kernels are compiled in this crate.
+        fn container<'a>(columns: &'a Columns<Self>) -> &'a dyn Container
+        where
+            Self: super::Element;
+
+        /// Not generic either.
+        fn store_container(store: &crate::flat::Store<Self>) -> &dyn Container
+        where
+            Self: super::Element;
+
+        /// Not generic either.
+        fn tile_bounds(columns: &Columns<Self>) -> crate::shape::Aabb
+        where
+            Self: super::Element;
+    }
+}
+
+macro_rules! element {
+    ($Shape:ident, $fields:literal) => {
+        impl Element for $Shape {}
+        impl sealed::Layout for $Shape {
+            const KIND: Kind = Kind::$Shape;
+
+            type Fields<X: Clone + Send + Sync> = [X; $fields];
+
+            #[inline(always)]
+            fn fields<X: Clone + Send + Sync>(field: impl FnMut(usize) -> X) -> [X; $fields] {
+                core::array::from_fn(field)
+            }
+
+            #[inline(always)]
+            fn scratch<X>(field: impl FnMut(usize) -> X) -> impl AsMut<[X]> {
+                core::array::from_fn::<X, $fields, _>(field)
+            }
+
+            #[inline(never)]
+            fn container<'a>(columns: &'a Columns<Self>) -> &'a dyn Container {
+                columns
+            }
+
+            #[inline(never)]
+            fn store_container(store: &super::Store<Self>) -> &dyn Container {
+                store
+            }
+
+            #[inline(never)]
+            fn tile_bounds(columns: &Columns<Self>) -> Aabb {
+                super::tiles::enclose_all(columns)
+            }
+        }
+    };
+}
+element!(Sphere, 4);
+element!(Aabb, 6);
+element!(Obb, 18);
+
+#[inline(always)]
+pub(super) fn floats<T: Element>(shape: &T) -> &[f32] {
+    bytemuck::cast_slice(core::slice::from_ref(shape))
+}
+
+#[inline(always)]
+pub(super) fn from_floats<T: Element>(mut field: impl FnMut(usize) -> f32) -> T {
+    let mut shape = T::zeroed();
+    let floats: &mut [f32] = bytemuck::cast_slice_mut(core::slice::from_mut(&mut shape));
+    for (index, value) in floats.iter_mut().enumerate() {
+        *value = field(index);
+    }
+    shape
+}

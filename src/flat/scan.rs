@@ -1,0 +1,209 @@
+//! Running kernels over columns.
+
+use core::ops::Range;
+
+use super::tiles::pieces;
+use super::{Columns, Element, TILE, WORD, narrow};
+use crate::kernel::{self, Blocks, Measure, Region};
+use crate::output::{Bits, Ids, Pairs};
+use crate::query::threads::{Part, for_each_part, part_count};
+use crate::query::{
+    AnyMeasure, AnyRegion, Collector, Container, Costs, DEFAULT_LAYERS, Options, Query,
+};
+use crate::query::{with_measure, with_region};
+use crate::shape::{Kind, Shape};
+use crate::simd::{Floats, LANES, Simd, dispatch, expand, set_bits};
+
+/// Where matches go.
+enum Sink<'a> {
+    Ids(&'a mut Ids),
+    /// Cleared words, the first of which starts at id `first`.
+    Words {
+        words: &'a mut [u64],
+        first: usize,
+    },
+}
+
+impl<T: Element> Container for Columns<'_, T> {
+    fn costs(&self) -> Costs {
+        let scan = self.len() / 32 * size_of::<T>();
+        Costs { wide: scan, narrow: scan + 50 }
+    }
+
+    fn shape(&self, id: u32) -> Option<Shape> {
+        self.get(id).map(Into::into)
+    }
+
+    fn invalid(&self, out: &mut Ids) {
+        let invalid = |&id: &usize| !self.at(id).into().is_valid();
+        self.ids.clone().filter(invalid).for_each(|id| out.push(id as u32));
+    }
+
+    fn select(&self, region: AnyRegion, options: &Options, part: Part, out: &mut Ids) {
+        self.part(part).select_into(region, options, Sink::Ids(out));
+    }
+
+    fn select_bits(&self, query: &Query, region: Option<AnyRegion>, out: &mut Bits) {
+        let words = &mut out.reset(self.ids.end)[self.ids.start / WORD..];
+        let Some(region) = region else { return };
+        let parts = part_count(query.options.parallel, self.costs().wide);
+        let size = words.len().div_ceil(parts).max(1);
+        for_each_part(words.chunks_mut(size), |part, words| {
+            let first = (self.ids.start / WORD + part.index * size) * WORD;
+            let ids = first..first.saturating_add(words.len() * WORD);
+            self.within(ids).select_into(region, &query.options, Sink::Words { words, first });
+        });
+    }
+
+    fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector) {
+        if collector.options.admits(DEFAULT_LAYERS) {
+            self.part(part).padded(|columns| {
+                with_measure!(measure => dispatch!(collector.options.level, simd => {
+                    offer_all(simd, columns, measure, collector)
+                }))
+            });
+        }
+    }
+
+    fn filter_pairs(&self, pairs: &[[u32; 2]], options: &Options, out: &mut Pairs) {
+        if options.admits(DEFAULT_LAYERS) {
+            narrow::filter_pairs(self, pairs, options, out);
+        }
+    }
+}
+
+impl<T: Element> Columns<'_, T> {
+    /// A share of whole tiles.
+    fn part(&self, part: Part) -> Self {
+        let first = self.ids.start / TILE;
+        let tiles = part.of(self.ids.end.div_ceil(TILE) - first);
+        self.within(
+            (first + tiles.start).saturating_mul(TILE)..(first + tiles.end).saturating_mul(TILE),
+        )
+    }
+
+    fn select_into(&self, region: AnyRegion, options: &Options, mut sink: Sink) {
+        if options.admits(DEFAULT_LAYERS) {
+            self.padded(|columns| {
+                with_region!(region => dispatch!(options.level, simd => {
+                    select_all(simd, columns, region, options, &mut sink)
+                }))
+            });
+        }
+    }
+}
+
+#[inline(always)]
+fn select_all<S: Simd, T: Element>(
+    simd: S,
+    columns: &Columns<T>,
+    region: &impl Region,
+    options: &Options,
+    sink: &mut Sink,
+) {
+    for tiles in columns.tile_blocks() {
+        let split = region.split(simd, tiles.bounds, region.scope());
+        for tile in set_bits(split.touched & tiles.lanes) {
+            let (held, scope) = (split.held >> tile & 1 == 1, split.scope(tile));
+            for ids in pieces(tiles.ids(tile), WORD) {
+                let window = columns.window(ids.clone());
+                let mut hits = window.lanes;
+                if !held {
+                    let verdict = region.test(simd, T::KIND, window.blocks(), scope);
+                    if !tiles.is_clean(tile) && verdict.hit | verdict.unsure != 0 {
+                        hits = window.valid(simd);
+                    }
+                    let first = window.first;
+                    hits = verdict
+                        .settle(hits, move |lane| region.decide(&columns.at(first + lane).into()));
+                }
+                if hits != 0 {
+                    emit(simd, hits, window.first, ids, options, sink);
+                }
+            }
+        }
+    }
+}
+
+/// Sends on the `hits` of the window that starts at `first` and was opened on `ids`.
+#[inline(always)]
+fn emit<S: Simd>(
+    simd: S,
+    mut hits: u64,
+    first: usize,
+    ids: Range<usize>,
+    options: &Options,
+    sink: &mut Sink,
+) {
+    if let Some(accepts) = options.predicate {
+        for lane in set_bits(hits) {
+            hits ^= u64::from(!accepts((first + lane) as u32)) << lane;
+        }
+    }
+    match sink {
+        Sink::Ids(out) => {
+            let count = expand(simd, hits, first as u32, out.spare());
+            out.advance(count);
+        }
+        Sink::Words { words, first: origin } => {
+            words[(ids.start - *origin) / WORD] = hits >> (ids.start / WORD * WORD - first);
+        }
+    }
+}
+
+#[inline(always)]
+fn offer_all<S: Simd, T: Element>(
+    simd: S,
+    columns: &Columns<T>,
+    measure: &impl Measure,
+    collector: &mut Collector,
+) {
+    for tiles in columns.tile_blocks() {
+        let touched = measure.block_floors(simd, tiles.bounds.as_slice(), 0, collector.limit()).1;
+        for tile in set_bits(touched & tiles.lanes) {
+            for ids in pieces(tiles.ids(tile), WORD) {
+                let window = columns.window(ids);
+                let (objects, limit) = (window.blocks(), collector.limit());
+                let mut floors = [Floats::splat(simd, 0.0); WORD / LANES];
+                let mut candidates = 0;
+                for (block, floors) in floors.iter_mut().enumerate() {
+                    let bits;
+                    (*floors, bits) = match T::KIND {
+                        Kind::Sphere => {
+                            (*floors, measure.spheres(simd, &objects.fields(simd, block), limit))
+                        }
+                        Kind::Aabb => measure.block_floors(simd, objects, block, limit),
+                        Kind::Obb => measure.floors(
+                            simd,
+                            &kernel::bounds(simd, Kind::Obb, objects, block),
+                            limit,
+                        ),
+                    };
+                    candidates |= u64::from(bits) << (LANES * block);
+                }
+                if candidates & window.lanes == 0 {
+                    continue;
+                }
+                candidates &= if tiles.is_clean(tile) { window.lanes } else { window.valid(simd) };
+                let floors = [
+                    floors[0].to_array(),
+                    floors[1].to_array(),
+                    floors[2].to_array(),
+                    floors[3].to_array(),
+                ];
+                for lane in set_bits(candidates) {
+                    let id = window.first + lane;
+                    let known = measure
+                        .exact(floors.as_flattened()[lane])
+                        .filter(|_| T::KIND == Kind::Aabb);
+                    if let Some(t) = known.or_else(|| measure.value(&columns.at(id).into())) {
+                        collector.offer(id as u32, t);
+                        if collector.is_done() {
+                            return;
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

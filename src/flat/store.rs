@@ -1,0 +1,393 @@
+//! Owned columns.
+
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::RangeBounds;
+
+use bytemuck::Zeroable;
+
+use super::element::{floats, from_floats};
+use super::tiles::{UNKNOWN, pieces};
+use super::{Columns, Element, MAX_LEN, TILE, WORD};
+use crate::kernel::{self, Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb};
+use crate::output::{Bits, Ids, Pairs};
+use crate::query::threads::Part;
+use crate::query::{
+    AnyMeasure, AnyRegion, Collector, Container, Costs, Options, Queries, Query, Source,
+};
+use crate::shape::{Aabb, Kind, Obb, Shape, Sphere};
+use crate::simd::{LANES, Lanes, Mask, Simd, SimdLevel, dispatch};
+
+/// A flat store of spheres.
+pub type Spheres = Store<Sphere>;
+
+/// A flat store of axis-aligned boxes.
+pub type Aabbs = Store<Aabb>;
+
+/// A flat store of oriented boxes: local boxes with their transforms.
+pub type Obbs = Store<Obb>;
+
+/// Shapes of one kind, field by field. An object's id is its index.
+///
+/// Filling one is little more than a copy, and a query looks at every object, so it suits data that
+/// all changes and is queried a few times. It has all the [`Queries`], and holds up to `u32::MAX`
+/// objects. Invalid shapes are kept as they are, and match nothing.
+///
+/// ```
+/// use cullet::{Sphere, Spheres};
+///
+/// struct Particle { position: glam::Vec3, size: f32 }
+/// let particles = [Particle { position: glam::Vec3::X, size: 0.5 }];
+///
+/// let mut balls = Spheres::new();
+/// balls.refill(particles.iter().map(|p| Sphere::new(p.position, p.size)));
+/// let id = balls.push(Sphere::new([0.0; 3], 2.0));
+/// assert_eq!(balls.get(id).map(|ball| ball.radius), Some(2.0));
+/// ```
+#[derive(Clone)]
+pub struct Store<T: Element> {
+    /// All of one length, which is the capacity.
+    fields: T::Fields<Vec<Lanes>>,
+    /// A box around each tile that is in use. It may be loose.
+    tiles: Vec<Bounds>,
+    len: usize,
+}
+
+impl<T: Element> Store<T> {
+    /// An empty store. It allocates nothing until it is used.
+    pub fn new() -> Self {
+        Self { fields: T::fields(|_| Vec::new()), tiles: Vec::new(), len: 0 }
+    }
+
+    /// The number of objects.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no objects.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Removes every object and keeps the memory.
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// The object with this id, exactly as it was stored.
+    #[inline]
+    pub fn get(&self, id: u32) -> Option<T> {
+        let (block, lane) = (id as usize / LANES, id as usize % LANES);
+        ((id as usize) < self.len)
+            .then(|| from_floats(|field| self.fields.as_ref()[field][block].0[lane]))
+    }
+
+    /// The objects in the order of their ids.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = T> + Clone {
+        self.columns().iter()
+    }
+
+    /// The objects whose ids are in `range`, for one of the caller's own threads. See
+    /// [`Columns::range`].
+    pub fn range(&self, range: impl RangeBounds<u32>) -> Columns<'_, T> {
+        self.columns().range(range)
+    }
+
+    /// Adds an object and returns its id.
+    ///
+    /// # Panics
+    ///
+    /// If the store already holds `u32::MAX` objects.
+    #[inline]
+    pub fn push(&mut self, shape: impl Into<T>) -> u32 {
+        let (id, shape) = (self.len, shape.into());
+        if id == self.capacity() {
+            self.grow();
+        }
+        if id % TILE == 0 {
+            self.set_tile(id / TILE, &Aabb::EMPTY);
+        }
+        self.len += 1;
+        self.set(id as u32, shape);
+        id as u32
+    }
+
+    /// Replaces the object with this id.
+    ///
+    /// # Panics
+    ///
+    /// If there is none. The store is then unchanged.
+    #[inline]
+    #[track_caller]
+    pub fn set(&mut self, id: u32, shape: impl Into<T>) {
+        let (index, shape) = (self.index(id), shape.into());
+        self.write(index, &shape);
+        let tile = index / TILE;
+        if (index + 1) % TILE == 0 {
+            // Growing alone would leave the boxes ever looser. This way a pass over the store
+            // leaves them tight, and a random change pays for one object on average.
+            return self.fit_tile(tile);
+        }
+        let bounds = shape.into().bounds();
+        let grown = lane_aabb(&self.tiles[tile / LANES], tile).union(&bounds);
+        self.set_tile(tile, if bounds.is_valid() { &grown } else { &UNKNOWN });
+    }
+
+    /// Removes and returns the object with this id. The last object takes its place, and its id.
+    ///
+    /// # Panics
+    ///
+    /// If there is none. The store is then unchanged.
+    #[track_caller]
+    pub fn swap_remove(&mut self, id: u32) -> T {
+        let index = self.index(id);
+        let (removed, last) = (self.columns().at(index), self.columns().at(self.len - 1));
+        self.set(id, last);
+        self.len -= 1;
+        removed
+    }
+
+    /// Replaces all objects with `shapes`, in the memory that the store has. This is the fast way
+    /// to take in an engine's own structs each frame.
+    ///
+    /// # Panics
+    ///
+    /// If there are more than `u32::MAX`.
+    pub fn refill(&mut self, shapes: impl IntoIterator<Item = impl Into<T>>) {
+        self.clear();
+        self.append(shapes.into_iter().map(Into::into), true);
+    }
+
+    /// With `snug`, growth leaves no spare capacity behind.
+    fn append(&mut self, mut shapes: impl Iterator<Item = T>, snug: bool) {
+        let capacity = self.capacity();
+        let expected = self.len.saturating_add(shapes.size_hint().0);
+        assert!(expected <= MAX_LEN, "a store holds at most {MAX_LEN} objects");
+        if snug && expected > capacity {
+            self.set_capacity(expected);
+        }
+        while let Some(first) = shapes.next() {
+            if self.len == self.capacity() {
+                self.grow();
+            }
+            // Until it is fitted the tile must not vouch for anything: `shapes` may panic.
+            let tile = self.len / TILE;
+            self.set_tile(tile, &UNKNOWN);
+            let room = self.len..((tile + 1) * TILE).min(self.capacity());
+            let mut columns = self.fields.as_mut().iter_mut();
+            let mut columns = T::scratch(|_| {
+                let column: &mut [f32] =
+                    bytemuck::cast_slice_mut(columns.next().expect("one a field"));
+                &mut column[room.clone()]
+            });
+            let mut count = 0;
+            let mut write = |shape: T| {
+                for (column, &value) in columns.as_mut().iter_mut().zip(floats(&shape)) {
+                    column[count] = value;
+                }
+                count += 1;
+            };
+            write(first);
+            shapes.by_ref().take(room.len() - 1).for_each(write);
+            drop(columns);
+            self.len += count;
+            self.fit_tile(tile);
+        }
+        if snug && self.capacity() > capacity {
+            self.set_capacity(self.len);
+        }
+    }
+
+    #[inline]
+    pub(super) fn columns(&self) -> Columns<'_, T> {
+        Columns {
+            fields: T::fields(|field| {
+                &bytemuck::cast_slice(&self.fields.as_ref()[field])[..self.len]
+            }),
+            tiles: &self.tiles,
+            ids: 0..self.len,
+        }
+    }
+
+    #[inline]
+    #[track_caller]
+    fn index(&self, id: u32) -> usize {
+        assert!((id as usize) < self.len, "id {id} is not in a store of {} objects", self.len);
+        id as usize
+    }
+
+    #[inline(always)]
+    fn write(&mut self, index: usize, shape: &T) {
+        for (column, &value) in self.fields.as_mut().iter_mut().zip(floats(shape)) {
+            column[index / LANES].0[index % LANES] = value;
+        }
+    }
+
+    #[inline]
+    fn capacity(&self) -> usize {
+        (self.fields.as_ref()[0].len() * LANES).min(MAX_LEN)
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        assert!(self.len < MAX_LEN, "a store holds at most {MAX_LEN} objects");
+        self.set_capacity(self.len.saturating_mul(2).clamp(WORD, MAX_LEN));
+    }
+
+    fn set_capacity(&mut self, objects: usize) {
+        fn resize<X: Clone>(vec: &mut Vec<X>, len: usize, fill: X) {
+            vec.reserve_exact(len.saturating_sub(vec.len()));
+            vec.resize(len, fill);
+            vec.shrink_to_fit();
+        }
+        resize(&mut self.tiles, objects.div_ceil(TILE * LANES), EMPTY_BOUNDS);
+        for column in self.fields.as_mut() {
+            resize(column, objects.div_ceil(LANES), Lanes::zeroed());
+        }
+    }
+
+    #[inline]
+    fn set_tile(&mut self, tile: usize, aabb: &Aabb) {
+        set_lane_aabb(&mut self.tiles[tile / LANES], tile, aabb);
+    }
+
+    fn fit_tile(&mut self, tile: usize) {
+        let aabb =
+            T::tile_bounds(&self.columns().within(tile * TILE..(tile * TILE).saturating_add(TILE)));
+        self.set_tile(tile, &aabb);
+    }
+}
+
+impl Aabbs {
+    /// Replaces all objects with the world [bounds](Obb::bounds) of `obbs`, in their order,
+    /// computed on `level`. An invalid one gives [`Aabb::EMPTY`].
+    ///
+    /// ```
+    /// use cullet::{Aabbs, Obb, Obbs, SimdLevel};
+    ///
+    /// let plank = Obb::new_2d([0.0, 0.0], [4.0, 0.5], 0.8);
+    /// let planks: Obbs = [plank].into_iter().collect();
+    /// let mut bounds = Aabbs::new();
+    /// bounds.refill_bounds(&planks, SimdLevel::best());
+    /// assert_eq!(bounds.get(0), Some(plank.bounds()));
+    /// ```
+    pub fn refill_bounds<'a>(&mut self, obbs: impl Into<Columns<'a, Obb>>, level: SimdLevel) {
+        self.bound(&obbs.into(), level);
+    }
+
+    fn bound(&mut self, obbs: &Columns<Obb>, level: SimdLevel) {
+        if obbs.len() > self.capacity() {
+            self.set_capacity(obbs.len());
+        }
+        self.len = obbs.len();
+        for ids in pieces(0..self.len, TILE) {
+            let source = obbs.ids.start + ids.start..obbs.ids.start + ids.end;
+            obbs.padded(
+                |obbs| dispatch!(level, simd => self.write_bounds(simd, obbs, source, ids.start)),
+            );
+            self.fit_tile(ids.start / TILE);
+        }
+    }
+
+    /// Writes the bounds of the objects in `source` from the index `target` on.
+    #[inline(always)]
+    fn write_bounds<S: Simd>(
+        &mut self,
+        simd: S,
+        obbs: &Columns<Obb>,
+        source: core::ops::Range<usize>,
+        mut target: usize,
+    ) {
+        for ids in pieces(source, WORD) {
+            let window = obbs.window(ids.clone());
+            let valid = window.valid(simd);
+            let mut world = [[[0.0; LANES]; WORD / LANES]; 6];
+            for block in 0..WORD / LANES {
+                let valid = Mask::from_bits(simd, u32::from((valid >> (LANES * block)) as u16));
+                let boxes = kernel::bounds(simd, Kind::Obb, window.blocks(), block);
+                for (field, world) in world.iter_mut().enumerate() {
+                    world[block] = valid.select(boxes[field], EMPTY_BOUNDS[field].0[0]).to_array();
+                }
+            }
+            for (column, world) in self.fields.iter_mut().zip(&world) {
+                let column: &mut [f32] = bytemuck::cast_slice_mut(column);
+                column[target..][..ids.len()].copy_from_slice(
+                    &world.as_flattened()[ids.start - window.first..][..ids.len()],
+                );
+            }
+            target += ids.len();
+        }
+    }
+}
+
+impl<T: Element> Container for Store<T> {
+    fn costs(&self) -> Costs {
+        self.columns().costs()
+    }
+
+    fn shape(&self, id: u32) -> Option<Shape> {
+        self.get(id).map(Into::into)
+    }
+
+    fn invalid(&self, out: &mut Ids) {
+        Container::invalid(&self.columns(), out);
+    }
+
+    fn select(&self, region: AnyRegion, options: &Options, part: Part, out: &mut Ids) {
+        self.columns().select(region, options, part, out);
+    }
+
+    fn select_bits(&self, query: &Query, region: Option<AnyRegion>, out: &mut Bits) {
+        self.columns().select_bits(query, region, out);
+    }
+
+    fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector) {
+        self.columns().measure(measure, part, collector);
+    }
+
+    fn filter_pairs(&self, pairs: &[[u32; 2]], options: &Options, out: &mut Pairs) {
+        Container::filter_pairs(&self.columns(), pairs, options, out);
+    }
+}
+
+impl<T: Element> Queries for Store<T> {}
+impl<T: Element> Source for Store<T> {
+    #[inline]
+    fn source(&self) -> Query<'_> {
+        Query::new(T::store_container(self))
+    }
+}
+
+impl<'a, T: Element> From<&'a Store<T>> for Columns<'a, T> {
+    fn from(store: &'a Store<T>) -> Self {
+        store.columns()
+    }
+}
+
+impl<T: Element> Default for Store<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T: Element, S: Into<T>> FromIterator<S> for Store<T> {
+    fn from_iter<I: IntoIterator<Item = S>>(shapes: I) -> Self {
+        let mut store = Self::new();
+        store.refill(shapes);
+        store
+    }
+}
+
+impl<T: Element, S: Into<T>> Extend<S> for Store<T> {
+    fn extend<I: IntoIterator<Item = S>>(&mut self, shapes: I) {
+        self.append(shapes.into_iter().map(Into::into), false);
+    }
+}
+
+impl<T: Element> fmt::Debug for Store<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}

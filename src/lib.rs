@@ -1,0 +1,33 @@
+//! SIMD-batched collision queries.
+
+#![cfg_attr(not(any(feature = "std", test)), no_std)]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+// Each module imports only from those above it.
+mod error;
+
+mod shape;
+
+mod simd;
+
+mod kernel;
+
+mod output;
+
+mod query;
+
+mod flat;
+
+pub mod reference;
+
+pub use error::Error;
+pub use flat::{Aabbs, Columns, Element, Obbs, Spheres, Store};
+pub use output::{Bits, Classes, Hit, Hits, Ids, List, Lists, Pairs};
+pub use query::{CullOutput, Queries, Query, Selection};
+pub use shape::{
+    Aabb, Cast, Circle, Containment, DepthRange, Frustum, Line, Obb, Plane, Ray, Rect, Shape, Side,
+    Sphere, Sweep,
+};
+pub use simd::SimdLevel;

@@ -1,0 +1,153 @@
+//! One list of results.
+
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+
+/// A reusable list of results. It derefs to a slice.
+///
+/// ```
+/// use cullet::{Ids, Queries, Sphere, Spheres};
+///
+/// let balls: Spheres = (0..9).map(|x| Sphere::new([x as f32, 0.0, 0.0], 0.5)).collect();
+/// let mut ids = Ids::new();
+/// balls.overlap([2.5, 0.0, 0.0], &mut ids);
+/// assert_eq!(*ids, [2, 3]);
+/// ```
+#[derive(Clone)]
+pub struct List<T> {
+    /// Initialised past `len`, so that kernels can store whole registers in safe code.
+    slots: Vec<T>,
+    len: usize,
+    /// What each part of a parallel query writes to.
+    parts: Vec<List<T>>,
+}
+
+/// The most that a kernel writes at once.
+const HEADROOM: usize = 72;
+
+impl<T> List<T> {
+    /// An empty list. It allocates nothing until it is used.
+    pub const fn new() -> Self {
+        Self { slots: Vec::new(), len: 0, parts: Vec::new() }
+    }
+
+    /// Empties the list and keeps its memory.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    #[inline]
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    /// Takes in `count` values that were written to [`spare`](Self::spare).
+    #[inline(always)]
+    pub(crate) fn advance(&mut self, count: usize) {
+        self.len += count;
+    }
+}
+
+impl<T: Pod> List<T> {
+    /// The next `N` slots.
+    #[inline(always)]
+    pub(crate) fn spare<const N: usize>(&mut self) -> &mut [T; N] {
+        self.spare_slice(N).first_chunk_mut().expect("room was made")
+    }
+
+    /// At least the next `count` slots.
+    #[inline(always)]
+    pub(crate) fn spare_slice(&mut self, count: usize) -> &mut [T] {
+        if self.slots.len() < self.len + count {
+            self.grow(count);
+        }
+        &mut self.slots[self.len..]
+    }
+
+    #[cold]
+    fn grow(&mut self, count: usize) {
+        let needed = self.len + count + HEADROOM;
+        self.slots.resize(needed + needed / 2, T::zeroed());
+    }
+
+    /// Makes sure that a later result of the same length fits, wherever its last store falls.
+    #[inline]
+    pub(crate) fn keep_headroom(&mut self) {
+        self.spare_slice(HEADROOM);
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, value: T) {
+        *self.spare() = [value];
+        self.len += 1;
+    }
+
+    #[inline]
+    pub(crate) fn extend(&mut self, values: &[T]) {
+        self.spare_slice(values.len())[..values.len()].copy_from_slice(values);
+        self.len += values.len();
+    }
+
+    /// Lets `fill` write to `count` empty lists, and appends them in order.
+    pub(crate) fn append_parts(&mut self, count: usize, fill: impl FnOnce(&mut [Self])) {
+        let mut parts = core::mem::take(&mut self.parts);
+        parts.resize_with(count.max(parts.len()), Self::new);
+        parts.iter_mut().for_each(Self::clear);
+        fill(&mut parts[..count]);
+        parts[..count].iter().for_each(|part| self.extend(part));
+        self.parts = parts;
+    }
+}
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T> Deref for List<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        &self.slots[..self.len]
+    }
+}
+
+impl<T> DerefMut for List<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.slots[..self.len]
+    }
+}
+
+impl<T> AsRef<[T]> for List<T> {
+    fn as_ref(&self) -> &[T] {
+        self
+    }
+}
+
+impl<'a, T> IntoIterator for &'a List<T> {
+    type Item = &'a T;
+    type IntoIter = core::slice::Iter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<T: PartialEq> PartialEq for List<T> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for List<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}

@@ -1,0 +1,124 @@
+//! One list of results for each query of a batch.
+
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::Index;
+
+use bytemuck::Pod;
+
+use super::List;
+
+/// A reusable list of results for each query of a batch, in one buffer.
+///
+/// ```
+/// use cullet::{Lists, Queries, Sphere, Spheres};
+///
+/// let balls: Spheres = (0..9).map(|x| Sphere::new([x as f32, 0.0, 0.0], 0.5)).collect();
+/// let mut found = Lists::new();
+/// balls.overlap_each(&[[2.5, 0.0, 0.0], [0.0, 7.0, 0.0]], &mut found);
+/// assert_eq!(found[0], [2, 3]);
+/// assert!(found[1].is_empty());
+/// ```
+#[derive(Clone)]
+pub struct Lists<T> {
+    pub(crate) items: List<T>,
+    /// Where each list ends in `items`.
+    ends: Vec<usize>,
+    /// What each part of a parallel query writes to.
+    parts: Vec<Lists<T>>,
+}
+
+impl<T> Lists<T> {
+    /// No lists. It allocates nothing until it is used.
+    pub const fn new() -> Self {
+        Self { items: List::new(), ends: Vec::new(), parts: Vec::new() }
+    }
+
+    /// The number of lists, which is the number of queries.
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Whether there are no lists.
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
+    /// The results of one query, or `None` past the last. Indexing panics there.
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<&[T]> {
+        (index < self.len()).then(|| &self[index])
+    }
+
+    /// The results of each query in turn.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> {
+        (0..self.len()).map(|index| &self[index])
+    }
+
+    /// The results of all queries, end to end.
+    pub fn flattened(&self) -> &[T] {
+        &self.items
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.items.clear();
+        self.ends.clear();
+    }
+
+    /// Makes a list of the items that were added since the last one.
+    #[inline]
+    pub(crate) fn end_list(&mut self) {
+        self.ends.push(self.items.len());
+    }
+}
+
+impl Lists<u32> {
+    pub(crate) fn sort_each(&mut self) {
+        self.ends.iter().fold(0, |start, &end| {
+            self.items[start..end].sort_unstable();
+            end
+        });
+    }
+}
+
+impl<T: Pod> Lists<T> {
+    /// Lets `fill` write to `count` empty batches, and appends them in order.
+    pub(crate) fn append_parts(&mut self, count: usize, fill: impl FnOnce(&mut [Self])) {
+        self.parts.resize_with(count.max(self.parts.len()), Self::new);
+        self.parts.iter_mut().for_each(Self::clear);
+        fill(&mut self.parts[..count]);
+        for part in &self.parts[..count] {
+            let start = self.items.len();
+            self.items.extend(&part.items);
+            self.ends.extend(part.ends.iter().map(|end| start + end));
+        }
+    }
+}
+
+impl<T> Default for Lists<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T> Index<usize> for Lists<T> {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, index: usize) -> &[T] {
+        let end = self.ends[index];
+        &self.items[index.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+    }
+}
+
+impl<T: PartialEq> PartialEq for Lists<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.items == other.items && self.ends == other.ends
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Lists<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}

@@ -1,0 +1,40 @@
+//! Reusable results.
+//!
+//! A query overwrites its output and keeps the memory, so a warm query allocates nothing.
+
+mod bits;
+mod list;
+mod lists;
+
+pub use bits::{Bits, Classes};
+pub use list::List;
+pub use lists::Lists;
+
+use bytemuck::{Pod, Zeroable};
+
+/// The ids that a query found.
+pub type Ids = List<u32>;
+
+/// The hits that a query found.
+pub type Hits = List<Hit>;
+
+/// Pairs of ids.
+pub type Pairs = List<[u32; 2]>;
+
+/// An object that a ray or a sweep met, or that is near a point.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Hit {
+    /// The object.
+    pub id: u32,
+    /// The `t` of the first contact, or the distance from the point. Never negative or NaN.
+    pub t: f32,
+}
+
+impl Hit {
+    /// Orders hits by `t`, and ties by id. The bits of a float without sign sort as it does.
+    #[inline(always)]
+    pub(crate) fn rank(&self) -> u64 {
+        u64::from(self.t.to_bits()) << 32 | u64::from(self.id)
+    }
+}

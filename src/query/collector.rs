@@ -1,0 +1,130 @@
+//! Keeping the hits that a query wants, and telling the search how far it still has to look.
+
+use super::Options;
+use crate::output::{Hit, Hits};
+use crate::shape::float::max;
+use crate::shape::{Motion, Ray};
+
+/// Which hits are wanted. Lists are appended to.
+pub enum Goal<'a> {
+    /// The least one, or with `any` the first that is found.
+    First {
+        any: bool,
+    },
+    All(&'a mut Hits),
+    /// The `count` least ones, in order. `count` is not zero.
+    Least {
+        count: usize,
+        out: &'a mut Hits,
+    },
+}
+
+pub struct Collector<'a> {
+    pub(crate) options: &'a Options<'a>,
+    goal: Goal<'a>,
+    /// The path that the refining hook is shown.
+    path: Option<&'a Ray>,
+    limit: f32,
+    best: Option<Hit>,
+    /// Where this query's hits start in the goal's list.
+    start: usize,
+}
+
+/// Up to this many least hits are kept in order. More are gathered loosely and thinned now and
+/// then, which keeps the time linear.
+const FEW: usize = 32;
+
+impl<'a> Collector<'a> {
+    #[inline]
+    pub(crate) fn new(limit: f32, goal: Goal<'a>, options: &'a Options) -> Self {
+        let start = match &goal {
+            Goal::First { .. } => 0,
+            Goal::All(out) | Goal::Least { out, .. } => out.len(),
+        };
+        Self { options, goal, path: None, limit, best: None, start }
+    }
+
+    #[inline]
+    pub(crate) fn of_motion(motion: &'a Motion, goal: Goal<'a>, options: &'a Options) -> Self {
+        Self { path: Some(&motion.path), ..Self::new(motion.path.t_max, goal, options) }
+    }
+
+    /// No greater value is wanted. An equal one is, for it may have a lower id.
+    #[inline(always)]
+    pub(crate) fn limit(&self) -> f32 {
+        self.limit
+    }
+
+    /// Whether the search can stop.
+    #[inline(always)]
+    pub(crate) fn is_done(&self) -> bool {
+        matches!(self.goal, Goal::First { any: true }) && self.best.is_some()
+    }
+
+    #[inline(always)]
+    pub(crate) fn offer(&mut self, id: u32, mut t: f32) {
+        if t > self.limit || !self.options.accepts(id) {
+            return;
+        }
+        if let (Some(refine), Some(path)) = (self.options.refine, self.path) {
+            match refine(id, &path.with_t_max(self.limit)) {
+                Some(refined) if refined <= self.limit.min(f32::MAX) => t = max(refined, t),
+                _ => return,
+            }
+        }
+        let hit = Hit { id, t };
+        match &mut self.goal {
+            Goal::First { .. } => {
+                if self.best.is_none_or(|best| hit.rank() < best.rank()) {
+                    (self.best, self.limit) = (Some(hit), t);
+                }
+            }
+            Goal::All(out) => out.push(hit),
+            Goal::Least { count, out } => {
+                if let Some(last) = keep_least(out, self.start, *count, hit) {
+                    self.limit = last.t;
+                }
+            }
+        }
+    }
+
+    /// Puts a list in its final form, and returns the hit of [`Goal::First`].
+    #[inline]
+    pub(crate) fn finish(self) -> Option<Hit> {
+        if let Goal::Least { count, out } = self.goal
+            && count > FEW
+        {
+            sort_and_cut(out, self.start, count);
+        }
+        self.best
+    }
+}
+
+/// Adds `hit` to the candidates from `start` on, and returns the last of the `count` least if that
+/// has just become known.
+#[inline(always)]
+fn keep_least(out: &mut Hits, start: usize, count: usize, hit: Hit) -> Option<Hit> {
+    out.push(hit);
+    let kept = &mut out[start..];
+    if count <= FEW {
+        let mut place = kept.len() - 1;
+        while place > 0 && kept[place - 1].rank() > hit.rank() {
+            kept[place] = kept[place - 1];
+            place -= 1;
+        }
+        kept[place] = hit;
+    } else if kept.len() / 2 >= count {
+        kept.select_nth_unstable_by_key(count - 1, Hit::rank);
+    } else {
+        return None;
+    }
+    let last = *kept.get(count - 1)?;
+    out.truncate(start + count);
+    Some(last)
+}
+
+/// Sorts the hits from `start` on, and keeps the first `count`.
+pub(super) fn sort_and_cut(out: &mut Hits, start: usize, count: usize) {
+    out[start..].sort_unstable_by_key(Hit::rank);
+    out.truncate(start.saturating_add(count));
+}

@@ -1,0 +1,124 @@
+//! What a container provides for the verbs.
+//!
+//! Nothing here is generic, so each kernel is compiled once, in this crate, and not again in every
+//! program that calls it.
+
+use core::ops::Range;
+
+use super::threads::Part;
+use super::{Collector, Goal, Options, Query};
+use crate::kernel::{Cull, Nearest, Overlap};
+use crate::output::{Bits, Hit, Ids, Lists, Pairs};
+use crate::shape::{Casts, Motion, Shape};
+
+/// Any of the kernels that say yes or no.
+#[derive(Clone, Copy)]
+pub enum AnyRegion<'a> {
+    Cull(&'a Cull<'a>),
+    Overlap(&'a Overlap),
+}
+
+/// Any of the kernels that give each object a value.
+#[derive(Clone, Copy)]
+pub enum AnyMeasure<'a> {
+    Motion(&'a Motion),
+    Nearest(&'a Nearest),
+}
+
+/// Evaluates `$body` with `$region` bound to the kernel that it holds.
+macro_rules! with_region {
+    ($region:ident => $body:expr) => {
+        match $region {
+            $crate::query::AnyRegion::Cull($region) => $body,
+            $crate::query::AnyRegion::Overlap($region) => $body,
+        }
+    };
+}
+pub(crate) use with_region;
+
+/// Evaluates `$body` with `$measure` bound to the kernel that it holds.
+macro_rules! with_measure {
+    ($measure:ident => $body:expr) => {
+        match $measure {
+            $crate::query::AnyMeasure::Motion($measure) => $body,
+            $crate::query::AnyMeasure::Nearest($measure) => $body,
+        }
+    };
+}
+pub(crate) use with_measure;
+
+/// Rough times on one thread, in nanoseconds. They decide only whether threads are used.
+#[derive(Clone, Copy, Debug)]
+pub struct Costs {
+    /// Of a query that finds a good share of the objects.
+    pub(crate) wide: usize,
+    /// Of one that finds a few.
+    pub(crate) narrow: usize,
+}
+
+/// A way of choosing blocks. The provided methods are there for a container to beat.
+pub trait Container: Sync {
+    fn costs(&self) -> Costs;
+
+    /// The shape stored under `id`.
+    fn shape(&self, id: u32) -> Option<Shape>;
+
+    /// Appends the ids of the invalid shapes, in ascending order.
+    fn invalid(&self, out: &mut Ids);
+
+    /// Appends the matches in one part. The parts' outputs, joined, are the whole's.
+    fn select(&self, region: AnyRegion, options: &Options, part: Part, out: &mut Ids);
+
+    /// Overwrites `out` with the matches. `query` is on this container. With no region nothing
+    /// matches.
+    fn select_bits(&self, query: &Query, region: Option<AnyRegion>, out: &mut Bits) {
+        out.assign_found(|ids| query.append_ids(region, ids));
+    }
+
+    /// Offers `collector` every object in one part whose value may be within its limit.
+    fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector);
+
+    /// Appends the pairs that overlap.
+    fn filter_pairs(&self, pairs: &[[u32; 2]], options: &Options, out: &mut Pairs);
+
+    /// Finds each cast's closest hit, or with `any` just some hit.
+    fn cast_each(&self, casts: Casts, any: bool, options: &Options, out: &mut [Option<Hit>]) {
+        cast_in_turn(self, casts, any, options, out);
+    }
+
+    /// Appends a list of matches for each of `shapes(range)`.
+    fn overlap_each(
+        &self,
+        shapes: Shapes,
+        range: Range<usize>,
+        options: &Options,
+        out: &mut Lists<u32>,
+    ) {
+        for index in range {
+            if let Some(overlap) = Overlap::new(shapes(index)) {
+                self.select(AnyRegion::Overlap(&overlap), options, Part::WHOLE, &mut out.items);
+            }
+            out.end_list();
+        }
+    }
+}
+
+/// A batch of shapes of any type.
+pub type Shapes<'a> = &'a (dyn Fn(usize) -> Shape + Sync);
+
+/// [`Container::cast_each`], one cast after another.
+pub(crate) fn cast_in_turn<C: Container + ?Sized>(
+    container: &C,
+    casts: Casts,
+    any: bool,
+    options: &Options,
+    out: &mut [Option<Hit>],
+) {
+    for (index, hit) in out.iter_mut().enumerate() {
+        *hit = casts.motion(index).and_then(|motion| {
+            let mut collector = Collector::of_motion(&motion, Goal::First { any }, options);
+            container.measure(AnyMeasure::Motion(&motion), Part::WHOLE, &mut collector);
+            collector.finish()
+        });
+    }
+}

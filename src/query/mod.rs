@@ -1,0 +1,17 @@
+//! The verbs, their options, and splitting work over threads.
+
+mod collector;
+mod container;
+mod options;
+mod run;
+mod verbs;
+
+pub(crate) mod threads;
+
+pub use options::Query;
+pub use verbs::{CullOutput, Queries, Selection};
+
+pub(crate) use collector::{Collector, Goal};
+pub(crate) use container::{AnyMeasure, AnyRegion, Container, Costs, with_measure, with_region};
+pub(crate) use options::{DEFAULT_LAYERS, Options};
+pub(crate) use verbs::sealed::Source;

@@ -1,0 +1,139 @@
+//! A container together with how to query it.
+
+use core::fmt;
+
+use super::Container;
+use crate::shape::Ray;
+use crate::simd::SimdLevel;
+
+/// The layers of an object that was given none: layer 0 alone.
+pub(crate) const DEFAULT_LAYERS: u64 = 1;
+
+type Predicate<'a> = &'a (dyn Fn(u32) -> bool + Sync);
+type Refine<'a> = &'a (dyn Fn(u32, &Ray) -> Option<f32> + Sync);
+
+/// A container with options. It has all the verbs of [`Queries`](super::Queries), and is cheap to
+/// copy and keep.
+///
+/// ```
+/// use cullet::{Ids, Queries, Sphere, Spheres};
+///
+/// let balls: Spheres = (0..9).map(|x| Sphere::new([x as f32, 0.0, 0.0], 0.5)).collect();
+/// let mut ids = Ids::new();
+/// let blast = Sphere::new([4.0, 0.0, 0.0], 2.0);
+/// balls.query().filter(&|id| id % 2 == 0).overlap(blast, &mut ids);
+/// assert_eq!(*ids, [2, 4, 6]);
+/// ```
+#[derive(Clone, Copy)]
+#[must_use = "a query does nothing until one of its verbs is called"]
+pub struct Query<'a> {
+    pub(crate) container: &'a dyn Container,
+    pub(crate) options: Options<'a>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    pub(crate) level: SimdLevel,
+    pub(crate) parallel: bool,
+    pub(crate) sorted: bool,
+    pub(crate) layers: Option<u64>,
+    pub(crate) predicate: Option<Predicate<'a>>,
+    pub(crate) refine: Option<Refine<'a>>,
+}
+
+impl Options<'_> {
+    /// Whether the layer filter lets an object on `layers` through.
+    #[inline(always)]
+    pub(crate) fn admits(&self, layers: u64) -> bool {
+        self.layers.is_none_or(|wanted| wanted & layers != 0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn accepts(&self, id: u32) -> bool {
+        self.predicate.is_none_or(|predicate| predicate(id))
+    }
+}
+
+impl<'a> Query<'a> {
+    #[inline]
+    pub(crate) fn new(container: &'a dyn Container) -> Self {
+        Self { container, options: Options::default() }
+    }
+
+    /// Shares the work with the current rayon pool. The output is the same, order included. Work
+    /// of less than about a tenth of a millisecond stays on the calling thread.
+    #[cfg(feature = "parallel")]
+    #[inline]
+    pub fn parallel(mut self) -> Self {
+        self.options.parallel = true;
+        self
+    }
+
+    /// Runs on `level` in place of the best one. The output is the same.
+    #[inline]
+    pub fn simd(mut self, level: SimdLevel) -> Self {
+        self.options.level = level;
+        self
+    }
+
+    /// Lists ids in ascending order, and hits by `t` with ties by id.
+    #[inline]
+    pub fn sorted(mut self) -> Self {
+        self.options.sorted = true;
+        self
+    }
+
+    /// Finds only objects that are on one of the layers in `mask`. An object that was given no
+    /// layers, as every one in a flat store, is on layer 0: mask `1`.
+    #[inline]
+    pub fn layers(mut self, mask: u64) -> Self {
+        self.options.layers = Some(mask);
+        self
+    }
+
+    /// Finds only objects whose id `predicate` accepts. It is asked during the search, so a
+    /// rejected object hides nothing. Its answer should depend on the id alone.
+    #[inline]
+    pub fn filter(mut self, predicate: &'a (dyn Fn(u32) -> bool + Sync)) -> Self {
+        self.options.predicate = Some(predicate);
+        self
+    }
+
+    /// Lets rays and sweeps test the real mesh inside each shape that they hit.
+    ///
+    /// `hook` gets the id and the ray, or the sweep's path, shortened to the closest hit so far.
+    /// It returns the `t` at which the mesh is hit. One that is NaN or past the ray's end is a
+    /// miss, and one before the shape's own is raised to that.
+    ///
+    /// ```
+    /// use cullet::{Aabbs, Queries, Ray, Sphere};
+    ///
+    /// let meshes = [Sphere::new([5.0, 0.9, 0.9], 1.0), Sphere::new([9.0, 0.0, 0.0], 1.0)];
+    /// let boxes: Aabbs = meshes.iter().map(Sphere::bounds).collect();
+    /// let ray = Ray::new([0.0; 3], [1.0, 0.0, 0.0]);
+    /// let hit = boxes.query().refine(&|id, ray| ray.hit(meshes[id as usize])).cast(&ray);
+    /// assert_eq!(hit.map(|hit| (hit.id, hit.t)), Some((1, 8.0)));
+    /// ```
+    #[inline]
+    pub fn refine(mut self, hook: &'a (dyn Fn(u32, &Ray) -> Option<f32> + Sync)) -> Self {
+        self.options.refine = Some(hook);
+        self
+    }
+
+    /// The same query on the calling thread, for one part of a parallel batch.
+    pub(crate) fn serial(mut self) -> Self {
+        self.options.parallel = false;
+        self
+    }
+}
+
+impl fmt::Debug for Query<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Query")
+            .field("simd", &self.options.level)
+            .field("parallel", &self.options.parallel)
+            .field("sorted", &self.options.sorted)
+            .field("layers", &self.options.layers)
+            .finish_non_exhaustive()
+    }
+}

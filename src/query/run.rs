@@ -1,0 +1,187 @@
+//! What the verbs do, once their arguments have lost their types.
+
+use core::ops::Range;
+
+use bytemuck::Pod;
+
+use super::collector::sort_and_cut;
+use super::container::Shapes;
+use super::threads::{MAX_PARTS, Part, for_each_part, part_count};
+use super::{AnyMeasure, AnyRegion, Collector, Goal, Query};
+use crate::kernel::Nearest;
+use crate::output::{Hit, Hits, Ids, List, Lists, Pairs};
+use crate::shape::{Casts, Motion};
+
+impl Query<'_> {
+    /// How many parts suit `count` queries that each find a few objects.
+    fn batch_parts(&self, count: usize) -> usize {
+        if !self.options.parallel {
+            return 1;
+        }
+        part_count(true, self.container.costs().narrow.saturating_mul(count))
+    }
+
+    /// Appends the matches, in the container's order.
+    pub(crate) fn append_ids(&self, region: Option<AnyRegion>, out: &mut Ids) {
+        let Some(region) = region else { return };
+        let parts = part_count(self.options.parallel, self.container.costs().wide);
+        append(parts, out, |part, out| self.container.select(region, &self.options, part, out));
+        out.keep_headroom();
+    }
+
+    pub(super) fn ids(&self, region: Option<AnyRegion>, out: &mut Ids) {
+        out.clear();
+        self.append_ids(region, out);
+        if self.options.sorted {
+            out.sort_unstable();
+        }
+    }
+
+    pub(super) fn id_lists(&self, count: usize, shapes: Shapes, out: &mut Lists<u32>) {
+        self.lists(count, out, |range, out| {
+            self.container.overlap_each(shapes, range, &self.options, out);
+            if self.options.sorted {
+                out.sort_each();
+            }
+        });
+    }
+
+    pub(super) fn first_hit(&self, cast: Casts, any: bool) -> Option<Hit> {
+        let parts = self.batch_parts(1);
+        if parts == 1 {
+            let mut hit = [None];
+            self.container.cast_each(cast, any, &self.options, &mut hit);
+            return hit[0];
+        }
+        let motion = cast.motion(0)?;
+        let mut hits = [None; MAX_PARTS];
+        for_each_part(&mut hits[..parts], |part, hit| {
+            let mut collector = Collector::of_motion(&motion, Goal::First { any }, &self.options);
+            self.container.measure(AnyMeasure::Motion(&motion), part, &mut collector);
+            *hit = collector.finish();
+        });
+        hits.into_iter().flatten().min_by_key(Hit::rank)
+    }
+
+    /// Fills `out`, which has a slot for each cast.
+    pub(super) fn first_hits(&self, casts: Casts, out: &mut [Option<Hit>]) {
+        self.chunks(casts, out, |casts, out| {
+            self.container.cast_each(casts, false, &self.options, out)
+        });
+    }
+
+    /// Fills `out`, which has a slot for each cast.
+    pub(super) fn any_hits(&self, casts: Casts, out: &mut [bool]) {
+        const STEP: usize = 1024;
+        self.chunks(casts, out, |casts, out| {
+            let mut hits = [None; STEP];
+            for (out, start) in out.chunks_mut(STEP).zip((0..).step_by(STEP)) {
+                let (casts, hits) = (casts.part(start..start + out.len()), &mut hits[..out.len()]);
+                self.container.cast_each(casts, true, &self.options, hits);
+                out.iter_mut().zip(hits).for_each(|(out, hit)| *out = hit.is_some());
+            }
+        });
+    }
+
+    fn chunks<T: Send>(&self, casts: Casts, out: &mut [T], work: impl Fn(Casts, &mut [T]) + Sync) {
+        let size = out.len().div_ceil(self.batch_parts(out.len())).max(1);
+        // Whole packets of neighbouring rays, unless single rays are worth sharing.
+        let size = if size > 16 { size.next_multiple_of(16) } else { size };
+        for_each_part(out.chunks_mut(size), |part, out| {
+            let start = part.index * size;
+            work(casts.part(start..start + out.len()), out);
+        });
+    }
+
+    pub(super) fn append_hits(&self, motion: Option<Motion>, out: &mut Hits) {
+        let (Some(motion), start) = (&motion, out.len()) else { return };
+        append(self.batch_parts(1), out, |part, out| {
+            let mut collector = Collector::of_motion(motion, Goal::All(out), &self.options);
+            self.container.measure(AnyMeasure::Motion(motion), part, &mut collector);
+        });
+        if self.options.sorted {
+            sort_and_cut(out, start, usize::MAX);
+        }
+    }
+
+    pub(super) fn hit_lists(&self, count: usize, casts: Casts, out: &mut Lists<Hit>) {
+        self.each(count, out, |query, index, out| query.append_hits(casts.motion(index), out));
+    }
+
+    pub(super) fn append_nearest(
+        &self,
+        point: [f32; 3],
+        count: usize,
+        within: f32,
+        out: &mut Hits,
+    ) {
+        let Some(nearest) = Nearest::new(point).filter(|_| count > 0 && within >= 0.0) else {
+            return;
+        };
+        let (start, parts) = (out.len(), self.batch_parts(1));
+        append(parts, out, |part, out| {
+            let mut collector = Collector::new(within, Goal::Least { count, out }, &self.options);
+            self.container.measure(AnyMeasure::Nearest(&nearest), part, &mut collector);
+            collector.finish();
+        });
+        if parts > 1 {
+            sort_and_cut(out, start, count);
+        }
+    }
+
+    pub(super) fn overlapping(&self, pairs: &[[u32; 2]], out: &mut Pairs) {
+        const NANOSECONDS_A_PAIR: usize = 30;
+        let parts =
+            part_count(self.options.parallel, pairs.len().saturating_mul(NANOSECONDS_A_PAIR));
+        out.clear();
+        append(parts, out, |part, out| {
+            self.container.filter_pairs(&pairs[part.of(pairs.len())], &self.options, out);
+        });
+    }
+
+    /// Overwrites `out` with the list that `find` appends for each index below `count`.
+    pub(super) fn each<T: Pod + Send>(
+        &self,
+        count: usize,
+        out: &mut Lists<T>,
+        find: impl Fn(&Query, usize, &mut List<T>) + Sync,
+    ) {
+        let query = self.serial();
+        self.lists(count, out, |range, out| {
+            for index in range {
+                find(&query, index, &mut out.items);
+                out.end_list();
+            }
+        });
+    }
+
+    fn lists<T: Pod + Send>(
+        &self,
+        count: usize,
+        out: &mut Lists<T>,
+        fill: impl Fn(Range<usize>, &mut Lists<T>) + Sync,
+    ) {
+        out.clear();
+        match self.batch_parts(count).min(count) {
+            0 | 1 => fill(0..count, out),
+            parts => out.append_parts(parts, |outs| {
+                for_each_part(outs, |part, out| fill(part.of(count), out))
+            }),
+        }
+        out.items.keep_headroom();
+    }
+}
+
+/// Appends what `find` lists for each of `parts`, in order.
+#[inline]
+pub(crate) fn append<T: Pod + Send>(
+    parts: usize,
+    out: &mut List<T>,
+    find: impl Fn(Part, &mut List<T>) + Sync,
+) {
+    if parts == 1 {
+        find(Part::WHOLE, out);
+    } else {
+        out.append_parts(parts, |outs| for_each_part(outs, find));
+    }
+}

@@ -1,0 +1,212 @@
+//! The verbs that every container has.
+
+use alloc::vec::Vec;
+use core::slice::from_ref;
+
+use super::{AnyRegion, Query};
+use crate::kernel::{Cull, Overlap};
+use crate::output::{Bits, Classes, Hit, Hits, Ids, Lists, Pairs};
+use crate::shape::{Cast, Frustum, Shape};
+
+/// The queries of every container, and of a [`Query`] with options. The trait is sealed.
+///
+/// Each verb overwrites its output, and allocates nothing once that has held as large a result.
+/// Invalid objects match nothing, and an invalid query finds nothing. A flat store lists results
+/// by ascending id. A scene's order depends only on the edits made to it, unless the query is
+/// [`sorted`](Query::sorted).
+///
+/// ```
+/// use cullet::{Aabb, Aabbs, Hits, Queries, Ray};
+///
+/// let step = |x: f32| Aabb::new([x, 0.0, 0.0], [x + 1.0, x, 1.0]);
+/// let stairs: Aabbs = [0.0, 1.0, 2.0, 3.0].map(step).into_iter().collect();
+///
+/// let ray = Ray::new([-5.0, 1.5, 0.5], [1.0, 0.0, 0.0]);
+/// assert_eq!(stairs.cast(&ray).map(|hit| (hit.id, hit.t)), Some((2, 7.0)));
+/// assert!(!stairs.cast_any(&ray.with_t_max(6.0)));
+///
+/// let mut hits = Hits::new();
+/// stairs.cast_all(&ray, &mut hits);
+/// assert_eq!(hits.len(), 2);
+/// stairs.nearest([9.0, 0.0, 0.0], 1, f32::INFINITY, &mut hits);
+/// assert_eq!((hits[0].id, hits[0].t), (3, 5.0));
+/// ```
+pub trait Queries: sealed::Source {
+    /// Starts a query with options: threads, filters, order or SIMD level.
+    #[inline]
+    fn query(&self) -> Query<'_> {
+        self.source()
+    }
+
+    /// Finds the objects that `frustum` [keeps](Frustum::keeps), as [`Ids`], [`Bits`] or
+    /// [`Classes`].
+    #[inline]
+    fn cull(&self, frustum: &Frustum, out: &mut impl CullOutput) {
+        out.cull(&self.query(), frustum);
+    }
+
+    /// Finds the objects that overlap a point, a sphere, a box or an oriented box, as [`Ids`] or
+    /// [`Bits`].
+    #[inline]
+    fn overlap(&self, shape: impl Into<Shape>, out: &mut impl Selection) {
+        let overlap = Overlap::new(shape.into());
+        out.select(&self.query(), overlap.as_ref().map(AnyRegion::Overlap));
+    }
+
+    /// [`overlap`](Self::overlap) for each of `shapes`.
+    fn overlap_each<S: Copy + Into<Shape> + Sync>(&self, shapes: &[S], out: &mut Lists<u32>) {
+        self.query().id_lists(shapes.len(), &|index| shapes[index].into(), out);
+    }
+
+    /// The first object that a ray or a sweep touches. A tie goes to the lowest id.
+    #[inline]
+    fn cast<C: Cast>(&self, cast: &C) -> Option<Hit> {
+        self.query().first_hit(C::batch(from_ref(cast)), false)
+    }
+
+    /// Whether a ray or a sweep touches any object. It stops at the first that it finds.
+    #[inline]
+    fn cast_any<C: Cast>(&self, cast: &C) -> bool {
+        self.query().first_hit(C::batch(from_ref(cast)), true).is_some()
+    }
+
+    /// Every object that a ray or a sweep touches.
+    #[inline]
+    fn cast_all<C: Cast>(&self, cast: &C, out: &mut Hits) {
+        out.clear();
+        self.query().append_hits(C::batch(from_ref(cast)).motion(0), out);
+    }
+
+    /// [`cast`](Self::cast) for each of `casts`. On a scene a batch is much faster than single
+    /// calls, and faster still where neighbours in the batch are neighbours in space.
+    ///
+    /// ```
+    /// use cullet::{Queries, Ray, Sphere, Spheres};
+    ///
+    /// let balls: Spheres = [Sphere::new([10.0, 0.0, 0.0], 2.0)].into_iter().collect();
+    /// let rays = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]].map(|way| Ray::new([0.0; 3], way));
+    /// let (mut hits, mut blocked) = (Vec::new(), Vec::new());
+    /// balls.cast_each(&rays, &mut hits);
+    /// assert_eq!((hits[0].unwrap().t, hits[1]), (8.0, None));
+    /// balls.cast_any_each(&rays, &mut blocked);
+    /// assert_eq!(blocked, [true, false]);
+    /// ```
+    fn cast_each<C: Cast>(&self, casts: &[C], out: &mut Vec<Option<Hit>>) {
+        out.resize(casts.len(), None);
+        self.query().first_hits(C::batch(casts), out);
+    }
+
+    /// [`cast_any`](Self::cast_any) for each of `casts`.
+    fn cast_any_each<C: Cast>(&self, casts: &[C], out: &mut Vec<bool>) {
+        out.resize(casts.len(), false);
+        self.query().any_hits(C::batch(casts), out);
+    }
+
+    /// [`cast_all`](Self::cast_all) for each of `casts`.
+    fn cast_all_each<C: Cast>(&self, casts: &[C], out: &mut Lists<Hit>) {
+        self.query().hit_lists(casts.len(), C::batch(casts), out);
+    }
+
+    /// The `count` objects nearest to `point`, among those no farther than `within`, which may be
+    /// infinite. They come nearest first, with ties by id, and each `t` is the
+    /// [distance](Shape::distance).
+    #[inline]
+    fn nearest(&self, point: impl Into<[f32; 3]>, count: usize, within: f32, out: &mut Hits) {
+        out.clear();
+        self.query().append_nearest(point.into(), count, within, out);
+    }
+
+    /// [`nearest`](Self::nearest) for each of `points`.
+    fn nearest_each<P>(&self, points: &[P], count: usize, within: f32, out: &mut Lists<Hit>)
+    where
+        P: Copy + Into<[f32; 3]> + Sync,
+    {
+        self.query().each(points.len(), out, |query, index, out| {
+            query.append_nearest(points[index].into(), count, within, out);
+        });
+    }
+
+    /// The `candidates` whose two objects overlap, in their order: the narrow phase after a
+    /// broadphase on boxes. A pair with an absent or filtered id is dropped.
+    ///
+    /// ```
+    /// use cullet::{Obb, Obbs, Pairs, Queries};
+    ///
+    /// let plank = |y| Obb::new_2d([0.0, y], [4.0, 0.5], 0.8);
+    /// let planks: Obbs = [0.0, 1.0, 3.0].map(plank).into_iter().collect();
+    /// let mut touching = Pairs::new();
+    /// planks.filter_pairs(&[[0, 1], [0, 2], [1, 2]], &mut touching);
+    /// assert_eq!(*touching, [[0, 1]]);
+    /// ```
+    fn filter_pairs(&self, candidates: &[[u32; 2]], out: &mut Pairs) {
+        self.query().overlapping(candidates, out);
+    }
+
+    /// The ids of the [invalid](Shape::is_valid) objects, in ascending order. Options have no
+    /// effect on it.
+    fn invalid(&self, out: &mut Ids) {
+        out.clear();
+        self.query().container.invalid(out);
+    }
+}
+
+impl Queries for Query<'_> {}
+impl sealed::Source for Query<'_> {
+    #[inline]
+    fn source(&self) -> Query<'_> {
+        *self
+    }
+}
+
+/// Where a set of objects can go: [`Ids`] or [`Bits`]. The trait is sealed.
+pub trait Selection: sealed::Select {}
+
+/// Where culling can go: [`Ids`], [`Bits`] or [`Classes`]. The trait is sealed.
+pub trait CullOutput: sealed::Culled {}
+
+pub(crate) mod sealed {
+    use super::{AnyRegion, Frustum, Query};
+
+    pub trait Source {
+        fn source(&self) -> Query<'_>;
+    }
+
+    pub trait Select {
+        fn select(&mut self, query: &Query, region: Option<AnyRegion>);
+    }
+
+    pub trait Culled {
+        fn cull(&mut self, query: &Query, frustum: &Frustum);
+    }
+}
+
+impl Selection for Ids {}
+impl sealed::Select for Ids {
+    fn select(&mut self, query: &Query, region: Option<AnyRegion>) {
+        query.ids(region, self);
+    }
+}
+
+impl Selection for Bits {}
+impl sealed::Select for Bits {
+    fn select(&mut self, query: &Query, region: Option<AnyRegion>) {
+        query.container.select_bits(query, region, self);
+    }
+}
+
+impl CullOutput for Ids {}
+impl CullOutput for Bits {}
+impl<T: Selection> sealed::Culled for T {
+    fn cull(&mut self, query: &Query, frustum: &Frustum) {
+        self.select(query, Some(AnyRegion::Cull(&Cull::new(frustum))));
+    }
+}
+
+impl CullOutput for Classes {}
+impl sealed::Culled for Classes {
+    fn cull(&mut self, query: &Query, frustum: &Frustum) {
+        use sealed::Select;
+        self.kept.cull(query, frustum);
+        self.inside.select(query, Some(AnyRegion::Cull(&Cull::inside(frustum))));
+    }
+}

@@ -1,0 +1,122 @@
+//! Every query as a naive loop over the scalar tests.
+//!
+//! These define the answers: containers give the same ids and the same bits of `t`. They are slow
+//! and they allocate, and are here for tests, an engine's too. Each takes objects as `(id, shape)`,
+//! and lists results in that order unless it says otherwise.
+//!
+//! ```
+//! use cullet::{Queries, Ray, Sphere, Spheres, reference};
+//!
+//! let balls: Spheres = (1..99).map(|x| Sphere::new([x as f32, 0.3, 0.0], 0.4)).collect();
+//! let ray = Ray::new([0.0; 3], [1.0, 0.01, 0.0]);
+//! assert_eq!(balls.cast(&ray), reference::cast((0..).zip(balls.iter()), &ray));
+//! ```
+
+use alloc::vec::Vec;
+
+use crate::output::Hit;
+use crate::shape::{Cast, Containment, Frustum, Shape};
+
+fn select<S: Into<Shape>>(
+    objects: impl IntoIterator<Item = (u32, S)>,
+    matches: impl Fn(Shape) -> bool,
+) -> Vec<u32> {
+    let matching =
+        objects.into_iter().filter_map(|(id, shape)| matches(shape.into()).then_some(id));
+    matching.collect()
+}
+
+fn hits<S: Into<Shape>>(
+    objects: impl IntoIterator<Item = (u32, S)>,
+    value: impl Fn(Shape) -> Option<f32>,
+) -> impl Iterator<Item = Hit> {
+    objects.into_iter().filter_map(move |(id, shape)| Some(Hit { id, t: value(shape.into())? }))
+}
+
+fn contacts<S: Into<Shape>, C: Cast>(
+    objects: impl IntoIterator<Item = (u32, S)>,
+    cast: &C,
+) -> impl Iterator<Item = Hit> {
+    let motion = C::batch(core::slice::from_ref(cast)).motion(0);
+    hits(objects, move |shape| motion.as_ref()?.hit(&shape))
+}
+
+/// The objects that `frustum` keeps.
+pub fn cull(
+    objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
+    frustum: &Frustum,
+) -> Vec<u32> {
+    select(objects, |shape| frustum.keeps(shape))
+}
+
+/// How each object lies relative to `frustum`.
+pub fn classify(
+    objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
+    frustum: &Frustum,
+) -> Vec<(u32, Containment)> {
+    objects.into_iter().map(|(id, shape)| (id, frustum.classify(shape))).collect()
+}
+
+/// The objects that overlap `shape`.
+pub fn overlap(
+    objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
+    shape: impl Into<Shape>,
+) -> Vec<u32> {
+    let shape = shape.into();
+    select(objects, |object| shape.overlaps(object))
+}
+
+/// The first object that a ray or a sweep touches. A tie goes to the lowest id.
+pub fn cast(
+    objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
+    cast: &impl Cast,
+) -> Option<Hit> {
+    contacts(objects, cast).min_by_key(Hit::rank)
+}
+
+/// Whether a ray or a sweep touches any object.
+pub fn cast_any(
+    objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
+    cast: &impl Cast,
+) -> bool {
+    contacts(objects, cast).next().is_some()
+}
+
+/// Every object that a ray or a sweep touches.
+pub fn cast_all(
+    objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
+    cast: &impl Cast,
+) -> Vec<Hit> {
+    contacts(objects, cast).collect()
+}
+
+/// The `count` objects nearest to `point` and no farther than `within`, nearest first, with ties
+/// by id.
+pub fn nearest(
+    objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
+    point: impl Into<[f32; 3]>,
+    count: usize,
+    within: f32,
+) -> Vec<Hit> {
+    let point = point.into();
+    let near = |shape: Shape| shape.distance(point).filter(|&distance| distance <= within);
+    let mut found: Vec<_> = hits(objects, near).collect();
+    found.sort_by_key(Hit::rank);
+    found.truncate(count);
+    found
+}
+
+/// The `candidates` whose objects, looked up by `get`, both exist and overlap.
+pub fn filter_pairs<S: Into<Shape>>(
+    get: impl Fn(u32) -> Option<S>,
+    candidates: &[[u32; 2]],
+) -> Vec<[u32; 2]> {
+    let overlap =
+        |[a, b]: &[u32; 2]| get(*a).zip(get(*b)).is_some_and(|(a, b)| a.into().overlaps(b));
+    candidates.iter().copied().filter(overlap).collect()
+}
+
+/// The objects that are invalid.
+pub fn invalid(objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>) -> Vec<u32> {
+    select(objects, |shape| !shape.is_valid())
+}
