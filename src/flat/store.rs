@@ -154,10 +154,13 @@ impl<T: Element> Store<T> {
     ///
     /// # Panics
     ///
-    /// If there are more than `u32::MAX`.
+    /// If there are more than `u32::MAX`. The store is then unchanged, if the iterator's size hint
+    /// shows it.
     pub fn refill(&mut self, shapes: impl IntoIterator<Item = impl Into<T>>) {
+        let shapes = shapes.into_iter().map(Into::into);
+        assert!(shapes.size_hint().0 <= MAX_LEN, "a store holds at most {MAX_LEN} objects");
         self.clear();
-        self.append(shapes.into_iter().map(Into::into), true);
+        self.append(shapes, true);
     }
 
     /// With `snug`, growth leaves no spare capacity behind.
