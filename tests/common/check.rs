@@ -1,0 +1,284 @@
+//! Holding a container to the reference.
+
+use std::collections::HashMap;
+use std::fmt::Debug;
+
+use cullet::{Bits, Cast, Classes, Containment, Frustum, Hit, Hits, Ids, Lists, Pairs};
+use cullet::{Queries, Query, Ray, Shape, SimdLevel, Sweep, reference};
+
+/// One question for a container.
+#[derive(Clone, Debug)]
+pub enum Probe {
+    Cull(Box<Frustum>),
+    Overlap(Shape),
+    Ray(Ray),
+    Sweep(Sweep),
+    Nearest { point: [f32; 3], count: usize, within: f32 },
+    Pairs(Vec<[u32; 2]>),
+}
+
+impl Probe {
+    /// Whether the scalar test finds `shape`.
+    pub fn matches(&self, shape: Shape) -> bool {
+        match self {
+            Self::Cull(frustum) => frustum.keeps(shape),
+            Self::Overlap(other) => other.overlaps(shape),
+            Self::Ray(ray) => ray.hit(shape).is_some(),
+            Self::Sweep(sweep) => sweep.hit(shape).is_some(),
+            Self::Nearest { point, within, .. } => {
+                shape.distance(*point).is_some_and(|distance| distance <= *within)
+            }
+            Self::Pairs(_) => false,
+        }
+    }
+}
+
+/// How a container lists results that were not asked to be sorted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Order {
+    ById,
+    /// In any order, but the same one on every level and number of threads.
+    Unspecified,
+}
+
+/// Holds `query` to the reference on every level, through every verb and output, sorted and not.
+///
+/// `objects` are those that the query's options let through, and the invalid ones, in any order.
+pub fn check(query: Query, objects: &[(u32, Shape)], probes: &[Probe], order: Order) {
+    Expected::new(objects, probes).check(query, order);
+}
+
+/// A pool of its own, so that tests do not share threads.
+#[cfg(feature = "parallel")]
+pub fn pool(threads: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started")
+}
+
+/// An id, with the bits of its `t`, its class or its partner.
+type Row = [u32; 2];
+
+fn id_rows(ids: impl IntoIterator<Item = u32>) -> Vec<Row> {
+    ids.into_iter().map(|id| [id, 0]).collect()
+}
+
+fn hit_rows<'a>(hits: impl IntoIterator<Item = &'a Hit>) -> Vec<Row> {
+    hits.into_iter().map(|hit| [hit.id, hit.t.to_bits()]).collect()
+}
+
+/// The reference's answer to one probe.
+#[derive(Default)]
+struct Answer {
+    all: Vec<Row>,
+    /// Of a cull, the objects inside. Of a cast, the closest hit.
+    best: Vec<Row>,
+}
+
+/// The reference's answers, to hold several containers to.
+pub struct Expected<'a> {
+    shapes: HashMap<u32, Shape>,
+    probes: &'a [Probe],
+    answers: Vec<Answer>,
+    invalid: Vec<Row>,
+    /// Whether bitsets are of a reasonable size.
+    dense: bool,
+}
+
+impl<'a> Expected<'a> {
+    pub fn new(objects: &[(u32, Shape)], probes: &'a [Probe]) -> Self {
+        fn cast(objects: &[(u32, Shape)], cast: &impl Cast) -> Answer {
+            let all = reference::cast_all(objects.iter().copied(), cast);
+            let met = || objects.iter().copied().filter(|o| is_listed(&all, o.0));
+            assert_eq!(reference::cast_any(met(), cast), !all.is_empty());
+            Answer { all: hit_rows(&all), best: hit_rows(&reference::cast(met(), cast)) }
+        }
+        fn is_listed(hits: &[Hit], id: u32) -> bool {
+            hits.binary_search_by_key(&id, |hit| hit.id).is_ok()
+        }
+        let mut objects = objects.to_vec();
+        objects.sort_by_key(|object| object.0);
+        let shapes: HashMap<_, _> = objects.iter().copied().collect();
+        let each = || objects.iter().copied();
+        let only = |all| Answer { all, ..Answer::default() };
+        let answer = |probe: &Probe| match probe {
+            Probe::Cull(frustum) => {
+                let classes = reference::classify(each(), frustum).into_iter();
+                let inside = classes.filter(|class| class.1 == Containment::Inside);
+                let all = id_rows(reference::cull(each(), frustum));
+                Answer { all, best: id_rows(inside.map(|class| class.0)) }
+            }
+            Probe::Overlap(shape) => only(id_rows(reference::overlap(each(), *shape))),
+            Probe::Ray(ray) => cast(&objects, ray),
+            Probe::Sweep(sweep) => cast(&objects, sweep),
+            &Probe::Nearest { point, count, within } => {
+                only(hit_rows(&reference::nearest(each(), point, count, within)))
+            }
+            Probe::Pairs(pairs) => {
+                only(reference::filter_pairs(|id| shapes.get(&id).copied(), pairs))
+            }
+        };
+        Self {
+            answers: probes.iter().map(answer).collect(),
+            invalid: id_rows(reference::invalid(each())),
+            dense: objects.last().is_none_or(|object| object.0 < 1 << 22),
+            shapes,
+            probes,
+        }
+    }
+
+    /// See [`check`].
+    pub fn check(&self, query: Query, order: Order) {
+        self.check_levels(query, order);
+    }
+
+    /// [`check`](Self::check), serially and on 1, 2 and 8 threads.
+    #[cfg(feature = "parallel")]
+    pub fn check_threads(&self, query: Query, order: Order) {
+        let serial = self.check_levels(query, order);
+        for threads in [1, 2, 8] {
+            let listed = pool(threads).install(|| self.check_levels(query.parallel(), order));
+            assert!(listed == serial, "the order changes on {threads} threads");
+        }
+    }
+
+    /// Returns the lists whose order is unspecified.
+    fn check_levels(&self, query: Query, order: Order) -> Vec<Row> {
+        let run = |query, sorted| {
+            let mut run = Run { expected: self, query, order, sorted, listed: Vec::new() };
+            run.all_verbs();
+            run.listed
+        };
+        run(query.sorted(), true);
+        let mut levels = SimdLevel::available().map(|level| (level, run(query.simd(level), false)));
+        let (_, best) = levels.next().expect("some level runs");
+        levels.for_each(|(level, listed)| assert!(listed == best, "the order changes on {level}"));
+        best
+    }
+}
+
+/// One pass through all verbs. Outputs are reused, so stale results would show.
+struct Run<'a> {
+    expected: &'a Expected<'a>,
+    query: Query<'a>,
+    order: Order,
+    sorted: bool,
+    listed: Vec<Row>,
+}
+
+impl Run<'_> {
+    fn all_verbs(&mut self) {
+        let (query, expected) = (self.query, self.expected);
+        let (mut ids, mut bits, mut classes) = (Ids::new(), Bits::new(), Classes::new());
+        let (mut hits, mut pairs, mut lists) = (Hits::new(), Pairs::new(), Lists::new());
+        let (mut shapes, mut rays, mut sweeps) = (Vec::new(), Vec::new(), Vec::new());
+        for (probe, answer) in expected.probes.iter().zip(&expected.answers) {
+            match probe {
+                Probe::Cull(frustum) => {
+                    query.cull(frustum, &mut ids);
+                    self.same_set("cull", probe, id_rows(ids.iter().copied()), &answer.all);
+                    if expected.dense {
+                        query.cull(frustum, &mut bits);
+                        self.same_bits("cull to bits", probe, &bits, &answer.all);
+                        query.cull(frustum, &mut classes);
+                        self.same_bits("kept class", probe, classes.kept(), &answer.all);
+                        self.same_bits("inside class", probe, classes.inside(), &answer.best);
+                    }
+                }
+                Probe::Overlap(shape) => {
+                    query.overlap(*shape, &mut ids);
+                    self.same_set("overlap", probe, id_rows(ids.iter().copied()), &answer.all);
+                    if expected.dense {
+                        query.overlap(*shape, &mut bits);
+                        self.same_bits("overlap to bits", probe, &bits, &answer.all);
+                    }
+                    shapes.push((*shape, answer));
+                }
+                Probe::Ray(ray) => rays.push((*ray, answer)),
+                Probe::Sweep(sweep) => sweeps.push((*sweep, answer)),
+                &Probe::Nearest { point, count, within } => {
+                    query.nearest(point, count, within, &mut hits);
+                    self.same("nearest", probe, &hit_rows(&hits), &answer.all);
+                    query.nearest_each(&[point, [f32::NAN; 3], point], count, within, &mut lists);
+                    assert_eq!(lists.len(), 3);
+                    for (list, rows) in lists.iter().zip([&answer.all[..], &[], &answer.all]) {
+                        self.same("nearest_each", probe, &hit_rows(list), rows);
+                    }
+                }
+                Probe::Pairs(candidates) => {
+                    query.filter_pairs(candidates, &mut pairs);
+                    self.same("filter_pairs", &candidates.len(), &pairs, &answer.all);
+                }
+            }
+        }
+        self.overlap_each(&shapes);
+        self.casts(&rays);
+        self.casts(&sweeps);
+        query.invalid(&mut ids);
+        self.same("invalid", &(), &id_rows(ids.iter().copied()), &expected.invalid);
+    }
+
+    fn overlap_each(&mut self, probes: &[(Shape, &Answer)]) {
+        let shapes: Vec<_> = probes.iter().map(|probe| probe.0).collect();
+        let mut lists = Lists::new();
+        self.query.overlap_each(&shapes[shapes.len() / 2..], &mut lists);
+        self.query.overlap_each(&shapes, &mut lists);
+        assert_eq!(lists.len(), shapes.len());
+        for ((shape, answer), list) in probes.iter().zip(lists.iter()) {
+            self.same_set("overlap_each", shape, id_rows(list.iter().copied()), &answer.all);
+        }
+    }
+
+    fn casts<C: Cast + Debug>(&mut self, probes: &[(C, &Answer)]) {
+        let query = self.query;
+        let casts: Vec<_> = probes.iter().map(|probe| probe.0).collect();
+        let (mut closest, mut any) = (vec![Some(Hit { id: 7, t: 7.0 }); 3], vec![true; 3]);
+        let (mut hits, mut lists) = (Hits::new(), Lists::new());
+        query.cast_each(&casts, &mut closest);
+        query.cast_any_each(&casts, &mut any);
+        query.cast_all_each(&casts, &mut lists);
+        assert_eq!([closest.len(), any.len(), lists.len()], [casts.len(); 3]);
+        for (index, (cast, answer)) in probes.iter().enumerate() {
+            query.cast_all(cast, &mut hits);
+            self.same_set("cast_all", cast, hit_rows(&hits), &answer.all);
+            self.same_set("cast_all_each", cast, hit_rows(&lists[index]), &answer.all);
+            self.same("cast", cast, &hit_rows(&query.cast(cast)), &answer.best);
+            self.same("cast_each", cast, &hit_rows(&closest[index]), &answer.best);
+            let blocked = [!answer.all.is_empty(); 2];
+            assert_eq!([query.cast_any(cast), any[index]], blocked, "{cast:?} on {query:?}");
+        }
+    }
+
+    fn same_bits(&self, verb: &str, probe: &dyn Debug, bits: &Bits, rows: &[Row]) {
+        self.same(verb, probe, &id_rows(bits.iter()), rows);
+        assert!(bits.count() == rows.len() && rows.iter().all(|row| bits.contains(row[0])));
+    }
+
+    /// Compares a list whose order depends on the container and on `sorted`.
+    fn same_set(&mut self, verb: &str, probe: &dyn Debug, mut got: Vec<Row>, rows: &[Row]) {
+        if self.sorted {
+            assert!(got.is_sorted_by_key(|&[id, t]| (t, id)), "{verb} of {probe:?} is not sorted");
+            got.sort_unstable();
+        } else if self.order == Order::Unspecified {
+            self.listed.extend(&got);
+            got.sort_unstable();
+        }
+        self.same(verb, probe, &got, rows);
+    }
+
+    fn same(&self, verb: &str, probe: &dyn Debug, got: &[Row], rows: &[Row]) {
+        if got == rows {
+            return;
+        }
+        let place = got.iter().zip(rows).take_while(|(a, b)| a == b).count();
+        let show = |rows: &[Row]| {
+            let shape = |id| self.expected.shapes.get(&id);
+            let row = rows.get(place).map(|&[id, bits]| (id, f32::from_bits(bits), shape(id)));
+            format!("{} results, with {row:?}", rows.len())
+        };
+        panic!(
+            "{verb} differs at place {place}\n probe: {probe:?}\n query: {:?}\n   got: {}\nwanted: {}",
+            self.query,
+            show(got),
+            show(rows),
+        );
+    }
+}

@@ -1,0 +1,19 @@
+//! What the test binaries share: seeded input, and the comparison with the reference.
+
+#![allow(dead_code, unused_imports, reason = "each test binary uses a part of this module")]
+
+mod allocations;
+mod check;
+mod edge;
+mod rng;
+mod stored;
+mod world;
+
+pub use allocations::{CountingAllocator, Usage, usage};
+#[cfg(feature = "parallel")]
+pub use check::pool;
+pub use check::{Expected, Order, Probe, check};
+pub use edge::{edge, grazing, placed, position, stepped};
+pub use rng::Rng;
+pub use stored::{Stored, Table, numbered, store};
+pub use world::{EVERYWHERE, Form, World, sort_spatially};

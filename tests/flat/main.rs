@@ -1,0 +1,38 @@
+//! The flat stores and borrowed columns.
+
+/// Makes a module of three tests from each function that is generic over the stored shape.
+macro_rules! for_each_store {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            #[test]
+            fn spheres() {
+                super::$test::<cullet::Sphere>();
+            }
+
+            #[test]
+            fn aabbs() {
+                super::$test::<cullet::Aabb>();
+            }
+
+            #[test]
+            fn obbs() {
+                super::$test::<cullet::Obb>();
+            }
+        }
+    )*};
+}
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod agreement;
+mod edits;
+mod levels;
+mod memory;
+mod options;
+mod oriented;
+#[cfg(feature = "parallel")]
+mod threads;
+
+#[global_allocator]
+static ALLOCATOR: common::CountingAllocator = common::CountingAllocator;
