@@ -28,11 +28,7 @@ impl Options {
         let groups = groups.into_iter().map(|(_, group)| group).collect();
         let peers = choose_peers(list(2))?;
         let scenes = list(0).split(',').map(Scene::from_name);
-        Ok(Self {
-            scenes: scenes.collect::<Result<_, _>>()?,
-            groups,
-            peers,
-        })
+        Ok(Self { scenes: scenes.collect::<Result<_, _>>()?, groups, peers })
     }
 }
 
@@ -44,9 +40,7 @@ fn choose_peers(list: &str) -> Result<Vec<Run>, String> {
             Some(run) => peers.push(run),
             None if list == "all" => eprintln!("note: skipping `{name}`: its feature is off"),
             None => {
-                return Err(format!(
-                    "peer `{name}` needs a build with `--features {name}`"
-                ));
+                return Err(format!("peer `{name}` needs a build with `--features {name}`"));
             }
         }
     }

@@ -35,10 +35,7 @@ impl Bench<'_> {
                     calls: 1,
                     items: self.scene.len(),
                     samples,
-                    check: Check {
-                        count: bytes_per_object.round() as u64,
-                        sum: 0.0,
-                    },
+                    check: Check { count: bytes_per_object.round() as u64, sum: 0.0 },
                 });
                 return built;
             }

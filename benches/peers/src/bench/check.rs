@@ -23,10 +23,7 @@ impl Check {
 
     /// Tallies whether each ray hit anything.
     pub fn of_any_hits(hits: impl Iterator<Item = bool>) -> Self {
-        Self {
-            count: hits.filter(|&hit| hit).count() as u64,
-            sum: 0.0,
-        }
+        Self { count: hits.filter(|&hit| hit).count() as u64, sum: 0.0 }
     }
 
     /// Tallies each query's squared distance to its `k`-th nearest point.
@@ -39,10 +36,7 @@ impl Check {
 
     /// Tallies pairs. Neither their order nor the order within a pair matters.
     pub fn of_pairs(pairs: &[Pair]) -> Self {
-        Self {
-            count: pairs.len() as u64,
-            sum: pairs.iter().map(|&[a, b]| f64::from(a ^ b)).sum(),
-        }
+        Self { count: pairs.len() as u64, sum: pairs.iter().map(|&[a, b]| f64::from(a ^ b)).sum() }
     }
 
     /// Adds a list of object indices.

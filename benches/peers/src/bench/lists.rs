@@ -38,6 +38,18 @@ impl Bench<'_> {
         });
     }
 
+    /// [`Self::cull`] for the scene's [tumbled](crate::workloads::Scene::tumbled) boxes.
+    pub fn cull_oriented<S>(
+        &self,
+        contender: &str,
+        state: &mut S,
+        list: impl for<'s> FnMut(&'s mut S, &Frustum) -> &'s [u32],
+    ) {
+        if self.wants(Group::Cull) && self.scene.has(Kind::Box) {
+            self.lists("cull-obb", contender, &self.scene.frusta, state, list);
+        }
+    }
+
     /// Times `list`, which returns every box that a ray hits from a buffer in `state`.
     pub fn flat<S>(
         &self,

@@ -86,13 +86,6 @@ impl<'a> Bench<'a> {
         while !samples.are_enough() {
             samples.push(timed(&mut run).0);
         }
-        self.report(Row {
-            workload,
-            contender,
-            calls,
-            items,
-            samples,
-            check,
-        });
+        self.report(Row { workload, contender, calls, items, samples, check });
     }
 }

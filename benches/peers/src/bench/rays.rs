@@ -32,17 +32,11 @@ impl Bench<'_> {
         if !self.wants(Group::Rays) || !self.scene.has(kind) {
             return;
         }
-        let sets = [
-            ("random", &self.scene.random_rays, false),
-            ("camera", &self.scene.camera_rays, true),
-        ];
+        let sets =
+            [("random", &self.scene.random_rays, false), ("camera", &self.scene.camera_rays, true)];
         for (set, rays, coherent) in sets {
             for (mode, query) in [("closest", RayQuery::Closest), ("any", RayQuery::Any)] {
-                let batch = RayBatch {
-                    rays,
-                    query,
-                    coherent,
-                };
+                let batch = RayBatch { rays, query, coherent };
                 let workload = format!("ray-{kind}-{set}-{mode}");
                 self.measure(&workload, contender, 1, rays.len(), || cast(batch));
             }

@@ -20,18 +20,13 @@ pub fn run(bench: &Bench) {
 
 fn rays<S: Shape>(bench: &Bench, shapes: &[S]) {
     let bytes = || embree_bytes_in_use() as f64;
-    bench.build_metered(S::KIND, "embree low", bytes, || {
-        Scene::new(shapes, Quality::Low)
-    });
-    let scene = bench.build_metered(S::KIND, "embree", bytes, || {
-        Scene::new(shapes, Quality::Medium)
-    });
+    bench.build_metered(S::KIND, "embree low", bytes, || Scene::new(shapes, Quality::Low));
+    let scene =
+        bench.build_metered(S::KIND, "embree", bytes, || Scene::new(shapes, Quality::Medium));
 
     bench.ray_batches(S::KIND, "embree", |batch| scene.cast_singly(batch));
     let width = embree_packet_width();
-    bench.ray_batches(S::KIND, &format!("embree packet{width}"), |batch| {
-        scene.cast_packets(batch)
-    });
+    bench.ray_batches(S::KIND, &format!("embree packet{width}"), |batch| scene.cast_packets(batch));
     if width != 16 {
         bench.skip(Group::Rays, "embree packet16", "AVX-512");
     }

@@ -14,9 +14,8 @@ pub fn run(bench: &Bench) {
         return;
     }
     let points: Vec<[f32; 3]> = bench.scene.points().map(Into::into).collect();
-    let built = bench.build(Kind::Points, "kiddo", || {
-        ImmutableKdTree::<f32, 3>::new_from_slice(&points)
-    });
+    let built =
+        bench.build(Kind::Points, "kiddo", || ImmutableKdTree::<f32, 3>::new_from_slice(&points));
     let tree = match built {
         Ok(tree) => tree,
         Err(error) => return eprintln!("note: kiddo rejects this scene: {error:?}"),

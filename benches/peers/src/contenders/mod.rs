@@ -2,6 +2,7 @@
 
 #[cfg(feature = "bevy")]
 mod bevy;
+mod cullet;
 #[cfg(feature = "embree")]
 mod embree;
 #[cfg(feature = "kiddo")]
@@ -37,6 +38,7 @@ macro_rules! optional {
 
 /// Every peer by name, in the order in which they run. `None` means that its feature is off.
 pub const PEERS: &[(&str, Option<Run>)] = &[
+    ("cullet", Some(cullet::run)),
     #[cfg(target_arch = "x86_64")]
     ("limit", Some(limit::run)),
     optional!("bevy", bevy::run),

@@ -32,9 +32,7 @@ pub fn run(bench: &Bench) {
 }
 
 fn cull(bench: &Bench, contender: &str, node_size: usize) {
-    let tree = builder(&bench.scene.boxes, node_size)
-        .finish()
-        .expect(ALL_ADDED);
+    let tree = builder(&bench.scene.boxes, node_size).finish().expect(ALL_ADDED);
     bench.cull_into(Kind::Box, contender, |planes, out| {
         let frustum = Frustum3D::from_planes(planes.map(|plane| plane.as_dvec4().to_array()));
         let mut len = 0;
@@ -49,18 +47,14 @@ fn cull(bench: &Bench, contender: &str, node_size: usize) {
 
 fn rays(bench: &Bench, contender: &str, node_size: usize) {
     let tree = bench.build(Kind::Box, contender, || {
-        builder(&bench.scene.boxes, node_size)
-            .finish_simd()
-            .expect(ALL_ADDED)
+        builder(&bench.scene.boxes, node_size).finish_simd().expect(ALL_ADDED)
     });
     let mut workspace = NeighborWorkspace::default();
     let closest = |ray: &Ray| {
         let hit = tree.raycast_closest_with(to_ray(ray), &mut workspace);
         hit.map_or(T_MAX, |(_, distance)| distance as f32)
     };
-    bench.rays(Kind::Box, contender, closest, |ray| {
-        tree.raycast_any(to_ray(ray))
-    });
+    bench.rays(Kind::Box, contender, closest, |ray| tree.raycast_any(to_ray(ray)));
 }
 
 fn pairs(bench: &Bench, contender: &str, node_size: usize) {
@@ -75,9 +69,7 @@ fn pairs(bench: &Bench, contender: &str, node_size: usize) {
 
 fn overlap(bench: &Bench, contender: &str, node_size: usize) {
     let tree = bench.build(Kind::Box, contender, || {
-        builder(&bench.scene.boxes, node_size)
-            .finish_simd_f32()
-            .expect(ALL_ADDED)
+        builder(&bench.scene.boxes, node_size).finish_simd_f32().expect(ALL_ADDED)
     });
     let mut workspace = SearchWorkspace::default();
     bench.overlap_batch(contender, |queries| {

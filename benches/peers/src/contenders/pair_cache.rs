@@ -14,11 +14,7 @@ pub struct PairCache {
 
 impl PairCache {
     pub fn new(objects: usize, candidates: Vec<Pair>) -> Self {
-        Self {
-            candidates,
-            changed: vec![false; objects],
-            exact: Vec::new(),
-        }
+        Self { candidates, changed: vec![false; objects], exact: Vec::new() }
     }
 
     /// Marks exactly `objects` as changed, and forgets their pairs.
@@ -28,8 +24,7 @@ impl PairCache {
         for &object in objects {
             changed[object as usize] = true;
         }
-        self.candidates
-            .retain(|&[a, b]| !(changed[a as usize] | changed[b as usize]));
+        self.candidates.retain(|&[a, b]| !(changed[a as usize] | changed[b as usize]));
     }
 
     pub fn has_changed(&self, object: u32) -> bool {

@@ -48,10 +48,7 @@ impl Sweep {
     fn find_pairs(&self, pairs: &mut Vec<Pair>) {
         let count = self.order.len();
         // Slices of one known length let the compiler share their bounds checks.
-        let columns = self
-            .columns
-            .each_ref()
-            .map(|column| &column[..count + PADDING]);
+        let columns = self.columns.each_ref().map(|column| &column[..count + PADDING]);
         let [min_x, min_y, min_z, max_x, max_y, max_z] = columns;
 
         for current in 0..count {

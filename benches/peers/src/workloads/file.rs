@@ -49,12 +49,9 @@ pub fn load(path: &Path, kind: Kind) -> Result<Scene, String> {
         .map(|index| eyes[index % EYES])
         .map(|eye| Ray::new(eye, (near_an_object() - eye).normalize()))
         .collect();
-    let query_boxes = (0..QUERIES)
-        .map(|_| Aabb::around(near_an_object(), Vec3A::splat(size)))
-        .collect();
-    let velocities = (0..boxes.len())
-        .map(|_| rng.in_cube() * 0.03 * size)
-        .collect();
+    let query_boxes =
+        (0..QUERIES).map(|_| Aabb::around(near_an_object(), Vec3A::splat(size))).collect();
+    let velocities = (0..boxes.len()).map(|_| rng.in_cube() * 0.03 * size).collect();
 
     let name = path.file_stem().unwrap_or_default();
     Ok(Scene {

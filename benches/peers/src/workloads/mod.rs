@@ -5,6 +5,7 @@
 
 mod camera;
 mod file;
+mod placed;
 mod rng;
 mod shapes;
 mod synthetic;
@@ -13,6 +14,7 @@ use std::path::Path;
 
 use glam::Vec3A;
 
+pub use placed::Placed;
 pub use shapes::{Aabb, Frustum, Kind, Ray, Shape, Sphere};
 use synthetic::Layout;
 
@@ -71,9 +73,7 @@ impl Scene {
         };
         match count.parse() {
             Ok(count @ 1..=MAX_OBJECTS) => Ok(synthetic::generate(layout, count)),
-            _ => Err(format!(
-                "scene `{name}`: N must be a whole number from 1 to {MAX_OBJECTS}"
-            )),
+            _ => Err(format!("scene `{name}`: N must be a whole number from 1 to {MAX_OBJECTS}")),
         }
     }
 

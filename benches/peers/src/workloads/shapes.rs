@@ -38,11 +38,7 @@ pub struct Ray {
 
 impl Ray {
     pub fn new(origin: Vec3A, direction: Vec3A) -> Self {
-        Self {
-            origin,
-            direction,
-            reciprocal: direction.recip(),
-        }
+        Self { origin, direction, reciprocal: direction.recip() }
     }
 }
 
@@ -75,10 +71,7 @@ pub struct Aabb {
 
 impl Aabb {
     pub fn around(center: Vec3A, half_extents: Vec3A) -> Self {
-        Self {
-            min: center - half_extents,
-            max: center + half_extents,
-        }
+        Self { min: center - half_extents, max: center + half_extents }
     }
 
     pub fn center(&self) -> Vec3A {

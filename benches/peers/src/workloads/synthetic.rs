@@ -76,12 +76,7 @@ fn frusta(rng: &mut Rng, reach: f32, spheres: &[Sphere]) -> Vec<Frustum> {
     let views = if spheres.len() > 100_000 { 16 } else { 64 };
     let directions: Vec<_> = (0..views).map(|_| rng.direction()).collect();
     let frusta_of_height = |half_height: f32| -> Vec<Frustum> {
-        let lens = Lens {
-            half_width: half_height * 1.6,
-            half_height,
-            near: 0.1,
-            far: 1.2 * reach,
-        };
+        let lens = Lens { half_width: half_height * 1.6, half_height, near: 0.1, far: 1.2 * reach };
         let view = |&forward| lens.frustum(Vec3A::ZERO, forward);
         directions.iter().map(view).collect()
     };
@@ -143,15 +138,11 @@ fn cells_between(first: IVec3, last: IVec3) -> impl Iterator<Item = IVec3> {
 }
 
 fn sort_in_morton_order(boxes: &mut [Aabb], spheres: &mut [Sphere]) {
-    let reach = spheres
-        .iter()
-        .map(|sphere| sphere.center().abs().max_element())
-        .fold(0.0, f32::max);
+    let reach =
+        spheres.iter().map(|sphere| sphere.center().abs().max_element()).fold(0.0, f32::max);
     let morton_code = |point: Vec3A| {
         let cell = ((point / reach + 1.0) * 511.0).as_uvec3();
-        (0..30).fold(0, |code, bit| {
-            code | (((cell[bit % 3] >> (bit / 3)) & 1) << bit)
-        })
+        (0..30).fold(0, |code, bit| code | (((cell[bit % 3] >> (bit / 3)) & 1) << bit))
     };
     boxes.sort_by_cached_key(|aabb| morton_code(aabb.center()));
     spheres.sort_by_cached_key(|sphere| morton_code(sphere.center()));

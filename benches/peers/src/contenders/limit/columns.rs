@@ -28,10 +28,7 @@ impl<const K: usize> Columns<K> {
             let to_block = |chunk: &[T]| Block(from_fn(|lane| value(chunk.get(lane))));
             items.chunks(BLOCK).map(to_block).collect()
         });
-        Self {
-            columns,
-            len: items.len(),
-        }
+        Self { columns, len: items.len() }
     }
 
     pub fn len(&self) -> usize {

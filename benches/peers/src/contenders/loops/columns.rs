@@ -27,9 +27,7 @@ impl<const K: usize> Columns<K> {
     pub fn new<T>(items: &[T], padding: [f32; K], fields: impl Fn(&T) -> [f32; K]) -> Self {
         Self(from_fn(|field| {
             let to_block = |chunk: &[T]| {
-                Block(from_fn(|lane| {
-                    chunk.get(lane).map_or(padding, &fields)[field]
-                }))
+                Block(from_fn(|lane| chunk.get(lane).map_or(padding, &fields)[field]))
             };
             items.chunks(BLOCK).map(to_block).collect()
         }))

@@ -17,11 +17,7 @@ pub fn run<const K: usize>(bench: &Bench, kind: Kind, columns: &Columns<K>) {
     bench.cull_into(kind, "autovec SoA", |&frustum, out| {
         columns.list_autovectorised(out, |fields| {
             let sign_bits = |plane| distance::<f32, K>(plane, &fields).to_bits();
-            frustum
-                .iter()
-                .fold(0, |signs, plane| signs | sign_bits(plane))
-                >> 31
-                == 0
+            frustum.iter().fold(0, |signs, plane| signs | sign_bits(plane)) >> 31 == 0
         })
     });
 

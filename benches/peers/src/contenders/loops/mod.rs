@@ -47,9 +47,7 @@ fn list_without_branches<S: Shape>(shapes: &[S], frustum: &Frustum, out: &mut [u
     let mut len = 0;
     for (shape, index) in shapes.iter().zip(0..) {
         out[len] = index;
-        let visible = frustum
-            .iter()
-            .fold(true, |all, &plane| all & shape.reaches_inside(plane));
+        let visible = frustum.iter().fold(true, |all, &plane| all & shape.reaches_inside(plane));
         len += usize::from(visible);
     }
     len
@@ -57,9 +55,7 @@ fn list_without_branches<S: Shape>(shapes: &[S], frustum: &Frustum, out: &mut [u
 
 fn flat_rays(bench: &Bench) {
     let boxes = &bench.scene.boxes;
-    bench.flat_into("glam", |ray, out| {
-        select(boxes, out, |aabb| aabb.entry_distance(ray) < T_MAX)
-    });
+    bench.flat_into("glam", |ray, out| select(boxes, out, |aabb| aabb.entry_distance(ray) < T_MAX));
 
     // Unlike `f32::min` and `f32::max`, which must handle NaN, these are one instruction each.
     let min = |a: f32, b: f32| if a < b { a } else { b };

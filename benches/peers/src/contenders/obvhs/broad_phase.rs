@@ -49,10 +49,7 @@ impl BroadPhase {
 
     pub fn step(&mut self, boxes: &[workloads::Aabb], moved: &[u32]) -> &[Pair] {
         let has_escaped = |&index: &u32| {
-            let (fat, exact) = (
-                self.fattened[index as usize],
-                to_aabb(&boxes[index as usize]),
-            );
+            let (fat, exact) = (self.fattened[index as usize], to_aabb(&boxes[index as usize]));
             (exact.min.cmplt(fat.min) | exact.max.cmpgt(fat.max)).any()
         };
         let changed: Vec<u32> = moved.iter().copied().filter(has_escaped).collect();
@@ -66,11 +63,7 @@ impl BroadPhase {
     }
 
     fn resize_leaves(&mut self, boxes: &[workloads::Aabb], changed: &[u32], leaves: &[u32]) {
-        let threshold = if self.tree.children_are_ordered_after_parents {
-            0.06
-        } else {
-            0.3
-        };
+        let threshold = if self.tree.children_are_ordered_after_parents { 0.06 } else { 0.3 };
         let refit_all = self.share_of(leaves) >= threshold;
         for (&index, &leaf) in changed.iter().zip(leaves) {
             let fat = fatten(&boxes[index as usize], self.margin);
@@ -120,8 +113,5 @@ impl BroadPhase {
 }
 
 fn fatten(aabb: &workloads::Aabb, margin: f32) -> Aabb {
-    to_aabb(&workloads::Aabb {
-        min: aabb.min - margin,
-        max: aabb.max + margin,
-    })
+    to_aabb(&workloads::Aabb { min: aabb.min - margin, max: aabb.max + margin })
 }

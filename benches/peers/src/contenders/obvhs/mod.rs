@@ -65,15 +65,13 @@ fn rays<S: Shape>(bench: &Bench, shapes: &[S]) {
     let bounds = all_bounds(shapes);
     for (preset, params) in [("fastest", FASTEST), ("medium", MEDIUM)] {
         let contender = &format!("obvhs CwBvh {preset}");
-        let wide = bench.build(S::KIND, contender, || {
-            build_cwbvh(&bounds, params, &mut Default::default())
-        });
+        let wide = bench
+            .build(S::KIND, contender, || build_cwbvh(&bounds, params, &mut Default::default()));
         cast_rays!(contender, wide);
 
         let contender = &format!("obvhs Bvh2 {preset}");
-        let mut binary = bench.build(S::KIND, contender, || {
-            build_bvh2(&bounds, params, &mut Default::default())
-        });
+        let mut binary = bench
+            .build(S::KIND, contender, || build_bvh2(&bounds, params, &mut Default::default()));
         cast_rays!(contender, binary);
         bench.refit(S::KIND, contender, || refit(&mut binary, &bounds));
     }
@@ -114,10 +112,7 @@ fn overlap(bench: &Bench) {
     let boxes = &bench.scene.boxes;
     let bounds = all_bounds(boxes);
 
-    let params = BvhBuildParams {
-        max_prims_per_leaf: 1,
-        ..MEDIUM
-    };
+    let params = BvhBuildParams { max_prims_per_leaf: 1, ..MEDIUM };
     let mut binary = build_bvh2(&bounds, params, &mut Default::default());
     binary.reorder_in_stack_traversal_order();
     bench.overlap("obvhs Bvh2", |query, found| {

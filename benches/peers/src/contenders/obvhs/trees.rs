@@ -27,17 +27,11 @@ pub fn to_ray(ray: &workloads::Ray) -> Ray {
 }
 
 pub fn all_bounds<S: Shape>(shapes: &[S]) -> Vec<Aabb> {
-    shapes
-        .iter()
-        .map(|shape| to_aabb(&shape.bounds()))
-        .collect()
+    shapes.iter().map(|shape| to_aabb(&shape.bounds())).collect()
 }
 
 pub fn in_tree_order<S: Copy>(shapes: &[S], indices: &[u32]) -> Vec<S> {
-    indices
-        .iter()
-        .map(|&index| shapes[index as usize])
-        .collect()
+    indices.iter().map(|&index| shapes[index as usize]).collect()
 }
 
 /// Rebuilds `tree` with one object per leaf, reusing its allocations.
@@ -64,18 +58,12 @@ pub fn search_wide(
     let bounds = to_aabb(query);
     let mut state = tree.new_traversal([0.0; 3].into());
     let mut node;
-    traverse!(
-        tree,
-        node,
-        state,
-        node.intersect_aabb(&bounds, state.oct_inv4),
-        {
-            let slot = state.primitive_id as usize;
-            if ordered[slot].overlaps(query) {
-                visit(slot);
-            }
+    traverse!(tree, node, state, node.intersect_aabb(&bounds, state.oct_inv4), {
+        let slot = state.primitive_id as usize;
+        if ordered[slot].overlaps(query) {
+            visit(slot);
         }
-    );
+    });
 }
 
 /// Searches once per leaf. Taking the leaves in node order keeps the searches in cache.

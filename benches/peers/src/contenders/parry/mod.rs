@@ -14,10 +14,8 @@ use crate::bench::{Bench, Group};
 use crate::workloads::{self, Frustum, Kind, Shape, T_MAX};
 use broad_phase::BroadPhase;
 
-const STRATEGIES: [(&str, BvhBuildStrategy); 2] = [
-    ("parry binned", BvhBuildStrategy::Binned),
-    ("parry ploc", BvhBuildStrategy::Ploc),
-];
+const STRATEGIES: [(&str, BvhBuildStrategy); 2] =
+    [("parry binned", BvhBuildStrategy::Binned), ("parry ploc", BvhBuildStrategy::Ploc)];
 
 /// In units of the scene's size. Rapier's own is 0.04.
 const MARGINS: [f32; 3] = [0.0, 0.04, 0.2];
@@ -78,10 +76,7 @@ fn visit_visible<S: Shape>(
     mut visit: impl FnMut(u32),
 ) {
     tree.traverse_indexed(None, |node, node_index| {
-        let bounds = workloads::Aabb {
-            min: node.mins().into(),
-            max: node.maxs().into(),
-        };
+        let bounds = workloads::Aabb { min: node.mins().into(), max: node.maxs().into() };
         if !bounds.is_visible(frustum) {
             return TraversalAction::Prune;
         }
@@ -141,10 +136,7 @@ fn pairs(bench: &Bench) {
 fn overlap(bench: &Bench) {
     let tree = build(BvhBuildStrategy::Binned, &bench.scene.boxes);
     bench.overlap("parry binned", |query, found| {
-        found.extend(
-            tree.intersect_aabb(&to_aabb(query))
-                .map(|index| index as usize),
-        );
+        found.extend(tree.intersect_aabb(&to_aabb(query)).map(|index| index as usize));
     });
 }
 
@@ -153,15 +145,9 @@ fn knn(bench: &Bench) {
     let points: Vec<_> = bench.scene.points().collect();
     let as_box = |&point| workloads::Aabb::around(point, Vec3A::ZERO);
     let boxes: Vec<_> = points.iter().map(as_box).collect();
-    let tree = bench.build(Kind::Points, contender, || {
-        build(BvhBuildStrategy::Binned, &boxes)
-    });
-    bench.knn(1, contender, |query| {
-        kth_nearest::<1>(&tree, &points, query)
-    });
-    bench.knn(8, contender, |query| {
-        kth_nearest::<8>(&tree, &points, query)
-    });
+    let tree = bench.build(Kind::Points, contender, || build(BvhBuildStrategy::Binned, &boxes));
+    bench.knn(1, contender, |query| kth_nearest::<1>(&tree, &points, query));
+    bench.knn(8, contender, |query| kth_nearest::<8>(&tree, &points, query));
 }
 
 /// The squared distance to the `K`-th nearest point.

@@ -1,0 +1,34 @@
+//! cullet, through its public API.
+
+mod flat;
+
+use cullet::{Aabb, Frustum, Obb, Plane, Ray, Sphere};
+
+use crate::bench::Bench;
+use crate::workloads::{self, T_MAX};
+
+pub fn run(bench: &Bench) {
+    flat::run(bench);
+}
+
+fn to_aabb(aabb: &workloads::Aabb) -> Aabb {
+    Aabb::new(aabb.min, aabb.max)
+}
+
+fn to_sphere(sphere: &workloads::Sphere) -> Sphere {
+    Sphere::new(sphere.center(), sphere.radius())
+}
+
+fn to_obb(placed: &workloads::Placed) -> Obb {
+    let local = Aabb::new(-placed.half_extents, placed.half_extents);
+    Obb::from_local(local, &placed.transform.to_cols_array())
+}
+
+fn to_ray(ray: &workloads::Ray) -> Ray {
+    Ray::new(ray.origin, ray.direction).with_t_max(T_MAX)
+}
+
+fn to_frustum(planes: &workloads::Frustum) -> Frustum {
+    let planes = planes.map(|plane| Plane { normal: plane.truncate().into(), distance: -plane.w });
+    Frustum::from_planes(&planes).expect("the workload's planes are valid")
+}
