@@ -20,12 +20,15 @@ mod query;
 
 mod flat;
 
+mod scene;
+
 pub mod reference;
 
 pub use error::Error;
 pub use flat::{Aabbs, Columns, Element, Obbs, Spheres, Store};
 pub use output::{Bits, Classes, Hit, Hits, Ids, List, Lists, Pairs};
 pub use query::{CullOutput, Queries, Query, Selection};
+pub use scene::{Edit, Properties, Scene};
 pub use shape::{
     Aabb, Cast, Circle, Containment, DepthRange, Frustum, Line, Obb, Plane, Ray, Rect, Shape, Side,
     Sphere, Sweep,

@@ -11,7 +11,7 @@ use crate::query::{
     AnyMeasure, AnyRegion, Collector, Container, Costs, DEFAULT_LAYERS, Options, Query,
 };
 use crate::query::{with_measure, with_region};
-use crate::shape::{Kind, Shape};
+use crate::shape::Kind;
 use crate::simd::{Floats, LANES, Simd, dispatch, expand, set_bits};
 
 /// Where matches go.
@@ -28,10 +28,6 @@ impl<T: Element> Container for Columns<'_, T> {
     fn costs(&self) -> Costs {
         let scan = self.len() / 32 * size_of::<T>();
         Costs { wide: scan, narrow: scan + 50 }
-    }
-
-    fn shape(&self, id: u32) -> Option<Shape> {
-        self.get(id).map(Into::into)
     }
 
     fn invalid(&self, out: &mut Ids) {
@@ -159,16 +155,17 @@ fn offer_all<S: Simd, T: Element>(
     collector: &mut Collector,
 ) {
     for tiles in columns.tile_blocks() {
-        let touched = measure.block_floors(simd, tiles.bounds.as_slice(), 0, collector.limit()).1;
+        let limit = measure.floor_limit(collector.limit());
+        let touched = measure.block_floors(simd, tiles.bounds.as_slice(), 0, limit).1.bits();
         for tile in set_bits(touched & tiles.lanes) {
             for ids in pieces(tiles.ids(tile), WORD) {
                 let window = columns.window(ids);
-                let (objects, limit) = (window.blocks(), collector.limit());
+                let (objects, limit) = (window.blocks(), measure.floor_limit(collector.limit()));
                 let mut floors = [Floats::splat(simd, 0.0); WORD / LANES];
                 let mut candidates = 0;
                 for (block, floors) in floors.iter_mut().enumerate() {
-                    let bits;
-                    (*floors, bits) = match T::KIND {
+                    let passed;
+                    (*floors, passed) = match T::KIND {
                         Kind::Sphere => {
                             (*floors, measure.spheres(simd, &objects.fields(simd, block), limit))
                         }
@@ -179,7 +176,7 @@ fn offer_all<S: Simd, T: Element>(
                             limit,
                         ),
                     };
-                    candidates |= u64::from(bits) << (LANES * block);
+                    candidates |= u64::from(passed.bits()) << (LANES * block);
                 }
                 if candidates & window.lanes == 0 {
                     continue;

@@ -15,7 +15,7 @@ use crate::query::threads::Part;
 use crate::query::{
     AnyMeasure, AnyRegion, Collector, Container, Costs, Options, Queries, Query, Source,
 };
-use crate::shape::{Aabb, Kind, Obb, Shape, Sphere};
+use crate::shape::{Aabb, Kind, Obb, Sphere};
 use crate::simd::{LANES, Lanes, Mask, Simd, SimdLevel, dispatch};
 
 /// A flat store of spheres.
@@ -328,10 +328,6 @@ impl Aabbs {
 impl<T: Element> Container for Store<T> {
     fn costs(&self) -> Costs {
         self.columns().costs()
-    }
-
-    fn shape(&self, id: u32) -> Option<Shape> {
-        self.get(id).map(Into::into)
     }
 
     fn invalid(&self, out: &mut Ids) {

@@ -1,40 +1,68 @@
 //! Rays and sweeps.
 
-use super::{Blocks, DOUBT, Measure, dot, magnitude, offset};
+use super::{Blocks, Bounds, DOUBT, Measure, dot, magnitude, offset};
 use crate::shape::float::{narrow, wide};
-use crate::shape::{Motion, Shape, Slabs};
-use crate::simd::{Floats, Simd};
+use crate::shape::{Motion, Ray, STRETCH, Shape, Slabs};
+use crate::simd::{Floats, LANES, Mask, Simd};
 
 /// The entry times into boxes, given by the faces that are met first and last on each axis, and
 /// the boxes entered by `limit`. These are the operations of `Slabs::entry`, in its order, but an
 /// infinite entry time may still be a miss.
 #[inline(always)]
-pub(crate) fn slab_test<S: Simd>(
+fn through_faces<S: Simd>(
     simd: S,
     slabs: &Slabs,
-    faces: [[Floats<S>; 2]; 3],
+    faces: &[[Floats<S>; 2]; 3],
     limit: f32,
-) -> (Floats<S>, u32) {
+) -> (Floats<S>, Mask<S>) {
     let (mut entry, mut exit) = (Floats::splat(simd, 0.0), Floats::splat(simd, limit));
-    for (k, [near, far]) in faces.into_iter().enumerate() {
+    for (k, &[near, far]) in faces.iter().enumerate() {
         entry = ((near - slabs.front[k]) * slabs.to_entry[k]).max(entry);
         exit = ((far - slabs.back[k]) * slabs.to_exit[k]).min(exit);
     }
-    (entry, entry.le(exit).bits())
+    (entry, entry.le(exit))
+}
+
+/// The fields of the faces that are met first and last on axis `k`.
+#[inline(always)]
+fn face_fields(slabs: &Slabs, k: usize) -> [usize; 2] {
+    let turn = 3 * usize::from(slabs.backward[k]);
+    [k + turn, k + 3 - turn]
+}
+
+/// The slab test on boxes in memory, where choosing a face costs only an address.
+#[inline(always)]
+pub(crate) fn slab_test<S: Simd>(
+    simd: S,
+    slabs: &Slabs,
+    boxes: impl Blocks,
+    block: usize,
+    limit: f32,
+) -> (Floats<S>, Mask<S>) {
+    let mut faces = [[Floats::splat(simd, 0.0); 2]; 3];
+    for (k, faces) in faces.iter_mut().enumerate() {
+        let [near, far] = face_fields(slabs, k);
+        *faces = [boxes.load(simd, near, block), boxes.load(simd, far, block)];
+    }
+    through_faces(simd, slabs, &faces, limit)
 }
 
 impl Measure for Motion {
     #[inline(always)]
-    fn floors<S: Simd>(&self, simd: S, boxes: &[Floats<S>; 6], limit: f32) -> (Floats<S>, u32) {
+    fn floor_limit(&self, t: f32) -> f32 {
+        self.slabs.limit_for(t)
+    }
+
+    #[inline(always)]
+    fn floors<S: Simd>(&self, simd: S, boxes: &[Floats<S>; 6], limit: f32) -> (Floats<S>, Mask<S>) {
         let mut faces = [[boxes[0]; 2]; 3];
         for k in 0..3 {
             let (low, high) = (boxes[k], boxes[k + 3]);
             faces[k] = if self.slabs.backward[k] { [high, low] } else { [low, high] };
         }
-        slab_test(simd, &self.slabs, faces, self.slabs.limit_for(limit))
+        through_faces(simd, &self.slabs, &faces, limit)
     }
 
-    /// Chooses each face by its address.
     #[inline(always)]
     fn block_floors<S: Simd>(
         &self,
@@ -42,22 +70,23 @@ impl Measure for Motion {
         boxes: impl Blocks,
         block: usize,
         limit: f32,
-    ) -> (Floats<S>, u32) {
-        let mut faces = [[Floats::splat(simd, 0.0); 2]; 3];
-        for (k, faces) in faces.iter_mut().enumerate() {
-            let turn = 3 * usize::from(self.slabs.backward[k]);
-            *faces = [boxes.load(simd, k + turn, block), boxes.load(simd, k + 3 - turn, block)];
-        }
-        slab_test(simd, &self.slabs, faces, self.slabs.limit_for(limit))
+    ) -> (Floats<S>, Mask<S>) {
+        slab_test(simd, &self.slabs, boxes, block, limit)
+    }
+
+    /// Only a mover that is infinite backwards can fail to leave it.
+    #[inline(always)]
+    fn may_pass_empty_box(&self) -> bool {
+        self.slabs.back[0].is_infinite()
     }
 
     /// Drops the spheres that are clearly off the path, behind its start or beyond the limit.
     #[inline(always)]
-    fn spheres<S: Simd>(&self, simd: S, spheres: &[Floats<S>; 4], limit: f32) -> u32 {
+    fn spheres<S: Simd>(&self, simd: S, spheres: &[Floats<S>; 4], limit: f32) -> Mask<S> {
         let velocity = wide(self.path.direction);
         let [x, y, z] = narrow(velocity.normalize_or_zero());
         let unit = [Floats::splat(simd, x), Floats::splat(simd, y), Floats::splat(simd, z)];
-        let way = (f64::from(self.slabs.limit_for(limit)) * velocity.length()) as f32;
+        let way = (f64::from(limit) * velocity.length()) as f32;
 
         let mut aside = offset(spheres, self.path.origin);
         let radius = spheres[3] + self.reach();
@@ -69,7 +98,7 @@ impl Measure for Motion {
         for k in 0..3 {
             aside[k] = unit[k].mul_add(-along, aside[k]);
         }
-        !dot(aside, aside).gt(reach * reach).bits() & 0xffff
+        !dot(aside, aside).gt(reach * reach)
     }
 
     #[inline(always)]
@@ -80,5 +109,93 @@ impl Measure for Motion {
     #[inline]
     fn value(&self, shape: &Shape) -> Option<f32> {
         self.hit(shape)
+    }
+
+    #[inline]
+    fn value_after(&self, floor: f32, shape: &Shape) -> Option<f32> {
+        if floor <= self.slabs.last { self.hit_after(floor, shape) } else { self.hit(shape) }
+    }
+}
+
+/// Sixteen rays, one to a lane, prepared with the operations of `Slabs::new`.
+pub(crate) struct RayLanes<S: Simd> {
+    origin: [Floats<S>; 3],
+    to_entry: [Floats<S>; 3],
+    to_exit: [Floats<S>; 3],
+    pub last: Floats<S>,
+    pub limit: Floats<S>,
+}
+
+impl<S: Simd> RayLanes<S> {
+    /// The rays and their hull: a slab test that passes every box that one of them passes, and no
+    /// later. `None` unless they are all valid, of ordinary magnitude, and head into one octant.
+    #[inline(always)]
+    pub fn new(simd: S, rays: &[Ray; LANES]) -> Option<(Self, Slabs)> {
+        let mut columns = [[0.0; LANES]; 7];
+        for (lane, ray) in rays.iter().enumerate() {
+            for (column, value) in columns.iter_mut().zip(bytemuck::cast::<Ray, [f32; 7]>(*ray)) {
+                column[lane] = value;
+            }
+        }
+        let t_max = Floats::load(simd, &columns[6]) + 0.0;
+        let mut lanes = Self {
+            origin: [t_max; 3],
+            to_entry: [t_max; 3],
+            to_exit: [t_max; 3],
+            last: t_max.min(f32::MAX),
+            limit: t_max * STRETCH,
+        };
+        let mut hull = Slabs {
+            last: lanes.last.greatest(),
+            limit: lanes.limit.greatest(),
+            ..Slabs::default()
+        };
+        let (mut ordinary, mut moves) = (t_max.ge(0.0), t_max.lt(0.0));
+        for k in 0..3 {
+            let (origin, speed) =
+                (Floats::load(simd, &columns[k]), Floats::load(simd, &columns[k + 3]));
+            let backward = match speed.signs() {
+                0 => false,
+                0xffff => true,
+                _ => return None,
+            };
+            let brisk = speed.abs().gt(1e-30);
+            ordinary =
+                ordinary & origin.abs().lt(1e15) & speed.abs().lt(1e15) & (brisk | speed.eq(0.0));
+            moves = moves | brisk;
+            let inverse = Floats::splat(simd, 1.0) / speed;
+            (lanes.origin[k], lanes.to_entry[k], lanes.to_exit[k]) =
+                (origin, inverse, inverse * STRETCH);
+
+            // The hull trails a little, lest one ray's exit underflow to zero and its own not.
+            let sign = if backward { -1.0 } else { 1.0 };
+            let (ahead, slowness) = (origin * sign, inverse.abs());
+            hull.backward[k] = backward;
+            (hull.front[k], hull.back[k]) =
+                (sign * ahead.greatest(), sign * (ahead.least() - 1e-20));
+            (hull.to_entry[k], hull.to_exit[k]) =
+                (sign * slowness.least(), sign * slowness.greatest() * STRETCH);
+        }
+        (!(!(ordinary & moves)).any()).then_some((lanes, hull))
+    }
+
+    /// Each ray's entry time into one box, and the rays that enter it by their `limits`.
+    #[inline(always)]
+    pub fn test(
+        &self,
+        hull: &Slabs,
+        boxes: &Bounds,
+        lane: usize,
+        limits: Floats<S>,
+    ) -> (Floats<S>, Mask<S>) {
+        let (mut entry, mut exit) = (limits.filled(0.0), limits);
+        for k in 0..3 {
+            let [near, far] = face_fields(hull, k);
+            let (near, far) =
+                (limits.filled(boxes[near].0[lane]), limits.filled(boxes[far].0[lane]));
+            entry = ((near - self.origin[k]) * self.to_entry[k]).max(entry);
+            exit = ((far - self.origin[k]) * self.to_exit[k]).min(exit);
+        }
+        (entry, entry.le(exit))
     }
 }

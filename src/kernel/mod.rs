@@ -16,14 +16,14 @@ mod overlap;
 
 pub(crate) use block::{Blocks, Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb, valid};
 pub(crate) use bounds::{bounds, enclose};
-pub(crate) use cast::slab_test;
+pub(crate) use cast::{RayLanes, slab_test};
 pub(crate) use cull::Cull;
 pub(crate) use nearest::Nearest;
 pub(crate) use oriented::obb_pairs;
-pub(crate) use overlap::Overlap;
+pub(crate) use overlap::{Overlap, apart, inside};
 
 use crate::shape::{Kind, Shape};
-use crate::simd::{Floats, LANES, Simd};
+use crate::simd::{Floats, LANES, Mask, Simd};
 
 /// A query that each object either matches or does not.
 pub(crate) trait Region: Sync {
@@ -56,6 +56,7 @@ impl Scope {
 }
 
 /// How 16 groups lie relative to a region, as bits.
+#[derive(Clone, Copy)]
 pub(crate) struct Split {
     /// Groups that may hold a match.
     pub touched: u32,
@@ -114,9 +115,16 @@ impl Verdict {
 
 /// A query that gives each object a value, such as a time of impact, and wants the least ones.
 pub(crate) trait Measure: Sync {
-    /// For each box, a floor under the value of anything in it, and the boxes in which a value may
-    /// be `limit` or less. A NaN box passes. No floor is NaN or has a sign.
-    fn floors<S: Simd>(&self, simd: S, boxes: &[Floats<S>; 6], limit: f32) -> (Floats<S>, u32);
+    /// The greatest floor under which a value of `value` or less can lie. The tests take that as
+    /// their `limit`.
+    #[inline(always)]
+    fn floor_limit(&self, value: f32) -> f32 {
+        value
+    }
+
+    /// For each box, a floor under the value of anything in it, and the boxes whose floor is within
+    /// `limit`. A NaN box passes. No floor is NaN or has a sign.
+    fn floors<S: Simd>(&self, simd: S, boxes: &[Floats<S>; 6], limit: f32) -> (Floats<S>, Mask<S>);
 
     /// [`floors`](Self::floors), for boxes in memory.
     #[inline(always)]
@@ -126,18 +134,24 @@ pub(crate) trait Measure: Sync {
         boxes: impl Blocks,
         block: usize,
         limit: f32,
-    ) -> (Floats<S>, u32) {
+    ) -> (Floats<S>, Mask<S>) {
         self.floors(simd, &boxes.fields(simd, block), limit)
     }
 
-    /// The spheres whose value may be `limit` or less.
-    fn spheres<S: Simd>(&self, simd: S, spheres: &[Floats<S>; 4], limit: f32) -> u32;
+    /// Whether the empty box, which pads a node, needs masking out.
+    fn may_pass_empty_box(&self) -> bool;
+
+    /// The spheres that may be within `limit`.
+    fn spheres<S: Simd>(&self, simd: S, spheres: &[Floats<S>; 4], limit: f32) -> Mask<S>;
 
     /// The value of a valid box that passed with this floor, if the floor alone tells it.
     fn exact(&self, floor: f32) -> Option<f32>;
 
     /// The reference's answer.
     fn value(&self, shape: &Shape) -> Option<f32>;
+
+    /// [`value`](Self::value), for a valid shape whose bounds passed with `floor`.
+    fn value_after(&self, floor: f32, shape: &Shape) -> Option<f32>;
 }
 
 /// `a · b`, for tests with slack.

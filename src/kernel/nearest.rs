@@ -2,7 +2,7 @@
 
 use super::{DOUBT, Measure, distance_squared, dot, offset};
 use crate::shape::Shape;
-use crate::simd::{Floats, Simd};
+use crate::simd::{Floats, Mask, Simd};
 
 /// A finite point.
 #[derive(Clone, Copy, Debug)]
@@ -24,20 +24,30 @@ fn lowered<S: Simd>(distance_squared: Floats<S>) -> Floats<S> {
 
 impl Measure for Nearest {
     #[inline(always)]
-    fn floors<S: Simd>(&self, _: S, boxes: &[Floats<S>; 6], limit: f32) -> (Floats<S>, u32) {
+    fn floors<S: Simd>(&self, _: S, boxes: &[Floats<S>; 6], limit: f32) -> (Floats<S>, Mask<S>) {
         let floors = lowered(distance_squared(boxes, self.0)).max(0.0);
-        (floors, floors.le(limit).bits())
+        (floors, floors.le(limit))
     }
 
     #[inline(always)]
-    fn spheres<S: Simd>(&self, _: S, spheres: &[Floats<S>; 4], limit: f32) -> u32 {
+    fn spheres<S: Simd>(&self, _: S, spheres: &[Floats<S>; 4], limit: f32) -> Mask<S> {
         let offset = offset(spheres, self.0);
-        lowered(dot(offset, offset)).le(spheres[3] + limit).bits()
+        lowered(dot(offset, offset)).le(spheres[3] + limit)
     }
 
     #[inline(always)]
     fn exact(&self, _: f32) -> Option<f32> {
         None
+    }
+
+    #[inline(always)]
+    fn may_pass_empty_box(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn value_after(&self, _: f32, shape: &Shape) -> Option<f32> {
+        Some(shape.valid_distance(self.0))
     }
 
     #[inline]

@@ -20,6 +20,11 @@ impl Overlap {
         bounds.is_valid().then_some(Self { shape, bounds })
     }
 
+    #[inline(always)]
+    pub(crate) fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+
     /// The query, if it is a plain box.
     #[inline(always)]
     pub(crate) fn as_aabb(&self) -> Option<&Aabb> {
@@ -35,6 +40,16 @@ pub(crate) fn apart<S: Simd>(boxes: &[Floats<S>; 6], aabb: &Aabb) -> Mask<S> {
         apart = apart | boxes[k].gt(aabb.max[k]) | boxes[k + 3].lt(aabb.min[k]);
     }
     apart
+}
+
+/// The boxes that lie in `aabb`, exactly.
+#[inline(always)]
+pub(crate) fn inside<S: Simd>(boxes: &[Floats<S>; 6], aabb: &Aabb) -> Mask<S> {
+    let mut inside = boxes[0].ge(aabb.min[0]) & boxes[3].le(aabb.max[0]);
+    for k in 1..3 {
+        inside = inside & boxes[k].ge(aabb.min[k]) & boxes[k + 3].le(aabb.max[k]);
+    }
+    inside
 }
 
 /// The lanes in which a distance is clearly within `radius`, and those in which it is clearly not.
@@ -95,13 +110,7 @@ impl Region for Overlap {
         let boxes = groups.as_slice().fields(simd, 0);
         let held = match &self.shape {
             Shape::Sphere(ball) => ball_holds(simd, ball, &boxes),
-            Shape::Aabb(aabb) => {
-                let mut held = boxes[0].ge(aabb.min[0]) & boxes[3].le(aabb.max[0]);
-                for k in 1..3 {
-                    held = held & boxes[k].ge(aabb.min[k]) & boxes[k + 3].le(aabb.max[k]);
-                }
-                held.bits()
-            }
+            Shape::Aabb(aabb) => inside(&boxes, aabb).bits(),
             Shape::Obb(_) => 0,
         };
         Split::new(!self.boxes(simd, &boxes)[1] & 0xffff, held)

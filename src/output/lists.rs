@@ -68,7 +68,13 @@ impl<T> Lists<T> {
     /// Makes a list of the items that were added since the last one.
     #[inline]
     pub(crate) fn end_list(&mut self) {
-        self.ends.push(self.items.len());
+        self.end_list_at(self.items.len());
+    }
+
+    /// Makes a list of the items from the last one's end up to `end`.
+    #[inline]
+    pub(crate) fn end_list_at(&mut self, end: usize) {
+        self.ends.push(end);
     }
 }
 

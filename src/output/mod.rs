@@ -37,4 +37,9 @@ impl Hit {
     pub(crate) fn rank(&self) -> u64 {
         u64::from(self.t.to_bits()) << 32 | u64::from(self.id)
     }
+
+    #[inline(always)]
+    pub(crate) fn from_rank(rank: u64) -> Self {
+        Self { id: rank as u32, t: f32::from_bits((rank >> 32) as u32) }
+    }
 }

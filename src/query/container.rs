@@ -60,9 +60,6 @@ pub struct Costs {
 pub trait Container: Sync {
     fn costs(&self) -> Costs;
 
-    /// The shape stored under `id`.
-    fn shape(&self, id: u32) -> Option<Shape>;
-
     /// Appends the ids of the invalid shapes, in ascending order.
     fn invalid(&self, out: &mut Ids);
 
@@ -101,7 +98,24 @@ pub trait Container: Sync {
             out.end_list();
         }
     }
+
+    /// Appends a list of neighbours for each of `points(range)`. `count` is not zero, and `within`
+    /// is at least zero.
+    fn nearest_each(
+        &self,
+        points: Points,
+        range: Range<usize>,
+        count: usize,
+        within: f32,
+        options: &Options,
+        out: &mut Lists<Hit>,
+    ) {
+        nearest_in_turn(self, points, range, count, within, options, out);
+    }
 }
+
+/// A batch of points of any type.
+pub type Points<'a> = &'a (dyn Fn(usize) -> [f32; 3] + Sync);
 
 /// A batch of shapes of any type.
 pub type Shapes<'a> = &'a (dyn Fn(usize) -> Shape + Sync);
@@ -120,5 +134,26 @@ pub(crate) fn cast_in_turn<C: Container + ?Sized>(
             container.measure(AnyMeasure::Motion(&motion), Part::WHOLE, &mut collector);
             collector.finish()
         });
+    }
+}
+
+/// [`Container::nearest_each`], one point after another.
+pub(crate) fn nearest_in_turn<C: Container + ?Sized>(
+    container: &C,
+    points: Points,
+    range: Range<usize>,
+    count: usize,
+    within: f32,
+    options: &Options,
+    out: &mut Lists<Hit>,
+) {
+    for index in range {
+        if let Some(nearest) = Nearest::new(points(index)) {
+            let mut collector =
+                Collector::new(within, Goal::Least { count, out: &mut out.items }, options);
+            container.measure(AnyMeasure::Nearest(&nearest), Part::WHOLE, &mut collector);
+            collector.finish();
+        }
+        out.end_list();
     }
 }

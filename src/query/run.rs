@@ -5,7 +5,7 @@ use core::ops::Range;
 use bytemuck::Pod;
 
 use super::collector::sort_and_cut;
-use super::container::Shapes;
+use super::container::{Points, Shapes};
 use super::threads::{MAX_PARTS, Part, for_each_part, part_count};
 use super::{AnyMeasure, AnyRegion, Collector, Goal, Query};
 use crate::kernel::Nearest;
@@ -105,7 +105,13 @@ impl Query<'_> {
     }
 
     pub(super) fn hit_lists(&self, count: usize, casts: Casts, out: &mut Lists<Hit>) {
-        self.each(count, out, |query, index, out| query.append_hits(casts.motion(index), out));
+        let query = self.serial();
+        self.lists(count, out, |range, out| {
+            for index in range {
+                query.append_hits(casts.motion(index), &mut out.items);
+                out.end_list();
+            }
+        });
     }
 
     pub(super) fn append_nearest(
@@ -129,6 +135,23 @@ impl Query<'_> {
         }
     }
 
+    pub(super) fn nearest_lists(
+        &self,
+        len: usize,
+        points: Points,
+        count: usize,
+        within: f32,
+        out: &mut Lists<Hit>,
+    ) {
+        self.lists(len, out, |range, out| {
+            if count > 0 && within >= 0.0 {
+                self.container.nearest_each(points, range, count, within, &self.options, out);
+            } else {
+                range.for_each(|_| out.end_list());
+            }
+        });
+    }
+
     pub(super) fn overlapping(&self, pairs: &[[u32; 2]], out: &mut Pairs) {
         const NANOSECONDS_A_PAIR: usize = 30;
         let parts =
@@ -136,22 +159,6 @@ impl Query<'_> {
         out.clear();
         append(parts, out, |part, out| {
             self.container.filter_pairs(&pairs[part.of(pairs.len())], &self.options, out);
-        });
-    }
-
-    /// Overwrites `out` with the list that `find` appends for each index below `count`.
-    pub(super) fn each<T: Pod + Send>(
-        &self,
-        count: usize,
-        out: &mut Lists<T>,
-        find: impl Fn(&Query, usize, &mut List<T>) + Sync,
-    ) {
-        let query = self.serial();
-        self.lists(count, out, |range, out| {
-            for index in range {
-                find(&query, index, &mut out.items);
-                out.end_list();
-            }
         });
     }
 

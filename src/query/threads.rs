@@ -79,3 +79,14 @@ fn share(most: usize, drain: &(dyn Fn() + Sync)) {
         drain();
     });
 }
+
+/// Runs both, on two threads if `parallel` is set and a worker is free.
+pub(crate) fn join(parallel: bool, a: impl FnOnce() + Send, b: impl FnOnce() + Send) {
+    if cfg!(feature = "parallel") && parallel {
+        #[cfg(feature = "parallel")]
+        rayon::join(a, b);
+    } else {
+        a();
+        b();
+    }
+}

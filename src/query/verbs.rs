@@ -121,9 +121,7 @@ pub trait Queries: sealed::Source {
     where
         P: Copy + Into<[f32; 3]> + Sync,
     {
-        self.query().each(points.len(), out, |query, index, out| {
-            query.append_nearest(points[index].into(), count, within, out);
-        });
+        self.query().nearest_lists(points.len(), &|index| points[index].into(), count, within, out);
     }
 
     /// The `candidates` whose two objects overlap, in their order: the narrow phase after a

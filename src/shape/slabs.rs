@@ -6,7 +6,7 @@ use super::Aabb;
 use super::float::{ROUNDING, max, min};
 
 /// Stretches exits and `t_max` past the roundings of an entry and an exit together.
-const STRETCH: f32 = 1.0 + 8.0 * ROUNDING;
+pub(crate) const STRETCH: f32 = 1.0 + 8.0 * ROUNDING;
 
 /// Beyond this a coordinate can overflow a difference, and a speed has an imprecise reciprocal.
 const HUGE: f32 = 1e30;
@@ -16,7 +16,7 @@ const HUGE: f32 = 1e30;
 ///
 /// The test is monotone: a larger box never fails where a smaller one passes, and is never entered
 /// later. `kernel::cast` repeats these operations in this order.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Slabs {
     /// Whether a box's `max` is met first.
     pub backward: [bool; 3],

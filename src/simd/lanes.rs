@@ -47,6 +47,12 @@ impl<S: Simd> Floats<S> {
         self.0.to_array()
     }
 
+    /// `value` in every lane, on the same level.
+    #[inline(always)]
+    pub fn filled(self, value: f32) -> Self {
+        value.like(self)
+    }
+
     #[inline(always)]
     pub fn to_bits(self) -> Ints<S> {
         Ints(self.0.bitcast())

@@ -5,10 +5,12 @@
 //! plain loops in place of iterator adapters around vector code.
 
 mod compress;
+mod keys;
 mod lanes;
 mod level;
 
 pub(crate) use compress::{compress, expand};
+pub(crate) use keys::Keys;
 pub(crate) use lanes::{Floats, Ints, LANES, Lanes, Mask, set_bits};
 pub use level::SimdLevel;
 

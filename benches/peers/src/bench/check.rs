@@ -45,3 +45,12 @@ impl Check {
         self.sum += indices.sum::<usize>() as f64;
     }
 }
+
+impl std::iter::Sum for Check {
+    fn sum<I: Iterator<Item = Self>>(checks: I) -> Self {
+        checks.fold(Self::default(), |all, check| Self {
+            count: all.count + check.count,
+            sum: all.sum + check.sum,
+        })
+    }
+}

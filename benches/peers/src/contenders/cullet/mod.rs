@@ -1,6 +1,7 @@
 //! cullet, through its public API.
 
 mod flat;
+mod scene;
 
 use cullet::{Aabb, Frustum, Obb, Plane, Ray, Sphere};
 
@@ -9,6 +10,7 @@ use crate::workloads::{self, T_MAX};
 
 pub fn run(bench: &Bench) {
     flat::run(bench);
+    scene::run(bench);
 }
 
 fn to_aabb(aabb: &workloads::Aabb) -> Aabb {

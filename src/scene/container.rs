@@ -1,0 +1,205 @@
+//! The verbs on a scene: which walk serves which.
+
+use core::ops::Range;
+
+use super::Scene;
+use super::tree::Tree;
+use super::walk::boxes::Frontier;
+use super::walk::region::{self, Select, emit_ids, test_leaf};
+use super::walk::searches::{FirstHits, Goal, MOST_NEIGHBOURS, Neighbours, Single};
+use super::walk::{interleaved, ordered, packet};
+use crate::kernel::{Nearest, Overlap, Scope};
+use crate::output::{Hit, Ids, Lists, Pairs};
+use crate::query::threads::Part;
+use crate::query::{
+    AnyMeasure, AnyRegion, Collector, Container, Costs, Options, Points, Queries, Query, Shapes,
+    Source,
+};
+use crate::query::{cast_in_turn, nearest_in_turn, with_measure, with_region};
+use crate::shape::{Aabb, Casts, Ray};
+use crate::simd::{LANES, Simd, dispatch, set_bits};
+
+/// A smaller batch does not repay setting up its searches together.
+const LEAST_BATCH: usize = 16;
+
+impl Queries for Scene {}
+impl Source for Scene {
+    #[inline]
+    fn source(&self) -> Query<'_> {
+        Query::new(self.tree())
+    }
+}
+
+impl Container for Tree {
+    fn costs(&self) -> Costs {
+        Costs { wide: self.slots.len() / 8, narrow: 200 }
+    }
+
+    fn invalid(&self, out: &mut Ids) {
+        let start = out.len();
+        self.invalid_slots().for_each(|slot| out.push(self.item(slot)));
+        out[start..].sort_unstable();
+    }
+
+    fn select(&self, region: AnyRegion, options: &Options, part: Part, out: &mut Ids) {
+        with_region!(region => dispatch!(options.level, simd => {
+            region::walk(simd, self, &mut Select { region, options, out }, part)
+        }));
+    }
+
+    fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector) {
+        debug_assert_eq!(part.count, 1, "one search is never worth sharing");
+        with_measure!(measure => dispatch!(collector.options.level, simd => {
+            ordered::walk(simd, self, &mut Single { measure, collector })
+        }));
+    }
+
+    fn filter_pairs(&self, pairs: &[[u32; 2]], options: &Options, out: &mut Pairs) {
+        let shape = |id| {
+            let slot = self.slot_of(id)?;
+            (options.admits(self.extras.layers(slot)) && options.accepts(id))
+                .then(|| self.shape(slot))
+        };
+        let overlap =
+            |[a, b]: &&[u32; 2]| shape(*a).zip(shape(*b)).is_some_and(|(a, b)| a.overlaps(b));
+        pairs.iter().filter(overlap).for_each(|pair| out.push(*pair));
+    }
+
+    fn cast_each(&self, casts: Casts, any: bool, options: &Options, out: &mut [Option<Hit>]) {
+        if out.len() < LEAST_BATCH || options.refine.is_some() {
+            return cast_in_turn(self, casts, any, options, out);
+        }
+        const RUN: usize = 64 * LANES;
+        let goal = Goal { options, count: 1, any };
+        for (start, out) in (0..).step_by(RUN).zip(out.chunks_mut(RUN)) {
+            let (casts, len) = (casts.part(start..start + out.len()), out.len());
+            let packed = match casts {
+                Casts::Rays(rays) => {
+                    dispatch!(options.level, simd => self.cast_packets(simd, rays, &goal, out))
+                }
+                Casts::Sweeps(_) => 0,
+            };
+            let indices = set_bits(!packed)
+                .flat_map(|packet| packet * LANES..((packet + 1) * LANES).min(len));
+            let mut batch = FirstHits { casts, indices, goal: &goal, out };
+            dispatch!(options.level, simd => interleaved::run(simd, self, &mut batch));
+        }
+    }
+
+    fn overlap_each(
+        &self,
+        shapes: Shapes,
+        range: Range<usize>,
+        options: &Options,
+        out: &mut Lists<u32>,
+    ) {
+        let (mut frontier, mut queries) = (Frontier::new(), [const { None }; LANES]);
+        for start in range.clone().step_by(LANES) {
+            let queries = &mut queries[..LANES.min(range.end - start)];
+            for (query, index) in queries.iter_mut().zip(start..) {
+                *query = Overlap::new(shapes(index));
+            }
+            dispatch!(options.level, simd => self.overlap_together(simd, &mut frontier, queries, options, out));
+        }
+    }
+
+    fn nearest_each(
+        &self,
+        points: Points,
+        range: Range<usize>,
+        count: usize,
+        within: f32,
+        options: &Options,
+        out: &mut Lists<Hit>,
+    ) {
+        if range.len() < LEAST_BATCH || count > MOST_NEIGHBOURS {
+            return nearest_in_turn(self, points, range, count, within, options, out);
+        }
+        const RUN: usize = 1024;
+        let goal = Goal { options, count, any: false };
+        for start in range.clone().step_by(RUN) {
+            let (len, mut counts) = (RUN.min(range.end - start), [0; RUN]);
+            let points =
+                (0..len).filter_map(|index| Some((index, Nearest::new(points(start + index))?)));
+            let room = out.items.spare_slice(len * count);
+            let mut batch =
+                Neighbours { points, within, goal: &goal, out: room, counts: &mut counts };
+            dispatch!(options.level, simd => interleaved::run(simd, self, &mut batch));
+            // Close the gaps left by points with too few neighbours.
+            let mut gap = 0;
+            for &found in &counts[..len] {
+                let found = usize::from(found);
+                if gap > 0 {
+                    out.items.spare_slice(0).copy_within(gap..gap + found, 0);
+                }
+                out.items.advance(found);
+                out.end_list();
+                gap += count - found;
+            }
+        }
+    }
+}
+
+impl Tree {
+    /// Casts each run of 16 rays as a packet where that pays, and returns those runs as bits.
+    #[inline(always)]
+    fn cast_packets<S: Simd>(
+        &self,
+        simd: S,
+        rays: &[Ray],
+        goal: &Goal,
+        out: &mut [Option<Hit>],
+    ) -> u64 {
+        let (mut packed, mut failures) = (0, 0);
+        for (index, (rays, out)) in rays.as_chunks().0.iter().zip(out.as_chunks_mut().0).enumerate()
+        {
+            if packet::cast(simd, self, rays, goal, out) {
+                packed |= 1 << index;
+            } else {
+                failures += 1;
+            }
+            if failures > 4 + index / 2 {
+                break;
+            }
+        }
+        packed
+    }
+
+    /// Appends a list for each of up to 16 queries.
+    #[inline(always)]
+    fn overlap_together<S: Simd>(
+        &self,
+        simd: S,
+        frontier: &mut Frontier,
+        queries: &[Option<Overlap>],
+        options: &Options,
+        out: &mut Lists<u32>,
+    ) {
+        let (mut boxes, mut ends) = ([Aabb::EMPTY; LANES], [0; LANES]);
+        for (aabb, query) in boxes.iter_mut().zip(queries) {
+            *aabb = query.as_ref().map_or(Aabb::EMPTY, Overlap::bounds);
+        }
+        let mut end = out.items.len();
+        let items = &mut out.items;
+        frontier.probe(
+            simd,
+            self,
+            &boxes[..queries.len()],
+            options.layers,
+            #[inline(always)]
+            |index, leaf, mut lanes| {
+                let Some(query) = &queries[index] else { return };
+                let marks = self.extras.marks(leaf);
+                if query.as_aabb().is_none() || marks.spheres | marks.obbs != 0 {
+                    lanes = test_leaf(simd, self, query, leaf, lanes, Scope::UNKNOWN);
+                }
+                emit_ids(simd, self, leaf, lanes, options, items);
+                ends[index % LANES] = items.len();
+            },
+        );
+        for &reached in &ends[..queries.len()] {
+            end = end.max(reached);
+            out.end_list_at(end);
+        }
+    }
+}

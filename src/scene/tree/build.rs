@@ -1,0 +1,146 @@
+//! Building the whole tree, from the top down.
+
+use alloc::vec::Vec;
+
+use super::partition::{Budget, HORIZON, Item, divide, size};
+use super::{Object, Place, Slot, Tree};
+use crate::shape::Aabb;
+use crate::simd::{LANES, SimdLevel, dispatch};
+
+/// A builder's working memory. A scene that is built once lets it go; one that is built again
+/// keeps it, so that refilling allocates nothing.
+#[derive(Clone, Default)]
+pub(super) struct Scratch {
+    items: Vec<Item>,
+    /// For each item, how many levels of nodes start there.
+    starts: Vec<u8>,
+    /// The objects that an item alone does not describe. Their sources index this.
+    objects: Vec<Object>,
+    /// The most objects in any build so far.
+    peak: usize,
+}
+
+/// Sources from here on only keep items distinct.
+const PLAIN: u32 = 1 << 31;
+
+/// The most objects under a node of this height. Each level is left an eighth short of full.
+fn room(height: usize) -> usize {
+    (0..height).fold(LANES, |room, _| room.saturating_mul(LANES * 7 / 8))
+}
+
+/// The nodes to reserve for a build, with some left for the edits that follow.
+pub(super) fn nodes_for(objects: usize) -> usize {
+    objects / 10 + 4
+}
+
+/// Orders `items` into a subtree of `height`, and marks where its nodes start.
+fn arrange(items: &mut [Item], starts: &mut [u8], height: usize, parallel: bool) {
+    starts[0] = starts[0].max(height as u8 + 1);
+    if let Some(below) = height.checked_sub(1) {
+        let budget = Budget::for_items(items.len(), room(below));
+        divide(items, starts, budget, parallel, &|items, starts| {
+            arrange(items, starts, below, parallel)
+        });
+    }
+}
+
+impl Tree {
+    /// Builds the tree anew from every object, wherever it is.
+    pub(super) fn rebuild(&mut self, parallel: bool) {
+        let mut scratch = core::mem::take(&mut self.scratch);
+        self.gather(&mut scratch);
+        self.clear_nodes();
+        self.reserve_nodes(nodes_for(self.slots.len()));
+        self.slots.settle();
+        self.build(&mut scratch, parallel);
+        for object in scratch.objects.iter().filter(|object| !object.shape.is_valid()) {
+            self.shelve(object);
+        }
+        // A scene that is still growing is not being refilled.
+        let peak = scratch.peak.max(self.slots.len());
+        let keep = peak <= scratch.peak.saturating_mul(9) / 8;
+        self.scratch = Scratch { peak, ..if keep { scratch } else { Scratch::default() } };
+        self.turnover = 0;
+    }
+
+    fn gather(&self, Scratch { items, objects, .. }: &mut Scratch) {
+        items.clear();
+        objects.clear();
+        items.reserve_exact(self.slots.len());
+        self.object_slots().for_each(|slot| {
+            let aabb = self.aabb(slot);
+            let mut item = Item::new(&aabb, self.item(slot), PLAIN + items.len() as u32);
+            let inside =
+                |corner: [f32; 3]| corner.iter().fold(true, |all, v| all & (v.abs() < HORIZON));
+            if !(self.extras.is_plain() & inside(aabb.min) & inside(aabb.max) & self.is_valid(slot))
+            {
+                item.source = objects.len() as u32;
+                objects.push(self.object(slot));
+            }
+            if self.is_valid(slot) {
+                items.push(item);
+            }
+        });
+    }
+
+    /// Builds from the scratch items, in a tree that has no nodes.
+    fn build(&mut self, Scratch { items, starts, objects, .. }: &mut Scratch, parallel: bool) {
+        if items.is_empty() {
+            return;
+        }
+        // The root alone may be full: that saves a level.
+        let fits = |height: usize| {
+            items.len() <= height.checked_sub(1).map_or(1, room).saturating_mul(LANES)
+        };
+        let height = (0..).find(|&height| fits(height)).expect("room grows without bound");
+        starts.clear();
+        starts.resize(items.len(), 0);
+        arrange(items, starts, height, parallel);
+
+        // Nodes are made level by level, so siblings are neighbours in memory. `starts` is packed
+        // down on the way, to have one mark for each node of the level just made.
+        let mut node = 0;
+        for (index, item) in items.iter().enumerate() {
+            if starts[index] > 0 {
+                node = self.new_node(0, Place::Loose);
+                starts[node as usize] = starts[index];
+            }
+            match objects.get(item.source as usize) {
+                Some(object) => self.append_object(node, object),
+                None => _ = self.append(node, item.id, &Aabb { min: item.min, max: item.max }),
+            }
+        }
+        let mut level = 0..node + 1;
+        for height in 1..=height {
+            dispatch!(SimdLevel::best(), simd => for child in level.clone() {
+                let mark = starts[(child - level.start) as usize];
+                if usize::from(mark) > height {
+                    node = self.new_node(height, Place::Loose);
+                    starts[(node - level.end) as usize] = mark;
+                }
+                let aabb = self.enclose(simd, child);
+                self.adopt(node, child, &aabb);
+            });
+            level = level.end..node + 1;
+        }
+        self.root = Some(node);
+    }
+
+    /// Makes `child`, whose box is `aabb`, an entry of `parent`, which has room.
+    pub(super) fn adopt(&mut self, parent: u32, child: u32, aabb: &Aabb) {
+        let slot = self.append(parent, child, aabb);
+        self.link_mut(child).rest = size(aabb);
+        self.summarise(child, slot);
+    }
+
+    /// Brings the extras of `slot` up to date with its `child`. Returns whether they changed.
+    #[inline]
+    pub(super) fn summarise(&mut self, child: u32, slot: Slot) -> bool {
+        !self.extras.is_plain() && {
+            let summary = self.extras.summary(child, self.lanes(child));
+            let changed = summary != self.extras.properties(slot);
+            self.extras.set_properties(slot, &summary);
+            changed
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! What a plain box does not need: exact shapes, layers, flags and ranges.
+//!
+//! Each table stays empty until an object uses it. In an inner node a lane sums up its subtree.
+//! Lanes that are not in use hold anything.
+
+use alloc::vec::Vec;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Slot;
+use crate::query::DEFAULT_LAYERS;
+use crate::scene::Properties;
+use crate::shape::Shape;
+use crate::simd::{Ints, LANES, Lanes, Simd, set_bits};
+
+/// Flags of a node's lanes, as bits, and the blocks that it has been lent.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Marks {
+    pub spheres: u16,
+    pub obbs: u16,
+    /// In an inner node: everything below is static.
+    pub statics: u16,
+    pub hidden: u16,
+    /// In an inner node: something below is never culled.
+    pub never_culled: u16,
+    pub ranged: u16,
+    sphere_block: Loan,
+    obb_block: Loan,
+    range_block: Loan,
+}
+
+/// One more than the index of a block in a pool, or zero.
+#[derive(Clone, Copy, Default)]
+struct Loan(u32);
+
+/// Blocks of `N` fields, for only those leaves that need one.
+#[derive(Clone, Default)]
+struct Pool<const N: usize> {
+    blocks: Vec<[Lanes; N]>,
+    free: Vec<Loan>,
+}
+
+impl<const N: usize> Pool<N> {
+    #[inline(always)]
+    fn block(&self, loan: Loan) -> &[Lanes; N] {
+        &self.blocks[loan.0 as usize - 1]
+    }
+
+    #[inline(always)]
+    fn get<T: Pod>(&self, loan: Loan, lane: usize) -> T {
+        let block = self.block(loan);
+        let values: [f32; N] = core::array::from_fn(|field| block[field].0[lane]);
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values))
+    }
+
+    /// Returns whether the lane's bits changed.
+    #[inline(always)]
+    fn set<T: Pod>(&mut self, loan: &mut Loan, lane: usize, value: &T) -> bool {
+        if loan.0 == 0 {
+            *loan = self.lend();
+        }
+        let values: &[f32] = bytemuck::cast_slice(core::slice::from_ref(value));
+        let mut difference = 0;
+        for (field, value) in self.blocks[loan.0 as usize - 1].iter_mut().zip(values) {
+            difference |=
+                core::mem::replace(&mut field.0[lane], *value).to_bits() ^ value.to_bits();
+        }
+        difference != 0
+    }
+
+    fn lend(&mut self) -> Loan {
+        self.free.pop().unwrap_or_else(|| {
+            self.blocks.push([Lanes::zeroed(); N]);
+            Loan(self.blocks.len() as u32)
+        })
+    }
+
+    fn release(&mut self, loan: Loan) {
+        if loan.0 != 0 {
+            self.free.push(loan);
+        }
+    }
+
+    fn clear(&mut self) {
+        self.blocks.clear();
+        self.free.clear();
+    }
+}
+
+/// The low and the high halves of 16 layer masks.
+type Layers = [[u32; LANES]; 2];
+
+#[derive(Clone, Default)]
+pub(crate) struct Extras {
+    /// One for each node, or none.
+    marks: Vec<Marks>,
+    /// One for each node, or none.
+    layers: Vec<Layers>,
+    spheres: Pool<4>,
+    obbs: Pool<18>,
+    ranges: Pool<2>,
+    /// The tree's number of nodes, and its capacity.
+    nodes: [usize; 2],
+}
+
+fn put(bits: &mut u16, lane: usize, value: bool) {
+    *bits = *bits & !(1 << lane) | u16::from(value) << lane;
+}
+
+fn has(bits: u16, lane: usize) -> bool {
+    bits >> lane & 1 == 1
+}
+
+fn cover<T: Clone>(table: &mut Vec<T>, [len, capacity]: [usize; 2], fill: T) {
+    table.reserve_exact(capacity - table.len());
+    table.resize(len, fill);
+}
+
+const DEFAULT_BLOCK: Layers =
+    [[DEFAULT_LAYERS as u32; LANES], [(DEFAULT_LAYERS >> 32) as u32; LANES]];
+
+impl Extras {
+    /// Whether every object is a box with the default properties.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.marks.is_empty() & self.layers.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn has_layers(&self) -> bool {
+        !self.layers.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn marks(&self, node: u32) -> Marks {
+        self.marks.get(node as usize).copied().unwrap_or_default()
+    }
+
+    /// The spheres of a leaf that has some.
+    #[inline(always)]
+    pub fn spheres(&self, marks: &Marks) -> &[Lanes; 4] {
+        self.spheres.block(marks.sphere_block)
+    }
+
+    /// The oriented boxes of a leaf that has some.
+    #[inline(always)]
+    pub fn obbs(&self, marks: &Marks) -> &[Lanes; 18] {
+        self.obbs.block(marks.obb_block)
+    }
+
+    /// The ranges of a leaf that has some.
+    #[inline(always)]
+    pub fn ranges(&self, marks: &Marks) -> &[Lanes; 2] {
+        self.ranges.block(marks.range_block)
+    }
+
+    /// The lanes that are on one of the `wanted` layers, as bits. `None` wants all.
+    #[inline(always)]
+    pub fn on_layers<S: Simd>(&self, simd: S, node: u32, wanted: Option<u64>) -> u32 {
+        let Some(wanted) = wanted else { return u32::MAX };
+        let [low, high] = self.layers.get(node as usize).unwrap_or(&DEFAULT_BLOCK);
+        let shared =
+            Ints::load(simd, low) & wanted as u32 | Ints::load(simd, high) & (wanted >> 32) as u32;
+        !shared.eq(0).bits()
+    }
+
+    #[inline(always)]
+    pub fn layers(&self, slot: Slot) -> u64 {
+        let [low, high] = self.layers.get(slot.node() as usize).unwrap_or(&DEFAULT_BLOCK);
+        u64::from(high[slot.lane()]) << 32 | u64::from(low[slot.lane()])
+    }
+
+    /// The shape at `slot`, unless it is a box.
+    #[inline(always)]
+    pub fn shape(&self, slot: Slot) -> Option<Shape> {
+        let (marks, lane) = (self.marks.get(slot.node() as usize)?, slot.lane());
+        if has(marks.spheres, lane) {
+            Some(Shape::Sphere(self.spheres.get(marks.sphere_block, lane)))
+        } else {
+            has(marks.obbs, lane).then(|| Shape::Obb(self.obbs.get(marks.obb_block, lane)))
+        }
+    }
+
+    pub fn properties(&self, slot: Slot) -> Properties {
+        let (marks, lane) = (self.marks(slot.node()), slot.lane());
+        Properties {
+            layers: self.layers(slot),
+            is_static: has(marks.statics, lane),
+            hidden: has(marks.hidden, lane),
+            never_culled: has(marks.never_culled, lane),
+            range: match has(marks.ranged, lane) {
+                true => self.ranges.get(marks.range_block, lane),
+                false => Properties::new().range,
+            },
+        }
+    }
+
+    /// Returns whether this changed the kind of shape, or the bits of one that is not a box.
+    #[inline(always)]
+    pub(super) fn set_shape(&mut self, slot: Slot, shape: &Shape) -> bool {
+        !(self.marks.is_empty() && matches!(shape, Shape::Aabb(_))) && self.store_shape(slot, shape)
+    }
+
+    fn store_shape(&mut self, slot: Slot, shape: &Shape) -> bool {
+        if self.marks.is_empty() {
+            cover(&mut self.marks, self.nodes, Marks::default());
+        }
+        let (marks, lane) = (&mut self.marks[slot.node() as usize], slot.lane());
+        let kinds = (marks.spheres, marks.obbs);
+        put(&mut marks.spheres, lane, matches!(shape, Shape::Sphere(_)));
+        put(&mut marks.obbs, lane, matches!(shape, Shape::Obb(_)));
+        let changed = match shape {
+            Shape::Sphere(sphere) => self.spheres.set(&mut marks.sphere_block, lane, sphere),
+            Shape::Obb(obb) => self.obbs.set(&mut marks.obb_block, lane, obb),
+            Shape::Aabb(_) => false,
+        };
+        changed | (kinds != (marks.spheres, marks.obbs))
+    }
+
+    #[inline(always)]
+    pub(super) fn set_properties(&mut self, slot: Slot, properties: &Properties) {
+        if !self.is_plain() || *properties != Properties::new() {
+            self.store_properties(slot, properties);
+        }
+    }
+
+    fn store_properties(&mut self, slot: Slot, properties: &Properties) {
+        let (node, lane) = (slot.node() as usize, slot.lane());
+        if self.layers.is_empty() && properties.layers != DEFAULT_LAYERS {
+            cover(&mut self.layers, self.nodes, DEFAULT_BLOCK);
+        }
+        if let Some([low, high]) = self.layers.get_mut(node) {
+            (low[lane], high[lane]) = (properties.layers as u32, (properties.layers >> 32) as u32);
+        }
+        if self.marks.is_empty() && properties.with_layers(DEFAULT_LAYERS) != Properties::new() {
+            cover(&mut self.marks, self.nodes, Marks::default());
+        }
+        if let Some(marks) = self.marks.get_mut(node) {
+            let ranged = properties.range != Properties::new().range;
+            put(&mut marks.statics, lane, properties.is_static);
+            put(&mut marks.hidden, lane, properties.hidden);
+            put(&mut marks.never_culled, lane, properties.never_culled);
+            put(&mut marks.ranged, lane, ranged);
+            if ranged {
+                self.ranges.set(&mut marks.range_block, lane, &properties.range);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn copy(&mut self, from: Slot, to: Slot) {
+        if !self.is_plain() {
+            self.set_shape(to, &self.shape(from).unwrap_or(Shape::Aabb(Zeroable::zeroed())));
+            self.store_properties(to, &self.properties(from));
+        }
+    }
+
+    /// What a parent's lane says about the `lanes` of `node`.
+    pub(super) fn summary(&self, node: u32, lanes: u32) -> Properties {
+        let marks = self.marks(node);
+        let layers = match self.has_layers() {
+            true => set_bits(lanes).fold(0, |all, lane| all | self.layers(Slot::new(node, lane))),
+            false => DEFAULT_LAYERS,
+        };
+        Properties::new()
+            .with_layers(layers)
+            .with_static(lanes & !u32::from(marks.statics) == 0)
+            .with_never_culled(lanes & u32::from(marks.never_culled) != 0)
+    }
+
+    /// Keeps the tables that are in use as long as the tree.
+    #[inline]
+    pub(super) fn cover(&mut self, nodes: usize, capacity: usize) {
+        self.nodes = [nodes, capacity];
+        if !self.marks.is_empty() {
+            cover(&mut self.marks, self.nodes, Marks::default());
+        }
+        if !self.layers.is_empty() {
+            cover(&mut self.layers, self.nodes, DEFAULT_BLOCK);
+        }
+    }
+
+    /// Takes back what a node that is being freed was lent.
+    pub(super) fn release(&mut self, node: u32) {
+        if let Some(marks) = self.marks.get_mut(node as usize).map(core::mem::take) {
+            self.spheres.release(marks.sphere_block);
+            self.obbs.release(marks.obb_block);
+            self.ranges.release(marks.range_block);
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.marks.clear();
+        self.layers.clear();
+        self.spheres.clear();
+        self.obbs.clear();
+        self.ranges.clear();
+    }
+}

@@ -1,0 +1,325 @@
+//! The tree as plain data, and the steps from which every change to it is made.
+//!
+//! It is an R-tree with 16 entries to a node and every leaf at the same depth. A leaf's entries are
+//! objects, and an inner node's are its children; both are one block of boxes. Entries are packed
+//! into the low lanes, and the other lanes hold the empty box.
+//!
+//! Objects that are not in the tree wait on *shelves*: leaves without a parent. New and evicted
+//! objects stay there until the commit, and invalid ones until they are mended.
+
+mod build;
+mod extras;
+mod insert;
+mod objects;
+mod partition;
+mod upkeep;
+#[cfg(test)]
+mod validate;
+
+pub(crate) use extras::Extras;
+pub(crate) use objects::Object;
+
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
+
+use super::IdMap;
+use crate::kernel::{Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb};
+use crate::shape::Aabb;
+use crate::simd::LANES;
+
+/// The most levels, which bounds every traversal's stack. A full scene needs eight when it is
+/// fresh, and a tree that would outgrow this is rebuilt.
+pub(crate) const LEVELS: usize = 10;
+
+/// A node holds its entries' boxes; its own box is in its parent.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Node {
+    pub bounds: Bounds,
+    /// The caller's ids in a leaf, and node numbers above.
+    pub items: [u32; LANES],
+}
+
+const EMPTY_NODE: Node = Node { bounds: EMPTY_BOUNDS, items: [0; LANES] };
+
+/// One lane of one node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Slot(pub u32);
+
+impl Slot {
+    #[inline(always)]
+    pub fn new(node: u32, lane: usize) -> Self {
+        Self(node * LANES as u32 + lane as u32)
+    }
+
+    #[inline(always)]
+    pub fn node(self) -> u32 {
+        self.0 / LANES as u32
+    }
+
+    #[inline(always)]
+    pub fn lane(self) -> usize {
+        self.0 as usize % LANES
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Place {
+    /// In the tree, below the root. [`Link::parent`] says where.
+    Child,
+    /// The root, or a subtree that waits to be put back.
+    Loose,
+    Pending,
+    Invalid,
+    Free,
+}
+
+/// What a node needs beside its entries. It is apart from them to keep nodes whole cache lines.
+#[derive(Clone, Copy)]
+struct Link {
+    parent: Slot,
+    /// The node's least [`size`](partition::size) since it last took in an entry.
+    rest: f32,
+    /// The lanes in use, as bits.
+    lanes: u16,
+    /// Entries that its children gained or lost since it was last regrouped.
+    wear: u16,
+    /// Zero for a leaf.
+    height: u8,
+    place: Place,
+    /// Whether it waits in [`Tree::dirty`].
+    dirty: bool,
+    /// Whether it waits in [`Tree::worn`].
+    worn: bool,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Tree {
+    nodes: Vec<Node>,
+    links: Vec<Link>,
+    pub extras: Extras,
+    /// Where each object is.
+    pub slots: IdMap,
+    root: Option<u32>,
+    free: Vec<u32>,
+    /// The shelves. In each, all leaves but the last are full.
+    pending: Vec<u32>,
+    invalid: Vec<u32>,
+    /// Evicted subtrees.
+    orphans: Vec<u32>,
+    /// By height, the nodes whose box in their parent is out of date.
+    dirty: [Vec<u32>; LEVELS],
+    /// Nodes that are due to be regrouped.
+    worn: VecDeque<u32>,
+    /// Entries that were added or removed in this commit. They pay for regrouping.
+    turnover: usize,
+    /// The new boxes of one level, in a parallel commit.
+    boxes: crate::output::List<Aabb>,
+    scratch: build::Scratch,
+}
+
+impl Tree {
+    /// The root and its height. `None` if no object is valid.
+    #[inline(always)]
+    pub fn root(&self) -> Option<(u32, usize)> {
+        self.root.map(|root| (root, self.height(root)))
+    }
+
+    #[inline(always)]
+    pub fn node(&self, node: u32) -> &Node {
+        &self.nodes[node as usize]
+    }
+
+    /// The lanes in use, as bits.
+    #[inline(always)]
+    pub fn lanes(&self, node: u32) -> u32 {
+        self.link(node).lanes.into()
+    }
+
+    #[inline(always)]
+    pub fn item(&self, slot: Slot) -> u32 {
+        self.node(slot.node()).items[slot.lane()]
+    }
+
+    #[inline(always)]
+    pub fn aabb(&self, slot: Slot) -> Aabb {
+        lane_aabb(&self.node(slot.node()).bounds, slot.lane())
+    }
+
+    #[inline(always)]
+    fn link(&self, node: u32) -> &Link {
+        &self.links[node as usize]
+    }
+
+    #[inline(always)]
+    fn link_mut(&mut self, node: u32) -> &mut Link {
+        &mut self.links[node as usize]
+    }
+
+    #[inline(always)]
+    fn len(&self, node: u32) -> usize {
+        self.lanes(node).trailing_ones() as usize
+    }
+
+    #[inline(always)]
+    fn height(&self, node: u32) -> usize {
+        self.link(node).height.into()
+    }
+
+    #[inline(always)]
+    fn parent(&self, node: u32) -> Option<Slot> {
+        let link = self.link(node);
+        (link.place == Place::Child).then_some(link.parent)
+    }
+
+    #[inline(always)]
+    fn entries(&self, node: u32) -> impl DoubleEndedIterator<Item = Slot> + Clone + use<> {
+        (0..self.len(node)).map(move |lane| Slot::new(node, lane))
+    }
+
+    #[inline(always)]
+    fn set_aabb(&mut self, slot: Slot, aabb: &Aabb) {
+        set_lane_aabb(&mut self.nodes[slot.node() as usize].bounds, slot.lane(), aabb);
+    }
+
+    fn new_node(&mut self, height: usize, place: Place) -> u32 {
+        let link = Link {
+            parent: Slot(0),
+            rest: f32::INFINITY,
+            lanes: 0,
+            wear: 0,
+            height: height as u8,
+            place,
+            dirty: false,
+            worn: false,
+        };
+        if let Some(node) = self.free.pop() {
+            (self.nodes[node as usize], *self.link_mut(node)) = (EMPTY_NODE, link);
+            return node;
+        }
+        if self.nodes.len() == self.nodes.capacity() {
+            self.reserve_nodes(self.nodes.len() + self.nodes.len() / 8 + 8);
+        }
+        self.nodes.push(EMPTY_NODE);
+        self.links.push(link);
+        self.extras.cover(self.nodes.len(), self.nodes.capacity());
+        self.nodes.len() as u32 - 1
+    }
+
+    /// Makes room for `total` nodes and no more: doubling would pass 64 bytes a box.
+    fn reserve_nodes(&mut self, total: usize) {
+        let more = total.saturating_sub(self.nodes.len());
+        self.nodes.reserve_exact(more);
+        self.links.reserve_exact(more);
+    }
+
+    fn free_node(&mut self, node: u32) {
+        self.extras.release(node);
+        let link = self.link_mut(node);
+        (link.place, link.lanes, link.dirty, link.worn) = (Place::Free, 0, false, false);
+        self.free.push(node);
+    }
+
+    /// Fills the next lane of a node that has one, and tells the object or child where it now is.
+    /// The slot's extras are left to the caller.
+    #[inline(always)]
+    fn append(&mut self, node: u32, item: u32, aabb: &Aabb) -> Slot {
+        let slot = Slot::new(node, self.len(node));
+        let link = self.link_mut(node);
+        link.lanes = link.lanes << 1 | 1;
+        self.write(slot, item, aabb);
+        slot
+    }
+
+    #[inline(always)]
+    fn write(&mut self, slot: Slot, item: u32, aabb: &Aabb) {
+        self.nodes[slot.node() as usize].items[slot.lane()] = item;
+        self.set_aabb(slot, aabb);
+        if self.height(slot.node()) == 0 {
+            self.slots.set(item, slot.0);
+        } else {
+            let child = self.link_mut(item);
+            (child.place, child.parent) = (Place::Child, slot);
+        }
+    }
+
+    /// Appends a copy of the entry at `from` to a node of the same height.
+    #[inline(always)]
+    fn append_copy(&mut self, node: u32, from: Slot) {
+        let to = self.append(node, self.item(from), &self.aabb(from));
+        self.extras.copy(from, to);
+    }
+
+    /// Takes out the entry at `slot`, which has been copied elsewhere or is no longer wanted. The
+    /// last entry of its node, or of its shelf, takes its place.
+    fn vacate(&mut self, slot: Slot) {
+        let place = self.link(slot.node()).place;
+        let donor = self.shelf(place).map_or(slot.node(), |shelf| shelf[shelf.len() - 1]);
+        let last = Slot::new(donor, self.len(donor) - 1);
+        if last != slot {
+            self.write(slot, self.item(last), &self.aabb(last));
+            self.extras.copy(last, slot);
+        }
+        self.set_aabb(last, &Aabb::EMPTY);
+        self.link_mut(donor).lanes >>= 1;
+        let emptied = self.lanes(donor) == 0;
+        match self.shelf(place) {
+            Some(shelf) if emptied => {
+                shelf.pop();
+                self.free_node(donor);
+            }
+            Some(_) => {}
+            None => {
+                self.mark_dirty(donor);
+                self.wear_parent(donor, 1);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn shelf(&mut self, place: Place) -> Option<&mut Vec<u32>> {
+        match place {
+            Place::Pending => Some(&mut self.pending),
+            Place::Invalid => Some(&mut self.invalid),
+            _ => None,
+        }
+    }
+
+    /// A leaf with room on the shelf for `place`.
+    #[inline(always)]
+    fn shelf_leaf(&mut self, place: Place) -> u32 {
+        match self.shelf(place).and_then(|shelf| shelf.last().copied()) {
+            Some(leaf) if self.len(leaf) < LANES => leaf,
+            _ => {
+                let leaf = self.new_node(0, place);
+                self.shelf(place).expect("the place is a shelf").push(leaf);
+                leaf
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn mark_dirty(&mut self, node: u32) {
+        let link = &mut self.links[node as usize];
+        if !link.dirty && matches!(link.place, Place::Child | Place::Loose) {
+            link.dirty = true;
+            self.dirty[usize::from(link.height)].push(node);
+        }
+    }
+
+    /// Removes every node and keeps the memory, and the objects' slots, which then mean nothing.
+    fn clear_nodes(&mut self) {
+        self.nodes.clear();
+        self.links.clear();
+        self.extras.clear();
+        self.worn.clear();
+        self.root = None;
+        let lists = [&mut self.free, &mut self.pending, &mut self.invalid, &mut self.orphans];
+        lists.into_iter().chain(&mut self.dirty).for_each(Vec::clear);
+    }
+
+    pub fn clear(&mut self) {
+        self.clear_nodes();
+        self.slots.clear();
+    }
+}

@@ -1,0 +1,183 @@
+//! Reading and changing objects where they lie. The commit then mends the tree around them.
+
+use super::{Place, Slot, Tree};
+use crate::kernel::{lane_aabb, set_lane_aabb};
+use crate::scene::Properties;
+use crate::shape::{Aabb, Shape};
+use crate::simd::LANES;
+
+/// All that is known of an object.
+#[derive(Clone, Copy)]
+pub(crate) struct Object {
+    pub id: u32,
+    pub shape: Shape,
+    pub properties: Properties,
+}
+
+/// Whether two boxes have the same bits.
+#[inline(always)]
+fn identical(a: &Aabb, b: &Aabb) -> bool {
+    bytemuck::cast::<Aabb, [u64; 3]>(*a) == bytemuck::cast::<Aabb, [u64; 3]>(*b)
+}
+
+/// What a leaf's block holds for `shape`: a box as it is, even if it is invalid.
+#[inline(always)]
+fn leaf_box(shape: &Shape) -> Aabb {
+    match shape {
+        Shape::Aabb(aabb) => *aabb,
+        _ => shape.bounds(),
+    }
+}
+
+impl Tree {
+    #[inline(always)]
+    pub fn slot_of(&self, id: u32) -> Option<Slot> {
+        self.slots.get(id).map(Slot)
+    }
+
+    #[inline(always)]
+    pub fn shape(&self, slot: Slot) -> Shape {
+        self.extras.shape(slot).unwrap_or_else(|| Shape::Aabb(self.aabb(slot)))
+    }
+
+    pub fn object(&self, slot: Slot) -> Object {
+        Object {
+            id: self.item(slot),
+            shape: self.shape(slot),
+            properties: self.extras.properties(slot),
+        }
+    }
+
+    /// Where the objects are, on the shelves too.
+    pub fn object_slots(&self) -> impl Iterator<Item = Slot> + Clone {
+        let leaves = (0..self.nodes.len() as u32).filter(|&node| self.height(node) == 0);
+        leaves.flat_map(|leaf| self.entries(leaf))
+    }
+
+    pub fn invalid_slots(&self) -> impl Iterator<Item = Slot> {
+        self.invalid.iter().flat_map(|&leaf| self.entries(leaf))
+    }
+
+    /// Whether the object at `slot` is valid.
+    #[inline(always)]
+    pub fn is_valid(&self, slot: Slot) -> bool {
+        self.link(slot.node()).place != Place::Invalid
+    }
+
+    /// Makes room for a scene of at least `objects`.
+    pub fn reserve(&mut self, objects: usize) {
+        if objects > self.slots.len() {
+            self.reserve_nodes(super::build::nodes_for(objects));
+        }
+    }
+
+    /// Puts an object on the shelf that suits it.
+    #[inline(always)]
+    pub fn shelve(&mut self, object: &Object) {
+        let leaf =
+            self.shelf_leaf(if object.shape.is_valid() { Place::Pending } else { Place::Invalid });
+        self.append_object(leaf, object);
+    }
+
+    #[inline(always)]
+    pub(super) fn append_object(&mut self, leaf: u32, object: &Object) {
+        let slot = self.append(leaf, object.id, &leaf_box(&object.shape));
+        self.extras.set_shape(slot, &object.shape);
+        self.extras.set_properties(slot, &object.properties);
+    }
+
+    /// Returns whether the shape differs from the old one.
+    #[inline(always)]
+    pub fn reshape(&mut self, slot: Slot, shape: &Shape) -> bool {
+        let aabb = leaf_box(shape);
+        if aabb.is_valid() != self.is_valid(slot) {
+            self.change_shelves(slot, shape);
+            return true;
+        }
+        let moved = !identical(&aabb, &self.aabb(slot));
+        if moved {
+            self.set_aabb(slot, &aabb);
+            self.mark_dirty(slot.node());
+        }
+        self.extras.set_shape(slot, shape) | moved
+    }
+
+    #[cold]
+    fn change_shelves(&mut self, slot: Slot, shape: &Shape) {
+        self.shelve(&Object { shape: *shape, ..self.object(slot) });
+        self.vacate(slot);
+    }
+
+    /// [`reshape`](Self::reshape)s every object once, and reports the ids of those that changed.
+    #[inline]
+    pub fn reshape_all(
+        &mut self,
+        mut shape_of: impl FnMut(u32) -> Shape,
+        mut changed: impl FnMut(u32),
+    ) {
+        // An object that changes shelves would be met twice, and would push others about. So such
+        // objects stay in their lanes for now, and `Sorting` moves them even if `shape_of` panics.
+        struct Sorting<'a>(&'a mut Tree, bool);
+        impl Drop for Sorting<'_> {
+            fn drop(&mut self) {
+                if self.1 {
+                    self.0.sort_out();
+                }
+            }
+        }
+        let Sorting(tree, misplaced) = &mut Sorting(self, false);
+        for leaf in 0..tree.nodes.len() as u32 {
+            if tree.height(leaf) != 0 {
+                continue;
+            }
+            let holds_valid = tree.link(leaf).place != Place::Invalid;
+            let mut marked = false;
+            for lane in 0..tree.len(leaf).min(LANES) {
+                let node = &mut tree.nodes[leaf as usize];
+                let id = node.items[lane];
+                let shape = shape_of(id);
+                let aabb = leaf_box(&shape);
+                let moved = !identical(&aabb, &lane_aabb(&node.bounds, lane));
+                set_lane_aabb(&mut node.bounds, lane, &aabb);
+                *misplaced |= aabb.is_valid() != holds_valid;
+                if tree.extras.set_shape(Slot::new(leaf, lane), &shape) | moved {
+                    changed(id);
+                    if !core::mem::replace(&mut marked, true) {
+                        tree.mark_dirty(leaf);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Moves objects that have become invalid to their shelf, and mended ones off it.
+    #[cold]
+    fn sort_out(&mut self) {
+        for leaf in 0..self.nodes.len() as u32 {
+            let mut lane = 0;
+            while self.height(leaf) == 0 && lane < self.len(leaf) {
+                let slot = Slot::new(leaf, lane);
+                if self.aabb(slot).is_valid() == self.is_valid(slot) {
+                    lane += 1;
+                } else {
+                    self.change_shelves(slot, &self.shape(slot));
+                }
+            }
+        }
+    }
+
+    /// Returns whether they differ from the old ones.
+    pub fn set_properties(&mut self, slot: Slot, properties: &Properties) -> bool {
+        let changed = self.extras.properties(slot) != *properties;
+        if changed {
+            self.extras.set_properties(slot, properties);
+            self.mark_dirty(slot.node());
+        }
+        changed
+    }
+
+    /// Returns whether there was such an object.
+    pub fn remove(&mut self, id: u32) -> bool {
+        self.slots.remove(id).map(|slot| self.vacate(Slot(slot))).is_some()
+    }
+}

@@ -1,0 +1,86 @@
+//! Sixteen small queries at once, level by level.
+//!
+//! One small query meets a node or two on each level, and spends most of its time waiting: for the
+//! node to arrive, and to learn which way to go. Here each level is a list of (node, query), and
+//! one loop without branches turns it into the next, so those waits overlap.
+
+use super::count_visit;
+use crate::kernel::{Blocks, apart};
+use crate::scene::tree::{LEVELS, Tree};
+use crate::shape::Aabb;
+use crate::shape::float::{max, min};
+use crate::simd::{Ints, LANES, Simd, compress};
+
+/// A list is worked off before the one above it goes on, so this bounds memory and not results.
+const LIST: usize = 128;
+
+/// The lists. An entry is a node's number times 16, plus a query's.
+pub(crate) struct Frontier([[u32; LIST + LANES]; LEVELS]);
+
+impl Frontier {
+    pub const fn new() -> Self {
+        Self([[0; LIST + LANES]; LEVELS])
+    }
+
+    /// Calls `found` with a query's index, a leaf, and the lanes whose boxes meet that query. Calls
+    /// come in the order of the queries, and for each in the order of lanes. There are at most 16
+    /// queries, and [`Aabb::EMPTY`] meets nothing but infinite boxes.
+    #[inline(always)]
+    pub fn probe<S: Simd>(
+        &mut self,
+        simd: S,
+        tree: &Tree,
+        queries: &[Aabb],
+        layers: Option<u64>,
+        mut found: impl FnMut(usize, u32, u32),
+    ) {
+        let Some((root, top)) = tree.root() else { return };
+        let mut boxes = [Aabb::EMPTY; LANES];
+        for (index, query) in queries.iter().enumerate() {
+            // A finite query meets the same objects, and not the empty box of an unused lane.
+            let (low, high) =
+                (query.min.map(|v| max(v, f32::MIN)), query.max.map(|v| min(v, f32::MAX)));
+            boxes[index] = Aabb::new(low, high);
+            self.0[top][index] = root * LANES as u32 + index as u32;
+        }
+        let mut waiting = [const { 0..0 }; LEVELS];
+        waiting[top] = 0..queries.len();
+        let mut level = top;
+        while level <= top {
+            if level == 0 {
+                for &entry in &self.0[0][core::mem::take(&mut waiting[0])] {
+                    let (leaf, query) = (entry / LANES as u32, entry as usize % LANES);
+                    found(query, leaf, meets(simd, tree, leaf, &boxes[query], layers));
+                }
+            }
+            if waiting[level].is_empty() {
+                level += 1;
+                continue;
+            }
+            let [below, list] = self.0.get_disjoint_mut([level - 1, level]).expect("two levels");
+            let (mut next, end, mut count) =
+                (waiting[level].start, waiting[level].end.min(list.len()), 0);
+            while next < end && count <= LIST {
+                let (node, query) = (list[next] / LANES as u32, list[next] % LANES as u32);
+                let lanes = meets(simd, tree, node, &boxes[query as usize], layers);
+                let entries = (Ints::load(simd, &tree.node(node).items) << LANES.ilog2()) + query;
+                count += compress(
+                    simd,
+                    entries,
+                    lanes,
+                    below[count..].first_chunk_mut().expect("room is kept"),
+                );
+                next += 1;
+            }
+            (waiting[level].start, waiting[level - 1]) = (next, 0..count);
+            level -= 1;
+        }
+    }
+}
+
+#[inline(always)]
+fn meets<S: Simd>(simd: S, tree: &Tree, node: u32, query: &Aabb, layers: Option<u64>) -> u32 {
+    count_visit();
+    let boxes = tree.node(node).bounds.as_slice().fields(simd, 0);
+    (apart(&boxes, query).bits() ^ 0xffff) & tree.extras.on_layers(simd, node, layers)
+}

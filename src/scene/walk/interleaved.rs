@@ -1,0 +1,97 @@
+//! Many ordered searches at once.
+//!
+//! One search is a chain of waits: for a node to arrive from memory, and for a branch that cannot
+//! be predicted. Here a few dozen searches each take one step in turn, sorted by the kind of step.
+//! Every loop then does one thing to independent data, and the processor overlaps the waits.
+
+use core::hint::select_unpredictable;
+
+use super::ordered::{Search, Step, Trail};
+use crate::scene::tree::Tree;
+use crate::simd::Simd;
+
+/// Searches in flight: enough to make the loops long, and few enough for the first-level cache.
+const WIDTH: usize = 32;
+
+/// Where searches come from and where their results go.
+pub(in crate::scene) trait Batch<S: Simd> {
+    type Search: Search<S>;
+
+    fn next(&mut self) -> Option<Self::Search>;
+
+    fn finish(&mut self, search: &Self::Search);
+}
+
+/// The searches that need each kind of [`Step`].
+#[derive(Default)]
+struct Queues {
+    searches: [[u8; WIDTH]; 4],
+    lens: [usize; 4],
+}
+
+impl Queues {
+    #[inline(always)]
+    fn push(&mut self, step: Step, search: usize) {
+        let len = &mut self.lens[step as usize];
+        self.searches[step as usize][*len % WIDTH] = search as u8;
+        *len += 1;
+    }
+
+    /// Empties one queue. A search that is pushed back meanwhile waits for the next round.
+    #[inline(always)]
+    fn take(&mut self, step: Step) -> impl Iterator<Item = usize> + use<> {
+        let (searches, len) =
+            (self.searches[step as usize], core::mem::take(&mut self.lens[step as usize]));
+        (0..len).map(move |index| usize::from(searches[index % WIDTH]) % WIDTH)
+    }
+}
+
+#[inline(always)]
+pub(in crate::scene) fn run<S: Simd, B: Batch<S>>(simd: S, tree: &Tree, batch: &mut B)
+where
+    B::Search: Copy,
+{
+    let Some(root) = tree.root() else {
+        while let Some(search) = batch.next() {
+            batch.finish(&search);
+        }
+        return;
+    };
+    let Some(first) = batch.next() else { return };
+    let (mut searches, mut trails, mut queues) =
+        ([first; WIDTH], [Trail::NEW; WIDTH], Queues::default());
+    let mut running = 0;
+    while running < WIDTH {
+        trails[running].start(root);
+        queues.push(Step::Open, running);
+        running += 1;
+        match searches.get_mut(running).and_then(|slot| Some((slot, batch.next()?))) {
+            Some((slot, search)) => *slot = search,
+            None => break,
+        }
+    }
+    while running > 0 {
+        for index in queues.take(Step::Open) {
+            let (trail, search) = (&mut trails[index], &searches[index]);
+            trail.open(simd, tree, search);
+            queues.push(trail.pick(simd, tree, search, root.1), index);
+        }
+        for index in queues.take(Step::Visit) {
+            let over = trails[index].visit(simd, tree, &mut searches[index]);
+            queues.push(select_unpredictable(over, Step::Done, Step::Resume), index);
+        }
+        for index in queues.take(Step::Resume) {
+            queues.push(trails[index].pick(simd, tree, &searches[index], root.1), index);
+        }
+        for index in queues.take(Step::Done) {
+            batch.finish(&searches[index]);
+            if let Some(search) = batch.next() {
+                searches[index] = search;
+                trails[index].start(root);
+                queues.push(Step::Open, index);
+            } else {
+                running -= 1;
+            }
+        }
+    }
+}

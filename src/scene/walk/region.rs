@@ -1,0 +1,195 @@
+//! The walk of queries that say yes or no: depth first, by lanes.
+//!
+//! A subtree that lies wholly inside is listed without a test. That never changes the order, so it
+//! does not matter that levels may disagree on whether one is inside.
+
+use super::count_visit;
+use crate::kernel::{Region, Scope, Split};
+use crate::output::Ids;
+use crate::query::Options;
+use crate::query::threads::Part;
+use crate::scene::tree::{LEVELS, Slot, Tree};
+use crate::shape::Kind;
+use crate::simd::{Ints, LANES, Simd, compress, set_bits};
+
+/// What a query does at the nodes that it reaches. `scope` is `None` in a subtree that is held.
+pub(crate) trait Sieve {
+    fn scope(&self) -> Scope;
+
+    /// Which children of an inner node to enter.
+    fn split<S: Simd>(&self, simd: S, tree: &Tree, node: u32, scope: Option<Scope>) -> Split;
+
+    /// Which objects of a leaf match, as bits. It may drop more in [`emit`](Self::emit).
+    fn leaf<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, scope: Option<Scope>) -> u32;
+
+    fn emit<S: Simd>(&mut self, simd: S, tree: &Tree, leaf: u32, lanes: u32);
+}
+
+#[inline(always)]
+pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &mut impl Sieve, part: Part) {
+    let Some((root, top)) = tree.root() else { return };
+    // Parts are shares of the root's grandchildren. A tree too low for that goes to the first.
+    let share = if top > 2 { part.of(LANES * LANES) } else { 0..LANES * LANES };
+    if top <= 2 && part.index > 0 {
+        return;
+    }
+    if top == 0 {
+        let lanes = sieve.leaf(simd, tree, root, Some(sieve.scope()));
+        return sieve.emit(simd, tree, root, lanes);
+    }
+    // Of the children of a node that spans `16 * width` grandchildren from `first`, those in the share.
+    let shared = |first: usize, width: usize| {
+        let below = |end: usize| (1u32 << end.min(LANES)) - 1;
+        below(share.end.saturating_sub(first).div_ceil(width))
+            & !below(share.start.saturating_sub(first) / width)
+    };
+
+    let mut path = [(root, Split::new(0, 0)); LEVELS];
+    let (mut level, mut node, mut scope, mut allowed) =
+        (top, root, Some(sieve.scope()), shared(0, LANES));
+    loop {
+        let mut split = sieve.split(simd, tree, node, scope);
+        split.touched &= allowed;
+        if level == 1 {
+            leaves(simd, tree, sieve, node, &split);
+            level += 1;
+        } else {
+            path[level] = (node, split);
+        }
+        while level <= top && path[level].1.touched == 0 {
+            level += 1;
+        }
+        if level > top {
+            return;
+        }
+        let (parent, split) = &mut path[level];
+        let lane = split.touched.trailing_zeros() as usize % LANES;
+        split.touched &= split.touched - 1;
+        node = tree.node(*parent).items[lane];
+        scope = (split.held >> lane & 1 == 0).then(|| split.scope(lane));
+        allowed = if level == top { shared(lane * LANES, 1) } else { u32::MAX };
+        level -= 1;
+    }
+}
+
+/// Visits the leaves under `twig`. Held and tested leaves get a loop each, because a branch between
+/// them could not be predicted.
+#[inline(always)]
+fn leaves<S: Simd>(simd: S, tree: &Tree, sieve: &mut impl Sieve, twig: u32, split: &Split) {
+    let (leaves, mut matches) = (&tree.node(twig).items, [0; LANES]);
+    for lane in set_bits(split.touched & split.held) {
+        matches[lane % LANES] = sieve.leaf(simd, tree, leaves[lane % LANES], None);
+    }
+    for lane in set_bits(split.touched & !split.held) {
+        matches[lane % LANES] =
+            sieve.leaf(simd, tree, leaves[lane % LANES], Some(split.scope(lane)));
+    }
+    for lane in set_bits(split.touched) {
+        sieve.emit(simd, tree, leaves[lane % LANES], matches[lane % LANES]);
+    }
+}
+
+/// Tests the children of `node`, or holds them all if there is no `scope`.
+#[inline(always)]
+pub(crate) fn split_node<S: Simd>(
+    simd: S,
+    tree: &Tree,
+    region: &impl Region,
+    node: u32,
+    scope: Option<Scope>,
+) -> Split {
+    count_visit();
+    match scope {
+        Some(scope) => region.split(simd, &tree.node(node).bounds, scope),
+        None => Split::new(u32::MAX, u32::MAX),
+    }
+}
+
+/// The objects among the `lanes` of `leaf` that match.
+#[inline(always)]
+pub(crate) fn test_leaf<S: Simd>(
+    simd: S,
+    tree: &Tree,
+    region: &impl Region,
+    leaf: u32,
+    lanes: u32,
+    scope: Scope,
+) -> u32 {
+    count_visit();
+    let marks = tree.extras.marks(leaf);
+    let (spheres, obbs) = (lanes & u32::from(marks.spheres), lanes & u32::from(marks.obbs));
+    let boxes = lanes & !(spheres | obbs);
+    let decide = |lane| region.decide(&tree.shape(Slot::new(leaf, lane)));
+    let mut matches = 0;
+    if boxes != 0 {
+        matches |= region
+            .test(simd, Kind::Aabb, tree.node(leaf).bounds.as_slice(), scope)
+            .settle(boxes.into(), decide);
+    }
+    if spheres != 0 {
+        matches |= region
+            .test(simd, Kind::Sphere, tree.extras.spheres(&marks).as_slice(), scope)
+            .settle(spheres.into(), decide);
+    }
+    if obbs != 0 {
+        matches |= region
+            .test(simd, Kind::Obb, tree.extras.obbs(&marks).as_slice(), scope)
+            .settle(obbs.into(), decide);
+    }
+    matches as u32
+}
+
+/// Appends the ids in those `lanes` of `leaf` that the predicate accepts.
+#[inline(always)]
+pub(crate) fn emit_ids<S: Simd>(
+    simd: S,
+    tree: &Tree,
+    leaf: u32,
+    mut lanes: u32,
+    options: &Options,
+    out: &mut Ids,
+) {
+    let ids = &tree.node(leaf).items;
+    if let Some(accepts) = options.predicate {
+        for lane in set_bits(lanes) {
+            lanes ^= u32::from(!accepts(ids[lane % LANES])) << lane;
+        }
+    }
+    let count = compress(simd, Ints::load(simd, ids), lanes, out.spare());
+    out.advance(count);
+}
+
+/// Lists the matches of a region.
+pub(crate) struct Select<'a, R> {
+    pub region: &'a R,
+    pub options: &'a Options<'a>,
+    pub out: &'a mut Ids,
+}
+
+impl<R: Region> Sieve for Select<'_, R> {
+    #[inline(always)]
+    fn scope(&self) -> Scope {
+        self.region.scope()
+    }
+
+    #[inline(always)]
+    fn split<S: Simd>(&self, simd: S, tree: &Tree, node: u32, scope: Option<Scope>) -> Split {
+        let mut split = split_node(simd, tree, self.region, node, scope);
+        split.touched &= tree.lanes(node) & tree.extras.on_layers(simd, node, self.options.layers);
+        split
+    }
+
+    #[inline(always)]
+    fn leaf<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, scope: Option<Scope>) -> u32 {
+        let lanes = tree.lanes(leaf) & tree.extras.on_layers(simd, leaf, self.options.layers);
+        match scope {
+            Some(scope) => test_leaf(simd, tree, self.region, leaf, lanes, scope),
+            None => lanes,
+        }
+    }
+
+    #[inline(always)]
+    fn emit<S: Simd>(&mut self, simd: S, tree: &Tree, leaf: u32, lanes: u32) {
+        emit_ids(simd, tree, leaf, lanes, self.options, self.out);
+    }
+}

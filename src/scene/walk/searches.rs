@@ -1,0 +1,198 @@
+//! The ordered searches: one for any single query, and lean ones for batches.
+
+use super::interleaved::Batch;
+use super::ordered::Search;
+use crate::kernel::{Blocks, Measure, Nearest};
+use crate::output::Hit;
+use crate::query::{Collector, Options};
+use crate::scene::tree::{Slot, Tree};
+use crate::shape::{Casts, Motion, Shape};
+use crate::simd::{Floats, Mask, Simd};
+
+/// Tests the lanes of `node` that are in use and on the wanted layers.
+#[inline(always)]
+fn test<S: Simd>(
+    simd: S,
+    tree: &Tree,
+    node: u32,
+    measure: &impl Measure,
+    limit: f32,
+    layers: Option<u64>,
+) -> (Floats<S>, Mask<S>) {
+    let bounds = tree.node(node).bounds.as_slice();
+    let (floors, mut lanes) = measure.block_floors(simd, bounds, 0, limit);
+    if measure.may_pass_empty_box() {
+        lanes = lanes & bounds.load(simd, 0, 0).le(bounds.load(simd, 3, 0));
+    }
+    if layers.is_some() {
+        lanes = lanes & Mask::from_bits(simd, tree.extras.on_layers(simd, node, layers));
+    }
+    (floors, lanes)
+}
+
+/// The value of an object whose box passed with `floor`.
+#[inline(always)]
+pub(super) fn value(tree: &Tree, object: Slot, measure: &impl Measure, floor: f32) -> Option<f32> {
+    match tree.extras.shape(object) {
+        Some(shape) => measure.value_after(floor, &shape),
+        None => measure
+            .exact(floor)
+            .or_else(|| measure.value_after(floor, &Shape::Aabb(tree.aabb(object)))),
+    }
+}
+
+/// Any query, with any goal.
+pub(in crate::scene) struct Single<'a, 'b, M> {
+    pub measure: &'a M,
+    pub collector: &'a mut Collector<'b>,
+}
+
+impl<S: Simd, M: Measure> Search<S> for Single<'_, '_, M> {
+    #[inline(always)]
+    fn test(&self, simd: S, tree: &Tree, node: u32) -> (Floats<S>, Mask<S>) {
+        let limit = self.measure.floor_limit(self.collector.limit());
+        test(simd, tree, node, self.measure, limit, self.collector.options.layers)
+    }
+
+    #[inline(always)]
+    fn limit(&self) -> f32 {
+        self.measure.floor_limit(self.collector.limit())
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, _: S, tree: &Tree, object: Slot, floor: f32) -> bool {
+        if let Some(t) = value(tree, object, self.measure, floor) {
+            self.collector.offer(tree.item(object), t);
+        }
+        self.collector.is_done()
+    }
+}
+
+/// A query of a batch that keeps its `count` least hits, out of room for `N`.
+#[derive(Clone, Copy)]
+pub(in crate::scene) struct Least<'a, M, const N: usize> {
+    measure: M,
+    /// Ascending [ranks](Hit::rank). Those not found yet are [`NOTHING`].
+    ranks: [u64; N],
+    limit: f32,
+    index: usize,
+    goal: &'a Goal<'a>,
+}
+
+/// What the queries of a batch have in common.
+pub(in crate::scene) struct Goal<'a> {
+    pub options: &'a Options<'a>,
+    /// From one to the search's room.
+    pub count: usize,
+    /// Whether any hit will do.
+    pub any: bool,
+}
+
+const NOTHING: u64 = u64::MAX;
+
+impl<'a, M: Measure, const N: usize> Least<'a, M, N> {
+    #[inline(always)]
+    fn new(measure: M, limit: f32, index: usize, goal: &'a Goal) -> Self {
+        Self { limit: measure.floor_limit(limit), measure, ranks: [NOTHING; N], index, goal }
+    }
+
+    #[inline(always)]
+    fn hits(&self) -> impl Iterator<Item = Hit> {
+        let ranks = self.ranks[..self.goal.count.min(N)].iter();
+        ranks.take_while(|&&rank| rank != NOTHING).map(|&rank| Hit::from_rank(rank))
+    }
+}
+
+impl<S: Simd, M: Measure, const N: usize> Search<S> for Least<'_, M, N> {
+    #[inline(always)]
+    fn test(&self, simd: S, tree: &Tree, node: u32) -> (Floats<S>, Mask<S>) {
+        test(simd, tree, node, &self.measure, self.limit, self.goal.options.layers)
+    }
+
+    #[inline(always)]
+    fn limit(&self) -> f32 {
+        self.limit
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, _: S, tree: &Tree, object: Slot, floor: f32) -> bool {
+        let id = tree.item(object);
+        let Some(t) = value(tree, object, &self.measure, floor) else { return false };
+        if !self.goal.options.accepts(id) {
+            return false;
+        }
+        // An insertion without branches: each place keeps the lesser and passes on the greater.
+        let mut rank =
+            core::hint::select_unpredictable(t <= self.limit, Hit { id, t }.rank(), NOTHING);
+        let mut last = NOTHING;
+        for kept in &mut self.ranks[..if N == 1 { 1 } else { self.goal.count.min(N) }] {
+            (*kept, rank) = (rank.min(*kept), rank.max(*kept));
+            last = *kept;
+        }
+        let tighter = self.measure.floor_limit(Hit::from_rank(last).t);
+        self.limit = core::hint::select_unpredictable(last == NOTHING, self.limit, tighter);
+        self.goal.any
+    }
+}
+
+/// The casts at `indices`, each for its first hit.
+pub(in crate::scene) struct FirstHits<'a, I> {
+    pub casts: Casts<'a>,
+    pub indices: I,
+    pub goal: &'a Goal<'a>,
+    pub out: &'a mut [Option<Hit>],
+}
+
+impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S> for FirstHits<'a, I> {
+    type Search = Least<'a, Motion, 1>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Search> {
+        loop {
+            let index = self.indices.next()?;
+            match self.casts.motion(index) {
+                Some(motion) => {
+                    return Some(Least::new(motion, motion.path.t_max, index, self.goal));
+                }
+                None => self.out[index] = None,
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, search: &Self::Search) {
+        self.out[search.index] = search.hits().next();
+    }
+}
+
+/// The most neighbours that a search of a batch has room for.
+pub(in crate::scene) const MOST_NEIGHBOURS: usize = 16;
+
+/// The neighbours of each point. Those of point `i` go to `out` from `i * goal.count` on, and their
+/// number to `counts[i]`, which starts at zero.
+pub(in crate::scene) struct Neighbours<'a, I> {
+    pub points: I,
+    pub within: f32,
+    pub goal: &'a Goal<'a>,
+    pub out: &'a mut [Hit],
+    pub counts: &'a mut [u8],
+}
+
+impl<'a, S: Simd, I: Iterator<Item = (usize, Nearest)>> Batch<S> for Neighbours<'a, I> {
+    type Search = Least<'a, Nearest, MOST_NEIGHBOURS>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Search> {
+        let (index, point) = self.points.next()?;
+        Some(Least::new(point, self.within, index, self.goal))
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, search: &Self::Search) {
+        for (slot, hit) in self.out[search.index * self.goal.count..].iter_mut().zip(search.hits())
+        {
+            *slot = hit;
+            self.counts[search.index] += 1;
+        }
+    }
+}

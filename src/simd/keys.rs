@@ -1,0 +1,34 @@
+//! Taking lanes in the order of their values.
+
+use super::{Floats, Ints, LANES, Mask, Simd};
+
+/// Lanes that wait to be taken, least first.
+///
+/// A key is a value's bits with the lane in place of the lowest four. Values have no sign, so keys
+/// sort as they do, and one integer minimum finds both the value and its lane.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(crate) struct Keys([u32; LANES]);
+
+const LANE_BITS: u32 = LANES as u32 - 1;
+
+impl Keys {
+    pub const NONE: Self = Self([u32::MAX; LANES]);
+
+    /// Replaces the keys by the `lanes` of `values`, which have no sign and are not NaN.
+    #[inline(always)]
+    pub fn fill<S: Simd>(&mut self, simd: S, values: Floats<S>, lanes: Mask<S>) {
+        self.0 =
+            (values.to_bits() & !LANE_BITS | Ints::lanes(simd) | (!lanes).to_ints()).to_array();
+    }
+
+    /// Takes the least lane, with its value rounded down by up to 15 steps. The value is NaN if no
+    /// lane is left.
+    #[inline(always)]
+    pub fn take_least<S: Simd>(&mut self, simd: S) -> (usize, f32) {
+        let keys = Ints::load(simd, &self.0);
+        let least = keys.least();
+        self.0 = (keys | keys.eq(least).to_ints()).to_array();
+        ((least & LANE_BITS) as usize, f32::from_bits(least & !LANE_BITS))
+    }
+}
