@@ -1,0 +1,75 @@
+//! The camera's lap of the stage, and the rays that it fires.
+
+use std::array::from_fn;
+use std::f64::consts::TAU;
+
+use cullet::{DepthRange, Error, Frustum, Ray};
+use glam::dcamera::rh::{proj::directx::perspective, view::look_at_mat4};
+use glam::{DQuat, DVec3, dvec3};
+
+use crate::random::Random;
+use crate::stage::Stage;
+
+/// The rays of one frame.
+pub const RAYS: usize = 64;
+
+const VERTICAL_FOV: f64 = 0.56;
+const ASPECT: f64 = 16.0 / 9.0;
+
+/// Where on its lap the camera starts, in turns: at the left of the picture.
+const START: f64 = 0.45;
+
+/// The queries of one frame.
+pub struct Frame {
+    pub frustum: Frustum,
+    pub rays: Vec<Ray>,
+    pub eye: DVec3,
+    /// The corners of the far plane, in order around it.
+    pub far_corners: [DVec3; 4],
+}
+
+/// The reference tests every ray against every object, so large levels get fewer frames.
+pub fn frame_count(objects: usize) -> usize {
+    (1_000_000 / objects.max(1)).clamp(3, 60)
+}
+
+/// One lap just above the skyline, looking across the stage.
+pub fn plan(stage: &Stage, frames: usize) -> Result<Vec<Frame>, Error> {
+    let mut random = Random(1);
+    let turns = (0..frames).map(|index| START + index as f64 / frames as f64);
+    turns.map(|turn| frame(stage, turn * TAU, &mut random)).collect()
+}
+
+fn frame(stage: &Stage, angle: f64, random: &mut Random) -> Result<Frame, Error> {
+    let span = stage.size.x.max(stage.size.z);
+    let on_lap = |angle: f64, radius: f64, height: f64| {
+        (stage.center + radius * stage.size * dvec3(angle.cos(), 0.0, angle.sin())).with_y(height)
+    };
+    let eye = on_lap(angle, 0.4, stage.skyline + 0.02 * span);
+    let target = on_lap(angle + 0.44 * TAU, 0.1, stage.middle);
+    let far = (1.15 * eye.distance(target)).max(0.3 * span);
+
+    let view = look_at_mat4(eye, target, DVec3::Y);
+    let matrix = (perspective(VERTICAL_FOV, ASPECT, far / 500.0, far) * view).as_mat4();
+    let frustum = Frustum::from_view_projection(matrix.as_ref(), DepthRange::ZeroToOne)?;
+
+    let half_height = (VERTICAL_FOV / 2.0).tan();
+    let half_width = half_height * ASPECT;
+    let far_corners = from_fn(|corner| {
+        let (x, y) = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)][corner];
+        let in_view = far * dvec3(x * half_width, y * half_height, -1.0);
+        eye + view.transpose().transform_vector3(in_view)
+    });
+
+    // A fan that dips into the level at all distances: rays through random pixels would mostly go
+    // to the sky or the nearest roof.
+    let ahead = (target - eye).with_y(0.0).normalize();
+    let ray = |index: usize| {
+        let across = (2 * index + 1) as f64 / RAYS as f64 - 1.0;
+        let heading = DQuat::from_rotation_y(0.92 * across * half_width.atan()) * ahead;
+        let distance = far * f64::from(random.between(0.35, 0.95));
+        let direction = (heading * distance).with_y(stage.middle - eye.y).normalize();
+        Ray::new(eye.as_vec3(), direction.as_vec3()).with_t_max(far as f32)
+    };
+    Ok(Frame { frustum, rays: (0..RAYS).map(ray).collect(), eye, far_corners })
+}

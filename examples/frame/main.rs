@@ -1,0 +1,96 @@
+//! Flies a camera through a level, culls and casts rays each frame, and checks and times it all.
+//!
+//! ```text
+//! cargo run --release --example frame -- [FILE] [--picture FILE.png]
+//! ```
+//!
+//! [`run`] sets up the containers, and [`trial::run_query`] is what an engine does each frame.
+
+mod city;
+mod flight;
+mod level;
+mod load;
+mod options;
+mod picture;
+mod random;
+mod report;
+mod stage;
+mod trial;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use cullet::{Aabb, Element, Ids, Queries, Sphere, Store};
+
+use level::{Level, Objects};
+use options::Options;
+use stage::Stage;
+
+/// The exit status when a result differs from the reference.
+const DIFFERENT: u8 = 1;
+
+/// The exit status when the arguments or a file are at fault.
+const UNUSABLE: u8 = 2;
+
+fn main() -> ExitCode {
+    start().unwrap_or_else(|cause| {
+        eprintln!("frame: {cause}");
+        ExitCode::from(UNUSABLE)
+    })
+}
+
+fn start() -> Result<ExitCode, String> {
+    let options = Options::parse(std::env::args_os().skip(1))?;
+    if options.help {
+        return print(options::HELP).map(|()| ExitCode::SUCCESS);
+    }
+    let level = match &options.file {
+        Some(path) => load::file(path).map_err(|cause| format!("{}: {cause}", path.display()))?,
+        None => city::generate(),
+    };
+    match &level.objects {
+        Objects::Boxes(boxes) => run::<Aabb>(&level, boxes, &options),
+        Objects::Spheres(spheres) => run::<Sphere>(&level, spheres, &options),
+    }
+}
+
+fn run<T: Element>(level: &Level, objects: &[T], options: &Options) -> Result<ExitCode, String> {
+    let store: Store<T> = objects.iter().copied().collect();
+
+    // Each is timed, checked and given a row. Ids must come in ascending order, as the reference's.
+    let queries = [("SIMD", store.query()), ("parallel", store.query().parallel())];
+
+    let mut invalid = Ids::new();
+    store.invalid(&mut invalid);
+    print(&report::heading(level, objects.len(), invalid.len()))?;
+
+    let stage = Stage::around(objects);
+    let frames = flight::plan(&stage, flight::frame_count(objects.len()))
+        .map_err(|cause| format!("cannot place a camera in {}: {cause}", level.name))?;
+    let (expected, reference) = trial::run_reference(objects, &frames);
+    let rows = queries.map(|(name, query)| trial::run_query(name, query, &frames, &expected));
+    print(&report::results(&expected, &reference, &rows))?;
+
+    if let Some(path) = &options.picture {
+        picture::draw(objects, &stage, &frames[0], &expected[0])
+            .save(path)
+            .map_err(|cause| format!("cannot write {}: {cause}", path.display()))?;
+        print(&format!("Drew the first frame in {}.\n", path.display()))?;
+    }
+    Ok(status(&rows))
+}
+
+fn status(rows: &[trial::Row]) -> ExitCode {
+    let same = rows.iter().all(|row| row.difference.is_none());
+    if same { ExitCode::SUCCESS } else { ExitCode::from(DIFFERENT) }
+}
+
+/// `print!` would panic when a reader such as `head` closes the pipe.
+fn print(text: &str) -> Result<(), String> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot print: {error}"))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,162 @@
+//! Runs the frames, times them, and compares the results with the reference's.
+
+use std::time::{Duration, Instant};
+
+use cullet::{Element, Hit, Ids, Queries, Query, reference};
+
+use crate::flight::Frame;
+
+/// The right results of one frame.
+pub struct Answer {
+    /// In ascending order.
+    pub kept: Vec<u32>,
+    /// The closest hit of each ray.
+    pub hits: Vec<Option<Hit>>,
+}
+
+/// How one way of running the frames did. Times are the median frame's.
+pub struct Row {
+    pub name: &'static str,
+    pub cull: Duration,
+    pub rays: Duration,
+    /// The first result that was not the reference's.
+    pub difference: Option<String>,
+}
+
+/// Runs the frames as scalar loops, which define the answers.
+pub fn run_reference<T: Element>(objects: &[T], frames: &[Frame]) -> (Vec<Answer>, Row) {
+    let objects = || (0..).zip(objects.iter().copied());
+    let (mut cull, mut rays) = (Stopwatch::default(), Stopwatch::default());
+    let answer = |frame: &Frame| Answer {
+        kept: cull.time(|| reference::cull(objects(), &frame.frustum)),
+        hits: rays.time(|| frame.rays.iter().map(|ray| reference::cast(objects(), ray)).collect()),
+    };
+    let answers = frames.iter().map(answer).collect();
+    (answers, Row { name: "reference", cull: cull.median(), rays: rays.median(), difference: None })
+}
+
+/// Runs the frames on `query`, and checks each against its answer.
+pub fn run_query(name: &'static str, query: Query, frames: &[Frame], answers: &[Answer]) -> Row {
+    // The first lap grows the buffers and wakes the threads. With more laps the median ignores it.
+    const LAPS: usize = 5;
+
+    let (mut kept, mut hits) = (Ids::new(), Vec::new());
+    let (mut cull, mut rays) = (Stopwatch::default(), Stopwatch::default());
+    let mut difference = None;
+    for _ in 0..LAPS {
+        for (index, (frame, answer)) in frames.iter().zip(answers).enumerate() {
+            cull.time(|| query.cull(&frame.frustum, &mut kept));
+            rays.time(|| query.cast_each(&frame.rays, &mut hits));
+            if let Err(what) = check(answer, &kept, &hits) {
+                difference.get_or_insert(format!("frame {index}: {what}"));
+            }
+        }
+    }
+    Row { name, cull: cull.median(), rays: rays.median(), difference }
+}
+
+fn check(answer: &Answer, kept: &[u32], hits: &[Option<Hit>]) -> Result<(), String> {
+    if let Some(at) = mismatch(kept, &answer.kept, |&id| id) {
+        let (found, wanted) = (kept.get(at), answer.kept.get(at));
+        return Err(format!("kept object number {at} is {found:?}, and should be {wanted:?}"));
+    }
+    // `==` on floats would let -0.0 pass for 0.0.
+    let bits = |hit: &Option<Hit>| hit.map(|hit| (hit.id, hit.t.to_bits()));
+    if let Some(at) = mismatch(hits, &answer.hits, bits) {
+        let [found, wanted] = [hits, &answer.hits].map(|hits| hits.get(at).copied().flatten());
+        return Err(format!("ray {at} gives {found:?}, and should give {wanted:?}"));
+    }
+    Ok(())
+}
+
+/// The first index at which the keys differ, or only one list has an item.
+fn mismatch<T, K: Eq>(a: &[T], b: &[T], key: impl Fn(&T) -> K) -> Option<usize> {
+    (0..a.len().max(b.len())).find(|&at| a.get(at).map(&key) != b.get(at).map(&key))
+}
+
+#[derive(Default)]
+struct Stopwatch(Vec<Duration>);
+
+impl Stopwatch {
+    fn time<R>(&mut self, work: impl FnOnce() -> R) -> R {
+        let start = Instant::now();
+        let result = work();
+        self.0.push(start.elapsed());
+        result
+    }
+
+    fn median(mut self) -> Duration {
+        self.0.sort_unstable();
+        self.0[self.0.len() / 2]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::ExitCode;
+
+    use cullet::{Aabb, Aabbs, Sphere, Store};
+
+    use super::*;
+    use crate::stage::Stage;
+    use crate::{flight, picture, report, status};
+
+    #[test]
+    fn a_wrong_result_fails_the_run() {
+        let tile = |x: f32, z: f32| Aabb::new([x, 0.0, z], [x + 1.0, 1.0, z + 1.0]);
+        let boxes: Vec<_> = (0..400).map(|i| tile((i % 20) as f32, (i / 20) as f32)).collect();
+        let store: Aabbs = boxes.iter().copied().collect();
+        let frames = flight::plan(&Stage::around(&boxes), 4).unwrap();
+        let (answers, reference) = run_reference(&boxes, &frames);
+        let run = |query| [run_query("faulty", query, &frames, &answers)];
+        assert_eq!(status(&run(store.query())), ExitCode::SUCCESS);
+
+        let lost = *answers[0].kept.last().unwrap();
+        let loses_one = |id| id != lost;
+        let one_bit_late = |id, ray: &cullet::Ray| ray.hit(boxes[id as usize]).map(f32::next_up);
+        let faults = [
+            (store.query().filter(&loses_one), "frame 0: kept object"),
+            (store.query().refine(&one_bit_late), "frame 0: ray"),
+        ];
+        for (query, complaint) in faults {
+            let rows = run(query);
+            assert_eq!(status(&rows), ExitCode::from(1));
+            assert!(report::results(&answers, &reference, &rows).contains(complaint));
+        }
+    }
+
+    #[test]
+    fn the_sign_of_zero_counts() {
+        let hit = |t| vec![Some(Hit { id: 0, t })];
+        let answer = Answer { kept: Vec::new(), hits: hit(0.0) };
+        assert!(check(&answer, &[], &hit(0.0)).is_ok());
+        assert!(check(&answer, &[], &hit(-0.0)).is_err());
+    }
+
+    /// Flies through and draws each object alone, and then all together.
+    fn fly<T: Element>(objects: &[T]) {
+        for objects in objects.chunks(1).chain([objects]) {
+            let store: Store<T> = objects.iter().copied().collect();
+            let stage = Stage::around(objects);
+            let frames = flight::plan(&stage, 8).unwrap_or_else(|e| panic!("{objects:?}: {e}"));
+            assert!(frames.iter().flat_map(|frame| &frame.rays).all(cullet::Ray::is_valid));
+            let (answers, _) = run_reference(objects, &frames);
+            let row = run_query("SIMD", store.query(), &frames, &answers);
+            assert_eq!(row.difference, None, "{objects:?}");
+            picture::draw(objects, &stage, &frames[0], &answers[0]);
+        }
+    }
+
+    #[test]
+    fn odd_levels_run() {
+        let (inf, nan, max) = (f32::INFINITY, f32::NAN, f32::MAX);
+        let cubes = [(0., 1.), (0., 0.), (5e8, 5e8), (1., -1.), (nan, 1.), (-inf, inf), (0., inf)];
+        let extremes = [(-max, max), (max, max), (-1e29, 1e29), (0., 1e-25), (0., 1e-44)];
+        let cubes = cubes.iter().chain(&extremes).map(|&(a, b)| Aabb::new([a; 3], [b; 3]));
+        let pole = Aabb::new([0.0; 3], [0.0, 1e6, 0.0]);
+        fly(&cubes.chain([pole]).collect::<Vec<_>>());
+
+        let balls = [(0., 1.), (0., 0.), (0., -1.), (nan, 1.), (0., inf), (max, max), (1e20, 1e20)];
+        fly(&balls.map(|(center, radius)| Sphere::new([center; 3], radius)));
+    }
+}
