@@ -1,7 +1,7 @@
 //! SIMD-batched collision queries.
 
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 extern crate alloc;
 

@@ -6,7 +6,7 @@
 use core::array::from_fn;
 
 use crate::shape::{Aabb, Kind};
-use crate::simd::{Floats, LANES, Lanes, Simd};
+use crate::simd::{Floats, Ints, LANES, Lanes, Simd};
 
 /// A block of boxes: min x, y, z, then max x, y, z.
 pub(crate) type Bounds = [Lanes; 6];
@@ -91,4 +91,15 @@ pub(crate) fn valid<S: Simd>(simd: S, kind: Kind, objects: impl Blocks, block: u
         }
     }
     valid.bits()
+}
+
+/// The lanes whose boxes differ in any bit, as bits.
+#[inline(always)]
+pub(crate) fn differing<S: Simd>(simd: S, a: &Bounds, b: &Bounds) -> u32 {
+    let mut difference = Ints::splat(simd, 0);
+    for (a, b) in a.iter().zip(b) {
+        difference =
+            difference | (Floats::load(simd, &a.0).to_bits() ^ Floats::load(simd, &b.0).to_bits());
+    }
+    difference.eq(0).bits() ^ 0xffff
 }

@@ -2,7 +2,7 @@
 
 use super::{Blocks, Bounds, DOUBT, Measure, dot, magnitude, offset};
 use crate::shape::float::{narrow, wide};
-use crate::shape::{Motion, Ray, STRETCH, Shape, Slabs};
+use crate::shape::{Face, Motion, Ray, STRETCH, Shape, Slabs};
 use crate::simd::{Floats, LANES, Mask, Simd};
 
 /// The entry times into boxes, given by the faces that are met first and last on each axis, and
@@ -23,13 +23,6 @@ fn through_faces<S: Simd>(
     (entry, entry.le(exit))
 }
 
-/// The fields of the faces that are met first and last on axis `k`.
-#[inline(always)]
-fn face_fields(slabs: &Slabs, k: usize) -> [usize; 2] {
-    let turn = 3 * usize::from(slabs.backward[k]);
-    [k + turn, k + 3 - turn]
-}
-
 /// The slab test on boxes in memory, where choosing a face costs only an address.
 #[inline(always)]
 pub(crate) fn slab_test<S: Simd>(
@@ -41,7 +34,7 @@ pub(crate) fn slab_test<S: Simd>(
 ) -> (Floats<S>, Mask<S>) {
     let mut faces = [[Floats::splat(simd, 0.0); 2]; 3];
     for (k, faces) in faces.iter_mut().enumerate() {
-        let [near, far] = face_fields(slabs, k);
+        let (near, far) = (slabs.near[k] as usize, slabs.far[k] as usize);
         *faces = [boxes.load(simd, near, block), boxes.load(simd, far, block)];
     }
     through_faces(simd, slabs, &faces, limit)
@@ -58,7 +51,7 @@ impl Measure for Motion {
         let mut faces = [[boxes[0]; 2]; 3];
         for k in 0..3 {
             let (low, high) = (boxes[k], boxes[k + 3]);
-            faces[k] = if self.slabs.backward[k] { [high, low] } else { [low, high] };
+            faces[k] = if self.slabs.near[k] as usize == k { [low, high] } else { [high, low] };
         }
         through_faces(simd, &self.slabs, &faces, limit)
     }
@@ -170,7 +163,7 @@ impl<S: Simd> RayLanes<S> {
             // The hull trails a little, lest one ray's exit underflow to zero and its own not.
             let sign = if backward { -1.0 } else { 1.0 };
             let (ahead, slowness) = (origin * sign, inverse.abs());
-            hull.backward[k] = backward;
+            (hull.near[k], hull.far[k]) = (Face::new(k, backward), Face::new(k, !backward));
             (hull.front[k], hull.back[k]) =
                 (sign * ahead.greatest(), sign * (ahead.least() - 1e-20));
             (hull.to_entry[k], hull.to_exit[k]) =
@@ -190,7 +183,7 @@ impl<S: Simd> RayLanes<S> {
     ) -> (Floats<S>, Mask<S>) {
         let (mut entry, mut exit) = (limits.filled(0.0), limits);
         for k in 0..3 {
-            let [near, far] = face_fields(hull, k);
+            let (near, far) = (hull.near[k] as usize, hull.far[k] as usize);
             let (near, far) =
                 (limits.filled(boxes[near].0[lane]), limits.filled(boxes[far].0[lane]));
             entry = ((near - self.origin[k]) * self.to_entry[k]).max(entry);

@@ -5,7 +5,7 @@
 
 use super::{Blocks, Bounds, Region, Scope, Split, UNDERFLOW, Verdict, dot};
 use crate::shape::float::narrow;
-use crate::shape::{Containment, Frustum, Kind, Shape};
+use crate::shape::{Containment, Face, Frustum, Kind, Shape};
 use crate::simd::{Floats, Ints, Simd, set_bits};
 
 /// Shrinks all distances, so that no sum over a finite sphere or box can overflow.
@@ -30,8 +30,8 @@ pub struct Cull<'a> {
 struct Plane {
     normal: [f32; 3],
     offset: f32,
-    /// On which axes a box's farthest corner is its `max`.
-    high: [bool; 3],
+    /// The faces that meet in a box's farthest corner, and in its nearest.
+    corners: [[Face; 3]; 2],
 }
 
 impl Plane {
@@ -45,8 +45,8 @@ impl Plane {
     /// for each box, where the usual centre and extent would double the arithmetic.
     #[inline(always)]
     fn corner(&self, nearest: bool) -> [usize; 3] {
-        let field = |k: usize| k + 3 * usize::from(self.high[k] != nearest);
-        [field(0), field(1), field(2)]
+        let [x, y, z] = self.corners[usize::from(nearest)];
+        [x as usize, y as usize, z as usize]
     }
 }
 
@@ -59,7 +59,9 @@ impl<'a> Cull<'a> {
             *plane = Plane {
                 normal: narrow(wide.normal * f64::from(SCALE)),
                 offset: (-wide.distance * f64::from(SCALE)) as f32,
-                high: wide.normal.to_array().map(|component| component >= 0.0),
+                corners: [false, true].map(|nearest| {
+                    [0, 1, 2].map(|k| Face::new(k, (wide.normal[k] < 0.0) == nearest))
+                }),
             };
         }
         Self { frustum, planes, inside: false }

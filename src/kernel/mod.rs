@@ -14,7 +14,7 @@ mod nearest;
 mod oriented;
 mod overlap;
 
-pub(crate) use block::{Blocks, Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb, valid};
+pub(crate) use block::{Blocks, Bounds, EMPTY_BOUNDS, differing, lane_aabb, set_lane_aabb, valid};
 pub(crate) use bounds::{bounds, enclose};
 pub(crate) use cast::{RayLanes, slab_test};
 pub(crate) use cull::Cull;

@@ -40,7 +40,7 @@ pub use sweep::Sweep;
 
 pub(crate) use cast::{Casts, Motion};
 pub(crate) use frustum::WidePlane;
-pub(crate) use slabs::{STRETCH, Slabs};
+pub(crate) use slabs::{Face, STRETCH, Slabs};
 pub(crate) use transform::{BOUNDS_FLOOR, BOUNDS_SLACK};
 
 use float::{SLACK, round_up, wide};

@@ -18,8 +18,9 @@ const HUGE: f32 = 1e30;
 /// later. `kernel::cast` repeats these operations in this order.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Slabs {
-    /// Whether a box's `max` is met first.
-    pub backward: [bool; 3],
+    /// The faces of a box that are met first, and last.
+    pub near: [Face; 3],
+    pub far: [Face; 3],
     /// The mover's leading side.
     pub front: [f32; 3],
     /// The mover's trailing side.
@@ -43,7 +44,8 @@ impl Slabs {
         let front = from_fn(|k| if backward[k] { mover.min[k] } else { mover.max[k] });
         let inverse = velocity.map(|speed| 1.0 / speed);
         let mut slabs = Self {
-            backward,
+            near: from_fn(|k| Face::new(k, backward[k])),
+            far: from_fn(|k| Face::new(k, !backward[k])),
             front,
             back: from_fn(|k| if backward[k] { mover.max[k] } else { mover.min[k] }),
             to_entry: inverse,
@@ -76,12 +78,10 @@ impl Slabs {
     /// When the mover first touches a valid box.
     #[inline]
     pub fn entry(&self, aabb: &Aabb) -> Option<f32> {
+        let faces: &[f32; 6] = bytemuck::cast_ref(aabb);
         let (mut entry, mut exit, mut beside) = (0.0, self.limit, false);
         for k in 0..3 {
-            let (near, far) = match self.backward[k] {
-                false => (aabb.min[k], aabb.max[k]),
-                true => (aabb.max[k], aabb.min[k]),
-            };
+            let (near, far) = (faces[self.near[k] as usize], faces[self.far[k] as usize]);
             let enters = (near - self.front[k]) * self.to_entry[k];
             // Zero times infinity is NaN: the mover slides along a face, and `max` and `min`
             // keep their second operand.
@@ -96,5 +96,28 @@ impl Slabs {
     #[inline(always)]
     pub fn limit_for(&self, t: f32) -> f32 {
         if t < self.last { t } else { self.limit }
+    }
+}
+
+/// A face of a box, numbered as its field is. An index of this type needs no bounds check.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(u32)]
+pub(crate) enum Face {
+    #[default]
+    MinX,
+    MinY,
+    MinZ,
+    MaxX,
+    MaxY,
+    MaxZ,
+}
+
+impl Face {
+    /// The `max` on `axis` if `high`, and otherwise the `min`.
+    #[inline(always)]
+    pub fn new(axis: usize, high: bool) -> Self {
+        let (low_face, high_face) =
+            [(Self::MinX, Self::MaxX), (Self::MinY, Self::MaxY), (Self::MinZ, Self::MaxZ)][axis];
+        core::hint::select_unpredictable(high, high_face, low_face)
     }
 }

@@ -7,18 +7,23 @@ use super::{Floats, Ints, LANES, Mask, Simd};
 /// A key is a value's bits with the lane in place of the lowest four. Values have no sign, so keys
 /// sort as they do, and one integer minimum finds both the value and its lane.
 #[derive(Clone, Copy)]
-#[repr(align(64))]
-pub(crate) struct Keys([u32; LANES]);
+#[repr(align(16))]
+pub(crate) struct Keys {
+    keys: [u32; LANES],
+    /// The keys below this have been taken.
+    next: u32,
+}
 
 const LANE_BITS: u32 = LANES as u32 - 1;
 
 impl Keys {
-    pub const NONE: Self = Self([u32::MAX; LANES]);
+    pub const NONE: Self = Self { keys: [0; LANES], next: u32::MAX };
 
     /// Replaces the keys by the `lanes` of `values`, which have no sign and are not NaN.
     #[inline(always)]
     pub fn fill<S: Simd>(&mut self, simd: S, values: Floats<S>, lanes: Mask<S>) {
-        self.0 =
+        self.next = 0;
+        self.keys =
             (values.to_bits() & !LANE_BITS | Ints::lanes(simd) | (!lanes).to_ints()).to_array();
     }
 
@@ -26,9 +31,11 @@ impl Keys {
     /// lane is left.
     #[inline(always)]
     pub fn take_least<S: Simd>(&mut self, simd: S) -> (usize, f32) {
-        let keys = Ints::load(simd, &self.0);
-        let least = keys.least();
-        self.0 = (keys | keys.eq(least).to_ints()).to_array();
+        // Subtracting wraps the taken keys round to the top. Clearing them would compile to a
+        // masked store, which is slow on AMD.
+        let ahead = (Ints::load(simd, &self.keys) + self.next.wrapping_neg()).least();
+        let least = ahead.saturating_add(self.next);
+        self.next = least.saturating_add(1);
         ((least & LANE_BITS) as usize, f32::from_bits(least & !LANE_BITS))
     }
 }

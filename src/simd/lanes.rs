@@ -1,6 +1,6 @@
 //! Sixteen lanes, whatever the width of the registers.
 
-use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Shl, Shr, Sub};
+use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Sub};
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
@@ -195,10 +195,11 @@ forward! {
     Mask BitAnd bitand(other: Self => other.0);
     Mask BitOr bitor(other: Self => other.0);
     Ints BitOr bitor(other: Self => other.0);
+    Ints BitXor bitxor(other: Self => other.0);
     Ints BitAnd bitand(other: u32 => other);
     Ints Add add(other: u32 => other);
     Ints Shl shl(other: u32 => other);
-    Ints Shr shr(other: u32 => other);
+
 }
 
 impl<S: Simd> Ints<S> {

@@ -8,11 +8,13 @@ mod compress;
 mod keys;
 mod lanes;
 mod level;
+mod prefetch;
 
 pub(crate) use compress::{compress, expand};
 pub(crate) use keys::Keys;
 pub(crate) use lanes::{Floats, Ints, LANES, Lanes, Mask, set_bits};
 pub use level::SimdLevel;
+pub(crate) use prefetch::prefetch;
 
 pub(crate) use fearless_simd::{Simd, dispatch as dispatch_level};
 

@@ -11,7 +11,7 @@ use super::Slot;
 use crate::query::DEFAULT_LAYERS;
 use crate::scene::Properties;
 use crate::shape::Shape;
-use crate::simd::{Ints, LANES, Lanes, Simd, set_bits};
+use crate::simd::{Ints, LANES, Lanes, Simd, prefetch, set_bits};
 
 /// Flags of a node's lanes, as bits, and the blocks that it has been lent.
 #[derive(Clone, Copy, Default)]
@@ -140,6 +140,15 @@ impl Extras {
     #[inline(always)]
     pub fn spheres(&self, marks: &Marks) -> &[Lanes; 4] {
         self.spheres.block(marks.sphere_block)
+    }
+
+    /// Starts loading the spheres of the leaf of `slot`, if it has some.
+    #[inline(always)]
+    pub fn prefetch_sphere(&self, slot: Slot) {
+        let marks = self.marks(slot.node());
+        if marks.spheres != 0 {
+            prefetch(self.spheres(&marks));
+        }
     }
 
     /// The oriented boxes of a leaf that has some.

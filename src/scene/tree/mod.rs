@@ -25,7 +25,7 @@ use alloc::vec::Vec;
 use super::IdMap;
 use crate::kernel::{Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb};
 use crate::shape::Aabb;
-use crate::simd::LANES;
+use crate::simd::{LANES, prefetch};
 
 /// The most levels, which bounds every traversal's stack. A full scene needs eight when it is
 /// fresh, and a tree that would outgrow this is rebuilt.
@@ -128,6 +128,14 @@ impl Tree {
     #[inline(always)]
     pub fn node(&self, node: u32) -> &Node {
         &self.nodes[node as usize]
+    }
+
+    /// Starts loading a node, if there is one of that number.
+    #[inline(always)]
+    pub fn prefetch(&self, node: u32) {
+        if let Some(node) = self.nodes.get(node as usize) {
+            prefetch(node);
+        }
     }
 
     /// The lanes in use, as bits.

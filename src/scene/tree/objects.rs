@@ -1,10 +1,10 @@
 //! Reading and changing objects where they lie. The commit then mends the tree around them.
 
 use super::{Place, Slot, Tree};
-use crate::kernel::{lane_aabb, set_lane_aabb};
+use crate::kernel::{EMPTY_BOUNDS, differing, set_lane_aabb, valid};
 use crate::scene::Properties;
-use crate::shape::{Aabb, Shape};
-use crate::simd::LANES;
+use crate::shape::{Aabb, Kind, Shape};
+use crate::simd::{LANES, SimdLevel, dispatch, set_bits};
 
 /// All that is known of an object.
 #[derive(Clone, Copy)]
@@ -126,28 +126,41 @@ impl Tree {
             }
         }
         let Sorting(tree, misplaced) = &mut Sorting(self, false);
+        let mut shapes = [Shape::Aabb(Aabb::EMPTY); LANES];
         for leaf in 0..tree.nodes.len() as u32 {
             if tree.height(leaf) != 0 {
                 continue;
             }
-            let holds_valid = tree.link(leaf).place != Place::Invalid;
-            let mut marked = false;
-            for lane in 0..tree.len(leaf).min(LANES) {
-                let node = &mut tree.nodes[leaf as usize];
-                let id = node.items[lane];
-                let shape = shape_of(id);
-                let aabb = leaf_box(&shape);
-                let moved = !identical(&aabb, &lane_aabb(&node.bounds, lane));
-                set_lane_aabb(&mut node.bounds, lane, &aabb);
-                *misplaced |= aabb.is_valid() != holds_valid;
-                if tree.extras.set_shape(Slot::new(leaf, lane), &shape) | moved {
-                    changed(id);
-                    if !core::mem::replace(&mut marked, true) {
-                        tree.mark_dirty(leaf);
-                    }
-                }
+            // This loop does nothing else, so that the caller's cache misses overlap.
+            let (ids, len) = (tree.node(leaf).items, tree.len(leaf));
+            tree.prefetch(leaf + 2);
+            for (shape, &id) in shapes.iter_mut().zip(&ids).take(len) {
+                *shape = shape_of(id);
             }
+            set_bits(tree.reshape_leaf(leaf, &shapes, misplaced))
+                .for_each(|lane| changed(ids[lane % LANES]));
         }
+    }
+
+    /// Replaces the shapes of a leaf, and returns the lanes that changed. Sets `misplaced` if one
+    /// now belongs on another shelf.
+    fn reshape_leaf(&mut self, leaf: u32, shapes: &[Shape; LANES], misplaced: &mut bool) -> u32 {
+        let (mut bounds, mut changed) = (EMPTY_BOUNDS, 0);
+        for (lane, shape) in shapes.iter().enumerate().take(self.len(leaf)) {
+            set_lane_aabb(&mut bounds, lane, &leaf_box(shape));
+            changed |= u32::from(self.extras.set_shape(Slot::new(leaf, lane), shape)) << lane;
+        }
+        let old = &mut self.nodes[leaf as usize].bounds;
+        let (moved, valid) = dispatch!(SimdLevel::best(), simd => {
+            (differing(simd, old, &bounds), valid(simd, Kind::Aabb, bounds.as_slice(), 0))
+        });
+        *old = bounds;
+        *misplaced |=
+            valid != if self.link(leaf).place == Place::Invalid { 0 } else { self.lanes(leaf) };
+        if moved != 0 {
+            self.mark_dirty(leaf);
+        }
+        changed | moved
     }
 
     /// Moves objects that have become invalid to their shelf, and mended ones off it.

@@ -8,7 +8,7 @@ use core::hint::select_unpredictable;
 
 use super::ordered::{Search, Step, Trail};
 use crate::scene::tree::Tree;
-use crate::simd::Simd;
+use crate::simd::{Simd, set_bits};
 
 /// Searches in flight: enough to make the loops long, and few enough for the first-level cache.
 const WIDTH: usize = 32;
@@ -22,28 +22,30 @@ pub(in crate::scene) trait Batch<S: Simd> {
     fn finish(&mut self, search: &Self::Search);
 }
 
-/// The searches that need each kind of [`Step`].
+/// The searches that need each kind of [`Step`], as bits.
 #[derive(Default)]
 struct Queues {
-    searches: [[u8; WIDTH]; 4],
-    lens: [usize; 4],
+    open: u32,
+    visit: u32,
+    resume: u32,
+    done: u32,
 }
 
 impl Queues {
     #[inline(always)]
     fn push(&mut self, step: Step, search: usize) {
-        let len = &mut self.lens[step as usize];
-        self.searches[step as usize][*len % WIDTH] = search as u8;
-        *len += 1;
+        let bit = |wanted: Step| u32::from(step == wanted) << search;
+        self.open |= bit(Step::Open);
+        self.visit |= bit(Step::Visit);
+        self.resume |= bit(Step::Resume);
+        self.done |= bit(Step::Done);
     }
+}
 
-    /// Empties one queue. A search that is pushed back meanwhile waits for the next round.
-    #[inline(always)]
-    fn take(&mut self, step: Step) -> impl Iterator<Item = usize> + use<> {
-        let (searches, len) =
-            (self.searches[step as usize], core::mem::take(&mut self.lens[step as usize]));
-        (0..len).map(move |index| usize::from(searches[index % WIDTH]) % WIDTH)
-    }
+/// Empties a queue. A search that is pushed back meanwhile waits for the next round.
+#[inline(always)]
+fn take(queue: &mut u32) -> impl Iterator<Item = usize> + use<> {
+    set_bits(core::mem::take(queue)).map(|index| index % WIDTH)
 }
 
 #[inline(always)]
@@ -71,19 +73,24 @@ where
         }
     }
     while running > 0 {
-        for index in queues.take(Step::Open) {
+        for index in take(&mut queues.open) {
             let (trail, search) = (&mut trails[index], &searches[index]);
             trail.open(simd, tree, search);
             queues.push(trail.pick(simd, tree, search, root.1), index);
+            trail.prefetch(tree);
         }
-        for index in queues.take(Step::Visit) {
+        for index in take(&mut queues.resume) {
+            queues.push(trails[index].pick(simd, tree, &searches[index], root.1), index);
+            trails[index].prefetch(tree);
+        }
+        if !tree.extras.is_plain() {
+            set_bits(queues.visit).for_each(|index| trails[index % WIDTH].prefetch_shape(tree));
+        }
+        for index in take(&mut queues.visit) {
             let over = trails[index].visit(simd, tree, &mut searches[index]);
             queues.push(select_unpredictable(over, Step::Done, Step::Resume), index);
         }
-        for index in queues.take(Step::Resume) {
-            queues.push(trails[index].pick(simd, tree, &searches[index], root.1), index);
-        }
-        for index in queues.take(Step::Done) {
+        for index in take(&mut queues.done) {
             batch.finish(&searches[index]);
             if let Some(search) = batch.next() {
                 searches[index] = search;

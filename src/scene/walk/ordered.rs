@@ -94,6 +94,18 @@ impl Trail {
         select_unpredictable(found, down, up)
     }
 
+    /// Asks for the node that the trail is in now.
+    #[inline(always)]
+    pub fn prefetch(&self, tree: &Tree) {
+        tree.prefetch(self.nodes[(self.level + 1).min(LEVELS)]);
+    }
+
+    /// Asks for the exact shape of the object that was picked.
+    #[inline(always)]
+    pub fn prefetch_shape(&self, tree: &Tree) {
+        tree.extras.prefetch_sphere(self.picked);
+    }
+
     /// Returns whether the search is over.
     #[inline(always)]
     pub fn visit<S: Simd>(&self, simd: S, tree: &Tree, search: &mut impl Search<S>) -> bool {

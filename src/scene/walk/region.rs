@@ -10,7 +10,7 @@ use crate::query::Options;
 use crate::query::threads::Part;
 use crate::scene::tree::{LEVELS, Slot, Tree};
 use crate::shape::Kind;
-use crate::simd::{Ints, LANES, Simd, compress, set_bits};
+use crate::simd::{Ints, LANES, Simd, compress, prefetch, set_bits};
 
 /// What a query does at the nodes that it reaches. `scope` is `None` in a subtree that is held.
 pub(crate) trait Sieve {
@@ -77,7 +77,11 @@ pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &mut impl Sieve, part: 
 #[inline(always)]
 fn leaves<S: Simd>(simd: S, tree: &Tree, sieve: &mut impl Sieve, twig: u32, split: &Split) {
     let (leaves, mut matches) = (&tree.node(twig).items, [0; LANES]);
+    for lane in set_bits(split.touched & !split.held) {
+        tree.prefetch(leaves[lane % LANES]);
+    }
     for lane in set_bits(split.touched & split.held) {
+        prefetch(&tree.node(leaves[lane % LANES]).items);
         matches[lane % LANES] = sieve.leaf(simd, tree, leaves[lane % LANES], None);
     }
     for lane in set_bits(split.touched & !split.held) {

@@ -1,0 +1,18 @@
+//! Asking for memory ahead of its use.
+
+/// Starts loading every cache line of `value`. It changes nothing, and never waits.
+///
+/// A scene of 100,000 objects does not fit the second-level cache, and a batch knows its next nodes
+/// long before it reads them.
+#[inline(always)]
+#[allow(unsafe_code, unused_unsafe, reason = "the intrinsic is safe only in recent compilers")]
+pub(crate) fn prefetch<T>(value: &T) {
+    for offset in (0..size_of::<T>()).step_by(64) {
+        let _line = core::ptr::from_ref(value).cast::<i8>().wrapping_add(offset);
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+        // SAFETY: SSE is enabled, as the `cfg` shows, and a prefetch cannot fault on any address.
+        unsafe {
+            core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(_line);
+        }
+    }
+}
