@@ -132,6 +132,8 @@ fn axes_along([a, b, c]: [DVec3; 3]) -> [DVec3; 3] {
     // however nearly parallel the edges are.
     let third = (a.cross(b).try_normalize())
         .or_else(|| a.cross(c).try_normalize())
-        .unwrap_or_else(|| first.any_orthonormal_vector());
+        // A lone edge in the plane `z = 0` keeps its second axis in that plane.
+        .or_else(|| a.cross(DVec3::Z.cross(a)).try_normalize())
+        .unwrap_or(DVec3::X);
     [first, third.cross(first), third]
 }

@@ -5,6 +5,9 @@ use glam::DVec3;
 use super::float::{SLACK, magnitude, term};
 use super::frame::Frame;
 
+/// The sine of the steepest angle to a surface that still counts as moving along it.
+pub(crate) const GLANCING: f64 = 1e-6;
+
 /// Along `axis`, the boxes overlap while the first has moved between `low` and `high`.
 #[derive(Clone, Copy)]
 struct Window {
@@ -13,6 +16,8 @@ struct Window {
     low: f64,
     high: f64,
     slack: f64,
+    /// Whether neither box has any thickness along the axis.
+    flat: bool,
 }
 
 /// The windows of the three faces of each box and the nine pairs of edges.
@@ -41,20 +46,29 @@ fn windows(a: &Frame, b: &Frame) -> impl Iterator<Item = Window> {
             low: axis.dot(shift) + b_low - a_high,
             high: axis.dot(shift) + b_high - a_low,
             slack: slack * axis.length(),
+            flat: is_flat(a, axis) && is_flat(b, on_b.into()),
         }
     })
 }
 
 /// The interval that a box covers along `axis`, which is `local` in the box's own frame.
 fn extent(frame: &Frame, local: DVec3, axis: DVec3) -> (f64, f64) {
-    let noise = SLACK * magnitude(axis);
-    (0..3).fold((0.0, 0.0), |(low, high), k| {
-        let ends = [frame.min[k], frame.max[k]];
-        let [a, b] = ends.map(|end| term(local[k], end));
-        let finite = ends.iter().filter(|end| end.is_finite());
-        let error = noise * finite.map(|end| end.abs()).sum::<f64>();
-        (low + a.min(b) - error, high + a.max(b) + error)
+    let error = noise(frame) * magnitude(axis);
+    (0..3).fold((-error, error), |(low, high), k| {
+        let [a, b] = [frame.min[k], frame.max[k]].map(|end| term(local[k], end));
+        (low + a.min(b), high + a.max(b))
     })
+}
+
+/// Covers the rounding of a box's projection on a unit axis.
+fn noise(frame: &Frame) -> f64 {
+    let finite = |ends: DVec3| DVec3::select(ends.is_finite_mask(), ends, DVec3::ZERO);
+    SLACK * (magnitude(finite(frame.min)) + magnitude(finite(frame.max)))
+}
+
+/// Whether a box has no thickness along `local`, a direction in its own frame.
+fn is_flat(frame: &Frame, local: DVec3) -> bool {
+    (local.cmpeq(DVec3::ZERO) | frame.min.cmpeq(frame.max)).all()
 }
 
 pub(crate) fn overlap(a: &Frame, b: &Frame) -> bool {
@@ -90,36 +104,53 @@ pub(crate) fn first_contact(a: &Frame, b: &Frame, velocity: DVec3, t_max: f64) -
 }
 
 /// The outward normal of `b` where `a`, moved by `velocity * t`, touches it, or the shortest way
-/// out if they overlap.
+/// out if they overlap. `None` if there is no way out.
 ///
-/// At an edge several normals fit to within `tolerance`. The one that the motion goes least
-/// against wins, so sliding over a seam meets the floor and not the next tile's side. `None` if
-/// there is no way out.
+/// At an edge several normals fit. A box that arrives there gets the one that faces it. One that
+/// starts there, or slides with some `play` in each coordinate, gets the one that its motion goes
+/// least against: on a seam it meets the floor, and not the next tile's side.
 pub(crate) fn normal(
     a: &Frame,
     b: &Frame,
     velocity: DVec3,
     t: f64,
-    tolerance: f64,
+    play: Option<DVec3>,
 ) -> Option<DVec3> {
     let velocity = a.to_local(velocity);
+    let glancing = GLANCING * velocity.length();
+    let rounding = noise(a) + noise(b) + SLACK * magnitude(velocity) * t;
     let ways_out = || {
-        let usable = windows(a, b).filter(|window| window.axis.length_squared() > 1e-12);
+        let usable = windows(a, b).filter(|window| {
+            let length = window.axis.length();
+            // Flat shapes that keep to one plane, as in 2D, have their normal in that plane.
+            length > 1e-6 && !(window.flat && window.axis.dot(velocity).abs() <= glancing * length)
+        });
         usable.flat_map(move |window| {
             let (moved, length) = (window.axis.dot(velocity) * t, window.axis.length());
             let unit = window.axis / length;
-            [(-unit, (moved - window.low) / length), (unit, (window.high - moved) / length)]
+            let play = play.map_or(0.0, |play| play.dot(a.to_world(unit).abs()));
+            let tolerance = window.slack / length + rounding + play;
+            [(-unit, moved - window.low), (unit, window.high - moved)]
+                .map(|(normal, depth)| WayOut { normal, depth: depth / length, tolerance })
         })
     };
-    let least = ways_out().map(|way| way.1).fold(f64::INFINITY, f64::min);
-    // A shape that arrives later than zero does not come in through a face that it is leaving.
-    let possible = |normal: &DVec3| t == 0.0 || normal.dot(velocity) <= 1e-6 * velocity.length();
+    let least = ways_out().map(|way| way.depth).fold(f64::INFINITY, f64::min);
+    let rank = |way: &WayOut| {
+        let climb = way.normal.dot(velocity);
+        // A shape that started well behind a face does not come in through it.
+        let possible = climb <= glancing || climb * t <= way.tolerance;
+        (possible, if t == 0.0 || play.is_some() { climb } else { -climb })
+    };
     ways_out()
-        .filter(|way| way.1.is_finite() && way.1 <= least + tolerance)
-        .map(|way| way.0)
-        .max_by(|a, b| {
-            let rank = |normal: &DVec3| (possible(normal), normal.dot(velocity));
-            rank(a).partial_cmp(&rank(b)).expect("normals and velocities are finite")
-        })
-        .map(|normal| a.to_world(normal))
+        .filter(|way| way.depth.is_finite() && way.depth <= least.max(0.0) + way.tolerance)
+        .max_by(|a, b| rank(a).partial_cmp(&rank(b)).expect("normals and velocities are finite"))
+        .map(|way| a.to_world(way.normal))
+}
+
+/// The first box is clear of the second once it has moved by `depth` along `normal`.
+struct WayOut {
+    normal: DVec3,
+    depth: f64,
+    /// How much deeper than the shortest way this one may be, and still count as a tie.
+    tolerance: f64,
 }

@@ -50,7 +50,8 @@ impl Sweep {
 
     /// Ignores a contact that the shape is leaving or gliding along, to within a millionth of a
     /// radian. A character can then walk on a floor, or out of a wall that it is stuck in, and is
-    /// still stopped by what it moves into.
+    /// still stopped by what it moves into. An edge that it overlaps by no more than the rounding
+    /// of its position, such as a seam between floor tiles, does not stop it.
     ///
     /// ```
     /// use cullet::{Aabb, Sphere, Sweep};
