@@ -122,19 +122,20 @@ impl Shape {
         // Lowering by part of the overlap test's slack keeps an exact distance exact when it is
         // rounded up. No shape is nearer than its bounds, which is what lets a tree prune.
         const LOWER: f64 = 1.0 - SLACK / 4.0;
-        let point = wide(point);
-        let to_box = |aabb: &Aabb| aabb.offset_of(point).length() * LOWER;
-        round_up(match self {
-            Self::Aabb(aabb) => to_box(aabb),
+        let bounds = if let Self::Aabb(aabb) = self { *aabb } else { self.bounds() };
+        let to_bounds = bounds.offset_of(wide(point)).length();
+        let gap = match self {
+            Self::Aabb(_) => 0.0,
             Self::Sphere(sphere) => {
-                let gap = point.distance(wide(sphere.center)) * LOWER - f64::from(sphere.radius);
-                gap.max(to_box(&sphere.bounds()))
+                wide(point).distance(wide(sphere.center)) * LOWER - f64::from(sphere.radius)
             }
-            Self::Obb(obb) => {
-                let gap = frame::Frame::of_obb(obb).offset_of(point).length() * LOWER;
-                gap.max(to_box(&obb.bounds()))
-            }
-        })
+            Self::Obb(obb) => frame::Frame::of_obb(obb).offset_of(wide(point)).length() * LOWER,
+        };
+        let distance = round_up(gap.max(to_bounds * LOWER));
+        // The overlap test compares bounds exactly, so it sees a shortfall that `f64` cannot.
+        let short = f64::from(distance) < to_bounds * (1.0 + SLACK)
+            && !Sphere::new(point, distance).bounds().meets(&bounds);
+        if short { distance.next_up() } else { distance }
     }
 }
 

@@ -141,7 +141,7 @@ impl Plane {
         }
         let (height, slack) = self.height(ray.origin);
         let climbs = wide(self.normal) * wide(ray.direction);
-        let closing = -climbs.element_sum() * height.signum();
+        let closing = -signed_sum(climbs) * height.signum();
         let soonest = (height.abs() - slack) / (closing + SLACK * magnitude(climbs));
         (closing > 0.0 && soonest <= ray.t_max.into())
             .then(|| ((height.abs() / closing) as f32).min(ray.t_max).min(f32::MAX))
@@ -152,4 +152,12 @@ impl Plane {
         let (terms, distance) = (wide(self.normal) * wide(point), f64::from(self.distance));
         (terms.element_sum() - distance, SLACK * (magnitude(terms) + distance.abs()))
     }
+}
+
+/// The sum of the components, with the sign of the exact sum: where the two largest cancel they do
+/// so without rounding.
+fn signed_sum(terms: DVec3) -> f64 {
+    let mut terms = terms.to_array();
+    terms.sort_unstable_by(|a, b| b.abs().total_cmp(&a.abs()));
+    terms[0] + terms[1] + terms[2]
 }

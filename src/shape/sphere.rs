@@ -51,9 +51,13 @@ impl Sphere {
         points: impl IntoIterator<Item = P, IntoIter: Clone>,
     ) -> Option<Self> {
         let points = points.into_iter();
-        let center = Aabb::from_points(points.clone())?.center();
+        let around = Aabb::from_points(points.clone())?;
+        let center = around.center();
         let reach = points.map(|point| wide(point.into()).distance(wide(center)));
-        Some(Self::new(center, round_up(reach.fold(0.0, f64::max))))
+        let sphere = Self::new(center, round_up(reach.fold(0.0, f64::max)));
+        // `contains` compares bounds exactly, so it sees a shortfall that `f64` cannot.
+        let short = sphere.bounds().union(&around) != sphere.bounds();
+        Some(if short { Self::new(center, sphere.radius.next_up()) } else { sphere })
     }
 
     /// Whether the centre is finite and the radius is at least zero.
