@@ -1,0 +1,260 @@
+//! Runs `cases.json`, or the file that `CULLET_CASES` names, through the scalar tests and through
+//! every container, on every level and in every lane.
+//!
+//! The cases are model-written, and their answers were computed in exact arithmetic. A number may
+//! be the string `"inf"`, `"-inf"`, `"nan"` or `"-0"`. A case tagged `range` lies outside the exact
+//! range of the contract: an expected hit must be a hit, and nothing else is checked.
+
+mod common;
+
+use std::panic::catch_unwind;
+
+use common::{EVERYWHERE, Expected, Order, Probe, Stored, Table, World, numbered, store};
+use cullet::{Aabb, Aabbs, DepthRange, Frustum, Hits, Ids, Obb, Pairs, Queries, Query, Ray};
+use cullet::{Shape, SimdLevel, Sphere, Sweep};
+use serde_json::Value;
+
+/// Every lane of a word of four blocks, and a tail.
+const PLACES: usize = 70;
+
+/// Calls `visit` with every container that can hold `shapes`, which are of one kind, under their
+/// indices.
+fn for_each_container(shapes: &[Shape], visit: &dyn Fn(Query, Order)) {
+    fn flat<T: Stored>(shapes: &[Shape], visit: &dyn Fn(Query, Order)) {
+        visit(store::<T>(shapes).query(), Order::ById);
+        visit(Table::<T>::new(shapes, 1).columns().query(), Order::ById);
+    }
+    match shapes[0] {
+        Shape::Sphere(_) => flat::<Sphere>(shapes, visit),
+        Shape::Aabb(_) => flat::<Aabb>(shapes, visit),
+        _ => flat::<Obb>(shapes, visit),
+    }
+}
+
+#[test]
+fn every_case_has_its_exact_answer() {
+    match std::env::var_os("CULLET_CASES") {
+        Some(path) => run(&std::fs::read_to_string(path).expect("CULLET_CASES names a file")),
+        None => run(include_str!("cases.json")),
+    }
+}
+
+#[test]
+#[should_panic = "failed cases"]
+fn an_unknown_op_fails() {
+    run(r#"[{"id": "new", "op": "overlap_cone_cone", "expect": true}]"#);
+}
+
+#[test]
+#[should_panic = "failed cases"]
+fn a_wrong_answer_fails() {
+    run(r#"[{"op": "overlap_sphere_sphere", "a": [0,0,0,1], "b": [3,0,0,1], "expect": true}]"#);
+}
+
+#[test]
+#[should_panic = "no cases"]
+fn an_empty_list_fails() {
+    run("[]");
+}
+
+#[test]
+#[should_panic = "a JSON array"]
+fn an_empty_file_fails() {
+    run("");
+}
+
+fn run(text: &str) {
+    let cases: Vec<Value> = serde_json::from_str(text).expect("the file holds a JSON array");
+    assert!(!cases.is_empty(), "the file holds no cases");
+    let failed = cases.iter().filter(|case| catch_unwind(|| run_case(case)).is_err());
+    let failed: Vec<_> = failed.map(|case| case["id"].to_string()).collect();
+    assert!(failed.is_empty(), "failed cases: {}", failed.join(", "));
+}
+
+fn run_case(case: &Value) {
+    let sphere = |key: &str| Shape::Sphere(bytemuck::cast(floats::<4>(&case[key])));
+    let aabb = |key: &str| Shape::Aabb(bytemuck::cast(floats::<6>(&case[key])));
+    let obb = |key: &str| {
+        let obb = &case[key];
+        Shape::Obb(Obb::new(floats(&obb["center"]), floats(&obb["half"]), floats(&obb["quat"])))
+    };
+    match case["op"].as_str().expect("a case has an op") {
+        "cull_sphere" => cull(case, sphere("shape")),
+        "cull_aabb" => cull(case, aabb("shape")),
+        "ray_sphere" => ray(case, sphere("sphere")),
+        "ray_aabb" => ray(case, aabb("aabb")),
+        "overlap_aabb_aabb" => overlap(case, aabb("a"), aabb("b")),
+        "overlap_sphere_sphere" => overlap(case, sphere("a"), sphere("b")),
+        "overlap_sphere_aabb" => overlap(case, sphere("sphere"), aabb("aabb")),
+        "overlap_obb_obb" => overlap(case, obb("a"), obb("b")),
+        "transform_aabb" => transform_aabb(case),
+        "transform_sphere" => transform_sphere(case),
+        "invalid_shape" if case["sphere"].is_null() => invalid(aabb("aabb")),
+        "invalid_shape" => invalid(sphere("sphere")),
+        op => panic!("unknown op {op}"),
+    }
+}
+
+fn number(value: &Value) -> f64 {
+    let parsed = value.as_f64().or_else(|| value.as_str()?.parse().ok());
+    parsed.unwrap_or_else(|| panic!("{value} is not a number"))
+}
+
+fn floats<const N: usize>(value: &Value) -> [f32; N] {
+    let numbers = value.as_array().expect("a list").iter().map(|value| number(value) as f32);
+    numbers.collect::<Vec<_>>().try_into().expect("a list of the right length")
+}
+
+fn in_range(case: &Value) -> bool {
+    !case["tags"].as_array().is_some_and(|tags| tags.contains(&"range".into()))
+}
+
+fn assert_found(case: &Value, found: bool) {
+    let expected = case["expect"].as_bool().expect("the answer is true or false");
+    assert!(found == expected || found && !in_range(case), "{case}");
+}
+
+/// Puts `shapes` side by side among others, in every place of every container. Each container is
+/// held to the reference, and given to `judge` on each level with the first shape's id.
+fn everywhere(shapes: &[Shape], probes: &[Probe], judge: impl Fn(Query, u32)) {
+    let mut world = World::new(1);
+    let alike = |other: &Shape| std::mem::discriminant(other) == std::mem::discriminant(&shapes[0]);
+    let others = std::iter::repeat_with(|| world.any_shape()).filter(alike);
+    let others: Vec<_> = others.take(PLACES - 1).collect();
+    for place in 0..PLACES {
+        let all = [&others[..place], shapes, &others[place..]].concat();
+        let expected = Expected::new(&numbered(&all), probes);
+        for_each_container(&all, &|query, order| {
+            expected.check(query, order);
+            SimdLevel::available().for_each(|level| judge(query.simd(level), place as u32));
+        });
+    }
+}
+
+fn cull(case: &Value, shape: Shape) {
+    let depth = match case["depth"].as_str() {
+        Some("zero_to_one") => DepthRange::ZeroToOne,
+        Some("neg_one_to_one") => DepthRange::NegOneToOne,
+        other => panic!("unknown depth {other:?}"),
+    };
+    let frustum = Frustum::from_view_projection(&floats(&case["view_proj"]), depth).unwrap();
+    let turned = (case["op"] == "cull_aabb").then(|| Obb::from(Aabb::of(shape)).into());
+    // As an oriented box it has more slack, which only a miss could show.
+    for shape in [Some(shape), turned.filter(|_| case["expect"] == true)].into_iter().flatten() {
+        assert_found(case, frustum.keeps(shape));
+        everywhere(&[shape], &[Probe::Cull(frustum.clone().into())], |query, id| {
+            let mut ids = Ids::new();
+            query.cull(&frustum, &mut ids);
+            assert_found(case, ids.contains(&id));
+        });
+    }
+}
+
+fn ray(case: &Value, shape: Shape) {
+    let (ray, expect) = (&case["ray"], case.get("expect").expect("a case has an answer"));
+    let ray = Ray::new(floats(&ray["origin"]), floats(&ray["dir"]))
+        .with_t_max(number(&ray["t_max"]) as f32);
+    let judge = |t: Option<f32>| {
+        let right = match t {
+            None => expect.is_null(),
+            Some(_) if !in_range(case) => true,
+            Some(_) if expect.is_null() => false,
+            Some(t) => (f64::from(t) - number(&expect["t"])).abs() <= number(&expect["tol"]),
+        };
+        assert!(right, "{t:?} in {case}");
+    };
+    judge(ray.hit(shape));
+    everywhere(&[shape], &[Probe::Ray(ray)], |query, id| {
+        judge(query.filter(&|other| other == id).cast(&ray).map(|hit| hit.t));
+    });
+}
+
+fn overlap(case: &Value, a: Shape, b: Shape) {
+    for (object, shape) in [(a, b), (b, a)] {
+        assert_found(case, shape.overlaps(object));
+        everywhere(&[object], &[Probe::Overlap(shape)], |query, id| {
+            let mut ids = Ids::new();
+            query.overlap(shape, &mut ids);
+            assert_found(case, ids.contains(&id));
+        });
+        if case["op"] != "overlap_sphere_aabb" {
+            everywhere(&[object, shape], &[], |query, id| {
+                // The pairs before it move this one through the lanes.
+                let candidates: Vec<_> = (0..=id).map(|first| [first, first + 1]).collect();
+                let mut pairs = Pairs::new();
+                query.filter_pairs(&candidates, &mut pairs);
+                assert_found(case, pairs.contains(&[id, id + 1]));
+            });
+        }
+    }
+}
+
+fn must_contain(case: &Value) -> impl Iterator<Item = [f32; 3]> {
+    case["expect"]["must_contain"].as_array().expect("a list of points").iter().map(floats)
+}
+
+fn transform_aabb(case: &Value) {
+    let (local, affine) = (bytemuck::cast(floats::<6>(&case["shape"])), floats(&case["affine"]));
+    let judge = |world: Aabb| {
+        for point in must_contain(case) {
+            let holds = (0..3).all(|k| (world.min[k]..=world.max[k]).contains(&point[k]));
+            assert!(holds, "{world:?} lacks {point:?} in {case}");
+        }
+        if in_range(case) {
+            let (tight, tol) = (&case["expect"]["tight"], number(&case["expect"]["tol"]));
+            let mut ends =
+                bytemuck::cast::<Aabb, [f32; 6]>(world).into_iter().zip(floats::<6>(tight));
+            let close = ends.all(|(a, b)| a == b || f64::from(a - b).abs() <= tol);
+            assert!(close, "{world:?} is loose in {case}");
+        }
+    };
+    judge(Aabb::transformed(&local, &affine));
+    let (mut shapes, mut bounds) = (World::new(1).objects(Obb::FORM, PLACES, &[]), Aabbs::new());
+    for place in 0..PLACES {
+        let other = std::mem::replace(&mut shapes[place], Obb::from_local(local, &affine).into());
+        let (obbs, table) = (store::<Obb>(&shapes), Table::<Obb>::new(&shapes, 1));
+        for level in SimdLevel::available() {
+            for columns in [obbs.range(..), table.columns()] {
+                bounds.refill_bounds(columns, level);
+                judge(bounds.get(place as u32).unwrap());
+            }
+        }
+        shapes[place] = other;
+    }
+}
+
+fn transform_sphere(case: &Value) {
+    let local: Sphere = bytemuck::cast(floats::<4>(&case["shape"]));
+    let world = local.transformed(&floats(&case["affine"])).unwrap();
+    for point in must_contain(case) {
+        let squares = (0..3).map(|k| (f64::from(point[k]) - f64::from(world.center[k])).powi(2));
+        let holds = squares.sum::<f64>().sqrt() <= world.radius.into();
+        assert!(holds, "{world:?} lacks {point:?} in {case}");
+    }
+}
+
+fn invalid(shape: Shape) {
+    let (all, ball) = (Frustum::from_planes(&[]).unwrap(), Sphere::new([0.0; 3], f32::INFINITY));
+    let mut probes = World::new(2).probes(1);
+    probes.extend([
+        Probe::Cull(all.into()),
+        Probe::Overlap(EVERYWHERE.into()),
+        Probe::Overlap(ball.into()),
+        Probe::Overlap(Obb::from(EVERYWHERE).into()),
+        Probe::Ray(Ray::new([0.0; 3], [0.0; 3])),
+        Probe::Ray(Ray::new([-9.0, 0.0, 0.0], [1.0, 0.0, 0.0])),
+        Probe::Sweep(Sweep::sphere(ball, [1.0; 3])),
+        Probe::Sweep(Sweep::aabb(EVERYWHERE, [1.0; 3])),
+        Probe::Nearest { point: [0.0; 3], count: usize::MAX, within: f32::INFINITY },
+    ]);
+    assert!(!probes.iter().any(|probe| probe.matches(shape)), "{shape:?} matches");
+    probes.push(Probe::Overlap(shape));
+    probes.push(Probe::Pairs((0..PLACES as u32).map(|id| [id, id]).collect()));
+    everywhere(&[shape], &probes, |query, id| {
+        let (mut ids, mut hits) = (Ids::new(), Hits::new());
+        query.invalid(&mut ids);
+        assert_eq!(*ids, [id]);
+        query.cast_all(&Sweep::aabb(EVERYWHERE, [1.0; 3]), &mut hits);
+        assert!(hits.len() == PLACES - 1 && hits.iter().all(|hit| hit.id != id));
+    });
+}

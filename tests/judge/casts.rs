@@ -1,0 +1,141 @@
+//! Rays and sweeps.
+
+use cullet::{Plane, Ray, Shape, Sweep};
+
+use crate::bounds::{U, is_square, slack, wide};
+use crate::common::{Form, World, edge};
+use crate::exact::{dot, exact, negated};
+use crate::solid::Solid;
+use crate::{at_the_edge, worlds};
+
+/// A ray, which has no `form`, or a sweep.
+#[derive(Debug)]
+struct Motion {
+    form: Option<Form>,
+    mover: Shape,
+    path: Ray,
+}
+
+impl Motion {
+    fn new(world: &mut World, form: Option<Form>) -> Self {
+        let path = world.ray();
+        let mover = form.map_or(path.origin.into(), |form| world.shape(form));
+        Self { form, mover, path: Ray { origin: crate::common::position(&mover).into(), ..path } }
+    }
+
+    fn hit(&self, shape: Shape) -> Option<f32> {
+        let sweep = match self.mover {
+            _ if self.form.is_none() => return self.path.hit(shape),
+            Shape::Sphere(sphere) => Sweep::sphere(sphere, self.path.direction),
+            mover => Sweep::aabb(mover.bounds(), self.path.direction),
+        };
+        sweep.with_t_max(self.path.t_max).hit(shape)
+    }
+
+    /// Judges the answer for `shape`. Without `in_range`, only a miss can be wrong.
+    fn judge(&self, shape: Shape, in_range: bool) {
+        let (mover, target) = (Solid::new(self.mover), Solid::new(shape));
+        let within =
+            |margin, t: f64| mover.swept(self.path.direction, t).is_within(margin, &target);
+        let Some(t) = self.hit(shape) else {
+            return assert!(!within(0.0, self.path.t_max.into()), "false miss: {self:?} {shape:?}");
+        };
+        assert!(t.is_finite() && t.is_sign_positive() && t <= self.path.t_max);
+        if !in_range {
+            return;
+        }
+        let (t, speed) = (f64::from(t), wide(self.path.direction).length());
+        let boxes = matches!((self.mover, shape), (Shape::Aabb(_), Shape::Aabb(_)));
+        let slack = if boxes { 0.0 } else { slack(&self.mover) + slack(&shape) };
+        let bound = slack + 16.0 * U * t * speed;
+        assert!(!is_square(&shape) || within(bound, t), "false or early hit: {self:?} {shape:?}");
+        let sooner = t * (1.0 - 4.0 * U) - slack / speed;
+        assert!(t == 0.0 || sooner < 0.0 || !within(0.0, sooner), "late hit: {self:?} {shape:?}");
+    }
+}
+
+fn judge_grazing(mover: Option<Form>) {
+    for form in Form::ALL {
+        let mut judged = 0;
+        for (mut world, in_range) in worlds(1000) {
+            let (motion, shape) = (Motion::new(&mut world, mover), world.shape(form));
+            let t = motion.path.t_max.min(world.rng.pick(&[0.0, 0.4, 1.0, 1.0, 1e4]));
+            let start = motion.path.at(t).into();
+            let met = |shape| motion.hit(shape).is_some();
+            if let Some([hit, miss]) = at_the_edge(&mut world, shape, start, met) {
+                for shape in [hit, miss, crate::common::placed(shape, start)] {
+                    motion.judge(shape, in_range);
+                }
+                judged += 1;
+            }
+        }
+        assert!(judged > 500, "{judged} of {form:?}");
+    }
+}
+
+#[test]
+fn rays_miss_nothing_and_stay_within_their_bound() {
+    judge_grazing(None);
+}
+
+#[test]
+fn swept_spheres_miss_nothing_and_stay_within_their_bound() {
+    judge_grazing(Some(Form::Sphere));
+}
+
+#[test]
+fn swept_boxes_miss_nothing_and_stay_within_their_bound() {
+    judge_grazing(Some(Form::Aabb));
+}
+
+#[test]
+fn infinite_and_wild_casts_miss_nothing() {
+    let mut judged = 0;
+    for seed in 0..20_000 {
+        let mut world = World::varied(seed);
+        let mover = world.rng.pick(&[None, Some(Form::Sphere), Some(Form::Aabb)]);
+        let (mut motion, form) = (Motion::new(&mut world, mover), world.rng.pick(&Form::ALL));
+        let shape = if world.rng.one_in(3) { world.shape(form) } else { world.nasty(form) };
+        if world.rng.one_in(2) {
+            motion.path = world.rng.spoil(motion.path);
+            motion.mover = mover.map_or(motion.path.origin.into(), |form| world.nasty(form));
+        }
+        if motion.path.is_valid() && motion.mover.is_valid() && shape.is_valid() {
+            motion.judge(shape, false);
+            judged += usize::from(motion.hit(shape).is_none());
+        }
+    }
+    assert!(judged > 5000);
+}
+
+#[test]
+fn a_segment_that_just_reaches_a_plane_hits_it() {
+    let mut judged = 0;
+    for (mut world, in_range) in worlds(3000) {
+        let (plane, ray) = (world.planes(1)[0], world.ray());
+        let Some([hit, miss]) = edge(f32::MAX, 0.0, |t| plane.hit(&ray.with_t_max(t)).is_some())
+        else {
+            continue;
+        };
+        let (normal, distance) = (plane.normal.map(exact), exact(plane.distance));
+        let meets = |t: f32, margin: f64| {
+            let segment = Solid::new(ray.origin).swept(ray.direction, t);
+            segment.reaches(&normal, &-&distance, margin)
+                && segment.reaches(&negated(&normal), &distance, margin)
+        };
+        assert!(!meets(miss, 0.0), "false miss: {plane:?} {ray:?}");
+        let bound = slack(&ray.origin.into()) + slack(&ray.at(hit).into());
+        assert!(!in_range || meets(hit, bound), "false hit: {plane:?} {ray:?}");
+        judged += 1;
+    }
+    assert!(judged > 800);
+}
+
+#[test]
+fn a_ray_hits_a_plane_that_it_approaches_by_less_than_f64_can_sum() {
+    let plane = Plane::new([1.0, 1e-10, 1.0], 1.0).unwrap();
+    let ray = Ray::new([0.0; 3], [1.0, 1e-10, -1.0]);
+    assert!(dot(&plane.normal.map(exact), &ray.direction.map(exact)).sign().is_gt());
+    assert!(plane.hit(&ray).is_some_and(|t| (t / 1e20 - 1.0).abs() < 1e-6));
+    assert_eq!(plane.hit(&Ray::new([0.0; 3], [1.0, 0.0, -1.0])), None);
+}
