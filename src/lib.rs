@@ -34,3 +34,7 @@ pub use shape::{
     Sphere, Sweep,
 };
 pub use simd::SimdLevel;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/geometry.md")]
+mod geometry_guide {}

@@ -102,6 +102,18 @@ impl Ray {
     /// matrix is as for [`Frustum::from_view_projection`], with clip-space y pointing up; where it
     /// points down, pass `size.y - y`.
     ///
+    /// ```
+    /// use cullet::{DepthRange, Ray, Sphere};
+    /// use glam::camera::rh::proj::directx::perspective;
+    ///
+    /// let (camera, size) = (perspective(1.0, 4.0 / 3.0, 0.5, 100.0), [800.0, 600.0]);
+    /// let under = |pixel| Ray::from_screen(pixel, size, camera.as_ref(), DepthRange::ZeroToOne);
+    /// let ball = Sphere::new([0.0, 0.0, -10.0], 1.0);
+    /// assert_eq!(under([400.0, 300.0])?.hit(ball), Some(8.5));
+    /// assert_eq!(under([400.0, 100.0])?.hit(ball), None);
+    /// # Ok::<(), cullet::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// If a number is not finite, the size is zero, or the matrix is singular.
