@@ -99,12 +99,13 @@ fn an_invalid_object_hides_nothing_and_is_found_once_mended<T: Stored>() {
 }
 
 fn refused_edits_change_nothing<T: Stored>() {
+    type Edit<'a, T> = &'a dyn Fn(&mut Store<T>);
     let mut world = World::new(3);
     let probes = world.probes(1);
     for len in [0, 5, 256] {
         let model = world.objects(T::FORM, len, &probes);
         let (mut store, shape) = (store::<T>(&model), T::of(world.shape(T::FORM)));
-        let edits: [&dyn Fn(&mut Store<T>); 5] = [
+        let edits: [Edit<T>; 5] = [
             &|store| store.set(len as u32, shape),
             &|store| store.set(u32::MAX, shape),
             &|store| _ = store.swap_remove(len as u32),
