@@ -22,11 +22,16 @@ mod flat;
 
 mod scene;
 
+mod pairs;
+
+mod view;
+
 pub mod reference;
 
 pub use error::Error;
 pub use flat::{Aabbs, Columns, Element, Obbs, Spheres, Store};
 pub use output::{Bits, Classes, Hit, Hits, Ids, List, Lists, Pairs};
+pub use pairs::{Broadphase, Events, PairFinder, PairOptions, PairSource};
 pub use query::{CullOutput, Queries, Query, Selection};
 pub use scene::{Edit, Properties, Scene};
 pub use shape::{
@@ -34,6 +39,7 @@ pub use shape::{
     Sphere, Sweep,
 };
 pub use simd::SimdLevel;
+pub use view::{Job, Jobs, Reason, Seen, View, Visibility};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/geometry.md")]

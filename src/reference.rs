@@ -15,7 +15,9 @@
 use alloc::vec::Vec;
 
 use crate::output::Hit;
+use crate::scene::Properties;
 use crate::shape::{Cast, Containment, Frustum, Shape};
+use crate::view::{Reason, View};
 
 fn select<S: Into<Shape>>(
     objects: impl IntoIterator<Item = (u32, S)>,
@@ -119,4 +121,33 @@ pub fn filter_pairs<S: Into<Shape>>(
 /// The objects that are invalid.
 pub fn invalid(objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>) -> Vec<u32> {
     select(objects, |shape| !shape.is_valid())
+}
+
+/// Every pair of `objects` that are [within](Shape::is_within) `distance` of each other, lower id
+/// first, in ascending order. With zero they are the overlapping ones.
+pub fn pairs(
+    objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
+    distance: f32,
+) -> Vec<[u32; 2]> {
+    let mut objects: Vec<(u32, Shape)> =
+        objects.into_iter().map(|(id, shape)| (id, shape.into())).collect();
+    objects.sort_by_key(|object| object.0);
+    let mut pairs = Vec::new();
+    for (index, &(a, shape)) in objects.iter().enumerate() {
+        let near =
+            select(objects[index + 1..].iter().copied(), |other| shape.is_within(other, distance));
+        pairs.extend(near.into_iter().map(|b| [a, b]));
+    }
+    pairs
+}
+
+/// The objects, given as `(id, shape, properties)`, that `view` sees.
+pub fn cull_view(
+    objects: impl IntoIterator<Item = (u32, impl Into<Shape>, Properties)>,
+    view: &View,
+) -> Vec<u32> {
+    let seen = |(id, shape, properties): (u32, _, _)| {
+        (view.judge(&Into::into(shape), &properties) == Reason::Kept).then_some(id)
+    };
+    objects.into_iter().filter_map(seen).collect()
 }

@@ -146,8 +146,12 @@ impl<'a, T: Element> Columns<'a, T> {
         self.ids.clone().map(move |index| columns.at(index))
     }
 
+    pub(crate) fn ids(&self) -> Range<usize> {
+        self.ids.clone()
+    }
+
     #[inline(always)]
-    pub(super) fn at(&self, index: usize) -> T {
+    pub(crate) fn at(&self, index: usize) -> T {
         from_floats(|field| self.fields.as_ref()[field][index])
     }
 }

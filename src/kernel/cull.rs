@@ -235,6 +235,14 @@ impl Region for Cull<'_> {
         verdict
     }
 
+    #[inline(always)]
+    fn decide_in(&self, shape: &Shape, scope: Scope) -> bool {
+        if self.inside {
+            return self.decide(shape);
+        }
+        set_bits(scope.planes).all(|index| self.frustum.wide_planes()[index].reaches(shape))
+    }
+
     fn decide(&self, shape: &Shape) -> bool {
         if self.inside {
             self.frustum.classify(*shape) == Containment::Inside

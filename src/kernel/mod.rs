@@ -40,6 +40,12 @@ pub(crate) trait Region: Sync {
 
     /// The reference's answer.
     fn decide(&self, shape: &Shape) -> bool;
+
+    /// [`decide`](Self::decide), for a valid shape whose own bounds gave that `scope`.
+    #[inline(always)]
+    fn decide_in(&self, shape: &Shape, _: Scope) -> bool {
+        self.decide(shape)
+    }
 }
 
 /// What the bounds of a group have settled for everything in it.

@@ -68,7 +68,12 @@ impl Bits {
     /// Becomes the set of `ids`.
     pub(crate) fn assign(&mut self, ids: &[u32]) {
         self.words.clear();
-        self.words.resize(ids.iter().max().map_or(0, |&id| id as usize / 64 + 1), 0);
+        self.insert(ids);
+    }
+
+    pub(crate) fn insert(&mut self, ids: &[u32]) {
+        let len = ids.iter().max().map_or(0, |&id| id as usize / 64 + 1);
+        self.words.resize(len.max(self.words.len()), 0);
         for &id in ids {
             self.words[id as usize / 64] |= 1 << (id % 64);
         }

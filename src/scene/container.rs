@@ -1,6 +1,6 @@
 //! The verbs on a scene: which walk serves which.
 
-use core::ops::Range;
+use core::ops::{ControlFlow, Range};
 
 use super::Scene;
 use super::tree::Tree;
@@ -181,20 +181,22 @@ impl Tree {
         }
         let mut end = out.items.len();
         let items = &mut out.items;
-        frontier.probe(
+        let _ = frontier.probe(
             simd,
             self,
             &boxes[..queries.len()],
-            options.layers,
+            #[inline(always)]
+            |_, node| self.extras.on_layers(simd, node, options.layers),
             #[inline(always)]
             |index, leaf, mut lanes| {
-                let Some(query) = &queries[index] else { return };
+                let query = queries[index].as_ref().expect("an invalid query meets nothing");
                 let marks = self.extras.marks(leaf);
                 if query.as_aabb().is_none() || marks.spheres | marks.obbs != 0 {
                     lanes = test_leaf(simd, self, query, leaf, lanes, Scope::UNKNOWN);
                 }
                 emit_ids(simd, self, leaf, lanes, options, items);
                 ends[index % LANES] = items.len();
+                ControlFlow::Continue(())
             },
         );
         for &reached in &ends[..queries.len()] {

@@ -22,8 +22,9 @@ const ABSENT: u32 = u32::MAX;
 const SPREAD: usize = 3;
 
 #[inline]
-fn hash(id: u32) -> u64 {
-    let mixed = u64::from(id).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+pub(crate) fn hash(key: impl Into<u64>) -> u64 {
+    let key = key.into();
+    let mixed = (key ^ key >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     mixed ^ mixed >> 32
 }
 
@@ -95,6 +96,11 @@ impl IdMap {
             self.dense[id as usize] = value;
         }
         self.sparse.shrink_to_fit(|entry| hash(entry[0]));
+    }
+
+    /// Readies the array for ids that count up to about `len`, however few of them are set.
+    pub fn expect(&mut self, len: usize) {
+        self.grow(len);
     }
 
     fn dense_limit(len: usize) -> usize {

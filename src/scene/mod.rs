@@ -15,7 +15,7 @@ pub use edit::Edit;
 pub use properties::Properties;
 
 pub(crate) use changes::Bookmark;
-pub(crate) use id_map::IdMap;
+pub(crate) use id_map::{IdMap, hash};
 
 use core::fmt;
 

@@ -22,6 +22,7 @@ mod slabs;
 mod sphere;
 mod sweep;
 mod transform;
+mod within;
 
 pub(crate) mod float;
 
@@ -96,6 +97,15 @@ impl Shape {
             Self::Aabb(aabb) if aabb.is_valid() => *aabb,
             Self::Aabb(_) => Aabb::EMPTY,
             Self::Obb(obb) => obb.bounds(),
+        }
+    }
+
+    /// What a block of boxes holds for the shape: its bounds, but a box as it is, even if invalid.
+    #[inline(always)]
+    pub(crate) fn leaf_box(&self) -> Aabb {
+        match self {
+            Self::Aabb(aabb) => *aabb,
+            _ => self.bounds(),
         }
     }
 

@@ -107,7 +107,7 @@ impl Tree {
             }
             match objects.get(item.source as usize) {
                 Some(object) => self.append_object(node, object),
-                None => _ = self.append(node, item.id, &Aabb { min: item.min, max: item.max }),
+                None => _ = self.append(node, item.id, &item.aabb()),
             }
         }
         let mut level = 0..node + 1;
@@ -136,7 +136,7 @@ impl Tree {
     /// Brings the extras of `slot` up to date with its `child`. Returns whether they changed.
     #[inline]
     pub(super) fn summarise(&mut self, child: u32, slot: Slot) -> bool {
-        !self.extras.is_plain() && {
+        self.extras.has_properties() && {
             let summary = self.extras.summary(child, self.lanes(child));
             let changed = summary != self.extras.properties(slot);
             self.extras.set_properties(slot, &summary);

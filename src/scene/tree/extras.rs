@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Slot;
 use crate::query::DEFAULT_LAYERS;
 use crate::scene::Properties;
-use crate::shape::Shape;
+use crate::shape::{Obb, Shape};
 use crate::simd::{Ints, LANES, Lanes, Simd, prefetch, set_bits};
 
 /// Flags of a node's lanes, as bits, and the blocks that it has been lent.
@@ -33,19 +33,21 @@ pub(crate) struct Marks {
 #[derive(Clone, Copy, Default)]
 struct Loan(u32);
 
-/// Blocks of `N` fields, for only those leaves that need one.
-#[derive(Clone, Default)]
-struct Pool<const N: usize> {
-    blocks: Vec<[Lanes; N]>,
+/// Blocks for only those leaves that need one.
+#[derive(Clone)]
+struct Pool<B> {
+    blocks: Vec<B>,
     free: Vec<Loan>,
 }
 
-impl<const N: usize> Pool<N> {
-    #[inline(always)]
-    fn block(&self, loan: Loan) -> &[Lanes; N] {
-        &self.blocks[loan.0 as usize - 1]
+impl<B> Default for Pool<B> {
+    fn default() -> Self {
+        Self { blocks: Vec::new(), free: Vec::new() }
     }
+}
 
+/// Blocks that are field by field, for kernels.
+impl<const N: usize> Pool<[Lanes; N]> {
     #[inline(always)]
     fn get<T: Pod>(&self, loan: Loan, lane: usize) -> T {
         let block = self.block(loan);
@@ -56,21 +58,34 @@ impl<const N: usize> Pool<N> {
     /// Returns whether the lane's bits changed.
     #[inline(always)]
     fn set<T: Pod>(&mut self, loan: &mut Loan, lane: usize, value: &T) -> bool {
-        if loan.0 == 0 {
-            *loan = self.lend();
-        }
         let values: &[f32] = bytemuck::cast_slice(core::slice::from_ref(value));
         let mut difference = 0;
-        for (field, value) in self.blocks[loan.0 as usize - 1].iter_mut().zip(values) {
+        for (field, value) in self.block_mut(loan).iter_mut().zip(values) {
             difference |=
                 core::mem::replace(&mut field.0[lane], *value).to_bits() ^ value.to_bits();
         }
         difference != 0
     }
+}
+
+impl<B: Zeroable> Pool<B> {
+    #[inline(always)]
+    fn block(&self, loan: Loan) -> &B {
+        &self.blocks[loan.0 as usize - 1]
+    }
+
+    /// Lends a block first, if there is no loan yet.
+    #[inline(always)]
+    fn block_mut(&mut self, loan: &mut Loan) -> &mut B {
+        if loan.0 == 0 {
+            *loan = self.lend();
+        }
+        &mut self.blocks[loan.0 as usize - 1]
+    }
 
     fn lend(&mut self) -> Loan {
         self.free.pop().unwrap_or_else(|| {
-            self.blocks.push([Lanes::zeroed(); N]);
+            self.blocks.push(B::zeroed());
             Loan(self.blocks.len() as u32)
         })
     }
@@ -96,9 +111,12 @@ pub(crate) struct Extras {
     marks: Vec<Marks>,
     /// One for each node, or none.
     layers: Vec<Layers>,
-    spheres: Pool<4>,
-    obbs: Pool<18>,
-    ranges: Pool<2>,
+    spheres: Pool<[Lanes; 4]>,
+    /// Object by object: in a leaf their bounds settle most tests, and a move touches two cache
+    /// lines where columns would touch eighteen.
+    obbs: Pool<[Obb; LANES]>,
+    ranges: Pool<[Lanes; 2]>,
+    has_properties: bool,
     /// The tree's number of nodes, and its capacity.
     nodes: [usize; 2],
 }
@@ -124,6 +142,36 @@ impl Extras {
     #[inline(always)]
     pub fn is_plain(&self) -> bool {
         self.marks.is_empty() & self.layers.is_empty()
+    }
+
+    /// Whether some object has had other properties than the defaults.
+    #[inline(always)]
+    pub fn has_properties(&self) -> bool {
+        self.has_properties
+    }
+
+    /// Whether some object has been something else than a box.
+    #[inline(always)]
+    pub fn has_shapes(&self) -> bool {
+        !(self.spheres.blocks.is_empty() && self.obbs.blocks.is_empty())
+    }
+
+    #[inline(always)]
+    pub fn is_static(&self, slot: Slot) -> bool {
+        has(self.marks(slot.node()).statics, slot.lane())
+    }
+
+    /// The lanes that may pair with an object whose layers meet `partners`, as bits.
+    #[inline(always)]
+    pub fn pairable<S: Simd>(
+        &self,
+        simd: S,
+        node: u32,
+        partners: Option<u64>,
+        is_static: bool,
+    ) -> u32 {
+        let statics = if is_static { self.marks(node).statics.into() } else { 0u32 };
+        self.on_layers(simd, node, partners) & !statics
     }
 
     #[inline(always)]
@@ -153,7 +201,7 @@ impl Extras {
 
     /// The oriented boxes of a leaf that has some.
     #[inline(always)]
-    pub fn obbs(&self, marks: &Marks) -> &[Lanes; 18] {
+    pub fn obbs(&self, marks: &Marks) -> &[Obb; LANES] {
         self.obbs.block(marks.obb_block)
     }
 
@@ -186,7 +234,7 @@ impl Extras {
         if has(marks.spheres, lane) {
             Some(Shape::Sphere(self.spheres.get(marks.sphere_block, lane)))
         } else {
-            has(marks.obbs, lane).then(|| Shape::Obb(self.obbs.get(marks.obb_block, lane)))
+            has(marks.obbs, lane).then(|| Shape::Obb(self.obbs(marks)[lane]))
         }
     }
 
@@ -220,7 +268,11 @@ impl Extras {
         put(&mut marks.obbs, lane, matches!(shape, Shape::Obb(_)));
         let changed = match shape {
             Shape::Sphere(sphere) => self.spheres.set(&mut marks.sphere_block, lane, sphere),
-            Shape::Obb(obb) => self.obbs.set(&mut marks.obb_block, lane, obb),
+            Shape::Obb(obb) => {
+                let old =
+                    core::mem::replace(&mut self.obbs.block_mut(&mut marks.obb_block)[lane], *obb);
+                bytemuck::cast::<Obb, [u64; 9]>(old) != bytemuck::cast::<Obb, [u64; 9]>(*obb)
+            }
             Shape::Aabb(_) => false,
         };
         changed | (kinds != (marks.spheres, marks.obbs))
@@ -228,13 +280,14 @@ impl Extras {
 
     #[inline(always)]
     pub(super) fn set_properties(&mut self, slot: Slot, properties: &Properties) {
-        if !self.is_plain() || *properties != Properties::new() {
+        if self.has_properties || *properties != Properties::new() {
             self.store_properties(slot, properties);
         }
     }
 
     fn store_properties(&mut self, slot: Slot, properties: &Properties) {
         let (node, lane) = (slot.node() as usize, slot.lane());
+        self.has_properties = true;
         if self.layers.is_empty() && properties.layers != DEFAULT_LAYERS {
             cover(&mut self.layers, self.nodes, DEFAULT_BLOCK);
         }
@@ -260,6 +313,8 @@ impl Extras {
     pub(super) fn copy(&mut self, from: Slot, to: Slot) {
         if !self.is_plain() {
             self.set_shape(to, &self.shape(from).unwrap_or(Shape::Aabb(Zeroable::zeroed())));
+        }
+        if self.has_properties {
             self.store_properties(to, &self.properties(from));
         }
     }
@@ -304,5 +359,6 @@ impl Extras {
         self.spheres.clear();
         self.obbs.clear();
         self.ranges.clear();
+        self.has_properties = false;
     }
 }

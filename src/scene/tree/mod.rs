@@ -10,6 +10,7 @@
 mod build;
 mod extras;
 mod insert;
+mod morton;
 mod objects;
 mod partition;
 mod upkeep;
@@ -17,15 +18,17 @@ mod upkeep;
 mod validate;
 
 pub(crate) use extras::Extras;
+pub(crate) use morton::QuickTree;
 pub(crate) use objects::Object;
+pub(crate) use partition::Item;
 
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
 use super::IdMap;
-use crate::kernel::{Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb};
+use crate::kernel::{self, Blocks, Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb};
 use crate::shape::Aabb;
-use crate::simd::{LANES, prefetch};
+use crate::simd::{LANES, Simd, prefetch};
 
 /// The most levels, which bounds every traversal's stack. A full scene needs eight when it is
 /// fresh, and a tree that would outgrow this is rebuilt.
@@ -38,6 +41,14 @@ pub(crate) struct Node {
     pub bounds: Bounds,
     /// The caller's ids in a leaf, and node numbers above.
     pub items: [u32; LANES],
+}
+
+impl Node {
+    /// The box around the entries.
+    #[inline(always)]
+    fn enclose<S: Simd>(&self, simd: S) -> Aabb {
+        kernel::enclose(&self.bounds.as_slice().fields(simd, 0))
+    }
 }
 
 const EMPTY_NODE: Node = Node { bounds: EMPTY_BOUNDS, items: [0; LANES] };
@@ -93,6 +104,21 @@ struct Link {
     worn: bool,
 }
 
+impl Link {
+    fn new(height: usize, place: Place) -> Self {
+        Self {
+            parent: Slot(0),
+            rest: f32::INFINITY,
+            lanes: 0,
+            wear: 0,
+            height: height as u8,
+            place,
+            dirty: false,
+            worn: false,
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Tree {
     nodes: Vec<Node>,
@@ -128,6 +154,11 @@ impl Tree {
     #[inline(always)]
     pub fn node(&self, node: u32) -> &Node {
         &self.nodes[node as usize]
+    }
+
+    /// Every slot is below this.
+    pub fn slot_count(&self) -> usize {
+        self.nodes.capacity() * LANES
     }
 
     /// Starts loading a node, if there is one of that number.
@@ -191,16 +222,7 @@ impl Tree {
     }
 
     fn new_node(&mut self, height: usize, place: Place) -> u32 {
-        let link = Link {
-            parent: Slot(0),
-            rest: f32::INFINITY,
-            lanes: 0,
-            wear: 0,
-            height: height as u8,
-            place,
-            dirty: false,
-            worn: false,
-        };
+        let link = Link::new(height, place);
         if let Some(node) = self.free.pop() {
             (self.nodes[node as usize], *self.link_mut(node)) = (EMPTY_NODE, link);
             return node;

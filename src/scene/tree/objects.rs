@@ -20,15 +20,6 @@ fn identical(a: &Aabb, b: &Aabb) -> bool {
     bytemuck::cast::<Aabb, [u64; 3]>(*a) == bytemuck::cast::<Aabb, [u64; 3]>(*b)
 }
 
-/// What a leaf's block holds for `shape`: a box as it is, even if it is invalid.
-#[inline(always)]
-fn leaf_box(shape: &Shape) -> Aabb {
-    match shape {
-        Shape::Aabb(aabb) => *aabb,
-        _ => shape.bounds(),
-    }
-}
-
 impl Tree {
     #[inline(always)]
     pub fn slot_of(&self, id: u32) -> Option<Slot> {
@@ -81,7 +72,7 @@ impl Tree {
 
     #[inline(always)]
     pub(super) fn append_object(&mut self, leaf: u32, object: &Object) {
-        let slot = self.append(leaf, object.id, &leaf_box(&object.shape));
+        let slot = self.append(leaf, object.id, &object.shape.leaf_box());
         self.extras.set_shape(slot, &object.shape);
         self.extras.set_properties(slot, &object.properties);
     }
@@ -89,7 +80,7 @@ impl Tree {
     /// Returns whether the shape differs from the old one.
     #[inline(always)]
     pub fn reshape(&mut self, slot: Slot, shape: &Shape) -> bool {
-        let aabb = leaf_box(shape);
+        let aabb = shape.leaf_box();
         if aabb.is_valid() != self.is_valid(slot) {
             self.change_shelves(slot, shape);
             return true;
@@ -147,7 +138,7 @@ impl Tree {
     fn reshape_leaf(&mut self, leaf: u32, shapes: &[Shape; LANES], misplaced: &mut bool) -> u32 {
         let (mut bounds, mut changed) = (EMPTY_BOUNDS, 0);
         for (lane, shape) in shapes.iter().enumerate().take(self.len(leaf)) {
-            set_lane_aabb(&mut bounds, lane, &leaf_box(shape));
+            set_lane_aabb(&mut bounds, lane, &shape.leaf_box());
             changed |= u32::from(self.extras.set_shape(Slot::new(leaf, lane), shape)) << lane;
         }
         let old = &mut self.nodes[leaf as usize].bounds;

@@ -11,17 +11,17 @@ use crate::shape::float::{max, min};
 use crate::simd::LANES;
 
 /// Boxes are cut off here when they are compared, so that no cost overflows.
-pub(super) const HORIZON: f32 = 1e14;
+pub(super) const HORIZON: f32 = 2e15;
 
 const BINS: usize = 16;
 
 /// A split is chosen on about this many boxes.
 const SAMPLE: usize = 96;
 
-/// A box to be placed, within the horizon, and two numbers that say which it is.
+/// A box to be placed, and two numbers that say which it is.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
-pub(super) struct Item {
+pub struct Item {
     pub min: [f32; 3],
     pub id: u32,
     pub max: [f32; 3],
@@ -29,10 +29,16 @@ pub(super) struct Item {
 }
 
 impl Item {
+    /// Cuts the box off at the horizon, as dividing needs.
     #[inline(always)]
     pub fn new(aabb: &Aabb, id: u32, source: u32) -> Self {
         let Aabb { min, max } = within_horizon(aabb);
         Self { min, id, max, source }
+    }
+
+    #[inline(always)]
+    pub fn aabb(&self) -> Aabb {
+        Aabb { min: self.min, max: self.max }
     }
 
     #[inline(always)]
@@ -197,7 +203,7 @@ pub(super) fn bisect(items: &mut [Item], budget: Budget) -> usize {
 /// The axis, and the key below which items go left.
 fn best_plane(items: &[Item], budget: Budget) -> (usize, f32) {
     // An odd step is less likely to fall in with the rows of a grid.
-    let sample = items.iter().step_by(items.len() / SAMPLE | 1);
+    let sample = items.iter().step_by((items.len() / SAMPLE) | 1);
     let keys = sample.clone().fold(Extent::EMPTY, |all, item| {
         let keys = item.keys();
         Extent { min: all.min.min(keys), max: all.max.max(keys) }

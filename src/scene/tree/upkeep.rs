@@ -65,7 +65,7 @@ impl Tree {
     /// The box around a node's entries.
     #[inline(always)]
     pub(super) fn enclose<S: Simd>(&self, simd: S, node: u32) -> Aabb {
-        kernel::enclose(&self.node(node).bounds.as_slice().fields(simd, 0))
+        self.node(node).enclose(simd)
     }
 
     /// Passes the boxes of dirty nodes up, level by level, as far as they make a difference.

@@ -4,6 +4,8 @@
 //! node to arrive, and to learn which way to go. Here each level is a list of (node, query), and
 //! one loop without branches turns it into the next, so those waits overlap.
 
+use core::ops::ControlFlow;
+
 use super::count_visit;
 use crate::kernel::{Blocks, apart};
 use crate::scene::tree::{LEVELS, Tree};
@@ -22,35 +24,43 @@ impl Frontier {
         Self([[0; LIST + LANES]; LEVELS])
     }
 
-    /// Calls `found` with a query's index, a leaf, and the lanes whose boxes meet that query. Calls
-    /// come in the order of the queries, and for each in the order of lanes. There are at most 16
-    /// queries, and [`Aabb::EMPTY`] meets nothing but infinite boxes.
+    /// Calls `found` with a query's index, a leaf, and the lanes whose boxes meet that query, until
+    /// it breaks. Calls come in the order of the queries, and for each in the order of lanes.
+    /// `admits` gives the lanes of a node that a query may enter.
+    ///
+    /// There are at most 16 queries. An invalid one meets nothing.
     #[inline(always)]
     pub fn probe<S: Simd>(
         &mut self,
         simd: S,
         tree: &Tree,
         queries: &[Aabb],
-        layers: Option<u64>,
-        mut found: impl FnMut(usize, u32, u32),
-    ) {
-        let Some((root, top)) = tree.root() else { return };
+        admits: impl Fn(usize, u32) -> u32,
+        mut found: impl FnMut(usize, u32, u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let Some((root, top)) = tree.root() else { return ControlFlow::Continue(()) };
         let mut boxes = [Aabb::EMPTY; LANES];
+        let mut count = 0;
         for (index, query) in queries.iter().enumerate() {
             // A finite query meets the same objects, and not the empty box of an unused lane.
             let (low, high) =
                 (query.min.map(|v| max(v, f32::MIN)), query.max.map(|v| min(v, f32::MAX)));
             boxes[index] = Aabb::new(low, high);
-            self.0[top][index] = root * LANES as u32 + index as u32;
+            self.0[top][count] = root * LANES as u32 + index as u32;
+            count += usize::from(query.is_valid());
         }
         let mut waiting = [const { 0..0 }; LEVELS];
-        waiting[top] = 0..queries.len();
+        waiting[top] = 0..count;
         let mut level = top;
         while level <= top {
             if level == 0 {
                 for &entry in &self.0[0][core::mem::take(&mut waiting[0])] {
                     let (leaf, query) = (entry / LANES as u32, entry as usize % LANES);
-                    found(query, leaf, meets(simd, tree, leaf, &boxes[query], layers));
+                    found(
+                        query,
+                        leaf,
+                        meets(simd, tree, leaf, &boxes[query]) & admits(query, leaf),
+                    )?;
                 }
             }
             if waiting[level].is_empty() {
@@ -62,7 +72,8 @@ impl Frontier {
                 (waiting[level].start, waiting[level].end.min(list.len()), 0);
             while next < end && count <= LIST {
                 let (node, query) = (list[next] / LANES as u32, list[next] % LANES as u32);
-                let lanes = meets(simd, tree, node, &boxes[query as usize], layers);
+                let lanes =
+                    meets(simd, tree, node, &boxes[query as usize]) & admits(query as usize, node);
                 let entries = (Ints::load(simd, &tree.node(node).items) << LANES.ilog2()) + query;
                 count += compress(
                     simd,
@@ -75,12 +86,12 @@ impl Frontier {
             (waiting[level].start, waiting[level - 1]) = (next, 0..count);
             level -= 1;
         }
+        ControlFlow::Continue(())
     }
 }
 
 #[inline(always)]
-fn meets<S: Simd>(simd: S, tree: &Tree, node: u32, query: &Aabb, layers: Option<u64>) -> u32 {
+fn meets<S: Simd>(simd: S, tree: &Tree, node: u32, query: &Aabb) -> u32 {
     count_visit();
-    let boxes = tree.node(node).bounds.as_slice().fields(simd, 0);
-    (apart(&boxes, query).bits() ^ 0xffff) & tree.extras.on_layers(simd, node, layers)
+    apart(&tree.node(node).bounds.as_slice().fields(simd, 0), query).bits() ^ 0xffff
 }

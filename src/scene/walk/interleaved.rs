@@ -73,14 +73,15 @@ where
         }
     }
     while running > 0 {
-        for index in take(&mut queues.open) {
-            let (trail, search) = (&mut trails[index], &searches[index]);
-            trail.open(simd, tree, search);
-            queues.push(trail.pick(simd, tree, search, root.1), index);
-            trail.prefetch(tree);
+        // Short loops overlap better than one long one, so even a step is cut in three.
+        for index in take(&mut { queues.open }) {
+            trails[index].open(simd, tree, &searches[index], root.1);
         }
+        queues.resume |= core::mem::take(&mut queues.open);
         for index in take(&mut queues.resume) {
             queues.push(trails[index].pick(simd, tree, &searches[index], root.1), index);
+        }
+        for index in take(&mut { queues.open }) {
             trails[index].prefetch(tree);
         }
         if !tree.extras.is_plain() {

@@ -67,11 +67,13 @@ impl Trail {
     }
 
     #[inline(always)]
-    pub fn open<S: Simd>(&mut self, simd: S, tree: &Tree, search: &impl Search<S>) {
+    pub fn open<S: Simd>(&mut self, simd: S, tree: &Tree, search: &impl Search<S>, top: usize) {
         count_visit();
         let (floors, lanes) = search.test(simd, tree, self.nodes[self.level + 1]);
         self.keys[self.level].fill(simd, floors, lanes);
         self.floors = floors.to_array();
+        // Most leaves hold nothing wanted, and that needs no pick to find out.
+        self.level += usize::from(!lanes.any() & (self.level < top));
     }
 
     /// Picks the nearest lane that is left on this level, or goes up. It has no branches.
@@ -120,7 +122,7 @@ pub(in crate::scene) fn walk<S: Simd>(simd: S, tree: &Tree, search: &mut impl Se
     let mut trail = Trail::NEW;
     trail.start((root, top));
     loop {
-        trail.open(simd, tree, search);
+        trail.open(simd, tree, search, top);
         loop {
             match trail.pick(simd, tree, search, top) {
                 Step::Open if search.enters(simd, tree, trail.picked) => break,

@@ -9,7 +9,7 @@ use crate::output::Ids;
 use crate::query::Options;
 use crate::query::threads::Part;
 use crate::scene::tree::{LEVELS, Slot, Tree};
-use crate::shape::Kind;
+use crate::shape::{Kind, Shape};
 use crate::simd::{Ints, LANES, Simd, compress, prefetch, set_bits};
 
 /// What a query does at the nodes that it reaches. `scope` is `None` in a subtree that is held.
@@ -136,9 +136,16 @@ pub(crate) fn test_leaf<S: Simd>(
             .settle(spheres.into(), decide);
     }
     if obbs != 0 {
-        matches |= region
-            .test(simd, Kind::Obb, tree.extras.obbs(&marks).as_slice(), scope)
-            .settle(obbs.into(), decide);
+        let (split, shapes) =
+            (region.split(simd, &tree.node(leaf).bounds, scope), tree.extras.obbs(&marks));
+        let crossing = obbs & split.touched & !split.held;
+        set_bits(crossing).for_each(|lane| prefetch(&shapes[lane % LANES]));
+        matches |= u64::from(obbs & split.held);
+        for lane in set_bits(crossing) {
+            matches |=
+                u64::from(region.decide_in(&Shape::Obb(shapes[lane % LANES]), split.scope(lane)))
+                    << lane;
+        }
     }
     matches as u32
 }

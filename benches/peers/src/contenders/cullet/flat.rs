@@ -6,7 +6,7 @@ use super::{to_aabb, to_frustum, to_obb, to_ray, to_sphere};
 use crate::bench::Bench;
 use crate::workloads::Kind;
 
-const NAME: &str = "cullet flat";
+pub const NAME: &str = "cullet flat";
 
 pub fn run(bench: &Bench) {
     let spheres: Spheres = bench.scene.spheres.iter().map(to_sphere).collect();

@@ -1,6 +1,7 @@
 //! cullet, through its public API.
 
 mod flat;
+mod pairs;
 mod scene;
 
 use cullet::{Aabb, Frustum, Obb, Plane, Ray, Sphere};
@@ -11,6 +12,7 @@ use crate::workloads::{self, T_MAX};
 pub fn run(bench: &Bench) {
     flat::run(bench);
     scene::run(bench);
+    pairs::run(bench);
 }
 
 fn to_aabb(aabb: &workloads::Aabb) -> Aabb {

@@ -1,0 +1,263 @@
+//! Pairs that last from frame to frame.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use hashbrown::HashTable;
+
+use super::PairOptions;
+use super::adjacency::Adjacency;
+use super::join::Join;
+use super::options::Rules;
+use super::probe::{Probe, Seeker};
+use crate::Error;
+use crate::output::{Ids, Pairs};
+use crate::scene::tree::{Slot, Tree};
+use crate::scene::{Bookmark, Scene};
+
+/// The pairs of a [`Scene`] that overlap now, and those that began and ended.
+///
+/// When few objects have changed since the last update, it looks only at those. When many have, it
+/// joins the whole tree. Either way each pair appears once, lower id first, judged on the true
+/// shapes, in an order that depends only on the calls made. Two static objects are never paired.
+/// Any number of broadphases can follow one scene, each at its own pace.
+///
+/// ```
+/// use cullet::{Broadphase, PairOptions, Scene, Sphere};
+///
+/// let ball = |x| Sphere::new([x, 0.0, 0.0], 1.0);
+/// let mut scene: Scene = [(1, ball(0.0)), (2, ball(1.5)), (3, ball(9.0))].into_iter().collect();
+/// let (mut broadphase, options) = (Broadphase::new(), PairOptions::new());
+/// broadphase.update(&scene, &options)?;
+/// assert_eq!(broadphase.pairs(), [[1, 2]]);
+///
+/// scene.edit().set(2, ball(8.0));
+/// broadphase.update(&scene, &options)?;
+/// let events = broadphase.events();
+/// assert_eq!((events.began, events.ended), (&[[2, 3]][..], &[[1, 2]][..]));
+/// # Ok::<(), cullet::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Broadphase {
+    pairs: Pairs,
+    began: Pairs,
+    ended: Pairs,
+    /// What `pairs` reflects. `None` makes the next update start afresh.
+    seen: Option<(Bookmark, Rules, bool)>,
+    /// The pairs before the last update, if that joined the whole tree. Otherwise working memory.
+    other: Pairs,
+    /// Whether the events have yet to be worked out from `other`.
+    events_due: bool,
+    adjacency: Adjacency,
+    /// Whether `adjacency` describes `pairs`.
+    linked: bool,
+    movers: Ids,
+    tasks: Pairs,
+    /// For each slot, the last mover's [`stamp`](Self::stamp) that found it.
+    marks: Vec<u32>,
+    stamp: u32,
+    /// Indices into `other`, by pair.
+    table: HashTable<u32>,
+    /// Bits: the pairs in `other` that last.
+    lasting: Vec<u64>,
+}
+
+/// What the last [`Broadphase::update`] changed. Applying it to the pairs before gives those after.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Events<'a> {
+    /// The pairs that are new.
+    pub began: &'a [[u32; 2]],
+    /// The pairs that are gone, also because an object was removed or filtered out.
+    pub ended: &'a [[u32; 2]],
+    /// The pairs now: [`Broadphase::pairs`].
+    pub pairs: &'a [[u32; 2]],
+}
+
+/// Looking up a mover costs about as much as joining this many objects.
+const OBJECTS_A_MOVER: usize = 6;
+
+impl Broadphase {
+    /// A broadphase with no pairs. It allocates nothing until it is used.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Catches up with `scene`, after any number of commits. It may also be another scene, or have
+    /// other options, than last time: the events then lead from the old pairs to the new.
+    ///
+    /// # Errors
+    ///
+    /// If there are more pairs than the [limit](PairOptions::limit), or the contact distance is
+    /// bad. The pairs then stay as they were and there are no events, so a later update that
+    /// succeeds reports all that has changed.
+    pub fn update(&mut self, scene: &Scene, options: &PairOptions) -> Result<(), Error> {
+        self.began.clear();
+        self.ended.clear();
+        self.events_due = false;
+        options.check()?;
+        let (tree, now) =
+            (scene.tree(), (scene.changes().now(), options.rules, options.predicate.is_some()));
+        let changed = self
+            .seen
+            .take()
+            .filter(|seen| (seen.1, seen.2) == (now.1, now.2))
+            .and_then(|seen| scene.changes().since(seen.0));
+        let few = changed.filter(|ids| ids.len() * OBJECTS_A_MOVER <= scene.len());
+        if !few.is_some_and(|ids| self.follow_movers(tree, ids, options)) {
+            let shapes = |slot| tree.shape(slot);
+            let join = Join { tree, shapes: tree.extras.has_shapes().then_some(&shapes), options };
+            join.collect(scene.len(), &mut self.tasks, &mut self.other)?;
+            core::mem::swap(&mut self.pairs, &mut self.other);
+            (self.events_due, self.linked) = (true, false);
+        }
+        self.seen = Some(now);
+        Ok(())
+    }
+
+    /// Makes the next update look at every pair, as is needed when the answers of the
+    /// [predicate](PairOptions::filter) have changed.
+    pub fn refresh(&mut self) {
+        self.seen = None;
+    }
+
+    /// The pairs as of the last update.
+    pub fn pairs(&self) -> &[[u32; 2]] {
+        &self.pairs
+    }
+
+    /// What the last update changed. After an update that joined the whole tree they are worked out
+    /// on the first call, so a caller who wants only the pairs does not pay for them.
+    pub fn events(&mut self) -> Events<'_> {
+        if core::mem::take(&mut self.events_due) {
+            self.compare_with_other();
+        }
+        Events { began: &self.began, ended: &self.ended, pairs: &self.pairs }
+    }
+
+    /// Renews the pairs of `movers`. Returns `false`, with nothing changed, if that might pass the
+    /// limit.
+    fn follow_movers(
+        &mut self,
+        tree: &Tree,
+        movers: impl Iterator<Item = u32>,
+        options: &PairOptions,
+    ) -> bool {
+        self.movers.clear();
+        movers.for_each(|id| self.movers.push(id));
+        let movers = core::mem::take(&mut self.movers);
+        let shapes = |slot| tree.shape(slot);
+        let probe = Probe {
+            tree,
+            shapes: tree.extras.has_shapes().then_some(&shapes),
+            options,
+            seeker: |index: usize| {
+                tree.slot_of(movers[index]).map_or(Seeker::ABSENT, |slot| Seeker {
+                    shape: tree.shape(slot),
+                    bounds: tree.aabb(slot),
+                    layers: tree.extras.layers(slot),
+                    is_static: tree.extras.is_static(slot),
+                })
+            },
+            report: |index: usize, slot: Slot| {
+                let (mover, other) = (movers[index], tree.item(slot));
+                (mover != other && options.accepts(ordered(mover, other)))
+                    .then_some([index as u32, slot.0])
+            },
+        };
+        let mut found = core::mem::take(&mut self.other);
+        let room = options.limit.checked_sub(self.pairs.len());
+        let fits = room.is_some_and(|room| probe.collect(movers.len(), room, &mut found).is_ok());
+        if fits && !movers.is_empty() {
+            if !core::mem::replace(&mut self.linked, true) {
+                self.adjacency.rebuild(&self.pairs, tree.slots.len());
+            }
+            self.marks.resize(tree.slot_count().max(self.marks.len()), 0);
+            let mut rest = &*found;
+            for (index, &mover) in movers.iter().enumerate() {
+                let partners;
+                (partners, rest) =
+                    rest.split_at(rest.iter().take_while(|found| found[0] == index as u32).count());
+                self.renew(tree, mover, partners);
+            }
+        }
+        (self.movers, self.other) = (movers, found);
+        fits
+    }
+
+    /// Makes the objects in the slots of `partners` the only ones paired with `mover`. Doing so
+    /// twice, or from both ends of a pair, changes nothing more.
+    fn renew(&mut self, tree: &Tree, mover: u32, partners: &[[u32; 2]]) {
+        if self.stamp == u32::MAX {
+            self.marks.fill(0);
+            self.stamp = 0;
+        }
+        self.stamp += 1;
+        partners.iter().for_each(|&[_, slot]| self.marks[slot as usize] = self.stamp);
+
+        self.tasks.clear();
+        for (index, other) in self.adjacency.pairs_of(mover, &self.pairs) {
+            match tree.slot_of(other).map(|slot| &mut self.marks[slot.0 as usize]) {
+                Some(mark) if *mark == self.stamp => *mark = 0,
+                _ => self.tasks.push([index as u32, other]),
+            }
+        }
+        // From the back, so that filling a gap moves no pair that is yet to go.
+        self.tasks.sort_unstable();
+        for &[index, other] in self.tasks.iter().rev() {
+            self.ended.push(ordered(mover, other));
+            self.adjacency.remove(index as usize, &mut self.pairs);
+        }
+        for &[_, slot] in
+            partners.iter().filter(|&&[_, slot]| self.marks[slot as usize] == self.stamp)
+        {
+            let pair = ordered(mover, tree.item(Slot(slot)));
+            self.began.push(pair);
+            self.adjacency.add(pair, &mut self.pairs);
+        }
+    }
+
+    fn compare_with_other(&mut self) {
+        let Self { pairs, other: old, table, lasting, began, ended, .. } = self;
+        let hash = |[a, b]: [u32; 2]| crate::scene::hash(u64::from(a) << 32 | u64::from(b));
+        table.clear();
+        table.reserve(old.len(), |_| unreachable!("the table is empty"));
+        for (index, &pair) in old.iter().enumerate() {
+            table.insert_unique(hash(pair), index as u32, |&index| hash(old[index as usize]));
+        }
+        lasting.clear();
+        lasting.resize(old.len().div_ceil(64), 0);
+        // The tree changes slowly, so a pair usually follows the one that it followed before.
+        let mut expected = 0;
+        for &pair in pairs.iter() {
+            let known = || {
+                table
+                    .find(hash(pair), |&index| old[index as usize] == pair)
+                    .map(|&index| index as usize)
+            };
+            match (old.get(expected) == Some(&pair)).then_some(expected).or_else(known) {
+                Some(index) => {
+                    lasting[index / 64] |= 1 << (index % 64);
+                    expected = index + 1;
+                }
+                None => began.push(pair),
+            }
+        }
+        for (word, pairs) in lasting.iter().zip(old.chunks(64)) {
+            crate::simd::set_bits(!word)
+                .map_while(|bit| pairs.get(bit))
+                .for_each(|&pair| ended.push(pair));
+        }
+    }
+}
+
+#[inline(always)]
+fn ordered(a: u32, b: u32) -> [u32; 2] {
+    [a.min(b), a.max(b)]
+}
+
+impl fmt::Debug for Broadphase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Broadphase").field("pairs", &self.pairs).finish_non_exhaustive()
+    }
+}

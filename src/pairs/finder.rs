@@ -1,0 +1,264 @@
+//! Pairs from scratch, with no memory of the last frame.
+
+use core::fmt;
+use core::ops::{ControlFlow, Range};
+
+use super::join::{Join, Shapes};
+use super::probe::{Probe, Seeker};
+use super::{PairOptions, Sink};
+use crate::Error;
+use crate::flat::{Columns, Element, Store};
+use crate::output::Pairs;
+use crate::query::DEFAULT_LAYERS;
+use crate::scene::Scene;
+use crate::scene::tree::{Item, QuickTree, Slot, Tree};
+use crate::shape::{Kind, Shape};
+
+/// Finds all pairs in one call, for data that changes completely each frame. It keeps only working
+/// memory, so that a warm serial search allocates nothing.
+///
+/// Each pair appears once, judged on the true shapes, in an order that is the same on every
+/// processor. Within one container the lower id comes first. Between two stores, given as a tuple,
+/// the id in the first store does.
+///
+/// ```
+/// use cullet::{PairFinder, PairOptions, Sphere, Spheres};
+///
+/// let row = |y| (0..3).map(move |x| Sphere::new([x as f32, y, 0.0], 0.5));
+/// let (lower, upper): (Spheres, Spheres) = (row(0.0).collect(), row(1.0).skip(2).collect());
+/// let (mut finder, options) = (PairFinder::new(), PairOptions::new());
+/// assert_eq!(finder.find(&lower, &options)?, [[0, 1], [1, 2]]);
+/// assert_eq!(finder.find((&lower, &upper), &options)?, [[2, 0]]);
+/// # Ok::<(), cullet::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct PairFinder {
+    quick: QuickTree,
+    tasks: Pairs,
+    pairs: Pairs,
+}
+
+/// Where a [`PairFinder`] looks: a reference to a [`Store`], [`Columns`] or a [`Scene`], or a tuple
+/// of two references to stores or columns. The trait is sealed.
+pub trait PairSource: sealed::Source {}
+
+mod sealed {
+    use super::{Item, Range, Scene, Shape};
+
+    pub trait Source {
+        fn source(&self) -> Erased<'_>;
+    }
+
+    pub enum Erased<'a> {
+        Scene(&'a Scene),
+        Within(&'a dyn Flat),
+        Between(&'a dyn Flat, &'a dyn Flat),
+    }
+
+    pub trait Flat: Sync {
+        fn ids(&self) -> Range<usize>;
+        fn holds_boxes(&self) -> bool;
+        fn shape(&self, id: usize) -> Shape;
+        /// Writes the bounds and ids of the objects from the id `first` on.
+        fn bounds(&self, first: usize, out: &mut [Item]);
+    }
+}
+use sealed::{Erased, Flat};
+
+impl<T: Element> Flat for Columns<'_, T> {
+    fn ids(&self) -> Range<usize> {
+        self.ids()
+    }
+
+    fn holds_boxes(&self) -> bool {
+        T::KIND == Kind::Aabb
+    }
+
+    fn shape(&self, id: usize) -> Shape {
+        self.at(id).into()
+    }
+
+    fn bounds(&self, first: usize, out: &mut [Item]) {
+        for (item, id) in out.iter_mut().zip(first..) {
+            let aabb = self.at(id).into().leaf_box();
+            *item = Item { min: aabb.min, id: id as u32, max: aabb.max, source: 0 };
+        }
+    }
+}
+
+impl<T: Element> Flat for Store<T> {
+    fn ids(&self) -> Range<usize> {
+        0..self.len()
+    }
+
+    fn holds_boxes(&self) -> bool {
+        T::KIND == Kind::Aabb
+    }
+
+    fn shape(&self, id: usize) -> Shape {
+        self.get(id as u32).expect("the id is in range").into()
+    }
+
+    fn bounds(&self, first: usize, out: &mut [Item]) {
+        Columns::from(self).bounds(first, out);
+    }
+}
+
+impl PairSource for &Scene {}
+impl sealed::Source for &Scene {
+    fn source(&self) -> Erased<'_> {
+        Erased::Scene(self)
+    }
+}
+
+impl<F: Flat> PairSource for &F {}
+impl<F: Flat> sealed::Source for &F {
+    fn source(&self) -> Erased<'_> {
+        Erased::Within(*self)
+    }
+}
+
+impl<A: Flat, B: Flat> PairSource for (&A, &B) {}
+impl<A: Flat, B: Flat> sealed::Source for (&A, &B) {
+    fn source(&self) -> Erased<'_> {
+        Erased::Between(self.0, self.1)
+    }
+}
+
+impl PairFinder {
+    /// A finder. It allocates nothing until it is used.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Lists the pairs.
+    ///
+    /// # Errors
+    ///
+    /// If there are more than the [limit](PairOptions::limit), a store holds more than
+    /// [`Scene::MAX_LEN`] objects, or the contact distance is bad. The finder stays usable.
+    pub fn find(
+        &mut self,
+        source: impl PairSource,
+        options: &PairOptions,
+    ) -> Result<&[[u32; 2]], Error> {
+        self.search(source.source(), options, None)?;
+        Ok(&self.pairs)
+    }
+
+    /// Calls `visitor` with each pair, in the order of [`find`](Self::find), until it breaks, and
+    /// returns what it broke with. Nothing is stored, so there is no limit. The visitor runs on the
+    /// calling thread.
+    ///
+    /// ```
+    /// use cullet::{Aabb, Aabbs, PairFinder, PairOptions};
+    /// use std::ops::ControlFlow;
+    ///
+    /// let heap: Aabbs = (0..100_000).map(|_| Aabb::new([0.0; 3], [1.0; 3])).collect();
+    /// let first = PairFinder::new().visit(&heap, &PairOptions::new(), ControlFlow::Break)?;
+    /// assert_eq!(first, Some([0, 1])); // of five billion
+    /// # Ok::<(), cullet::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If a store holds more than [`Scene::MAX_LEN`] objects, or the contact distance is bad.
+    pub fn visit<B>(
+        &mut self,
+        source: impl PairSource,
+        options: &PairOptions,
+        mut visitor: impl FnMut([u32; 2]) -> ControlFlow<B>,
+    ) -> Result<Option<B>, Error> {
+        let mut broke = None;
+        let mut sink = |pairs: &[[u32; 2]]| {
+            pairs.iter().try_for_each(|&pair| visitor(pair)).map_break(|value| broke = Some(value))
+        };
+        self.search(source.source(), options, Some(&mut sink))?;
+        Ok(broke)
+    }
+
+    /// Hands the pairs to `sink`, or stores them if there is none.
+    fn search(
+        &mut self,
+        source: Erased,
+        options: &PairOptions,
+        sink: Option<Sink>,
+    ) -> Result<(), Error> {
+        options.check()?;
+        let Self { quick, tasks, pairs } = self;
+        let mut join = |tree: &Tree, objects: usize, shapes: Shapes, sink: Option<Sink>| {
+            let join = Join { tree, shapes, options };
+            match sink {
+                Some(sink) => _ = join.visit(sink),
+                None => join.collect(objects, tasks, pairs)?,
+            }
+            Ok(())
+        };
+        match source {
+            Erased::Scene(scene) => {
+                let tree = scene.tree();
+                let shapes = |slot| tree.shape(slot);
+                join(tree, scene.len(), tree.extras.has_shapes().then_some(&shapes), sink)
+            }
+            Erased::Within(flat) => {
+                let tree = load(quick, flat, options)?;
+                let shapes = |slot| flat.shape(tree.item(slot) as usize);
+                join(tree, flat.ids().len(), (!flat.holds_boxes()).then_some(&shapes), sink)
+            }
+            Erased::Between(a, b) => between(quick, [a, b], options, sink, pairs),
+        }
+    }
+}
+
+fn load<'a>(
+    quick: &'a mut QuickTree,
+    flat: &dyn Flat,
+    options: &PairOptions,
+) -> Result<&'a Tree, Error> {
+    let ids = flat.ids();
+    if ids.len() > Scene::MAX_LEN {
+        return Err(Error::TooMany { what: "objects", limit: Scene::MAX_LEN });
+    }
+    quick.load(ids.len(), options.parallel, &|start, items| flat.bounds(ids.start + start, items));
+    Ok(&quick.tree)
+}
+
+/// Builds a tree on the smaller store and searches it for each object of the larger, so that pairs
+/// within either cost nothing.
+fn between(
+    quick: &mut QuickTree,
+    [a, b]: [&dyn Flat; 2],
+    options: &PairOptions,
+    sink: Option<Sink>,
+    out: &mut Pairs,
+) -> Result<(), Error> {
+    let swapped = a.ids().len() < b.ids().len();
+    let (large, small) = if swapped { (b, a) } else { (a, b) };
+    let (tree, ids) = (load(quick, small, options)?, large.ids());
+    let shapes = |slot| small.shape(tree.item(slot) as usize);
+    let probe = Probe {
+        tree,
+        shapes: (!small.holds_boxes()).then_some(&shapes),
+        options,
+        seeker: |index| {
+            let shape = large.shape(ids.start + index);
+            Seeker { shape, bounds: shape.bounds(), layers: DEFAULT_LAYERS, is_static: false }
+        },
+        report: |index: usize, slot: Slot| {
+            let (seeker, found) = ((ids.start + index) as u32, tree.item(slot));
+            Some(if swapped { [found, seeker] } else { [seeker, found] })
+                .filter(|&pair| options.accepts(pair))
+        },
+    };
+    match sink {
+        Some(sink) => _ = probe.visit(0..ids.len(), sink),
+        None => probe.collect(ids.len(), options.limit, out)?,
+    }
+    Ok(())
+}
+
+impl fmt::Debug for PairFinder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PairFinder").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,201 @@
+//! A tree against itself.
+//!
+//! An entry is two slots whose boxes meet, or one slot twice. Each level's entries come from those
+//! above in two passes without branches: first the lanes of one child that reach the other child's
+//! box, then the lanes of the other that each of those meets. Lists are short and are worked off
+//! depth first, so memory is fixed, and the order does not depend on where they are cut.
+
+use core::ops::ControlFlow;
+
+use super::{PairOptions, Quota, Sink};
+use crate::Error;
+use crate::kernel::{Blocks, apart};
+use crate::output::Pairs;
+use crate::query::threads::part_count;
+use crate::query::{DEFAULT_LAYERS, append};
+use crate::scene::tree::{Slot, Tree};
+use crate::scene::walk::count_visit;
+use crate::shape::Shape;
+use crate::simd::{Ints, LANES, Simd, compress, dispatch};
+
+/// How many entries a pass makes before they are handed on.
+const RUN: usize = 192;
+
+/// Two columns of numbers.
+struct Run {
+    columns: [[u32; RUN + LANES]; 2],
+    len: usize,
+}
+
+impl Run {
+    const EMPTY: Self = Self { columns: [[0; RUN + LANES]; 2], len: 0 };
+
+    /// Appends `(first, slot)` for the slots of `node` in `lanes`.
+    #[inline(always)]
+    fn push<S: Simd>(&mut self, simd: S, first: u32, node: u32, lanes: u32) {
+        let len = self.len.min(RUN);
+        let [firsts, slots] = &mut self.columns;
+        firsts[len..len + LANES].fill(first);
+        let room = slots[len..].first_chunk_mut().expect("room is kept");
+        self.len = len + compress(simd, Ints::lanes(simd) + Slot::new(node, 0).0, lanes, room);
+    }
+
+    #[inline(always)]
+    fn get(&self, index: usize) -> [u32; 2] {
+        [self.columns[0][index], self.columns[1][index]]
+    }
+}
+
+/// The exact shape of an object, where its box is not the whole truth.
+pub(super) type Shapes<'a> = Option<&'a (dyn Fn(Slot) -> Shape + Sync)>;
+
+pub(super) struct Join<'a> {
+    pub tree: &'a Tree,
+    pub shapes: Shapes<'a>,
+    pub options: &'a PairOptions<'a>,
+}
+
+/// Takes the entries of the lowest level that is wanted.
+type Entries<'a> = &'a mut dyn FnMut(&Run) -> ControlFlow<()>;
+
+impl Join<'_> {
+    /// Hands every pair to `sink`, lower id first.
+    pub fn visit(&self, sink: Sink) -> ControlFlow<()> {
+        self.descend_from_root(0, &mut |run| self.judge(run, sink))
+    }
+
+    /// Overwrites `out` with every pair, in the order of [`visit`](Self::visit). `tasks` is working
+    /// memory.
+    pub fn collect(&self, objects: usize, tasks: &mut Pairs, out: &mut Pairs) -> Result<(), Error> {
+        const NANOSECONDS_AN_OBJECT: usize = 40;
+        let quota = Quota::new(self.options.limit);
+        let parts = part_count(self.options.parallel, objects * NANOSECONDS_AN_OBJECT);
+        out.clear();
+        match self.tree.root() {
+            // Threads share the entries in the root's children, of which there are 32,896 at most.
+            Some((_, top @ 2..)) if parts > 1 => {
+                tasks.clear();
+                let _ = self.descend_from_root(top - 1, &mut |run| {
+                    (0..run.len).for_each(|index| tasks.push(run.get(index)));
+                    ControlFlow::Continue(())
+                });
+                append(parts, out, |part, out| {
+                    let _ = tasks[part.of(tasks.len())].iter().try_for_each(|&[a, b]| {
+                        let mut run = Run { len: 1, ..Run::EMPTY };
+                        (run.columns[0][0], run.columns[1][0]) = (a, b);
+                        self.descend(&run, top - 1, 0, &mut |run| {
+                            self.judge(run, &mut |pairs| quota.store(pairs, out))
+                        })
+                    });
+                });
+            }
+            _ => _ = self.visit(&mut |pairs| quota.store(pairs, out)),
+        }
+        quota.check()
+    }
+
+    fn descend_from_root(&self, last: usize, entries: Entries) -> ControlFlow<()> {
+        let (rules, extras) = (&self.options.rules, &self.tree.extras);
+        let Some((root, top)) = self.tree.root() else { return ControlFlow::Continue(()) };
+        if !extras.has_layers() && rules.partners(DEFAULT_LAYERS) & DEFAULT_LAYERS == 0 {
+            return ControlFlow::Continue(());
+        }
+        let (mut reaching, mut met) = (Run::EMPTY, Run::EMPTY);
+        dispatch!(self.options.level, simd => reaching.push(simd, root, root, self.tree.lanes(root)));
+        self.meet(&reaching, &mut met, top, last, entries)?;
+        self.flush(&mut met, top, last, entries)
+    }
+
+    /// Works off entries in nodes of `height`, down to those in nodes of the height `last`.
+    fn descend(&self, run: &Run, height: usize, last: usize, entries: Entries) -> ControlFlow<()> {
+        let (mut reaching, mut met, mut next) = (Run::EMPTY, Run::EMPTY, 0);
+        while next < run.len {
+            reaching.len = 0;
+            dispatch!(self.options.level, simd => while next < run.len && reaching.len <= RUN {
+                let [a, b] = run.get(next).map(Slot);
+                let (node, other) = (self.tree.item(a), self.tree.item(b));
+                reaching.push(simd, other, node, self.lanes_meeting(simd, node, b));
+                next += 1;
+            });
+            self.meet(&reaching, &mut met, height - 1, last, entries)?;
+        }
+        self.flush(&mut met, height - 1, last, entries)
+    }
+
+    /// Tests each `(node, slot)` of `reaching`, both of `height`, and adds the entries to `met`.
+    fn meet(
+        &self,
+        reaching: &Run,
+        met: &mut Run,
+        height: usize,
+        last: usize,
+        entries: Entries,
+    ) -> ControlFlow<()> {
+        // Within one node each two lanes meet once. A subtree meets itself, and an object does not.
+        let later = u32::MAX << u32::from(height == 0);
+        let mut next = 0;
+        while next < reaching.len {
+            dispatch!(self.options.level, simd => while next < reaching.len && met.len <= RUN {
+                let [node, slot] = reaching.get(next);
+                let own = Slot(slot).node() == node;
+                let allowed = core::hint::select_unpredictable(own, later << Slot(slot).lane(), u32::MAX);
+                met.push(simd, slot, node, self.lanes_meeting(simd, node, Slot(slot)) & allowed);
+                next += 1;
+            });
+            if met.len > RUN {
+                self.flush(met, height, last, entries)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn flush(
+        &self,
+        met: &mut Run,
+        height: usize,
+        last: usize,
+        entries: Entries,
+    ) -> ControlFlow<()> {
+        let flow =
+            if height == last { entries(met) } else { self.descend(met, height, last, entries) };
+        met.len = 0;
+        flow
+    }
+
+    /// The lanes of `node` that may pair with something at `slot`.
+    #[inline(always)]
+    fn lanes_meeting<S: Simd>(&self, simd: S, node: u32, slot: Slot) -> u32 {
+        count_visit();
+        let (tree, rules) = (self.tree, &self.options.rules);
+        let mut aabb = tree.aabb(slot);
+        if rules.distance > 0.0 {
+            aabb = aabb.reach(rules.distance);
+        }
+        let boxes = tree.node(node).bounds.as_slice().fields(simd, 0);
+        let mut lanes = !apart(&boxes, &aabb).bits() & tree.lanes(node);
+        if tree.extras.has_properties() {
+            let partners =
+                tree.extras.has_layers().then(|| rules.partners(tree.extras.layers(slot)));
+            lanes &= tree.extras.pairable(simd, node, partners, tree.extras.is_static(slot));
+        }
+        lanes
+    }
+
+    /// Turns entries in leaves into pairs of ids, and hands on those that truly are pairs.
+    fn judge(&self, run: &Run, sink: Sink) -> ControlFlow<()> {
+        let (tree, options) = (self.tree, self.options);
+        let (mut pairs, mut len) = ([[0; 2]; RUN + LANES], 0);
+        let boxes_decide = self.shapes.is_none() && options.rules.distance == 0.0;
+        let shape =
+            |slot| self.shapes.map_or_else(|| tree.aabb(slot).into(), |shapes| shapes(slot));
+        for index in 0..run.len {
+            let [a, b] = run.get(index).map(Slot);
+            let (first, second) = (tree.item(a), tree.item(b));
+            pairs[len] = [first.min(second), first.max(second)];
+            let touch =
+                boxes_decide || Shape::is_within(&shape(a), shape(b), options.rules.distance);
+            len += usize::from(touch && options.accepts(pairs[len]));
+        }
+        sink(&pairs[..len])
+    }
+}

@@ -1,0 +1,49 @@
+//! The broadphase: which objects touch each other.
+
+mod adjacency;
+mod broadphase;
+mod finder;
+mod join;
+mod options;
+mod probe;
+#[cfg(test)]
+mod tests;
+
+pub use broadphase::{Broadphase, Events};
+pub use finder::{PairFinder, PairSource};
+pub use options::PairOptions;
+
+use core::ops::ControlFlow;
+use core::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::Error;
+use crate::output::Pairs;
+
+/// Takes pairs a few hundred at a time, and says whether to go on.
+type Sink<'a> = &'a mut dyn FnMut(&[[u32; 2]]) -> ControlFlow<()>;
+
+/// Holds the parts of a search to one limit.
+struct Quota {
+    used: AtomicUsize,
+    limit: usize,
+}
+
+impl Quota {
+    fn new(limit: usize) -> Self {
+        Self { used: AtomicUsize::new(0), limit }
+    }
+
+    /// Appends `pairs` to `out`, unless that passes the limit.
+    fn store(&self, pairs: &[[u32; 2]], out: &mut Pairs) -> ControlFlow<()> {
+        if self.used.fetch_add(pairs.len(), Ordering::Relaxed) + pairs.len() > self.limit {
+            return ControlFlow::Break(());
+        }
+        out.extend(pairs);
+        ControlFlow::Continue(())
+    }
+
+    fn check(self) -> Result<(), Error> {
+        let error = Error::TooMany { what: "pairs", limit: self.limit };
+        (self.used.into_inner() <= self.limit).then_some(()).ok_or(error)
+    }
+}

@@ -1,0 +1,152 @@
+//! Which pairs are wanted, and how to find them.
+
+use core::fmt;
+
+use crate::error::{self, Error};
+
+use crate::simd::{SimdLevel, set_bits};
+
+/// Filters and settings for a [`Broadphase`](super::Broadphase) or a
+/// [`PairFinder`](super::PairFinder). By default every overlapping pair is wanted, except those of
+/// two static objects and those with an object that is on no layer.
+///
+/// ```
+/// use cullet::{PairFinder, PairOptions, Properties, Scene, Sphere};
+///
+/// const SHIPS: u64 = 1;
+/// const BULLETS: u64 = 2;
+/// let mut scene = Scene::new();
+/// for (id, layers) in [(0, SHIPS), (1, BULLETS), (2, BULLETS)] {
+///     let ball = Sphere::new([id as f32, 0.0, 0.0], 0.4);
+///     scene.edit().set_with(id, ball, Properties::new().with_layers(layers));
+/// }
+/// let options = PairOptions::new().within(0.25).separate(BULLETS, BULLETS);
+/// assert_eq!(PairFinder::new().find(&scene, &options)?, [[0, 1]]);
+/// # Ok::<(), cullet::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct PairOptions<'a> {
+    pub(super) rules: Rules,
+    pub(super) level: SimdLevel,
+    pub(super) parallel: bool,
+    pub(super) limit: usize,
+    pub(super) predicate: Option<&'a (dyn Fn(u32, u32) -> bool + Sync)>,
+}
+
+/// The options that decide which pairs there are, as far as they can be compared.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Rules {
+    pub distance: f32,
+    /// For each layer, those that it meets. It is symmetric.
+    meets: [u64; 64],
+}
+
+impl Rules {
+    /// The layers that meet one of `layers`.
+    #[inline]
+    pub fn partners(&self, layers: u64) -> u64 {
+        let mut partners = 0;
+        for layer in set_bits(layers) {
+            partners |= self.meets[layer % 64];
+            if partners == u64::MAX {
+                break;
+            }
+        }
+        partners
+    }
+}
+
+impl<'a> PairOptions<'a> {
+    /// The most pairs that are stored unless [`limit`](Self::limit) says otherwise: 2²⁵, or
+    /// 256 MiB of them.
+    pub const DEFAULT_LIMIT: usize = 1 << 25;
+
+    /// The defaults.
+    pub fn new() -> Self {
+        Self {
+            rules: Rules { distance: 0.0, meets: [u64::MAX; 64] },
+            level: SimdLevel::best(),
+            parallel: false,
+            limit: Self::DEFAULT_LIMIT,
+            predicate: None,
+        }
+    }
+
+    /// Shares the work with the current rayon pool. The pairs and their order are the same.
+    #[cfg(feature = "parallel")]
+    pub fn parallel(self) -> Self {
+        Self { parallel: true, ..self }
+    }
+
+    /// Runs on `level` in place of the best one. The pairs and their order are the same.
+    pub fn simd(self, level: SimdLevel) -> Self {
+        Self { level, ..self }
+    }
+
+    /// Also pairs objects that are no more than `distance` apart, for speculative contacts. See
+    /// [`Shape::is_within`](crate::Shape::is_within). A search returns an error if it is negative
+    /// or not finite.
+    pub fn within(mut self, distance: f32) -> Self {
+        self.rules.distance = distance;
+        self
+    }
+
+    /// Stops the layers in mask `a` from meeting those in mask `b`. Two objects are paired while
+    /// some layer of one meets some layer of the other. At first every layer meets every layer, so
+    /// to list what does meet, start with `separate(!0, !0)` and use [`unite`](Self::unite).
+    pub fn separate(mut self, a: u64, b: u64) -> Self {
+        for (a, b) in [(a, b), (b, a)] {
+            set_bits(a).for_each(|layer| self.rules.meets[layer] &= !b);
+        }
+        self
+    }
+
+    /// Lets the layers in mask `a` meet those in mask `b` again.
+    pub fn unite(mut self, a: u64, b: u64) -> Self {
+        for (a, b) in [(a, b), (b, a)] {
+            set_bits(a).for_each(|layer| self.rules.meets[layer] |= b);
+        }
+        self
+    }
+
+    /// Keeps only the pairs that `predicate` accepts. It gets the ids in the pair's order.
+    ///
+    /// A broadphase asks again only when one of the two objects changes. If an answer changes
+    /// otherwise, call [`Broadphase::refresh`](super::Broadphase::refresh).
+    pub fn filter(self, predicate: &'a (dyn Fn(u32, u32) -> bool + Sync)) -> Self {
+        Self { predicate: Some(predicate), ..self }
+    }
+
+    /// The most pairs to store, up to 2³⁰. A search that finds more stops and returns an error.
+    pub fn limit(self, pairs: usize) -> Self {
+        Self { limit: pairs.min(1 << 30), ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        error::finite("contact distance", &[self.rules.distance])?;
+        error::length("contact distance", self.rules.distance)
+    }
+
+    #[inline(always)]
+    pub(super) fn accepts(&self, [a, b]: [u32; 2]) -> bool {
+        self.predicate.is_none_or(|predicate| predicate(a, b))
+    }
+}
+
+impl Default for PairOptions<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for PairOptions<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PairOptions")
+            .field("within", &self.rules.distance)
+            .field("simd", &self.level)
+            .field("parallel", &self.parallel)
+            .field("limit", &self.limit)
+            .finish_non_exhaustive()
+    }
+}

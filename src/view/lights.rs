@@ -1,0 +1,112 @@
+//! The views of lights.
+
+use core::array::from_fn;
+use core::f64::consts::{FRAC_PI_2, TAU};
+
+use glam::DVec3;
+
+use super::View;
+use crate::error::{self, Error};
+use crate::shape::float::wide;
+use crate::shape::{Frustum, Sphere, WidePlane};
+
+/// The view of what `light` reaches in front of planes through its centre.
+fn from_apex(light: Sphere, normals: &[DVec3]) -> View {
+    let mut planes = [WidePlane::default(); 9];
+    for (plane, &normal) in planes.iter_mut().zip(normals) {
+        *plane = WidePlane::new(normal, normal.dot(wide(light.center))).expect("no normal is zero");
+    }
+    View::frustum(Frustum::from_wide(&planes[..normals.len()], None, None)).with_sphere(light)
+}
+
+fn unit(direction: [f32; 3]) -> Result<DVec3, Error> {
+    error::finite("direction", &direction)?;
+    wide(direction).try_normalize().ok_or(Error::Degenerate("the direction is zero"))
+}
+
+impl View {
+    /// What a spot light reaches: an eight-sided pyramid around its cone, within its range.
+    /// `half_angle` is from the axis to the cone's side, in radians. Past a right angle the view is
+    /// the whole range.
+    ///
+    /// ```
+    /// use cullet::{Reason, Scene, View};
+    ///
+    /// let scene: Scene = [(0, [1.0, 0.0, 0.0]), (1, [6.0, 4.0, 0.0])].into_iter().collect();
+    /// let lamp = View::spot_light([0.0, 5.0, 0.0], [0.0, -1.0, 0.0], 0.5, 10.0)?;
+    /// assert_eq!(scene.explain(0, &lamp), Reason::Kept);
+    /// assert!(matches!(scene.explain(1, &lamp), Reason::Plane { .. }));
+    /// # Ok::<(), cullet::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the position or direction is not finite, the direction is zero, or the angle or range is
+    /// negative or NaN.
+    pub fn spot_light(
+        position: impl Into<[f32; 3]>,
+        direction: impl Into<[f32; 3]>,
+        half_angle: f32,
+        range: f32,
+    ) -> Result<Self, Error> {
+        let (light, axis) = (Sphere::try_new(position, range)?, unit(direction.into())?);
+        error::length("angle", half_angle)?;
+        // A right angle in `f32` is a little more than one.
+        if f64::from(half_angle) > FRAC_PI_2 {
+            return Ok(Self::sphere(light));
+        }
+        let ((right, up), (sin, cos)) =
+            (axis.any_orthonormal_pair(), libm::sincos(half_angle.into()));
+        // The last plane faces along the axis, and drops what lies just behind a narrow cone.
+        let normals: [DVec3; 9] = from_fn(|side| {
+            let (y, x) = libm::sincos(side as f64 * TAU / 8.0);
+            if side < 8 { axis * sin - (right * x + up * y) * cos } else { axis }
+        });
+        Ok(from_apex(light, &normals))
+    }
+
+    /// The six faces of a point light's cube map, in the order +x, −x, +y, −y, +z, −z. Each is
+    /// also bounded by the light's range.
+    ///
+    /// # Errors
+    ///
+    /// If the position is not finite, or the range is negative or NaN.
+    pub fn point_light(position: impl Into<[f32; 3]>, range: f32) -> Result<[Self; 6], Error> {
+        let light = Sphere::try_new(position, range)?;
+        Ok(from_fn(|face| {
+            let [ahead, a, b] = from_fn(|turn| DVec3::AXES[(face / 2 + turn) % 3]);
+            let ahead = if face % 2 == 0 { ahead } else { -ahead };
+            from_apex(light, &[ahead + a, ahead - a, ahead + b, ahead - b, ahead])
+        }))
+    }
+
+    /// What can cast a shadow on `receivers`, such as the eight corners of a slice of the camera's
+    /// frustum, when light travels along `direction`: a box around them that is open towards the
+    /// light. One side of it is level, with y up.
+    ///
+    /// An engine that has the cascade's matrix already can use [`Frustum::without_near`].
+    ///
+    /// # Errors
+    ///
+    /// If a point or the direction is not finite, there are no points, or the direction is zero.
+    pub fn cascade(
+        receivers: impl IntoIterator<Item = impl Into<[f32; 3]>>,
+        direction: impl Into<[f32; 3]>,
+    ) -> Result<Self, Error> {
+        let ahead = unit(direction.into())?;
+        let right = ahead.cross(DVec3::Y).normalize_or(DVec3::X);
+        let up = right.cross(ahead);
+        let mut planes = [right, -right, up, -up, -ahead]
+            .map(|normal| WidePlane { normal, distance: f64::INFINITY });
+        for point in receivers.into_iter().map(Into::into) {
+            error::finite("point", &point)?;
+            planes.iter_mut().for_each(|plane| {
+                plane.distance = plane.distance.min(plane.normal.dot(wide(point)))
+            });
+        }
+        if planes[0].distance == f64::INFINITY {
+            return Err(Error::Degenerate("there are no points"));
+        }
+        Ok(Self::frustum(Frustum::from_wide(&planes[..4], None, Some(planes[4]))))
+    }
+}

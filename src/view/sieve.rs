@@ -1,0 +1,117 @@
+//! One view's walk through the tree, with its filters applied to whole blocks.
+
+use super::View;
+use crate::kernel::{Blocks, Cull, Overlap, Region, Scope, Split};
+use crate::output::Ids;
+use crate::query::Options;
+use crate::query::threads::Part;
+use crate::scene::tree::Tree;
+use crate::scene::walk::region::{self, Sieve, emit_ids, split_node, test_leaf};
+use crate::simd::{Floats, Simd, SimdLevel, dispatch};
+
+struct ViewSieve<'a> {
+    view: &'a View,
+    frustum: Cull<'a>,
+    sphere: Option<Overlap>,
+    /// Cleared by an invalid sphere, which leaves only what is never culled.
+    volume: u32,
+    options: Options<'a>,
+    out: &'a mut Ids,
+}
+
+/// Overwrites `out` with what `view` sees.
+pub(super) fn list(tree: &Tree, view: &View, level: SimdLevel, out: &mut Ids) {
+    out.clear();
+    let sphere = view.sphere.and_then(|sphere| Overlap::new(sphere.into()));
+    let volume = if sphere.is_none() && view.sphere.is_some() { 0 } else { u32::MAX };
+    let mut sieve = ViewSieve {
+        view,
+        frustum: Cull::new(&view.frustum),
+        sphere,
+        volume,
+        options: Options::default(),
+        out,
+    };
+    dispatch!(level, simd => region::walk(simd, tree, &mut sieve, Part::WHOLE));
+    out.keep_headroom();
+}
+
+impl Sieve for ViewSieve<'_> {
+    #[inline(always)]
+    fn scope(&self) -> Scope {
+        self.frustum.scope()
+    }
+
+    #[inline(always)]
+    fn split<S: Simd>(&self, simd: S, tree: &Tree, node: u32, scope: Option<Scope>) -> Split {
+        let mut split = split_node(simd, tree, &self.frustum, node, scope);
+        if let Some(sphere) = &self.sphere {
+            let Split { touched, held, .. } = split_node(simd, tree, sphere, node, scope);
+            (split.touched, split.held) = (split.touched & touched, split.held & held);
+        }
+        split.held &= self.volume;
+        split.touched =
+            split.touched & self.volume | u32::from(tree.extras.marks(node).never_culled);
+        split.touched &= tree.lanes(node) & tree.extras.on_layers(simd, node, self.view.layers);
+        split
+    }
+
+    #[inline(always)]
+    fn leaf<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, scope: Option<Scope>) -> u32 {
+        let view = self.view;
+        let mut lanes = tree.lanes(leaf) & tree.extras.on_layers(simd, leaf, view.layers);
+        let mut never_culled = 0;
+        if tree.extras.has_properties() {
+            let marks = tree.extras.marks(leaf);
+            lanes &= !u32::from(marks.hidden);
+            if let Some(origin) = view.origin.filter(|_| lanes & u32::from(marks.ranged) != 0) {
+                let [from, to] = tree.extras.ranges(&marks).as_slice().fields(simd, 0);
+                let distance = center_distances(simd, tree, leaf, origin);
+                lanes &= (from.le(distance) & distance.lt(to)).bits() | !u32::from(marks.ranged);
+            }
+            never_culled = lanes & u32::from(marks.never_culled);
+        }
+        if view.has_min_size() {
+            lanes &= !too_small(simd, tree, leaf, view);
+        }
+        if let Some(scope) = scope {
+            lanes = test_leaf(simd, tree, &self.frustum, leaf, lanes & self.volume, scope);
+            if let Some(sphere) = &self.sphere {
+                lanes = test_leaf(simd, tree, sphere, leaf, lanes, scope);
+            }
+        }
+        lanes | never_culled
+    }
+
+    #[inline(always)]
+    fn emit<S: Simd>(&mut self, simd: S, tree: &Tree, leaf: u32, lanes: u32) {
+        emit_ids(simd, tree, leaf, lanes, &self.options, self.out);
+    }
+}
+
+/// The operations of `rules::center_distance`, in its order.
+#[inline(always)]
+fn center_distances<S: Simd>(simd: S, tree: &Tree, leaf: u32, point: [f32; 3]) -> Floats<S> {
+    let boxes: [_; 6] = tree.node(leaf).bounds.as_slice().fields(simd, 0);
+    let mut offset = [boxes[0]; 3];
+    for k in 0..3 {
+        offset[k] = ((boxes[k] + boxes[k + 3]) * 0.5 - point[k]).abs().max(0.0);
+    }
+    length(offset).min(f32::MAX)
+}
+
+#[inline(always)]
+fn too_small<S: Simd>(simd: S, tree: &Tree, leaf: u32, view: &View) -> u32 {
+    let boxes: [_; 6] = tree.node(leaf).bounds.as_slice().fields(simd, 0);
+    let size = length([boxes[3] - boxes[0], boxes[4] - boxes[1], boxes[5] - boxes[2]]);
+    let distance = match view.origin {
+        Some(origin) => center_distances(simd, tree, leaf, origin),
+        None => Floats::splat(simd, 0.0),
+    };
+    size.lt((distance * view.min_angle).max(view.min_size)).bits()
+}
+
+#[inline(always)]
+fn length<S: Simd>([x, y, z]: [Floats<S>; 3]) -> Floats<S> {
+    (x * x + y * y + z * z).sqrt()
+}

@@ -1,0 +1,215 @@
+//! Running many views, on one thread, on rayon, or on the engine's own jobs.
+
+use alloc::vec::Vec;
+use core::{fmt, slice};
+
+use super::{Seen, View};
+use crate::output::Bits;
+use crate::query::threads::{for_each_part, part_count};
+use crate::scene::tree::Tree;
+use crate::scene::{Bookmark, Scene};
+use crate::simd::SimdLevel;
+
+/// The results of a frame's views, and their memory of the frame before. Keep one and reuse it:
+/// once warm, a serial call allocates nothing.
+///
+/// ```
+/// use cullet::{Scene, Sphere, View, Visibility};
+///
+/// let ball = |x| Sphere::new([x, 0.0, 0.0], 0.5);
+/// let mut scene: Scene = [(1, ball(2.0)), (2, ball(-2.0))].into_iter().collect();
+/// let faces = View::point_light([0.0; 3], 5.0)?.map(View::with_history);
+/// let mut visibility = Visibility::new();
+/// scene.cull_views(&faces, &mut visibility);
+/// assert_eq!(visibility.views()[0].ids(), [1]);
+///
+/// scene.edit().set(2, ball(-3.0));
+/// scene.cull_views(&faces, &mut visibility);
+/// assert_eq!(visibility.views()[0].changed(), Some(false)); // that shadow map can stay
+/// assert_eq!(visibility.views()[1].changed(), Some(true));
+/// # Ok::<(), cullet::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Visibility {
+    /// Those from `len` on are kept for their memory.
+    seen: Vec<Seen>,
+    len: usize,
+    /// Which views' jobs have run in this call.
+    done: Vec<bool>,
+    any: Option<Bits>,
+    level: SimdLevel,
+    parallel: bool,
+    bookmark: Bookmark,
+    edited: Vec<u32>,
+}
+
+impl Visibility {
+    /// No results. It allocates nothing until it is used.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes [`Scene::cull_views`] share the views with the current rayon pool. The results are the
+    /// same.
+    #[cfg(feature = "parallel")]
+    #[must_use]
+    pub fn parallel(self) -> Self {
+        Self { parallel: true, ..self }
+    }
+
+    /// Runs on `level` in place of the best one. The results are the same.
+    #[must_use]
+    pub fn simd(self, level: SimdLevel) -> Self {
+        Self { level, ..self }
+    }
+
+    /// Asks for [`any`](Self::any).
+    #[must_use]
+    pub fn with_any(self) -> Self {
+        Self { any: Some(Bits::new()), ..self }
+    }
+
+    /// The results of each view of the last call, in their order.
+    pub fn views(&self) -> &[Seen] {
+        &self.seen[..self.len]
+    }
+
+    /// The objects that at least one view sees, if [asked for](Self::with_any).
+    pub fn any(&self) -> Option<&Bits> {
+        self.any.as_ref()
+    }
+}
+
+impl Scene {
+    /// Finds what each of `views` sees.
+    pub fn cull_views(&self, views: &[View], out: &mut Visibility) {
+        let nanoseconds = views.len().saturating_mul(2_000) + self.len() / 4 * views.len().min(8);
+        let shared = part_count(out.parallel, nanoseconds) > 1;
+        self.cull_views_with(views, out, |jobs| {
+            if shared {
+                for_each_part(jobs, |_, job| job.run());
+            }
+        });
+    }
+
+    /// [`cull_views`](Self::cull_views) on the engine's own job system. `schedule` gets one job for
+    /// each view, to run on any threads in any order. Jobs that it leaves are run when it returns.
+    ///
+    /// ```
+    /// use cullet::{Scene, View, Visibility};
+    ///
+    /// let scene: Scene = [(1, [2.0, 0.0, 0.0])].into_iter().collect();
+    /// let mut visibility = Visibility::new();
+    /// scene.cull_views_with(&View::point_light([0.0; 3], 5.0)?, &mut visibility, |jobs| {
+    ///     std::thread::scope(|scope| jobs.for_each(|job| drop(scope.spawn(|| job.run()))));
+    /// });
+    /// assert_eq!(visibility.views()[0].ids(), [1]);
+    /// # Ok::<(), cullet::Error>(())
+    /// ```
+    pub fn cull_views_with(
+        &self,
+        views: &[View],
+        out: &mut Visibility,
+        schedule: impl FnOnce(Jobs),
+    ) {
+        let (tree, known) = (self.tree(), out.begin(self, views));
+        schedule(out.jobs(tree, views, known));
+        out.jobs(tree, views, known).filter(|job| !*job.done).for_each(Job::run);
+        out.bookmark = self.changes().now();
+        if let Some(any) = &mut out.any {
+            any.assign(&[]);
+            out.seen[..out.len].iter().for_each(|seen| any.insert(seen.ids()));
+        }
+    }
+}
+
+impl Visibility {
+    /// Makes room for `views`, and returns whether the edits since the last call are known.
+    fn begin(&mut self, scene: &Scene, views: &[View]) -> bool {
+        self.len = views.len();
+        self.seen.resize_with(self.len.max(self.seen.len()), Seen::default);
+        self.seen[self.len..].iter_mut().for_each(Seen::forget);
+        self.done.clear();
+        self.done.resize(self.len, false);
+        self.edited.clear();
+        let wanted = views.iter().any(|view| view.wants_history);
+        let Some(edited) = scene.changes().since(self.bookmark).filter(|_| wanted) else {
+            return false;
+        };
+        self.edited.extend(edited);
+        self.edited.sort_unstable();
+        true
+    }
+
+    fn jobs<'a>(&'a mut self, tree: &'a Tree, views: &'a [View], known: bool) -> Jobs<'a> {
+        Jobs {
+            frame: Frame { tree, edited: known.then_some(&self.edited), level: self.level },
+            views: views.iter(),
+            seen: self.seen.iter_mut(),
+            done: self.done.iter_mut(),
+        }
+    }
+}
+
+/// What all jobs of a call share.
+#[derive(Clone, Copy)]
+struct Frame<'a> {
+    tree: &'a Tree,
+    edited: Option<&'a [u32]>,
+    level: SimdLevel,
+}
+
+/// The jobs of one call to [`Scene::cull_views_with`], in the order of the views.
+pub struct Jobs<'a> {
+    frame: Frame<'a>,
+    views: slice::Iter<'a, View>,
+    seen: slice::IterMut<'a, Seen>,
+    done: slice::IterMut<'a, bool>,
+}
+
+impl<'a> Iterator for Jobs<'a> {
+    type Item = Job<'a>;
+
+    fn next(&mut self) -> Option<Job<'a>> {
+        Some(Job {
+            frame: self.frame,
+            view: self.views.next()?,
+            seen: self.seen.next()?,
+            done: self.done.next()?,
+        })
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.views.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Jobs<'_> {}
+
+/// The work of one view. It can be sent to another thread.
+pub struct Job<'a> {
+    frame: Frame<'a>,
+    view: &'a View,
+    seen: &'a mut Seen,
+    done: &'a mut bool,
+}
+
+impl Job<'_> {
+    /// Does the work.
+    pub fn run(self) {
+        self.seen.update(self.frame.tree, self.view, self.frame.edited, self.frame.level);
+        *self.done = true;
+    }
+}
+
+impl fmt::Debug for Jobs<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Jobs").field("len", &self.len()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Job<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Job").field("view", self.view).finish_non_exhaustive()
+    }
+}
