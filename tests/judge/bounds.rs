@@ -32,6 +32,11 @@ pub fn magnitude(shape: &Shape) -> f64 {
     }
 }
 
+/// Zero for a box.
+pub fn radius(shape: &Shape) -> f64 {
+    if let Shape::Sphere(sphere) = shape { sphere.radius.into() } else { 0.0 }
+}
+
 /// What culling may add to a shape.
 pub fn cull_slack(shape: &Shape) -> f64 {
     4.0 * E * magnitude(shape) + if let Shape::Obb(obb) = shape { 2.0 * U * span(obb) } else { 0.0 }
@@ -45,10 +50,9 @@ pub fn slack(shape: &Shape) -> f64 {
 
 /// The widest gap at which two shapes may be said to overlap.
 pub fn overlap_slack(a: &Shape, b: &Shape) -> f64 {
-    let radius = |shape: &Shape| if let Shape::Sphere(ball) = shape { ball.radius } else { 0.0 };
     match (a, b) {
         (Shape::Obb(_), _) | (_, Shape::Obb(_)) => slack(a) + slack(b),
-        _ => E * (f64::from(radius(a)) + f64::from(radius(b))),
+        _ => E * (radius(a) + radius(b)),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use cullet::{Plane, Ray, Shape, Sweep};
 
-use crate::bounds::{U, is_square, slack, wide};
+use crate::bounds::{E, U, is_square, magnitude, radius, slack, wide};
 use crate::common::{Form, World, edge};
 use crate::exact::{dot, exact, negated};
 use crate::solid::Solid;
@@ -41,7 +41,9 @@ impl Motion {
             return assert!(!within(0.0, self.path.t_max.into()), "false miss: {self:?} {shape:?}");
         };
         assert!(t.is_finite() && t.is_sign_positive() && t <= self.path.t_max);
-        if !in_range {
+        // Bisection towards zero can leave the exact range.
+        let tiny = |end: &f32| *end != 0.0 && end.abs() < 1e-15;
+        if !in_range || bytemuck::cast::<_, [f32; 6]>(shape.bounds()).iter().any(tiny) {
             return;
         }
         let (t, speed) = (f64::from(t), wide(self.path.direction).length());
@@ -49,8 +51,15 @@ impl Motion {
         let slack = if boxes { 0.0 } else { slack(&self.mover) + slack(&shape) };
         let bound = slack + 16.0 * U * t * speed;
         assert!(!is_square(&shape) || within(bound, t), "false or early hit: {self:?} {shape:?}");
-        let sooner = t * (1.0 - 4.0 * U) - slack / speed;
-        assert!(t == 0.0 || sooner < 0.0 || !within(0.0, sooner), "late hit: {self:?} {shape:?}");
+
+        // A depth comes off a radius. Shapes without one must not even touch, that much sooner.
+        let depth = 32.0 * E * (magnitude(&self.mover) + magnitude(&shape));
+        let sooner = t * (1.0 - 4.0 * U);
+        let late = match radius(&self.mover) + radius(&shape) >= depth {
+            true => within(-depth, sooner),
+            false => sooner > depth / speed && within(0.0, sooner - depth / speed),
+        };
+        assert!(t == 0.0 || !late, "late hit: {self:?} {shape:?}");
     }
 }
 
