@@ -3,7 +3,7 @@
 //! An object's margin is the least, over the planes, of its farthest point's signed distance. It
 //! is kept if that is not negative. A margin within the slack of zero is left to the reference.
 
-use super::{Blocks, Bounds, Region, Scope, Split, UNDERFLOW, Verdict, dot};
+use super::{Blocks, Bounds, Region, Scope, Split, UNDERFLOW, Verdict, dot, magnitude};
 use crate::shape::float::narrow;
 use crate::shape::{Containment, Face, Frustum, Kind, Shape};
 use crate::simd::{Floats, Ints, Simd, set_bits};
@@ -32,6 +32,8 @@ struct Plane {
     offset: f32,
     /// The faces that meet in a box's farthest corner, and in its nearest.
     corners: [[Face; 3]; 2],
+    /// The fields of a sphere's centre.
+    center: [Face; 3],
 }
 
 impl Plane {
@@ -59,6 +61,7 @@ impl<'a> Cull<'a> {
             *plane = Plane {
                 normal: narrow(wide.normal * f64::from(SCALE)),
                 offset: (-wide.distance * f64::from(SCALE)) as f32,
+                center: [Face::MinX, Face::MinY, Face::MinZ],
                 corners: [false, true].map(|nearest| {
                     [0, 1, 2].map(|k| Face::new(k, (wide.normal[k] < 0.0) == nearest))
                 }),
@@ -95,9 +98,22 @@ impl<'a> Cull<'a> {
         let radius_scale = SCALE * self.outwards();
         for index in set_bits(planes) {
             let plane = self.plane(index);
-            let fields = if kind == Kind::Aabb { plane.corner(self.inside) } else { [0, 1, 2] };
+            // Naming a sphere's columns afresh for each plane stops the compiler from copying four
+            // blocks of them to the stack first.
+            let fields = match kind {
+                Kind::Aabb => plane.corner(self.inside),
+                _ if B::COUNT > 1 => plane.center.map(|field| field as usize % 4),
+                _ => [0, 1, 2],
+            };
             for (block, margin) in margins[..B::COUNT].iter_mut().enumerate() {
-                *margin = margin.min(plane.distance(point(simd, objects, fields, block)));
+                let distance = plane.distance(point(simd, objects, fields, block));
+                // For a box any plane with a negative distance will do, and comparing bits leaves
+                // the floating-point units free. A sphere's radius is yet to be added.
+                *margin = if kind == Kind::Aabb {
+                    margin.min_magnitude(distance)
+                } else {
+                    margin.min(distance)
+                };
             }
         }
         if kind == Kind::Sphere {
@@ -108,8 +124,7 @@ impl<'a> Cull<'a> {
         margins
     }
 
-    /// The margin of oriented boxes, and its slack. Each edge adds its half length along the
-    /// normal.
+    /// The oriented boxes that clearly match, and those that clearly do not.
     #[inline(always)]
     fn oriented<S: Simd>(
         &self,
@@ -117,35 +132,56 @@ impl<'a> Cull<'a> {
         objects: impl Blocks,
         block: usize,
         planes: u32,
-    ) -> [Floats<S>; 2] {
+    ) -> [u32; 2] {
         let mut center = point(simd, objects, [15, 16, 17], block);
-        let mut edges = [center; 3];
-        let mut size = largest(center);
-        for (j, edge) in edges.iter_mut().enumerate() {
+        let (mut halves, mut size) = (center, largest(center));
+        let mut radius = Floats::splat(simd, 0.0);
+        for (j, half) in halves.iter_mut().enumerate() {
             let (low, high) = (objects.load(simd, j, block), objects.load(simd, j + 3, block));
             let column = point(simd, objects, [6 + 3 * j, 7 + 3 * j, 8 + 3 * j], block);
-            let half = (high - low) * 0.5;
-            let middle = low + half;
+            *half = (high - low) * 0.5;
+            let (middle, scale) = (low + *half, magnitude(column));
             for k in 0..3 {
                 center[k] = column[k].mul_add(middle, center[k]);
-                edge[k] = column[k] * half;
             }
+            radius = scale.mul_add(*half, radius);
             // The addend covers the underflow of `half`.
-            size = largest(column).mul_add(middle.abs() + half + f32::MIN_POSITIVE, size);
-        }
-        let mut margin = Floats::splat(simd, f32::INFINITY);
-        let outwards = self.outwards();
-        for index in set_bits(planes) {
-            let plane = self.plane(index);
-            let [x, y, z] = plane.normal;
-            let normal = [Floats::splat(simd, x), Floats::splat(simd, y), Floats::splat(simd, z)];
-            let reach = dot(edges[0], normal).abs()
-                + dot(edges[1], normal).abs()
-                + dot(edges[2], normal).abs();
-            margin = margin.min(reach.mul_add(outwards, plane.distance(center)));
+            size = scale.mul_add(middle.abs() + f32::MIN_POSITIVE, size);
         }
         // Doubling overflows, and so makes the lane unsure, before the centre can.
-        [margin, (size + size).mul_add(SLACK / 2.0, UNDERFLOW)]
+        let size = size + radius;
+        let slack = (size + size).mul_add(SLACK / 2.0, UNDERFLOW);
+
+        // Most blocks hold no box that comes near the surface, and their centres settle them.
+        let mut margin = Floats::splat(simd, f32::INFINITY);
+        for index in set_bits(planes) {
+            margin = margin.min(self.plane(index).distance(center));
+        }
+        let reach = radius.mul_add(SCALE, slack);
+        let (over, under) = if self.inside { (reach, slack) } else { (slack, reach) };
+        let settled = [margin.gt(over).bits(), margin.lt(-under).bits()];
+        if settled[0] | settled[1] == 0xffff {
+            return settled;
+        }
+
+        // Each edge adds its half length along the normal.
+        let mut margin = Floats::splat(simd, f32::INFINITY);
+        for index in set_bits(planes) {
+            let plane = self.plane(index);
+            let mut distance = plane.distance(center);
+            if (distance.abs().gt(reach).bits() | settled[0] | settled[1]) != 0xffff {
+                let [x, y, z] = plane.normal;
+                let normal = [slack.filled(x), slack.filled(y), slack.filled(z)];
+                for (j, &half) in halves.iter().enumerate() {
+                    let column = point(simd, objects, [6 + 3 * j, 7 + 3 * j, 8 + 3 * j], block);
+                    let edge = [column[0] * half, column[1] * half, column[2] * half];
+                    distance = dot(edge, normal).abs().mul_add(self.outwards(), distance);
+                }
+            }
+            margin = margin.min(distance);
+        }
+        let open = !(settled[0] | settled[1]);
+        [settled[0] | margin.gt(slack).bits() & open, settled[1] | margin.lt(-slack).bits() & open]
     }
 }
 
@@ -208,8 +244,8 @@ impl Region for Cull<'_> {
         let mut verdict = Verdict::default();
         if kind == Kind::Obb {
             for block in 0..B::COUNT {
-                let [margin, slack] = self.oriented(simd, objects, block, scope.planes);
-                verdict.add(block, margin.gt(slack).bits(), margin.lt(-slack).bits());
+                let [hit, missed] = self.oriented(simd, objects, block, scope.planes);
+                verdict.add(block, hit, missed);
             }
             return verdict;
         }

@@ -23,6 +23,12 @@ fn lowered<S: Simd>(distance_squared: Floats<S>) -> Floats<S> {
 }
 
 impl Measure for Nearest {
+    /// Drops the sign of a zero.
+    #[inline(always)]
+    fn floor_limit(&self, value: f32) -> f32 {
+        value.abs()
+    }
+
     #[inline(always)]
     fn floors<S: Simd>(&self, _: S, boxes: &[Floats<S>; 6], limit: f32) -> (Floats<S>, Mask<S>) {
         let floors = lowered(distance_squared(boxes, self.0)).max(0.0);

@@ -106,7 +106,7 @@ impl Broadphase {
         let few = changed.filter(|ids| ids.len() * OBJECTS_A_MOVER <= scene.len());
         if !few.is_some_and(|ids| self.follow_movers(tree, ids, options)) {
             let shapes = |slot| tree.shape(slot);
-            let join = Join { tree, shapes: tree.extras.has_shapes().then_some(&shapes), options };
+            let join = Join::new(tree, tree.extras.has_shapes().then_some(&shapes), options);
             join.collect(scene.len(), &mut self.tasks, &mut self.other)?;
             core::mem::swap(&mut self.pairs, &mut self.other);
             (self.events_due, self.linked) = (true, false);

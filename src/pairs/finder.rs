@@ -187,7 +187,7 @@ impl PairFinder {
         options.check()?;
         let Self { quick, tasks, pairs } = self;
         let mut join = |tree: &Tree, objects: usize, shapes: Shapes, sink: Option<Sink>| {
-            let join = Join { tree, shapes, options };
+            let join = Join::new(tree, shapes, options);
             match sink {
                 Some(sink) => _ = join.visit(sink),
                 None => join.collect(objects, tasks, pairs)?,

@@ -16,10 +16,10 @@ use crate::query::{DEFAULT_LAYERS, append};
 use crate::scene::tree::{Slot, Tree};
 use crate::scene::walk::count_visit;
 use crate::shape::Shape;
-use crate::simd::{Ints, LANES, Simd, compress, dispatch};
+use crate::simd::{LANES, Simd, dispatch, expand_block};
 
 /// How many entries a pass makes before they are handed on.
-const RUN: usize = 192;
+const RUN: usize = 112;
 
 /// Two columns of numbers.
 struct Run {
@@ -30,14 +30,18 @@ struct Run {
 impl Run {
     const EMPTY: Self = Self { columns: [[0; RUN + LANES]; 2], len: 0 };
 
-    /// Appends `(first, slot)` for the slots of `node` in `lanes`.
+    /// Appends `(first, slot)` for the slots of `node` in `lanes`, at `len`, and returns the new
+    /// length. Keeping that out of memory shortens the loops.
     #[inline(always)]
-    fn push<S: Simd>(&mut self, simd: S, first: u32, node: u32, lanes: u32) {
-        let len = self.len.min(RUN);
+    fn push<S: Simd>(&mut self, simd: S, len: usize, first: u32, node: u32, lanes: u32) -> usize {
         let [firsts, slots] = &mut self.columns;
         firsts[len..len + LANES].fill(first);
-        let room = slots[len..].first_chunk_mut().expect("room is kept");
-        self.len = len + compress(simd, Ints::lanes(simd) + Slot::new(node, 0).0, lanes, room);
+        len + expand_block(
+            simd,
+            lanes,
+            Slot::new(node, 0).0,
+            slots[len..].first_chunk_mut().expect("room is kept"),
+        )
     }
 
     #[inline(always)]
@@ -50,15 +54,28 @@ impl Run {
 pub(super) type Shapes<'a> = Option<&'a (dyn Fn(Slot) -> Shape + Sync)>;
 
 pub(super) struct Join<'a> {
-    pub tree: &'a Tree,
-    pub shapes: Shapes<'a>,
-    pub options: &'a PairOptions<'a>,
+    tree: &'a Tree,
+    shapes: Shapes<'a>,
+    options: &'a PairOptions<'a>,
+    /// Whether the boxes alone decide which lanes meet. An infinite box would meet unused lanes.
+    plain: bool,
 }
 
 /// Takes the entries of the lowest level that is wanted.
 type Entries<'a> = &'a mut dyn FnMut(&Run) -> ControlFlow<()>;
 
-impl Join<'_> {
+impl<'a> Join<'a> {
+    pub fn new(tree: &'a Tree, shapes: Shapes<'a>, options: &'a PairOptions) -> Self {
+        let finite = |slot| tree.aabb(slot).size().iter().all(|side| side.is_finite());
+        let bounded = tree.root().is_none_or(|(root, _)| tree.entries(root).all(finite));
+        Self {
+            tree,
+            shapes,
+            options,
+            plain: bounded && !tree.extras.has_properties() && options.rules.distance == 0.0,
+        }
+    }
+
     /// Hands every pair to `sink`, lower id first.
     pub fn visit(&self, sink: Sink) -> ControlFlow<()> {
         self.descend_from_root(0, &mut |run| self.judge(run, sink))
@@ -101,7 +118,7 @@ impl Join<'_> {
             return ControlFlow::Continue(());
         }
         let (mut reaching, mut met) = (Run::EMPTY, Run::EMPTY);
-        dispatch!(self.options.level, simd => reaching.push(simd, root, root, self.tree.lanes(root)));
+        reaching.len = dispatch!(self.options.level, simd => reaching.push(simd, 0, root, root, self.tree.lanes(root)));
         self.meet(&reaching, &mut met, top, last, entries)?;
         self.flush(&mut met, top, last, entries)
     }
@@ -110,19 +127,30 @@ impl Join<'_> {
     fn descend(&self, run: &Run, height: usize, last: usize, entries: Entries) -> ControlFlow<()> {
         let (mut reaching, mut met, mut next) = (Run::EMPTY, Run::EMPTY, 0);
         while next < run.len {
-            reaching.len = 0;
-            dispatch!(self.options.level, simd => while next < run.len && reaching.len <= RUN {
-                let [a, b] = run.get(next).map(Slot);
-                let (node, other) = (self.tree.item(a), self.tree.item(b));
-                reaching.push(simd, other, node, self.lanes_meeting(simd, node, b));
-                next += 1;
-            });
+            (next, reaching.len) =
+                dispatch!(self.options.level, simd => self.reach(simd, run, next, &mut reaching));
             self.meet(&reaching, &mut met, height - 1, last, entries)?;
         }
         self.flush(&mut met, height - 1, last, entries)
     }
 
-    /// Tests each `(node, slot)` of `reaching`, both of `height`, and adds the entries to `met`.
+    /// The first pass, over the entries from `next` on until `out` is full. Returns how far it came
+    /// in each.
+    #[inline(always)]
+    fn reach<S: Simd>(&self, simd: S, run: &Run, mut next: usize, out: &mut Run) -> (usize, usize) {
+        let mut len = 0;
+        while next < run.len && len <= RUN {
+            let [a, b] = run.get(next).map(Slot);
+            let (node, other) = (self.tree.item(a), self.tree.item(b));
+            self.tree.prefetch(other);
+            len = out.push(simd, len, other, node, self.lanes_meeting(simd, node, b));
+            next += 1;
+        }
+        (next, len)
+    }
+
+    /// The second pass: tests each `(node, slot)` of `reaching`, both of `height`, and adds the
+    /// entries to `met`.
     fn meet(
         &self,
         reaching: &Run,
@@ -133,14 +161,27 @@ impl Join<'_> {
     ) -> ControlFlow<()> {
         // Within one node each two lanes meet once. A subtree meets itself, and an object does not.
         let later = u32::MAX << u32::from(height == 0);
-        let mut next = 0;
-        while next < reaching.len {
-            dispatch!(self.options.level, simd => while next < reaching.len && met.len <= RUN {
-                let [node, slot] = reaching.get(next);
-                let own = Slot(slot).node() == node;
-                let allowed = core::hint::select_unpredictable(own, later << Slot(slot).lane(), u32::MAX);
-                met.push(simd, slot, node, self.lanes_meeting(simd, node, Slot(slot)) & allowed);
-                next += 1;
+        // Most tests meet nothing, so the rest are picked out before their lanes are listed.
+        let (mut hits, mut next) = ([[0; 3]; (RUN + LANES).next_power_of_two()], 0);
+        let count = dispatch!(self.options.level, simd => {
+            let mut count = 0;
+            for index in 0..reaching.len.min(RUN + LANES) {
+                let [node, slot] = reaching.get(index);
+                let allowed = core::hint::select_unpredictable(Slot(slot).node() == node, later << Slot(slot).lane(), u32::MAX);
+                let lanes = self.lanes_meeting(simd, node, Slot(slot)) & allowed;
+                hits[count % hits.len()] = [slot, node, lanes];
+                count += usize::from(lanes != 0);
+            }
+            count
+        });
+        while next < count {
+            (next, met.len) = dispatch!(self.options.level, simd => {
+                let (mut next, mut len) = (next, met.len);
+                while next < count && len <= RUN {
+                    let [slot, node, lanes] = hits[next % hits.len()];
+                    (next, len) = (next + 1, met.push(simd, len, slot, node, lanes));
+                }
+                (next, len)
             });
             if met.len > RUN {
                 self.flush(met, height, last, entries)?;
@@ -167,12 +208,12 @@ impl Join<'_> {
     fn lanes_meeting<S: Simd>(&self, simd: S, node: u32, slot: Slot) -> u32 {
         count_visit();
         let (tree, rules) = (self.tree, &self.options.rules);
-        let mut aabb = tree.aabb(slot);
-        if rules.distance > 0.0 {
-            aabb = aabb.reach(rules.distance);
-        }
         let boxes = tree.node(node).bounds.as_slice().fields(simd, 0);
-        let mut lanes = !apart(&boxes, &aabb).bits() & tree.lanes(node);
+        if self.plain {
+            return apart(&boxes, &tree.aabb(slot)).bits() ^ 0xffff;
+        }
+        let mut lanes =
+            !apart(&boxes, &tree.aabb(slot).reach(rules.distance)).bits() & tree.lanes(node);
         if tree.extras.has_properties() {
             let partners =
                 tree.extras.has_layers().then(|| rules.partners(tree.extras.layers(slot)));
@@ -184,16 +225,24 @@ impl Join<'_> {
     /// Turns entries in leaves into pairs of ids, and hands on those that truly are pairs.
     fn judge(&self, run: &Run, sink: Sink) -> ControlFlow<()> {
         let (tree, options) = (self.tree, self.options);
-        let (mut pairs, mut len) = ([[0; 2]; RUN + LANES], 0);
+        let mut pairs = [[0; 2]; RUN + LANES];
+        let [firsts, seconds] = &run.columns;
+        for ((pair, &a), &b) in pairs.iter_mut().zip(firsts).zip(seconds).take(run.len) {
+            let (a, b) = (tree.item(Slot(a)), tree.item(Slot(b)));
+            *pair = [a.min(b), a.max(b)];
+        }
         let boxes_decide = self.shapes.is_none() && options.rules.distance == 0.0;
+        if boxes_decide && options.predicate.is_none() {
+            return sink(&pairs[..run.len]);
+        }
         let shape =
             |slot| self.shapes.map_or_else(|| tree.aabb(slot).into(), |shapes| shapes(slot));
+        let mut len = 0;
         for index in 0..run.len {
             let [a, b] = run.get(index).map(Slot);
-            let (first, second) = (tree.item(a), tree.item(b));
-            pairs[len] = [first.min(second), first.max(second)];
             let touch =
                 boxes_decide || Shape::is_within(&shape(a), shape(b), options.rules.distance);
+            pairs[len] = pairs[index];
             len += usize::from(touch && options.accepts(pairs[len]));
         }
         sink(&pairs[..len])

@@ -1,6 +1,6 @@
 //! Turning masks into packed lists without a branch.
 //!
-//! Both functions write whole registers, so they leave rubbish after the values that they count.
+//! These functions write whole registers, so they leave rubbish after the values that they count.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x16, u32x8};
@@ -32,24 +32,31 @@ fn positions<S: Simd>(simd: S, byte: u8) -> u32x8<S> {
 
 /// Writes `first + i` for each set bit `i` to the front of `out`, and returns how many.
 #[inline(always)]
-pub(crate) fn expand<S: Simd>(simd: S, bits: u64, first: u32, out: &mut [u32; 72]) -> usize {
-    // Masking a count that is below 64 anyway spares the bounds checks.
+pub(crate) fn expand<S: Simd>(simd: S, bits: u64, first: u32, out: &mut [u32; 64]) -> usize {
     let mut count = 0;
-    if S::u32s::LEN == LANES {
-        for part in 0..4 {
-            let ids = Ints::lanes(simd) + first.wrapping_add(part * 16);
-            let out = (&mut out[(count & 63).min(48)..][..LANES]).try_into().unwrap();
-            count += compress(simd, ids, u32::from((bits >> (part * 16)) as u16), out);
-        }
-        return count;
-    }
-    let mut first = u32x8::splat(simd, first);
-    for byte in bits.to_le_bytes() {
-        (positions(simd, byte) + first).store_slice(&mut out[count & 63..][..8]);
-        count += byte.count_ones() as usize;
-        first += 8;
+    for block in 0..4 {
+        let room = out[count..].first_chunk_mut().expect("no more than 48 came before");
+        count +=
+            expand_block(simd, (bits >> (block * 16)) as u32, first.wrapping_add(block * 16), room);
     }
     count
+}
+
+/// [`expand`], for the low 16 `bits`.
+#[inline(always)]
+pub(crate) fn expand_block<S: Simd>(
+    simd: S,
+    bits: u32,
+    first: u32,
+    out: &mut [u32; LANES],
+) -> usize {
+    if S::u32s::LEN == LANES {
+        return compress(simd, Ints::lanes(simd) + first, bits & 0xffff, out);
+    }
+    let (low, high, first) = (bits as u8, (bits >> 8) as u8, u32x8::splat(simd, first));
+    (positions(simd, low) + first).store_slice(&mut out[..8]);
+    (positions(simd, high) + first + 8).store_slice(&mut out[low.count_ones() as usize..][..8]);
+    (bits as u16).count_ones() as usize
 }
 
 /// Writes the lanes that the low 16 `bits` choose to the front of `out`, and returns how many.
@@ -104,7 +111,7 @@ mod tests {
         for level in SimdLevel::available() {
             for bits in 0..=u32::from(u16::MAX) {
                 let word = u64::from(bits) * 0x0001_0001_0001_0001;
-                let (mut packed, mut ids) = ([0; 16], [0; 72]);
+                let (mut packed, mut ids) = ([0; 16], [0; 64]);
                 let counts = dispatch!(level, simd => (
                     compress(simd, Ints::lanes(simd) + 7, bits, &mut packed),
                     expand(simd, word, 7, &mut ids),

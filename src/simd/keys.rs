@@ -7,7 +7,7 @@ use super::{Floats, Ints, LANES, Mask, Simd};
 /// A key is a value's bits with the lane in place of the lowest four. Values have no sign, so keys
 /// sort as they do, and one integer minimum finds both the value and its lane.
 #[derive(Clone, Copy)]
-#[repr(align(16))]
+#[repr(C, align(32))]
 pub(crate) struct Keys {
     keys: [u32; LANES],
     /// The keys below this have been taken.
@@ -31,11 +31,26 @@ impl Keys {
     /// lane is left.
     #[inline(always)]
     pub fn take_least<S: Simd>(&mut self, simd: S) -> (usize, f32) {
+        let least = self.take(simd).min(u32::MAX.into()) as u32;
+        ((least & LANE_BITS) as usize, f32::from_bits(least & !LANE_BITS))
+    }
+
+    /// Takes the least lane, and says whether there was one whose value may be within `limit`, which
+    /// has no sign. After a no, the keys mean nothing.
+    #[inline(always)]
+    pub fn take_within<S: Simd>(&mut self, simd: S, limit: f32) -> (usize, bool) {
+        let least = self.take(simd);
+        (least as usize % LANES, least <= u64::from(limit.to_bits() | LANE_BITS))
+    }
+
+    /// The least key that is left, or at least `u32::MAX`.
+    #[inline(always)]
+    fn take<S: Simd>(&mut self, simd: S) -> u64 {
         // Subtracting wraps the taken keys round to the top. Clearing them would compile to a
         // masked store, which is slow on AMD.
-        let ahead = (Ints::load(simd, &self.keys) + self.next.wrapping_neg()).least();
-        let least = ahead.saturating_add(self.next);
-        self.next = least.saturating_add(1);
-        ((least & LANE_BITS) as usize, f32::from_bits(least & !LANE_BITS))
+        let ahead = (Ints::load(simd, &self.keys) - self.next).least();
+        let least = u64::from(ahead) + u64::from(self.next);
+        self.next = (least as u32).wrapping_add(1);
+        least
     }
 }

@@ -6,6 +6,8 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 
+use super::hints::opaque;
+
 /// The objects in a block.
 pub(crate) const LANES: usize = 16;
 
@@ -66,7 +68,7 @@ impl<S: Simd> Floats<S> {
     /// The sign bits: bit `i` for lane `i`.
     #[inline(always)]
     pub fn signs(self) -> u32 {
-        self.0.is_sign_negative().to_bitmask() as u32
+        Mask(self.0.is_sign_negative()).bits()
     }
 
     #[inline(always)]
@@ -102,7 +104,8 @@ impl<S: Simd> Floats<S> {
         Self(self.0.bitcast::<i32x16<S>>().max(other.0.bitcast::<i32x16<S>>()).bitcast())
     }
 
-    /// The lesser of two values without sign, dropping a NaN. It compares bits too.
+    /// The lesser of two values without sign, dropping a NaN. It compares bits too, so of two
+    /// negative values it takes the one nearer zero.
     #[inline(always)]
     pub fn min_magnitude(self, other: Self) -> Self {
         Self(self.0.bitcast::<i32x16<S>>().min(other.0.bitcast::<i32x16<S>>()).bitcast())
@@ -198,6 +201,7 @@ forward! {
     Ints BitXor bitxor(other: Self => other.0);
     Ints BitAnd bitand(other: u32 => other);
     Ints Add add(other: u32 => other);
+    Ints Sub sub(other: u32 => other);
     Ints Shl shl(other: u32 => other);
 
 }
@@ -239,6 +243,10 @@ impl<S: Simd> Mask<S> {
     /// Bit `i` for lane `i`.
     #[inline(always)]
     pub fn bits(self) -> u32 {
+        if S::f32s::LEN == LANES / 2 {
+            let (low, high) = self.0.token().split_mask32x16(self.0);
+            return low.to_bitmask() as u32 | opaque(high.to_bitmask() as u32) << 8;
+        }
         self.0.to_bitmask() as u32
     }
 

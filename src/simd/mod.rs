@@ -5,16 +5,16 @@
 //! plain loops in place of iterator adapters around vector code.
 
 mod compress;
+mod hints;
 mod keys;
 mod lanes;
 mod level;
-mod prefetch;
 
-pub(crate) use compress::{compress, expand};
+pub(crate) use compress::{compress, expand, expand_block};
+pub(crate) use hints::prefetch;
 pub(crate) use keys::Keys;
 pub(crate) use lanes::{Floats, Ints, LANES, Lanes, Mask, set_bits};
 pub use level::SimdLevel;
-pub(crate) use prefetch::prefetch;
 
 pub(crate) use fearless_simd::{Simd, dispatch as dispatch_level};
 

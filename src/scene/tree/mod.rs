@@ -212,7 +212,7 @@ impl Tree {
     }
 
     #[inline(always)]
-    fn entries(&self, node: u32) -> impl DoubleEndedIterator<Item = Slot> + Clone + use<> {
+    pub fn entries(&self, node: u32) -> impl DoubleEndedIterator<Item = Slot> + Clone + use<> {
         (0..self.len(node)).map(move |lane| Slot::new(node, lane))
     }
 

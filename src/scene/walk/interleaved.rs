@@ -4,14 +4,12 @@
 //! be predicted. Here a few dozen searches each take one step in turn, sorted by the kind of step.
 //! Every loop then does one thing to independent data, and the processor overlaps the waits.
 
-use core::hint::select_unpredictable;
-
-use super::ordered::{Search, Step, Trail};
+use super::ordered::{Search, Trail};
 use crate::scene::tree::Tree;
-use crate::simd::{Simd, set_bits};
+use crate::simd::{Ints, LANES, Simd, set_bits};
 
 /// Searches in flight: enough to make the loops long, and few enough for the first-level cache.
-const WIDTH: usize = 32;
+const WIDTH: usize = 2 * LANES;
 
 /// Where searches come from and where their results go.
 pub(in crate::scene) trait Batch<S: Simd> {
@@ -22,30 +20,16 @@ pub(in crate::scene) trait Batch<S: Simd> {
     fn finish(&mut self, search: &Self::Search);
 }
 
-/// The searches that need each kind of [`Step`], as bits.
-#[derive(Default)]
-struct Queues {
-    open: u32,
-    visit: u32,
-    resume: u32,
-    done: u32,
-}
-
-impl Queues {
-    #[inline(always)]
-    fn push(&mut self, step: Step, search: usize) {
-        let bit = |wanted: Step| u32::from(step == wanted) << search;
-        self.open |= bit(Step::Open);
-        self.visit |= bit(Step::Visit);
-        self.resume |= bit(Step::Resume);
-        self.done |= bit(Step::Done);
-    }
-}
-
-/// Empties a queue. A search that is pushed back meanwhile waits for the next round.
 #[inline(always)]
-fn take(queue: &mut u32) -> impl Iterator<Item = usize> + use<> {
-    set_bits(core::mem::take(queue)).map(|index| index % WIDTH)
+fn each(searches: u32) -> impl Iterator<Item = usize> {
+    set_bits(searches).map(|index| index % WIDTH)
+}
+
+/// The searches that are on `level`, as bits.
+#[inline(always)]
+fn on_level<S: Simd>(simd: S, levels: &[u32; WIDTH], level: u32) -> u32 {
+    let [low, high] = levels.as_chunks().0 else { unreachable!("the width is two blocks") };
+    Ints::load(simd, low).eq(level).bits() | Ints::load(simd, high).eq(level).bits() << LANES
 }
 
 #[inline(always)]
@@ -53,52 +37,49 @@ pub(in crate::scene) fn run<S: Simd, B: Batch<S>>(simd: S, tree: &Tree, batch: &
 where
     B::Search: Copy,
 {
-    let Some(root) = tree.root() else {
+    let Some((trail, top)) = Trail::at_root(tree) else {
         while let Some(search) = batch.next() {
             batch.finish(&search);
         }
         return;
     };
     let Some(first) = batch.next() else { return };
-    let (mut searches, mut trails, mut queues) =
-        ([first; WIDTH], [Trail::NEW; WIDTH], Queues::default());
-    let mut running = 0;
-    while running < WIDTH {
-        trails[running].start(root);
-        queues.push(Step::Open, running);
-        running += 1;
-        match searches.get_mut(running).and_then(|slot| Some((slot, batch.next()?))) {
-            Some((slot, search)) => *slot = search,
-            None => break,
-        }
+    let (mut searches, mut trails, mut levels) = ([first; WIDTH], [trail; WIDTH], [top; WIDTH]);
+    // Sets of searches, as bits: those in flight, and those that have just entered a node.
+    let mut running = 1u32;
+    for (index, slot) in searches.iter_mut().enumerate().skip(1) {
+        let Some(search) = batch.next() else { break };
+        (*slot, running) = (search, running | 1 << index);
     }
-    while running > 0 {
-        // Short loops overlap better than one long one, so even a step is cut in three.
-        for index in take(&mut { queues.open }) {
-            trails[index].open(simd, tree, &searches[index], root.1);
+    let mut entered = running;
+    while running != 0 {
+        for index in each(entered) {
+            // Most leaves hold nothing wanted, and it needs no pick to leave them.
+            let passed = trails[index].open(simd, tree, &searches[index], levels[index]);
+            levels[index] += u32::from(!passed);
         }
-        queues.resume |= core::mem::take(&mut queues.open);
-        for index in take(&mut queues.resume) {
-            queues.push(trails[index].pick(simd, tree, &searches[index], root.1), index);
+        entered = 0;
+        for index in each(running & !on_level(simd, &levels, top + 1)) {
+            let wanted = u32::from(trails[index].pick(simd, tree, &searches[index], levels[index]));
+            levels[index] = levels[index] + 1 - 2 * wanted;
+            entered |= wanted << index;
         }
-        for index in take(&mut { queues.open }) {
-            trails[index].prefetch(tree);
+        let (visiting, mut over) = (on_level(simd, &levels, 0), on_level(simd, &levels, top + 1));
+        entered &= !visiting;
+        if tree.extras.has_shapes() {
+            each(visiting).for_each(|index| tree.extras.prefetch_sphere(trails[index].picked(0)));
         }
-        if !tree.extras.is_plain() {
-            set_bits(queues.visit).for_each(|index| trails[index % WIDTH].prefetch_shape(tree));
+        each(entered).for_each(|index| tree.prefetch(trails[index].item(levels[index])));
+        for index in each(visiting) {
+            over |= u32::from(trails[index].visit(simd, tree, &mut searches[index])) << index;
+            levels[index] = 1;
         }
-        for index in take(&mut queues.visit) {
-            let over = trails[index].visit(simd, tree, &mut searches[index]);
-            queues.push(select_unpredictable(over, Step::Done, Step::Resume), index);
-        }
-        for index in take(&mut queues.done) {
+        for index in each(over & running) {
             batch.finish(&searches[index]);
-            if let Some(search) = batch.next() {
-                searches[index] = search;
-                trails[index].start(root);
-                queues.push(Step::Open, index);
-            } else {
-                running -= 1;
+            levels[index] = top;
+            match batch.next() {
+                Some(search) => (searches[index], entered) = (search, entered | 1 << index),
+                None => running &= !(1 << index),
             }
         }
     }

@@ -1,7 +1,5 @@
 //! The walk of queries that want the least values: nearest first, and pruned as hits come in.
 
-use core::hint::select_unpredictable;
-
 use super::count_visit;
 use crate::scene::tree::{LEVELS, Slot, Tree};
 use crate::simd::{Floats, Keys, LANES, Mask, Simd};
@@ -11,8 +9,14 @@ pub(in crate::scene) trait Search<S: Simd> {
     /// A floor under the values in each lane of `node`, and the lanes that may hold a wanted one.
     fn test(&self, simd: S, tree: &Tree, node: u32) -> (Floats<S>, Mask<S>);
 
-    /// The greatest floor that is still wanted.
+    /// The greatest floor that is still wanted. It has no sign.
     fn limit(&self) -> f32;
+
+    /// Whether the search has given up.
+    #[inline(always)]
+    fn is_over(&self) -> bool {
+        false
+    }
 
     /// A second opinion on a child, just before it is entered.
     #[inline(always)]
@@ -24,112 +28,106 @@ pub(in crate::scene) trait Search<S: Simd> {
     fn visit(&mut self, simd: S, tree: &Tree, object: Slot, floor: f32) -> bool;
 }
 
-/// What a trail needs next.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Step {
-    /// To test the node that it has entered.
-    Open,
-    /// To visit the object that it has picked.
-    Visit,
-    /// To pick again, one level up.
-    Resume,
-    Done,
-}
-
 /// A query's place in the tree.
 ///
 /// Each level keeps the lanes that it has not entered yet, by floor. So the walk is strictly
 /// nearest first among siblings, and drops all that remain at once when the nearest is too far.
+///
+/// Levels count from the objects, which are level 0. The current one is kept by the caller.
 #[derive(Clone, Copy)]
 pub(super) struct Trail {
-    keys: [Keys; LEVELS],
+    keys: [Keys; LEVELS + 1],
     /// The exact floors of the node that was opened last.
     floors: [f32; LANES],
-    /// The node on each level, shifted up by one: a pick writes its item one below, even in a leaf.
-    nodes: [u32; LEVELS + 1],
-    level: usize,
+    /// The node on each level, and the id of the object on level 0.
+    items: [u32; LEVELS + 1],
     /// The lane that was picked last.
-    picked: Slot,
+    lane: u32,
 }
 
 impl Trail {
-    pub const NEW: Self = Self {
-        keys: [Keys::NONE; LEVELS],
-        floors: [0.0; LANES],
-        nodes: [0; LEVELS + 1],
-        level: 0,
-        picked: Slot(0),
-    };
-
+    /// A trail at the root, and the root's level.
     #[inline(always)]
-    pub fn start(&mut self, (root, top): (u32, usize)) {
-        (self.nodes[top + 1], self.level) = (root, top);
+    pub fn at_root(tree: &Tree) -> Option<(Self, u32)> {
+        let (root, height) = tree.root()?;
+        let trail = Self {
+            keys: [Keys::NONE; LEVELS + 1],
+            floors: [0.0; LANES],
+            items: [root; LEVELS + 1],
+            lane: 0,
+        };
+        Some((trail, height as u32 + 1))
     }
 
     #[inline(always)]
-    pub fn open<S: Simd>(&mut self, simd: S, tree: &Tree, search: &impl Search<S>, top: usize) {
+    pub fn item(&self, level: u32) -> u32 {
+        self.items[level as usize]
+    }
+
+    /// What was picked last, which is now on `level`.
+    #[inline(always)]
+    pub fn picked(&self, level: u32) -> Slot {
+        Slot::new(self.item(level + 1), self.lane as usize)
+    }
+
+    /// Tests the node on `level`. Returns whether any lane passed.
+    #[inline(always)]
+    pub fn open<S: Simd>(
+        &mut self,
+        simd: S,
+        tree: &Tree,
+        search: &impl Search<S>,
+        level: u32,
+    ) -> bool {
         count_visit();
-        let (floors, lanes) = search.test(simd, tree, self.nodes[self.level + 1]);
-        self.keys[self.level].fill(simd, floors, lanes);
+        let (floors, lanes) = search.test(simd, tree, self.item(level));
+        self.keys[level as usize].fill(simd, floors, lanes);
         self.floors = floors.to_array();
-        // Most leaves hold nothing wanted, and that needs no pick to find out.
-        self.level += usize::from(!lanes.any() & (self.level < top));
+        lanes.any()
     }
 
-    /// Picks the nearest lane that is left on this level, or goes up. It has no branches.
+    /// Puts the nearest lane that is left on `level` on the level below, and returns whether it is
+    /// wanted. It has no branches.
     #[inline(always)]
     pub fn pick<S: Simd>(
         &mut self,
         simd: S,
         tree: &Tree,
         search: &impl Search<S>,
-        top: usize,
-    ) -> Step {
-        let level = self.level;
-        let (lane, floor) = self.keys[level].take_least(simd);
-        let found = floor <= search.limit();
-        self.picked = Slot::new(self.nodes[level + 1], lane);
-        self.nodes[level] = tree.item(self.picked);
-        self.level = select_unpredictable(found, level.saturating_sub(1), level + 1);
-        let down = select_unpredictable(level == 0, Step::Visit, Step::Open);
-        let up = select_unpredictable(level == top, Step::Done, Step::Resume);
-        select_unpredictable(found, down, up)
+        level: u32,
+    ) -> bool {
+        let (lane, wanted) = self.keys[level as usize].take_within(simd, search.limit());
+        self.items[level as usize - 1] = tree.node(self.item(level)).items[lane];
+        self.lane = lane as u32;
+        wanted
     }
 
-    /// Asks for the node that the trail is in now.
-    #[inline(always)]
-    pub fn prefetch(&self, tree: &Tree) {
-        tree.prefetch(self.nodes[(self.level + 1).min(LEVELS)]);
-    }
-
-    /// Asks for the exact shape of the object that was picked.
-    #[inline(always)]
-    pub fn prefetch_shape(&self, tree: &Tree) {
-        tree.extras.prefetch_sphere(self.picked);
-    }
-
-    /// Returns whether the search is over.
+    /// Visits the object on level 0. Returns whether the search is over.
     #[inline(always)]
     pub fn visit<S: Simd>(&self, simd: S, tree: &Tree, search: &mut impl Search<S>) -> bool {
-        search.visit(simd, tree, self.picked, self.floors[self.picked.lane()])
+        search.visit(simd, tree, self.picked(0), self.floors[self.lane as usize % LANES])
     }
 }
 
 /// Runs one search to its end.
 #[inline(always)]
 pub(in crate::scene) fn walk<S: Simd>(simd: S, tree: &Tree, search: &mut impl Search<S>) {
-    let Some((root, top)) = tree.root() else { return };
-    let mut trail = Trail::NEW;
-    trail.start((root, top));
+    let Some((mut trail, top)) = Trail::at_root(tree) else { return };
+    let mut level = top;
     loop {
-        trail.open(simd, tree, search, top);
+        level += u32::from(!trail.open(simd, tree, search, level));
         loop {
-            match trail.pick(simd, tree, search, top) {
-                Step::Open if search.enters(simd, tree, trail.picked) => break,
-                Step::Open => trail.level += 1,
-                Step::Visit if trail.visit(simd, tree, search) => return,
-                Step::Visit | Step::Resume => {}
-                Step::Done => return,
+            if level > top || search.is_over() {
+                return;
+            } else if !trail.pick(simd, tree, search, level) {
+                level += 1;
+            } else if level == 1 {
+                if trail.visit(simd, tree, search) {
+                    return;
+                }
+            } else if search.enters(simd, tree, trail.picked(level - 1)) {
+                level -= 1;
+                break;
             }
         }
     }

@@ -73,9 +73,7 @@ impl<S: Simd> Packet<'_, S> {
             self.lanes.test(&self.hull, &tree.node(slot.node()).bounds, slot.lane(), limits);
         let rays = rays.bits();
         self.credit += rays.count_ones() as i32 - TEST;
-        if self.credit < 0 {
-            self.limit = FINISHED;
-        }
+
         (entries, rays)
     }
 }
@@ -96,6 +94,11 @@ impl<S: Simd> Search<S> for Packet<'_, S> {
     #[inline(always)]
     fn limit(&self) -> f32 {
         self.limit
+    }
+
+    #[inline(always)]
+    fn is_over(&self) -> bool {
+        self.credit < 0
     }
 
     #[inline(always)]
@@ -126,6 +129,6 @@ impl<S: Simd> Search<S> for Packet<'_, S> {
             }
         }
         self.limit = Floats::load(simd, &self.limits).greatest();
-        self.limit < 0.0 || self.credit < 0
+        self.limit < 0.0
     }
 }

@@ -76,6 +76,8 @@ pub(in crate::scene) struct Least<'a, M, const N: usize> {
     ranks: [u64; N],
     limit: f32,
     index: usize,
+    /// Whether a test has lanes to mask out. It is one branch in place of several.
+    masks: bool,
     goal: &'a Goal<'a>,
 }
 
@@ -93,7 +95,8 @@ const NOTHING: u64 = u64::MAX;
 impl<'a, M: Measure, const N: usize> Least<'a, M, N> {
     #[inline(always)]
     fn new(measure: M, limit: f32, index: usize, goal: &'a Goal) -> Self {
-        Self { limit: measure.floor_limit(limit), measure, ranks: [NOTHING; N], index, goal }
+        let masks = measure.may_pass_empty_box() || goal.options.layers.is_some();
+        Self { limit: measure.floor_limit(limit), masks, measure, ranks: [NOTHING; N], index, goal }
     }
 
     #[inline(always)]
@@ -106,6 +109,14 @@ impl<'a, M: Measure, const N: usize> Least<'a, M, N> {
 impl<S: Simd, M: Measure, const N: usize> Search<S> for Least<'_, M, N> {
     #[inline(always)]
     fn test(&self, simd: S, tree: &Tree, node: u32) -> (Floats<S>, Mask<S>) {
+        if !self.masks {
+            return self.measure.block_floors(
+                simd,
+                tree.node(node).bounds.as_slice(),
+                0,
+                self.limit,
+            );
+        }
         test(simd, tree, node, &self.measure, self.limit, self.goal.options.layers)
     }
 

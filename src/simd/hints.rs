@@ -1,4 +1,4 @@
-//! Asking for memory ahead of its use.
+//! Hints to the processor and the compiler. They are the crate's only `unsafe`, and change no result.
 
 /// Starts loading every cache line of `value`. It changes nothing, and never waits.
 ///
@@ -15,4 +15,19 @@ pub(crate) fn prefetch<T>(value: &T) {
             core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(_line);
         }
     }
+}
+
+/// Returns `value`, and hides where it came from.
+///
+/// Left alone, the compiler turns the two `movmskps` of a 16-lane AVX2 mask into seven packs and
+/// shuffles, with twice the latency.
+#[inline(always)]
+#[allow(unsafe_code, unused_mut, reason = "`black_box` would go through memory")]
+pub(super) fn opaque(mut value: u32) -> u32 {
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    // SAFETY: the template is a comment, so the register is left as it is.
+    unsafe {
+        core::arch::asm!("/* {0:e} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags));
+    }
+    value
 }
