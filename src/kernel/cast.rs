@@ -143,16 +143,12 @@ impl<S: Simd> RayLanes<S> {
             limit: lanes.limit.greatest(),
             ..Slabs::default()
         };
-        let (mut ordinary, mut moves) = (t_max.ge(0.0), t_max.lt(0.0));
+        let (mut ordinary, mut moves, mut one_octant) = (t_max.ge(0.0), t_max.lt(0.0), true);
         for k in 0..3 {
             let (origin, speed) =
                 (Floats::load(simd, &columns[k]), Floats::load(simd, &columns[k + 3]));
-            let backward = match speed.signs() {
-                0 => false,
-                0xffff => true,
-                _ => return None,
-            };
-            let brisk = speed.abs().gt(1e-30);
+            let (signs, brisk) = (speed.signs(), speed.abs().gt(1e-30));
+            one_octant &= (signs == 0) | (signs == 0xffff);
             ordinary =
                 ordinary & origin.abs().lt(1e15) & speed.abs().lt(1e15) & (brisk | speed.eq(0.0));
             moves = moves | brisk;
@@ -161,15 +157,15 @@ impl<S: Simd> RayLanes<S> {
                 (origin, inverse, inverse * STRETCH);
 
             // The hull trails a little, lest one ray's exit underflow to zero and its own not.
-            let sign = if backward { -1.0 } else { 1.0 };
+            let sign = if signs == 0 { 1.0 } else { -1.0 };
             let (ahead, slowness) = (origin * sign, inverse.abs());
-            (hull.near[k], hull.far[k]) = (Face::new(k, backward), Face::new(k, !backward));
+            (hull.near[k], hull.far[k]) = (Face::new(k, signs != 0), Face::new(k, signs == 0));
             (hull.front[k], hull.back[k]) =
                 (sign * ahead.greatest(), sign * (ahead.least() - 1e-20));
             (hull.to_entry[k], hull.to_exit[k]) =
                 (sign * slowness.least(), sign * slowness.greatest() * STRETCH);
         }
-        (!(!(ordinary & moves)).any()).then_some((lanes, hull))
+        (one_octant && (ordinary & moves).bits() == 0xffff).then_some((lanes, hull))
     }
 
     /// Each ray's entry time into one box, and the rays that enter it by their `limits`.

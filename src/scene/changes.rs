@@ -8,6 +8,8 @@
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::simd::{LANES, set_bits};
+
 /// A moment in one scene's history. The default belongs to no scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Bookmark {
@@ -43,6 +45,20 @@ impl Changes {
         self.now.position += 1;
     }
 
+    /// Records the ids in those `lanes` of a leaf.
+    #[inline]
+    pub fn record_lanes(&mut self, ids: &[u32; LANES], lanes: u32) {
+        let start = self.now.position as usize & self.ring.len().wrapping_sub(1);
+        match self.ring.get_mut(start..start + LANES) {
+            // The low lanes in one store. What it writes past them, the oldest entries pay for.
+            Some(room) if lanes & (lanes + 1) == 0 => {
+                room.copy_from_slice(ids);
+                self.now.position += u64::from(lanes.trailing_ones());
+            }
+            _ => set_bits(lanes).for_each(|lane| self.record(ids[lane % LANES])),
+        }
+    }
+
     /// Records that anything may have changed.
     pub fn record_all(&mut self) {
         self.now.position += 1;
@@ -62,7 +78,7 @@ impl Changes {
 
     /// Grows the ring to suit a scene of `objects`: one or two bytes for each.
     pub fn fit(&mut self, objects: usize) {
-        let len = (objects / 4).max(256).next_power_of_two();
+        let len = (objects / 4 + LANES).max(256).next_power_of_two();
         if len > self.ring.len() {
             self.known_from = self.oldest();
             let old = core::mem::replace(&mut self.ring, alloc::vec![0; len]);
@@ -73,7 +89,10 @@ impl Changes {
     }
 
     fn oldest(&self) -> u64 {
-        self.now.position.saturating_sub(self.ring.len() as u64).max(self.known_from)
+        self.now
+            .position
+            .saturating_sub(self.ring.len().saturating_sub(LANES) as u64)
+            .max(self.known_from)
     }
 }
 

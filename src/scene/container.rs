@@ -5,6 +5,7 @@ use core::ops::{ControlFlow, Range};
 use super::Scene;
 use super::tree::Tree;
 use super::walk::boxes::Frontier;
+use super::walk::ordered::Trail;
 use super::walk::region::{self, Select, emit_ids, test_leaf};
 use super::walk::searches::{FirstHits, Goal, MOST_NEIGHBOURS, Neighbours, Single};
 use super::walk::{interleaved, ordered, packet};
@@ -50,7 +51,7 @@ impl Container for Tree {
     fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector) {
         debug_assert_eq!(part.count, 1, "one search is never worth sharing");
         with_measure!(measure => dispatch!(collector.options.level, simd => {
-            ordered::walk(simd, self, &mut Single { measure, collector })
+            ordered::walk(simd, self, &mut { Trail::NEW }, &mut Single { measure, collector })
         }));
     }
 
@@ -66,22 +67,18 @@ impl Container for Tree {
     }
 
     fn cast_each(&self, casts: Casts, any: bool, options: &Options, out: &mut [Option<Hit>]) {
-        if out.len() < LEAST_BATCH || options.refine.is_some() {
-            return cast_in_turn(self, casts, any, options, out);
-        }
+        let rays = match casts {
+            Casts::Rays(rays) if rays.len() >= LEAST_BATCH && options.refine.is_none() => rays,
+            _ => return cast_in_turn(self, casts, any, options, out),
+        };
         const RUN: usize = 64 * LANES;
         let goal = Goal { options, count: 1, any };
-        for (start, out) in (0..).step_by(RUN).zip(out.chunks_mut(RUN)) {
-            let (casts, len) = (casts.part(start..start + out.len()), out.len());
-            let packed = match casts {
-                Casts::Rays(rays) => {
-                    dispatch!(options.level, simd => self.cast_packets(simd, rays, &goal, out))
-                }
-                Casts::Sweeps(_) => 0,
-            };
+        for (rays, out) in rays.chunks(RUN).zip(out.chunks_mut(RUN)) {
+            let packed =
+                dispatch!(options.level, simd => self.cast_packets(simd, rays, &goal, out));
             let indices = set_bits(!packed)
-                .flat_map(|packet| packet * LANES..((packet + 1) * LANES).min(len));
-            let mut batch = FirstHits { casts, indices, goal: &goal, out };
+                .flat_map(|packet| packet * LANES..((packet + 1) * LANES).min(rays.len()));
+            let mut batch = FirstHits { rays, indices, goal: &goal, out };
             dispatch!(options.level, simd => interleaved::run(simd, self, &mut batch));
         }
     }
@@ -150,10 +147,10 @@ impl Tree {
         goal: &Goal,
         out: &mut [Option<Hit>],
     ) -> u64 {
-        let (mut packed, mut failures) = (0, 0);
+        let (mut trail, mut packed, mut failures) = (Trail::NEW, 0, 0);
         for (index, (rays, out)) in rays.as_chunks().0.iter().zip(out.as_chunks_mut().0).enumerate()
         {
-            if packet::cast(simd, self, rays, goal, out) {
+            if packet::cast(simd, self, &mut trail, rays, goal, out) {
                 packed |= 1 << index;
             } else {
                 failures += 1;

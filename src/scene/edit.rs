@@ -75,7 +75,7 @@ impl<'a> Edit<'a> {
     /// goes through the objects in the tree's own order.
     pub fn set_all<S: Into<Shape>>(&mut self, mut shape_of: impl FnMut(u32) -> S) {
         let Scene { tree, changes, .. } = self.scene;
-        tree.reshape_all(|id| shape_of(id).into(), |id| changes.record(id));
+        tree.reshape_all(|id| shape_of(id).into(), changes);
     }
 
     /// Replaces the properties of the object under `id`. Returns whether there is one.

@@ -1,6 +1,7 @@
 //! The slab test: a moving box, or a ray, against a box.
 
 use core::array::from_fn;
+use core::hint::select_unpredictable;
 
 use super::Aabb;
 use super::float::{ROUNDING, max, min};
@@ -39,39 +40,20 @@ impl Slabs {
     /// Takes a valid box, a finite velocity, and a `t_max` of at least zero.
     #[inline(always)]
     pub fn new(mover: &Aabb, velocity: [f32; 3], t_max: f32) -> Self {
-        let t_max = if velocity == [0.0; 3] { 0.0 } else { t_max + 0.0 };
+        let still = velocity.iter().fold(true, |still, &speed| still & (speed == 0.0));
+        let t_max = if still { 0.0 } else { t_max + 0.0 };
         let backward = velocity.map(f32::is_sign_negative);
-        let front = from_fn(|k| if backward[k] { mover.min[k] } else { mover.max[k] });
-        let inverse = velocity.map(|speed| 1.0 / speed);
-        let mut slabs = Self {
+        let front = from_fn(|k| select_unpredictable(backward[k], mover.min[k], mover.max[k]));
+        let scales: [_; 3] = from_fn(|k| scales(velocity[k], front[k]));
+        Self {
             near: from_fn(|k| Face::new(k, backward[k])),
             far: from_fn(|k| Face::new(k, !backward[k])),
             front,
-            back: from_fn(|k| if backward[k] { mover.max[k] } else { mover.min[k] }),
-            to_entry: inverse,
-            to_exit: inverse.map(|inverse| inverse * STRETCH),
+            back: from_fn(|k| select_unpredictable(backward[k], mover.max[k], mover.min[k])),
+            to_entry: from_fn(|k| scales[k].0),
+            to_exit: from_fn(|k| scales[k].1),
             last: min(t_max, f32::MAX),
             limit: t_max * STRETCH,
-        };
-        let extreme = |k: usize| max(max(velocity[k].abs(), inverse[k].abs()), front[k].abs());
-        if (extreme(0) > HUGE) | (extreme(1) > HUGE) | (extreme(2) > HUGE) {
-            slabs.loosen(velocity);
-        }
-        slabs
-    }
-
-    /// Outside the exact range, enters sooner and leaves later than any rounding could.
-    fn loosen(&mut self, velocity: [f32; 3]) {
-        for (k, speed) in velocity.map(f32::abs).into_iter().enumerate() {
-            if speed == 0.0 {
-                continue;
-            }
-            if speed > HUGE || (HUGE..=f32::MAX).contains(&self.front[k].abs()) {
-                self.to_entry[k] = 0.0;
-                self.to_exit[k] *= 2.0;
-            } else {
-                self.to_entry[k] = self.to_entry[k].clamp(f32::MIN, f32::MAX);
-            }
         }
     }
 
@@ -99,6 +81,21 @@ impl Slabs {
     }
 }
 
+/// The factors that turn a distance along one axis into an entry time and an exit time.
+#[inline(always)]
+fn scales(speed: f32, front: f32) -> (f32, f32) {
+    let inverse = 1.0 / speed;
+    let (to_entry, to_exit) = (inverse, inverse * STRETCH);
+    // Outside the exact range, enter sooner and leave later than any rounding could.
+    if max(max(speed.abs(), inverse.abs()), front.abs()) <= HUGE || speed == 0.0 {
+        (to_entry, to_exit)
+    } else if speed.abs() > HUGE || (HUGE..=f32::MAX).contains(&front.abs()) {
+        (0.0, to_exit * 2.0)
+    } else {
+        (to_entry.clamp(f32::MIN, f32::MAX), to_exit)
+    }
+}
+
 /// A face of a box, numbered as its field is. An index of this type needs no bounds check.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(u32)]
@@ -118,6 +115,6 @@ impl Face {
     pub fn new(axis: usize, high: bool) -> Self {
         let (low_face, high_face) =
             [(Self::MinX, Self::MaxX), (Self::MinY, Self::MaxY), (Self::MinZ, Self::MaxZ)][axis];
-        core::hint::select_unpredictable(high, high_face, low_face)
+        select_unpredictable(high, high_face, low_face)
     }
 }

@@ -17,7 +17,8 @@ pub(crate) struct Keys {
 const LANE_BITS: u32 = LANES as u32 - 1;
 
 impl Keys {
-    pub const NONE: Self = Self { keys: [0; LANES], next: u32::MAX };
+    /// To be [filled](Self::fill) before use.
+    pub const NONE: Self = Self { keys: [0; LANES], next: 0 };
 
     /// Replaces the keys by the `lanes` of `values`, which have no sign and are not NaN.
     #[inline(always)]

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::partition::{Budget, HORIZON, Item, divide, size};
 use super::{Object, Place, Slot, Tree};
 use crate::shape::Aabb;
-use crate::simd::{LANES, SimdLevel, dispatch};
+use crate::simd::{LANES, SimdLevel, dispatch, prefetch};
 
 /// A builder's working memory. A scene that is built once lets it go; one that is built again
 /// keeps it, so that refilling allocates nothing.
@@ -67,6 +67,7 @@ impl Tree {
         items.clear();
         objects.clear();
         items.reserve_exact(self.slots.len());
+        objects.reserve_exact(if self.extras.is_plain() { 0 } else { self.slots.len() });
         self.object_slots().for_each(|slot| {
             let aabb = self.aabb(slot);
             let mut item = Item::new(&aabb, self.item(slot), PLAIN + items.len() as u32);
@@ -104,6 +105,11 @@ impl Tree {
             if starts[index] > 0 {
                 node = self.new_node(0, Place::Loose);
                 starts[node as usize] = starts[index];
+            }
+            if let Some(ahead) =
+                items.get(index + LANES).and_then(|item| objects.get(item.source as usize))
+            {
+                prefetch(ahead);
             }
             match objects.get(item.source as usize) {
                 Some(object) => self.append_object(node, object),

@@ -1,8 +1,9 @@
 //! Reading and changing objects where they lie. The commit then mends the tree around them.
 
 use super::{Place, Slot, Tree};
-use crate::kernel::{EMPTY_BOUNDS, differing, set_lane_aabb, valid};
+use crate::kernel::{Bounds, EMPTY_BOUNDS, differing, set_lane_aabb, valid};
 use crate::scene::Properties;
+use crate::scene::changes::Changes;
 use crate::shape::{Aabb, Kind, Shape};
 use crate::simd::{LANES, SimdLevel, dispatch, set_bits};
 
@@ -99,13 +100,9 @@ impl Tree {
         self.vacate(slot);
     }
 
-    /// [`reshape`](Self::reshape)s every object once, and reports the ids of those that changed.
+    /// [`reshape`](Self::reshape)s every object once, and records those that changed.
     #[inline]
-    pub fn reshape_all(
-        &mut self,
-        mut shape_of: impl FnMut(u32) -> Shape,
-        mut changed: impl FnMut(u32),
-    ) {
+    pub fn reshape_all(&mut self, mut shape_of: impl FnMut(u32) -> Shape, changes: &mut Changes) {
         // An object that changes shelves would be met twice, and would push others about. So such
         // objects stay in their lanes for now, and `Sorting` moves them even if `shape_of` panics.
         struct Sorting<'a>(&'a mut Tree, bool);
@@ -122,30 +119,45 @@ impl Tree {
             if tree.height(leaf) != 0 {
                 continue;
             }
-            // This loop does nothing else, so that the caller's cache misses overlap.
-            let (ids, len) = (tree.node(leaf).items, tree.len(leaf));
+            let (ids, mut bounds, mut not_boxes) = (tree.node(leaf).items, EMPTY_BOUNDS, 0);
             tree.prefetch(leaf + 2);
-            for (shape, &id) in shapes.iter_mut().zip(&ids).take(len) {
-                *shape = shape_of(id);
+            // This loop does little else, so that the caller's cache misses overlap.
+            for (lane, &id) in ids.iter().enumerate().take(tree.len(leaf)) {
+                let shape = shape_of(id);
+                set_lane_aabb(&mut bounds, lane, &shape.leaf_box());
+                if !matches!(shape, Shape::Aabb(_)) {
+                    (shapes[lane], not_boxes) = (shape, not_boxes | 1 << lane);
+                }
             }
-            set_bits(tree.reshape_leaf(leaf, &shapes, misplaced))
-                .for_each(|lane| changed(ids[lane % LANES]));
+            changes.record_lanes(
+                &ids,
+                tree.reshape_leaf(leaf, &bounds, &shapes, not_boxes, misplaced),
+            );
         }
     }
 
-    /// Replaces the shapes of a leaf, and returns the lanes that changed. Sets `misplaced` if one
-    /// now belongs on another shelf.
-    fn reshape_leaf(&mut self, leaf: u32, shapes: &[Shape; LANES], misplaced: &mut bool) -> u32 {
-        let (mut bounds, mut changed) = (EMPTY_BOUNDS, 0);
-        for (lane, shape) in shapes.iter().enumerate().take(self.len(leaf)) {
-            set_lane_aabb(&mut bounds, lane, &shape.leaf_box());
+    /// Gives a leaf new `bounds`, and `shapes` in the lanes of `not_boxes`. Returns the lanes that
+    /// changed, and sets `misplaced` if one now belongs on another shelf.
+    fn reshape_leaf(
+        &mut self,
+        leaf: u32,
+        bounds: &Bounds,
+        shapes: &[Shape; LANES],
+        not_boxes: u32,
+        misplaced: &mut bool,
+    ) -> u32 {
+        let (marks, mut changed) = (self.extras.marks(leaf), 0);
+        for lane in set_bits(not_boxes | u32::from(marks.spheres | marks.obbs) & self.lanes(leaf)) {
+            let shape =
+                if not_boxes >> lane & 1 == 1 { &shapes[lane] } else { &Shape::Aabb(Aabb::EMPTY) };
             changed |= u32::from(self.extras.set_shape(Slot::new(leaf, lane), shape)) << lane;
         }
         let old = &mut self.nodes[leaf as usize].bounds;
         let (moved, valid) = dispatch!(SimdLevel::best(), simd => {
-            (differing(simd, old, &bounds), valid(simd, Kind::Aabb, bounds.as_slice(), 0))
+            let moved = differing(simd, old, bounds);
+            *old = *bounds;
+            (moved, valid(simd, Kind::Aabb, bounds.as_slice(), 0))
         });
-        *old = bounds;
         *misplaced |=
             valid != if self.link(leaf).place == Place::Invalid { 0 } else { self.lanes(leaf) };
         if moved != 0 {

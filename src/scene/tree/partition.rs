@@ -226,8 +226,8 @@ fn best_plane(items: &[Item], budget: Budget) -> (usize, f32) {
     let (count, weight) = (items.len() as f32, items.len() as f32 / sample.len() as f32);
     let per_group = 1.0 / budget.room as f32;
     // Adding almost one and truncating rounds up, and is cheaper than dividing integers.
-    let groups = |items: f32| (items * per_group + 0.9999) as usize;
-    let blocks = |items: f32| (items * (1.0 / LANES as f32)).max(1.0);
+    let groups = |items: f32| (items * per_group + 0.9999) as i32;
+
     let mut best = (true, f32::INFINITY, 0, 0.0);
     // A short axis is not worth trying, unless the boxes differ so much that anything may win.
     let least_span = if spans.w > 0.5 * widest { 0.0 } else { 0.5 * widest };
@@ -241,8 +241,10 @@ fn best_plane(items: &[Item], budget: Budget) -> (usize, f32) {
         for bin in 1..BINS {
             (before, seen) = (before.union(bins[axis][bin - 1]), seen + counts[axis][bin - 1]);
             let left = seen as f32 * weight;
-            let cost = before.size() * blocks(left) + after[bin] * blocks(count - left);
-            let breaks = groups(left) + groups(count - left) > budget.groups;
+            // A side costs its size for each group that it will become.
+            let (first, second) = (groups(left).max(1), groups(count - left).max(1));
+            let cost = before.size() * first as f32 + after[bin] * second as f32;
+            let breaks = (first + second) as usize > budget.groups;
             if (breaks, cost) < (best.0, best.1) {
                 best = (breaks, cost, axis, keys.min[axis] + bin as f32 / scale[axis]);
             }

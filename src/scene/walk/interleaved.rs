@@ -37,14 +37,17 @@ pub(in crate::scene) fn run<S: Simd, B: Batch<S>>(simd: S, tree: &Tree, batch: &
 where
     B::Search: Copy,
 {
-    let Some((trail, top)) = Trail::at_root(tree) else {
+    let Some(root) = tree.root() else {
         while let Some(search) = batch.next() {
             batch.finish(&search);
         }
         return;
     };
     let Some(first) = batch.next() else { return };
-    let (mut searches, mut trails, mut levels) = ([first; WIDTH], [trail; WIDTH], [top; WIDTH]);
+    let mut trails = [Trail::NEW; WIDTH];
+    let top = trails.iter_mut().fold(0, |_, trail| trail.start(root));
+    let mut searches = [first; WIDTH];
+    let mut levels = [top; WIDTH];
     // Sets of searches, as bits: those in flight, and those that have just entered a node.
     let mut running = 1u32;
     for (index, slot) in searches.iter_mut().enumerate().skip(1) {

@@ -35,7 +35,7 @@ pub(in crate::scene) trait Search<S: Simd> {
 ///
 /// Levels count from the objects, which are level 0. The current one is kept by the caller.
 #[derive(Clone, Copy)]
-pub(super) struct Trail {
+pub(in crate::scene) struct Trail {
     keys: [Keys; LEVELS + 1],
     /// The exact floors of the node that was opened last.
     floors: [f32; LANES],
@@ -46,17 +46,18 @@ pub(super) struct Trail {
 }
 
 impl Trail {
-    /// A trail at the root, and the root's level.
+    pub const NEW: Self = Self {
+        keys: [Keys::NONE; LEVELS + 1],
+        floors: [0.0; LANES],
+        items: [0; LEVELS + 1],
+        lane: 0,
+    };
+
+    /// Goes to the root, and returns its level.
     #[inline(always)]
-    pub fn at_root(tree: &Tree) -> Option<(Self, u32)> {
-        let (root, height) = tree.root()?;
-        let trail = Self {
-            keys: [Keys::NONE; LEVELS + 1],
-            floors: [0.0; LANES],
-            items: [root; LEVELS + 1],
-            lane: 0,
-        };
-        Some((trail, height as u32 + 1))
+    pub fn start(&mut self, (root, height): (u32, usize)) -> u32 {
+        self.items[height + 1] = root;
+        height as u32 + 1
     }
 
     #[inline(always)]
@@ -111,8 +112,13 @@ impl Trail {
 
 /// Runs one search to its end.
 #[inline(always)]
-pub(in crate::scene) fn walk<S: Simd>(simd: S, tree: &Tree, search: &mut impl Search<S>) {
-    let Some((mut trail, top)) = Trail::at_root(tree) else { return };
+pub(in crate::scene) fn walk<S: Simd>(
+    simd: S,
+    tree: &Tree,
+    trail: &mut Trail,
+    search: &mut impl Search<S>,
+) {
+    let Some(top) = tree.root().map(|root| trail.start(root)) else { return };
     let mut level = top;
     loop {
         level += u32::from(!trail.open(simd, tree, search, level));

@@ -5,7 +5,7 @@
 //! Boulos and Shirley, "Ray Tracing Deformable Scenes using Dynamic Bounding Volume Hierarchies",
 //! 2007). Each ray does the arithmetic that it would do alone, so the results are the same.
 
-use super::ordered::{self, Search};
+use super::ordered::{self, Search, Trail};
 use super::searches::{Goal, value};
 use crate::kernel::{RayLanes, slab_test};
 use crate::output::Hit;
@@ -30,14 +30,16 @@ struct Packet<'a, S: Simd> {
     credit: i32,
 }
 
-/// What a test of one box costs in credit: with fewer rays to a box, single rays are faster.
-const TEST: i32 = 1;
+/// A packet gives up once it has tested this many more boxes than its rays have entered: with less
+/// than a ray to a box, single rays are faster.
+const CREDIT: i32 = 128;
 
 /// Casts `rays` together, and returns `false` with `out` untouched if that does not pay.
 #[inline(always)]
 pub(in crate::scene) fn cast<S: Simd>(
     simd: S,
     tree: &Tree,
+    trail: &mut Trail,
     rays: &[Ray; LANES],
     goal: &Goal,
     out: &mut [Option<Hit>; LANES],
@@ -52,9 +54,9 @@ pub(in crate::scene) fn cast<S: Simd>(
         ranks: [u64::MAX; LANES],
         limits,
         limit: hull.limit,
-        credit: 128 * TEST,
+        credit: CREDIT,
     };
-    ordered::walk(simd, tree, &mut packet);
+    ordered::walk(simd, tree, trail, &mut packet);
     if packet.credit < 0 {
         return false;
     }
@@ -72,7 +74,7 @@ impl<S: Simd> Packet<'_, S> {
         let (entries, rays) =
             self.lanes.test(&self.hull, &tree.node(slot.node()).bounds, slot.lane(), limits);
         let rays = rays.bits();
-        self.credit += rays.count_ones() as i32 - TEST;
+        self.credit += rays.count_ones() as i32 - 1;
 
         (entries, rays)
     }

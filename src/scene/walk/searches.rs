@@ -6,7 +6,7 @@ use crate::kernel::{Blocks, Measure, Nearest};
 use crate::output::Hit;
 use crate::query::{Collector, Options};
 use crate::scene::tree::{Slot, Tree};
-use crate::shape::{Casts, Motion, Shape};
+use crate::shape::{Motion, Ray, Shape};
 use crate::simd::{Floats, Mask, Simd};
 
 /// Tests the lanes of `node` that are in use and on the wanted layers.
@@ -146,9 +146,9 @@ impl<S: Simd, M: Measure, const N: usize> Search<S> for Least<'_, M, N> {
     }
 }
 
-/// The casts at `indices`, each for its first hit.
+/// The rays at `indices`, each for its first hit.
 pub(in crate::scene) struct FirstHits<'a, I> {
-    pub casts: Casts<'a>,
+    pub rays: &'a [Ray],
     pub indices: I,
     pub goal: &'a Goal<'a>,
     pub out: &'a mut [Option<Hit>],
@@ -161,7 +161,7 @@ impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S> for FirstHits<'a, I> {
     fn next(&mut self) -> Option<Self::Search> {
         loop {
             let index = self.indices.next()?;
-            match self.casts.motion(index) {
+            match Motion::of_ray(&self.rays[index]) {
                 Some(motion) => {
                     return Some(Least::new(motion, motion.path.t_max, index, self.goal));
                 }
