@@ -181,10 +181,10 @@ fn offset<S: Simd>(a: &[Floats<S>], b: [f32; 3]) -> [Floats<S>; 3] {
 /// The squared distance from `point` to each box. An axis with a NaN adds nothing.
 #[inline(always)]
 fn distance_squared<S: Simd>(boxes: &[Floats<S>; 6], point: [f32; 3]) -> Floats<S> {
-    let (low, high) = (offset(&boxes[..3], point), offset(&boxes[3..], point));
+    let low = offset(&boxes[..3], point);
     let mut gap = low;
     for k in 0..3 {
-        gap[k] = low[k].max(-high[k]).max(0.0);
+        gap[k] = low[k].max(low[k].filled(point[k]) - boxes[k + 3]).max(0.0);
     }
     dot(gap, gap)
 }

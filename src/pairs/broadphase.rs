@@ -11,7 +11,7 @@ use super::join::Join;
 use super::options::Rules;
 use super::probe::{Probe, Seeker};
 use crate::Error;
-use crate::output::{Ids, Pairs};
+use crate::output::{List, Pairs};
 use crate::scene::tree::{Slot, Tree};
 use crate::scene::{Bookmark, Scene};
 
@@ -51,7 +51,8 @@ pub struct Broadphase {
     adjacency: Adjacency,
     /// Whether `adjacency` describes `pairs`.
     linked: bool,
-    movers: Ids,
+    /// A slot above an id.
+    movers: List<u64>,
     tasks: Pairs,
     /// For each slot, the last mover's [`stamp`](Self::stamp) that found it.
     marks: Vec<u32>,
@@ -73,6 +74,9 @@ pub struct Events<'a> {
     /// The pairs now: [`Broadphase::pairs`].
     pub pairs: &'a [[u32; 2]],
 }
+
+/// The slot of a mover that is gone.
+const REMOVED: u32 = u32::MAX;
 
 /// Looking up a mover costs about as much as joining this many objects.
 const OBJECTS_A_MOVER: usize = 6;
@@ -143,8 +147,12 @@ impl Broadphase {
         movers: impl Iterator<Item = u32>,
         options: &PairOptions,
     ) -> bool {
+        // In the tree's order, one mover finds in the cache what the last one loaded.
         self.movers.clear();
-        movers.for_each(|id| self.movers.push(id));
+        movers.for_each(|id| {
+            self.movers.push(u64::from(tree.slots.get(id).unwrap_or(REMOVED)) << 32 | u64::from(id))
+        });
+        self.movers.sort_unstable();
         let movers = core::mem::take(&mut self.movers);
         let shapes = |slot| tree.shape(slot);
         let probe = Probe {
@@ -152,15 +160,18 @@ impl Broadphase {
             shapes: tree.extras.has_shapes().then_some(&shapes),
             options,
             seeker: |index: usize| {
-                tree.slot_of(movers[index]).map_or(Seeker::ABSENT, |slot| Seeker {
-                    shape: tree.shape(slot),
-                    bounds: tree.aabb(slot),
-                    layers: tree.extras.layers(slot),
-                    is_static: tree.extras.is_static(slot),
-                })
+                Some(Slot((movers[index] >> 32) as u32)).filter(|slot| slot.0 != REMOVED).map_or(
+                    Seeker::ABSENT,
+                    |slot| Seeker {
+                        shape: tree.shape(slot),
+                        bounds: tree.aabb(slot),
+                        layers: tree.extras.layers(slot),
+                        is_static: tree.extras.is_static(slot),
+                    },
+                )
             },
             report: |index: usize, slot: Slot| {
-                let (mover, other) = (movers[index], tree.item(slot));
+                let (mover, other) = (movers[index] as u32, tree.item(slot));
                 (mover != other && options.accepts(ordered(mover, other)))
                     .then_some([index as u32, slot.0])
             },
@@ -178,7 +189,7 @@ impl Broadphase {
                 let partners;
                 (partners, rest) =
                     rest.split_at(rest.iter().take_while(|found| found[0] == index as u32).count());
-                self.renew(tree, mover, partners);
+                self.renew(tree, mover as u32, partners);
             }
         }
         (self.movers, self.other) = (movers, found);

@@ -78,6 +78,14 @@ impl<'a> Edit<'a> {
         tree.reshape_all(|id| shape_of(id).into(), changes);
     }
 
+    /// [`set_all`](Self::set_all), shared with the current rayon pool where the scene holds only
+    /// boxes. The scene comes out the same. `shape_of` may be asked twice about an id.
+    #[cfg(feature = "parallel")]
+    pub fn par_set_all<S: Into<Shape>>(&mut self, shape_of: impl Fn(u32) -> S + Sync) {
+        let Scene { tree, changes, .. } = self.scene;
+        tree.reshape_all_shared(|id| shape_of(id).into(), changes);
+    }
+
     /// Replaces the properties of the object under `id`. Returns whether there is one.
     pub fn set_properties(&mut self, id: u32, properties: Properties) -> bool {
         let Some(slot) = self.scene.tree.slot_of(id) else { return false };
@@ -129,12 +137,56 @@ impl<'a> Edit<'a> {
     }
 }
 
-/// [`set`](Edit::set) for each id and shape.
+/// [`set`](Edit::set) for each id and shape. It is faster than single calls, because it asks for the
+/// objects' memory some way ahead.
 impl<S: Into<Shape>> Extend<(u32, S)> for Edit<'_> {
     fn extend<I: IntoIterator<Item = (u32, S)>>(&mut self, objects: I) {
         let objects = objects.into_iter();
         self.scene.tree.reserve(objects.size_hint().0.min(Scene::MAX_LEN));
-        objects.for_each(|(id, shape)| self.set(id, shape));
+        let mut queue = Queue { edit: self, waiting: [const { None }; AHEAD], next: 0 };
+        objects.for_each(|(id, shape)| queue.push(id, shape.into()));
+    }
+}
+
+/// How many objects wait for their memory.
+const AHEAD: usize = 8;
+
+/// Objects that are about to be set. Dropping it sets them, so a panic in an iterator loses none.
+struct Queue<'a, 'b> {
+    edit: &'a mut Edit<'b>,
+    waiting: [Option<(u32, Shape)>; AHEAD],
+    next: usize,
+}
+
+impl Queue<'_, '_> {
+    #[inline(always)]
+    fn push(&mut self, id: u32, shape: Shape) {
+        match self.edit.scene.tree.slot_of(id) {
+            // Waiting objects exist already, so a new one may pass them.
+            None => self.edit.add(&Object { id, shape, properties: Properties::new() }),
+            Some(slot) => {
+                self.edit.scene.tree.prefetch_object(slot);
+                self.set_oldest();
+                self.waiting[self.next] = Some((id, shape));
+                self.next = (self.next + 1) % AHEAD;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn set_oldest(&mut self) {
+        if let Some((id, shape)) = self.waiting[self.next].take() {
+            self.edit.set(id, shape);
+        }
+    }
+}
+
+impl Drop for Queue<'_, '_> {
+    fn drop(&mut self) {
+        for _ in 0..AHEAD {
+            self.set_oldest();
+            self.next = (self.next + 1) % AHEAD;
+        }
     }
 }
 

@@ -158,7 +158,7 @@ impl Aabb {
     }
 
     /// From the nearest point of a valid box to `point`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn offset_of(&self, point: DVec3) -> DVec3 {
         point - point.max(wide(self.min)).min(wide(self.max))
     }

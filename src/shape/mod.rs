@@ -7,6 +7,7 @@
 mod aabb;
 mod cast;
 mod circle;
+mod distance;
 mod frame;
 mod frustum;
 mod line;
@@ -43,8 +44,6 @@ pub(crate) use cast::{Casts, Motion};
 pub(crate) use frustum::WidePlane;
 pub(crate) use slabs::{Face, STRETCH, Slabs};
 pub(crate) use transform::{BOUNDS_FLOOR, BOUNDS_SLACK};
-
-use float::{SLACK, round_up, wide};
 
 /// Any solid: what a scene holds, and what an overlap query asks about.
 ///
@@ -127,25 +126,13 @@ impl Shape {
     }
 
     /// [`distance`](Self::distance), for a valid shape and a finite point.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn valid_distance(&self, point: [f32; 3]) -> f32 {
-        // Lowering by part of the overlap test's slack keeps an exact distance exact when it is
-        // rounded up. No shape is nearer than its bounds, which is what lets a tree prune.
-        const LOWER: f64 = 1.0 - SLACK / 4.0;
-        let bounds = if let Self::Aabb(aabb) = self { *aabb } else { self.bounds() };
-        let to_bounds = bounds.offset_of(wide(point)).length();
-        let gap = match self {
-            Self::Aabb(_) => 0.0,
-            Self::Sphere(sphere) => {
-                wide(point).distance(wide(sphere.center)) * LOWER - f64::from(sphere.radius)
-            }
-            Self::Obb(obb) => frame::Frame::of_obb(obb).offset_of(wide(point)).length() * LOWER,
-        };
-        let distance = round_up(gap.max(to_bounds * LOWER));
-        // The overlap test compares bounds exactly, so it sees a shortfall that `f64` cannot.
-        let short = f64::from(distance) < to_bounds * (1.0 + SLACK)
-            && !Sphere::new(point, distance).bounds().meets(&bounds);
-        if short { distance.next_up() } else { distance }
+        match self {
+            Self::Aabb(aabb) => distance::to_aabb(aabb, point),
+            Self::Sphere(sphere) => distance::to_sphere(sphere, point),
+            Self::Obb(obb) => distance::to_obb(obb, point),
+        }
     }
 }
 

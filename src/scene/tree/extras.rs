@@ -190,12 +190,14 @@ impl Extras {
         self.spheres.block(marks.sphere_block)
     }
 
-    /// Starts loading the spheres of the leaf of `slot`, if it has some.
+    /// Starts loading the shape at `slot`, unless it is a box.
     #[inline(always)]
-    pub fn prefetch_sphere(&self, slot: Slot) {
+    pub fn prefetch_shape(&self, slot: Slot) {
         let marks = self.marks(slot.node());
-        if marks.spheres != 0 {
+        if has(marks.spheres, slot.lane()) {
             prefetch(self.spheres(&marks));
+        } else if has(marks.obbs, slot.lane()) {
+            prefetch(&self.obbs(&marks)[slot.lane()]);
         }
     }
 

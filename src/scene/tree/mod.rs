@@ -13,6 +13,7 @@ mod insert;
 mod morton;
 mod objects;
 mod partition;
+mod reshape_all;
 mod upkeep;
 #[cfg(test)]
 mod validate;
@@ -141,6 +142,9 @@ pub(crate) struct Tree {
     turnover: usize,
     /// The new boxes of one level, in a parallel commit.
     boxes: crate::output::List<Aabb>,
+    /// For each node, what the threads of a parallel reshaping did to it.
+    #[cfg(feature = "parallel")]
+    reshaped: Vec<Option<u16>>,
     scratch: build::Scratch,
 }
 

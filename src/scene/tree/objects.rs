@@ -1,11 +1,9 @@
 //! Reading and changing objects where they lie. The commit then mends the tree around them.
 
 use super::{Place, Slot, Tree};
-use crate::kernel::{Bounds, EMPTY_BOUNDS, differing, set_lane_aabb, valid};
 use crate::scene::Properties;
-use crate::scene::changes::Changes;
-use crate::shape::{Aabb, Kind, Shape};
-use crate::simd::{LANES, SimdLevel, dispatch, set_bits};
+use crate::shape::{Aabb, Shape};
+use crate::simd::prefetch;
 
 /// All that is known of an object.
 #[derive(Clone, Copy)]
@@ -56,6 +54,14 @@ impl Tree {
         self.link(slot.node()).place != Place::Invalid
     }
 
+    /// Starts loading what reshaping the object at `slot` touches.
+    #[inline(always)]
+    pub fn prefetch_object(&self, slot: Slot) {
+        prefetch(&self.node(slot.node()).bounds);
+        prefetch(self.link(slot.node()));
+        self.extras.prefetch_shape(slot);
+    }
+
     /// Makes room for a scene of at least `objects`.
     pub fn reserve(&mut self, objects: usize) {
         if objects > self.slots.len() {
@@ -95,91 +101,9 @@ impl Tree {
     }
 
     #[cold]
-    fn change_shelves(&mut self, slot: Slot, shape: &Shape) {
+    pub(super) fn change_shelves(&mut self, slot: Slot, shape: &Shape) {
         self.shelve(&Object { shape: *shape, ..self.object(slot) });
         self.vacate(slot);
-    }
-
-    /// [`reshape`](Self::reshape)s every object once, and records those that changed.
-    #[inline]
-    pub fn reshape_all(&mut self, mut shape_of: impl FnMut(u32) -> Shape, changes: &mut Changes) {
-        // An object that changes shelves would be met twice, and would push others about. So such
-        // objects stay in their lanes for now, and `Sorting` moves them even if `shape_of` panics.
-        struct Sorting<'a>(&'a mut Tree, bool);
-        impl Drop for Sorting<'_> {
-            fn drop(&mut self) {
-                if self.1 {
-                    self.0.sort_out();
-                }
-            }
-        }
-        let Sorting(tree, misplaced) = &mut Sorting(self, false);
-        let mut shapes = [Shape::Aabb(Aabb::EMPTY); LANES];
-        for leaf in 0..tree.nodes.len() as u32 {
-            if tree.height(leaf) != 0 {
-                continue;
-            }
-            let (ids, mut bounds, mut not_boxes) = (tree.node(leaf).items, EMPTY_BOUNDS, 0);
-            tree.prefetch(leaf + 2);
-            // This loop does little else, so that the caller's cache misses overlap.
-            for (lane, &id) in ids.iter().enumerate().take(tree.len(leaf)) {
-                let shape = shape_of(id);
-                set_lane_aabb(&mut bounds, lane, &shape.leaf_box());
-                if !matches!(shape, Shape::Aabb(_)) {
-                    (shapes[lane], not_boxes) = (shape, not_boxes | 1 << lane);
-                }
-            }
-            changes.record_lanes(
-                &ids,
-                tree.reshape_leaf(leaf, &bounds, &shapes, not_boxes, misplaced),
-            );
-        }
-    }
-
-    /// Gives a leaf new `bounds`, and `shapes` in the lanes of `not_boxes`. Returns the lanes that
-    /// changed, and sets `misplaced` if one now belongs on another shelf.
-    fn reshape_leaf(
-        &mut self,
-        leaf: u32,
-        bounds: &Bounds,
-        shapes: &[Shape; LANES],
-        not_boxes: u32,
-        misplaced: &mut bool,
-    ) -> u32 {
-        let (marks, mut changed) = (self.extras.marks(leaf), 0);
-        for lane in set_bits(not_boxes | u32::from(marks.spheres | marks.obbs) & self.lanes(leaf)) {
-            let shape =
-                if not_boxes >> lane & 1 == 1 { &shapes[lane] } else { &Shape::Aabb(Aabb::EMPTY) };
-            changed |= u32::from(self.extras.set_shape(Slot::new(leaf, lane), shape)) << lane;
-        }
-        let old = &mut self.nodes[leaf as usize].bounds;
-        let (moved, valid) = dispatch!(SimdLevel::best(), simd => {
-            let moved = differing(simd, old, bounds);
-            *old = *bounds;
-            (moved, valid(simd, Kind::Aabb, bounds.as_slice(), 0))
-        });
-        *misplaced |=
-            valid != if self.link(leaf).place == Place::Invalid { 0 } else { self.lanes(leaf) };
-        if moved != 0 {
-            self.mark_dirty(leaf);
-        }
-        changed | moved
-    }
-
-    /// Moves objects that have become invalid to their shelf, and mended ones off it.
-    #[cold]
-    fn sort_out(&mut self) {
-        for leaf in 0..self.nodes.len() as u32 {
-            let mut lane = 0;
-            while self.height(leaf) == 0 && lane < self.len(leaf) {
-                let slot = Slot::new(leaf, lane);
-                if self.aabb(slot).is_valid() == self.is_valid(slot) {
-                    lane += 1;
-                } else {
-                    self.change_shelves(slot, &self.shape(slot));
-                }
-            }
-        }
     }
 
     /// Returns whether they differ from the old ones.

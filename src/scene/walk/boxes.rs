@@ -16,6 +16,9 @@ use crate::simd::{Ints, LANES, Simd, compress};
 /// A list is worked off before the one above it goes on, so this bounds memory and not results.
 const LIST: usize = 128;
 
+/// How many leaves ahead their memory is asked for.
+const AHEAD: usize = 6;
+
 /// The lists. An entry is a node's number times 16, plus a query's.
 pub(crate) struct Frontier([[u32; LIST + LANES]; LEVELS]);
 
@@ -54,7 +57,11 @@ impl Frontier {
         let mut level = top;
         while level <= top {
             if level == 0 {
-                for &entry in &self.0[0][core::mem::take(&mut waiting[0])] {
+                let leaves = &self.0[0][core::mem::take(&mut waiting[0])];
+                for (index, &entry) in leaves.iter().enumerate() {
+                    if let Some(ahead) = leaves.get(index + AHEAD) {
+                        tree.prefetch(ahead / LANES as u32);
+                    }
                     let (leaf, query) = (entry / LANES as u32, entry as usize % LANES);
                     found(
                         query,

@@ -70,7 +70,7 @@ where
         let (visiting, mut over) = (on_level(simd, &levels, 0), on_level(simd, &levels, top + 1));
         entered &= !visiting;
         if tree.extras.has_shapes() {
-            each(visiting).for_each(|index| tree.extras.prefetch_sphere(trails[index].picked(0)));
+            each(visiting).for_each(|index| tree.extras.prefetch_shape(trails[index].picked(0)));
         }
         each(entered).for_each(|index| tree.prefetch(trails[index].item(levels[index])));
         for index in each(visiting) {

@@ -39,6 +39,7 @@ macro_rules! optional {
 /// Every peer by name, in the order in which they run. `None` means that its feature is off.
 pub const PEERS: &[(&str, Option<Run>)] = &[
     ("cullet", Some(cullet::run)),
+    ("cullet-threads", Some(cullet::run_threads)),
     #[cfg(target_arch = "x86_64")]
     ("limit", Some(limit::run)),
     optional!("bevy", bevy::run),

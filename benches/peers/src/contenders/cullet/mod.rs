@@ -3,11 +3,14 @@
 mod flat;
 mod pairs;
 mod scene;
+mod threads;
 
 use cullet::{Aabb, Frustum, Obb, Plane, Ray, Sphere};
 
 use crate::bench::Bench;
 use crate::workloads::{self, T_MAX};
+
+pub use threads::run as run_threads;
 
 pub fn run(bench: &Bench) {
     flat::run(bench);
