@@ -1,4 +1,49 @@
-//! SIMD-batched collision queries.
+//! SIMD-batched collision queries: culling, rays, sweeps, overlaps, neighbours and pairs, on
+//! thousands to millions of spheres and boxes a frame.
+//!
+//! ```
+//! use cullet::{Aabb, Ids, Queries, Ray, Scene, Sphere};
+//!
+//! let mut scene = Scene::new();
+//! let mut edit = scene.edit();
+//! edit.set(1, Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]));
+//! edit.set(2, Sphere::new([0.0, 1.0, 0.0], 1.0));
+//! edit.commit();
+//!
+//! let hit = scene.cast(&Ray::new([0.0, 5.0, 0.0], [0.0, -1.0, 0.0])).unwrap();
+//! assert_eq!((hit.id, hit.t), (2, 3.0));
+//!
+//! let mut touching = Ids::new();
+//! scene.query().sorted().overlap([0.0, 0.0, 0.0], &mut touching);
+//! assert_eq!(*touching, [1, 2]);
+//! ```
+//!
+//! | For | Start at |
+//! |---|---|
+//! | Objects that last from frame to frame | [`Scene`] |
+//! | Objects that all change, or an engine's own columns | [`Store`], [`Columns`] |
+//! | The queries of both, and their options | [`Queries`], [`Query`] |
+//! | Overlapping pairs | [`Broadphase`], [`PairFinder`] |
+//! | Many cameras and lights at once | [`View`], [`Visibility`] |
+//! | Single shapes | [`Shape`], [`Ray`], [`Sweep`], [`Frustum`], [`Plane`] |
+//!
+//! # The contract
+//!
+//! - Shapes are closed and solid: touching is a hit, and a ray that starts inside hits at zero.
+//! - What truly touches is reported. Rounding errs towards a hit, by about a millionth of the
+//!   magnitudes involved. Box against box is exact.
+//! - The [`reference`](mod@reference), every instruction set and every thread count give the same
+//!   bits. Ties go to the lowest id.
+//! - A shape with a NaN or a negative size matches nothing, and hurts nothing else.
+//! - Infinite, flat and point shapes are valid, and nothing assumes a unit of length.
+//!
+//! Vectors come in as anything that converts to `[f32; 3]`, and matrices as column arrays, so any
+//! version of glam or nalgebra fits.
+//!
+//! # Features
+//!
+//! `std` detects the processor at run time, and `parallel` adds rayon. Both are on by default.
+//! Without them the crate is `no_std` with `alloc`.
 
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 #![deny(unsafe_code)]
@@ -40,6 +85,14 @@ pub use shape::{
 };
 pub use simd::SimdLevel;
 pub use view::{Job, Jobs, Reason, Seen, View, Visibility};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/queries.md")]
+mod queries_guide {}
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/geometry.md")]
