@@ -12,12 +12,14 @@ mod proximity;
 mod rays;
 mod report;
 mod timing;
+mod views;
 
 pub use check::Check;
 pub use lists::SPARE_SLOTS;
 pub use pairs::Pair;
 pub use rays::{RayBatch, RayQuery};
 pub use report::print_header;
+pub use views::Frame;
 
 use crate::workloads::Scene;
 use report::Row;
@@ -33,6 +35,7 @@ pub enum Group {
     Frames,
     Overlap,
     Knn,
+    Views,
 }
 
 impl Group {
@@ -44,6 +47,7 @@ impl Group {
         ("frames", Self::Frames),
         ("overlap", Self::Overlap),
         ("knn", Self::Knn),
+        ("views", Self::Views),
     ];
 }
 

@@ -9,6 +9,7 @@ mod placed;
 mod rng;
 mod shapes;
 mod synthetic;
+mod views;
 
 use std::path::Path;
 
@@ -17,6 +18,7 @@ use glam::Vec3A;
 pub use placed::Placed;
 pub use shapes::{Aabb, Frustum, Kind, Ray, Shape, Sphere};
 use synthetic::Layout;
+pub use views::{NEAR, Rig, VIEW_COUNT, Views};
 
 /// The length of every ray.
 pub const T_MAX: f32 = 1e9;

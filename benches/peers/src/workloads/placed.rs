@@ -18,6 +18,11 @@ impl Scene {
         self.placed(|rng| rng.direction())
     }
 
+    /// Each box with its centre and size, turned about the y axis.
+    pub fn turned(&self) -> Vec<Placed> {
+        self.placed(|_| Vec3A::Y)
+    }
+
     fn placed(&self, mut axis: impl FnMut(&mut Rng) -> Vec3A) -> Vec<Placed> {
         let mut rng = Rng::new(self.len() as u64);
         let place = |aabb: &super::Aabb| {

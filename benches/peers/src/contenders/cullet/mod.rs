@@ -4,6 +4,7 @@ mod flat;
 mod pairs;
 mod scene;
 mod threads;
+mod views;
 
 use cullet::{Aabb, Frustum, Obb, Plane, Ray, Sphere};
 
@@ -16,6 +17,7 @@ pub fn run(bench: &Bench) {
     flat::run(bench);
     scene::run(bench);
     pairs::run(bench);
+    views::run(bench);
 }
 
 fn to_aabb(aabb: &workloads::Aabb) -> Aabb {
@@ -35,7 +37,10 @@ fn to_ray(ray: &workloads::Ray) -> Ray {
     Ray::new(ray.origin, ray.direction).with_t_max(T_MAX)
 }
 
+fn to_plane(plane: glam::Vec4) -> Plane {
+    Plane { normal: plane.truncate().into(), distance: -plane.w }
+}
+
 fn to_frustum(planes: &workloads::Frustum) -> Frustum {
-    let planes = planes.map(|plane| Plane { normal: plane.truncate().into(), distance: -plane.w });
-    Frustum::from_planes(&planes).expect("the workload's planes are valid")
+    Frustum::from_planes(&planes.map(to_plane)).expect("the workload's planes are valid")
 }
