@@ -6,7 +6,7 @@ use super::Scene;
 use super::tree::Tree;
 use super::walk::boxes::Frontier;
 use super::walk::ordered::Trail;
-use super::walk::region::{self, Select, emit_ids, test_leaf};
+use super::walk::region::{self, Select, accepted, emit_ids, test_leaf};
 use super::walk::searches::{FirstHits, Goal, MOST_NEIGHBOURS, Neighbours, Single};
 use super::walk::{interleaved, ordered, packet};
 use crate::kernel::{Nearest, Overlap, Scope};
@@ -44,7 +44,7 @@ impl Container for Tree {
 
     fn select(&self, region: AnyRegion, options: &Options, part: Part, out: &mut Ids) {
         with_region!(region => dispatch!(options.level, simd => {
-            region::walk(simd, self, &mut Select { region, options, out }, part)
+            region::walk(simd, self, &Select { region, options }, part, out)
         }));
     }
 
@@ -191,7 +191,7 @@ impl Tree {
                 if query.as_aabb().is_none() || marks.spheres | marks.obbs != 0 {
                     lanes = test_leaf(simd, self, query, leaf, lanes, Scope::UNKNOWN);
                 }
-                emit_ids(simd, self, leaf, lanes, options, items);
+                emit_ids(simd, self, leaf, accepted(self, leaf, lanes, options), items);
                 ends[index % LANES] = items.len();
                 ControlFlow::Continue(())
             },

@@ -3,10 +3,10 @@
 use super::View;
 use crate::kernel::{Blocks, Cull, Overlap, Region, Scope, Split};
 use crate::output::Ids;
-use crate::query::Options;
+
 use crate::query::threads::Part;
 use crate::scene::tree::Tree;
-use crate::scene::walk::region::{self, Sieve, emit_ids, split_node, test_leaf};
+use crate::scene::walk::region::{self, Sieve, split_node, test_leaf};
 use crate::simd::{Floats, Simd, SimdLevel, dispatch};
 
 struct ViewSieve<'a> {
@@ -15,8 +15,6 @@ struct ViewSieve<'a> {
     sphere: Option<Overlap>,
     /// Cleared by an invalid sphere, which leaves only what is never culled.
     volume: u32,
-    options: Options<'a>,
-    out: &'a mut Ids,
 }
 
 /// Overwrites `out` with what `view` sees.
@@ -24,15 +22,8 @@ pub(super) fn list(tree: &Tree, view: &View, level: SimdLevel, out: &mut Ids) {
     out.clear();
     let sphere = view.sphere.and_then(|sphere| Overlap::new(sphere.into()));
     let volume = if sphere.is_none() && view.sphere.is_some() { 0 } else { u32::MAX };
-    let mut sieve = ViewSieve {
-        view,
-        frustum: Cull::new(&view.frustum),
-        sphere,
-        volume,
-        options: Options::default(),
-        out,
-    };
-    dispatch!(level, simd => region::walk(simd, tree, &mut sieve, Part::WHOLE));
+    let sieve = ViewSieve { view, frustum: Cull::new(&view.frustum), sphere, volume };
+    dispatch!(level, simd => region::walk(simd, tree, &sieve, Part::WHOLE, out));
     out.keep_headroom();
 }
 
@@ -84,8 +75,8 @@ impl Sieve for ViewSieve<'_> {
     }
 
     #[inline(always)]
-    fn emit<S: Simd>(&mut self, simd: S, tree: &Tree, leaf: u32, lanes: u32) {
-        emit_ids(simd, tree, leaf, lanes, &self.options, self.out);
+    fn takes_all(&self, tree: &Tree) -> bool {
+        self.view.layers.is_none() && !self.view.has_min_size() && !tree.extras.has_properties()
     }
 }
 

@@ -19,14 +19,16 @@ pub(crate) trait Sieve {
     /// Which children of an inner node to enter.
     fn split<S: Simd>(&self, simd: S, tree: &Tree, node: u32, scope: Option<Scope>) -> Split;
 
-    /// Which objects of a leaf match, as bits. It may drop more in [`emit`](Self::emit).
+    /// Which objects of a leaf match, as bits.
     fn leaf<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, scope: Option<Scope>) -> u32;
 
-    fn emit<S: Simd>(&mut self, simd: S, tree: &Tree, leaf: u32, lanes: u32);
+    /// Whether every object in a subtree that is held matches.
+    fn takes_all(&self, tree: &Tree) -> bool;
 }
 
+/// Appends the ids of the matches in one part.
 #[inline(always)]
-pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &mut impl Sieve, part: Part) {
+pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &impl Sieve, part: Part, out: &mut Ids) {
     let Some((root, top)) = tree.root() else { return };
     // Parts are shares of the root's grandchildren. A tree too low for that goes to the first.
     let share = if top > 2 { part.of(LANES * LANES) } else { 0..LANES * LANES };
@@ -35,7 +37,7 @@ pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &mut impl Sieve, part: 
     }
     if top == 0 {
         let lanes = sieve.leaf(simd, tree, root, Some(sieve.scope()));
-        return sieve.emit(simd, tree, root, lanes);
+        return emit_ids(simd, tree, root, lanes, out);
     }
     // Of the children of a node that spans `16 * width` grandchildren from `first`, those in the share.
     let shared = |first: usize, width: usize| {
@@ -44,6 +46,7 @@ pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &mut impl Sieve, part: 
             & !below(share.start.saturating_sub(first) / width)
     };
 
+    let takes_all = sieve.takes_all(tree);
     let mut path = [(root, Split::new(0, 0)); LEVELS];
     let (mut level, mut node, mut scope, mut allowed) =
         (top, root, Some(sieve.scope()), shared(0, LANES));
@@ -51,7 +54,11 @@ pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &mut impl Sieve, part: 
         let mut split = sieve.split(simd, tree, node, scope);
         split.touched &= allowed;
         if level == 1 {
-            leaves(simd, tree, sieve, node, &split);
+            if scope.is_none() && takes_all {
+                whole_leaves(tree, node, out);
+            } else {
+                leaves(simd, tree, sieve, node, &split, out);
+            }
             level += 1;
         } else {
             path[level] = (node, split);
@@ -75,7 +82,14 @@ pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &mut impl Sieve, part: 
 /// Visits the leaves under `twig`. Held and tested leaves get a loop each, because a branch between
 /// them could not be predicted.
 #[inline(always)]
-fn leaves<S: Simd>(simd: S, tree: &Tree, sieve: &mut impl Sieve, twig: u32, split: &Split) {
+fn leaves<S: Simd>(
+    simd: S,
+    tree: &Tree,
+    sieve: &impl Sieve,
+    twig: u32,
+    split: &Split,
+    out: &mut Ids,
+) {
     let (leaves, mut matches) = (&tree.node(twig).items, [0; LANES]);
     for lane in set_bits(split.touched & !split.held) {
         tree.prefetch(leaves[lane % LANES]);
@@ -88,9 +102,28 @@ fn leaves<S: Simd>(simd: S, tree: &Tree, sieve: &mut impl Sieve, twig: u32, spli
         matches[lane % LANES] =
             sieve.leaf(simd, tree, leaves[lane % LANES], Some(split.scope(lane)));
     }
+    let (room, mut count) = (out.spare::<{ LANES * LANES }>(), 0);
     for lane in set_bits(split.touched) {
-        sieve.emit(simd, tree, leaves[lane % LANES], matches[lane % LANES]);
+        let ids = Ints::load(simd, &tree.node(leaves[lane % LANES]).items);
+        count += compress(
+            simd,
+            ids,
+            matches[lane % LANES],
+            room[count..].first_chunk_mut().expect("16 leaves fit"),
+        );
     }
+    out.advance(count);
+}
+
+/// Appends every id under `twig`. A leaf's are packed at its front, so each leaf is one copy.
+#[inline(always)]
+fn whole_leaves(tree: &Tree, twig: u32, out: &mut Ids) {
+    let (room, mut count) = (out.spare::<{ LANES * LANES }>(), 0);
+    for &leaf in &tree.node(twig).items[..tree.lanes(twig).count_ones() as usize] {
+        room[count..count + LANES].copy_from_slice(&tree.node(leaf).items);
+        count += tree.lanes(leaf).count_ones() as usize;
+    }
+    out.advance(count);
 }
 
 /// Tests the children of `node`, or holds them all if there is no `scope`.
@@ -150,23 +183,21 @@ pub(crate) fn test_leaf<S: Simd>(
     matches as u32
 }
 
-/// Appends the ids in those `lanes` of `leaf` that the predicate accepts.
+/// Those `lanes` of `leaf` whose ids the predicate accepts.
 #[inline(always)]
-pub(crate) fn emit_ids<S: Simd>(
-    simd: S,
-    tree: &Tree,
-    leaf: u32,
-    mut lanes: u32,
-    options: &Options,
-    out: &mut Ids,
-) {
-    let ids = &tree.node(leaf).items;
+pub(crate) fn accepted(tree: &Tree, leaf: u32, mut lanes: u32, options: &Options) -> u32 {
     if let Some(accepts) = options.predicate {
         for lane in set_bits(lanes) {
-            lanes ^= u32::from(!accepts(ids[lane % LANES])) << lane;
+            lanes ^= u32::from(!accepts(tree.item(Slot::new(leaf, lane)))) << lane;
         }
     }
-    let count = compress(simd, Ints::load(simd, ids), lanes, out.spare());
+    lanes
+}
+
+/// Appends the ids in those `lanes` of `leaf`.
+#[inline(always)]
+pub(crate) fn emit_ids<S: Simd>(simd: S, tree: &Tree, leaf: u32, lanes: u32, out: &mut Ids) {
+    let count = compress(simd, Ints::load(simd, &tree.node(leaf).items), lanes, out.spare());
     out.advance(count);
 }
 
@@ -174,7 +205,6 @@ pub(crate) fn emit_ids<S: Simd>(
 pub(crate) struct Select<'a, R> {
     pub region: &'a R,
     pub options: &'a Options<'a>,
-    pub out: &'a mut Ids,
 }
 
 impl<R: Region> Sieve for Select<'_, R> {
@@ -193,14 +223,15 @@ impl<R: Region> Sieve for Select<'_, R> {
     #[inline(always)]
     fn leaf<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, scope: Option<Scope>) -> u32 {
         let lanes = tree.lanes(leaf) & tree.extras.on_layers(simd, leaf, self.options.layers);
-        match scope {
+        let lanes = match scope {
             Some(scope) => test_leaf(simd, tree, self.region, leaf, lanes, scope),
             None => lanes,
-        }
+        };
+        accepted(tree, leaf, lanes, self.options)
     }
 
     #[inline(always)]
-    fn emit<S: Simd>(&mut self, simd: S, tree: &Tree, leaf: u32, lanes: u32) {
-        emit_ids(simd, tree, leaf, lanes, self.options, self.out);
+    fn takes_all(&self, _: &Tree) -> bool {
+        self.options.layers.is_none() && self.options.predicate.is_none()
     }
 }
