@@ -18,7 +18,7 @@ pub struct Seen {
     ids: Ids,
     bits: Bits,
     has_bits: bool,
-    /// The view that `sorted` is of, if it asked for history.
+    /// A view with the volume that `sorted` is of, if it asked for history.
     tracked: Option<View>,
     /// The ids in ascending order, now and in the call before.
     sorted: Vec<u32>,
@@ -53,9 +53,9 @@ impl Seen {
         self.tracked.as_ref().map(|_| &*self.left)
     }
 
-    /// Whether a picture from this view is out of date, if [asked for](View::with_history): the
-    /// view differs, an object entered or left, or one that it sees has a new shape or properties.
-    /// While this is `Some(false)` a shadow map can be kept.
+    /// Whether a picture from this view is out of date, if [asked for](View::with_history): its
+    /// volume differs, an object entered or left, or one that it sees has a new shape or
+    /// properties. While this is `Some(false)` a shadow map can be kept.
     ///
     /// After changes to more than a quarter of the scene, any view that sees something may say yes.
     pub fn changed(&self) -> Option<bool> {
@@ -121,7 +121,9 @@ impl Seen {
         self.left.extend(old);
         self.entered.extend(new);
 
-        let same_view = self.tracked.as_ref() == Some(view);
+        // Filters only choose objects, so a change to them shows in what entered and left.
+        let same_volume = (self.tracked.as_ref())
+            .is_some_and(|was| was.frustum == view.frustum && was.sphere == view.sphere);
         let touched = |edited: &[u32]| {
             let (few, many) = if edited.len() < self.sorted.len() {
                 (edited, &*self.sorted)
@@ -130,11 +132,11 @@ impl Seen {
             };
             few.iter().any(|id| many.binary_search(id).is_ok())
         };
-        self.changed = !same_view
+        self.changed = !same_volume
             || !self.entered.is_empty()
             || !self.left.is_empty()
             || edited.map_or(!self.sorted.is_empty(), touched);
-        if !same_view {
+        if !same_volume {
             self.tracked = Some(view.clone());
         }
     }
