@@ -19,6 +19,12 @@ fn from_apex(light: Sphere, normals: &[DVec3]) -> View {
     View::frustum(Frustum::from_wide(&planes[..normals.len()], None, None)).with_sphere(light)
 }
 
+fn reach(position: [f32; 3], range: f32) -> Result<Sphere, Error> {
+    error::finite("position", &position)?;
+    error::length("range", range)?;
+    Ok(Sphere::new(position, range))
+}
+
 fn unit(direction: [f32; 3]) -> Result<DVec3, Error> {
     error::finite("direction", &direction)?;
     wide(direction).try_normalize().ok_or(Error::Degenerate("the direction is zero"))
@@ -49,7 +55,7 @@ impl View {
         half_angle: f32,
         range: f32,
     ) -> Result<Self, Error> {
-        let (light, axis) = (Sphere::try_new(position, range)?, unit(direction.into())?);
+        let (light, axis) = (reach(position.into(), range)?, unit(direction.into())?);
         error::length("angle", half_angle)?;
         // A right angle in `f32` is a little more than one.
         if f64::from(half_angle) > FRAC_PI_2 {
@@ -72,7 +78,7 @@ impl View {
     ///
     /// If the position is not finite, or the range is negative or NaN.
     pub fn point_light(position: impl Into<[f32; 3]>, range: f32) -> Result<[Self; 6], Error> {
-        let light = Sphere::try_new(position, range)?;
+        let light = reach(position.into(), range)?;
         Ok(from_fn(|face| {
             let [ahead, a, b] = from_fn(|turn| DVec3::AXES[(face / 2 + turn) % 3]);
             let ahead = if face % 2 == 0 { ahead } else { -ahead };
