@@ -1,0 +1,140 @@
+//! What searches allocate.
+
+use std::ops::ControlFlow;
+
+use cullet::{Aabb, Aabbs, Broadphase, Error, PairFinder, PairOptions, Scene, Spheres};
+
+use crate::cap::capped;
+use crate::common::{World, usage};
+use crate::stage::{Cast, Stage};
+
+const MIB: usize = 1 << 20;
+
+#[test]
+fn a_warm_finder_allocates_nothing() {
+    let mut world = World::new(1);
+    let boxes: Aabbs = (0..1500).map(|_| world.aabb()).collect();
+    let balls: Spheres = (0..700).map(|_| world.sphere()).collect();
+    let scene = Stage::new(world, Cast::MIXED, 500).scene;
+    let (mut finder, options) = (PairFinder::new(), PairOptions::new());
+    let mut search = || {
+        finder.find(&boxes, &options).unwrap();
+        finder.find(&balls.range(100..), &options.within(1.0)).unwrap();
+        finder.find((&boxes, &balls), &options).unwrap();
+        finder.find(&scene, &options).unwrap();
+        finder.visit(&boxes, &options, |_| ControlFlow::<()>::Continue(())).unwrap();
+    };
+    search();
+    assert_eq!(usage(search).calls, 0);
+}
+
+#[test]
+fn a_warm_broadphase_allocates_nothing() {
+    for id_step in [1, 2_000_003] {
+        let mut stage = Stage::new(World::new(2), Cast { id_step, ..Cast::MIXED }, 1000);
+        let (start, mut broadphase) = (stage.clone(), Broadphase::new());
+        // The same frames each round, so that counts stay within their earlier peaks.
+        let mut round = || {
+            let mut edits: Vec<_> = stage.objects.keys().map(|&id| (id, None)).collect();
+            edits.extend(start.objects.iter().map(|(&id, &object)| (id, Some(object))));
+            stage.commit(&edits);
+            stage.world = start.world.clone();
+            let frame = |movers| {
+                stage.stir(movers);
+                let update = || {
+                    broadphase.update(&stage.scene, &PairOptions::new()).unwrap();
+                    broadphase.events();
+                };
+                usage(update).calls
+            };
+            [0, 30, 60, 1000, 5, 0, 500, 700, 40].map(frame)
+        };
+        round();
+        round();
+        assert_eq!([round(), round()], [[0; 9]; 2], "with ids {id_step} apart");
+    }
+}
+
+#[test]
+fn ids_in_the_billions_cost_little() {
+    let point = [1.0; 3];
+    let mut scene: Scene = (0..60).map(|index| (u32::MAX - index * 70_000_000, point)).collect();
+    let mut broadphase = Broadphase::new();
+    capped(MIB, || {
+        broadphase.update(&scene, &PairOptions::new()).unwrap();
+        scene.edit().remove(u32::MAX);
+        broadphase.update(&scene, &PairOptions::new()).unwrap();
+    });
+    assert_eq!(broadphase.events().ended.len(), 59);
+}
+
+fn heap() -> impl Iterator<Item = Aabb> {
+    std::iter::repeat_n(Aabb::new([0.0; 3], [1.0; 3]), 100_000)
+}
+
+#[track_caller]
+fn assert_too_many<T>(result: Result<T, Error>, most: usize) {
+    assert!(matches!(result, Err(Error::TooMany { what: "pairs", limit, .. }) if limit == most));
+}
+
+#[test]
+fn five_billion_pairs_stop_a_finder_at_its_limit() {
+    let (boxes, mut finder): (Aabbs, _) = (heap().collect(), PairFinder::new());
+    let options = PairOptions::new().limit(MIB);
+    capped(48 * MIB, || {
+        assert_too_many(finder.find(&boxes, &options), MIB);
+        assert_too_many(finder.find((&boxes, &boxes), &options), MIB);
+        assert_eq!(finder.find(&boxes.range(..100), &options).unwrap().len(), 4_950);
+    });
+}
+
+#[test]
+fn the_default_limit_holds_five_billion_pairs_under_a_gigabyte() {
+    let (boxes, mut finder): (Aabbs, _) = (heap().collect(), PairFinder::new());
+    let result = capped(1024 * MIB, || finder.find(&boxes, &PairOptions::new()).map(drop));
+    assert_too_many(result, PairOptions::DEFAULT_LIMIT);
+}
+
+#[test]
+fn five_billion_pairs_can_be_visited_in_little_memory() {
+    let (boxes, mut finder, mut count): (Aabbs, _, _) = (heap().collect(), PairFinder::new(), 0);
+    let visitor = |_| {
+        count += 1;
+        if count == 5_000_000 { ControlFlow::Break(count) } else { ControlFlow::Continue(()) }
+    };
+    let broke = capped(16 * MIB, || finder.visit(&boxes, &PairOptions::new(), visitor));
+    assert_eq!(broke, Ok(Some(5_000_000)));
+}
+
+#[test]
+fn five_billion_pairs_stop_a_broadphase_at_its_limit() {
+    let (mut broadphase, options) = (Broadphase::new(), PairOptions::new().limit(MIB));
+    let apart = |id: u32| [(id / 2) as f32, 5.0, 0.0];
+    let mut scene: Scene = (0..100_000).map(|id| (id, apart(id))).collect();
+    broadphase.update(&scene, &options).unwrap();
+    // First few enough to be followed as movers, and then all.
+    for count in [10_000, 100_000] {
+        scene.edit().extend((0..count).zip(heap()));
+        capped(48 * MIB, || assert_too_many(broadphase.update(&scene, &options), MIB));
+        assert_eq!(broadphase.pairs().len(), 50_000);
+    }
+    scene.edit().extend((4..100_000).map(|id| (id, apart(id))));
+    broadphase.update(&scene, &options).unwrap();
+    let events = broadphase.events();
+    assert_eq!([events.began, events.ended, events.pairs].map(<[_]>::len), [4, 0, 50_004]);
+}
+
+#[cfg(feature = "parallel")]
+#[test]
+fn five_billion_pairs_stop_every_thread_at_the_limit() {
+    let (boxes, mut finder): (Aabbs, _) = (heap().collect(), PairFinder::new());
+    let options = PairOptions::new().limit(MIB).parallel();
+    crate::common::pool(2).install(|| {
+        assert_too_many(finder.find(&boxes, &options), MIB);
+        assert_too_many(finder.find((&boxes, &boxes), &options), MIB);
+        assert_eq!(
+            finder.find(&boxes.range(..3000), &options.limit(5 * MIB)).unwrap().len(),
+            4_498_500
+        );
+    });
+}
