@@ -1,0 +1,96 @@
+//! Threads, jobs and memory.
+
+use cullet::{Job, Jobs, Scene, Seen, Sphere, View, Visibility};
+
+use crate::common::{World, usage};
+use crate::spec::Spec;
+use crate::stage::{Cast, Stage};
+
+/// Enough to be shared between threads.
+fn views(world: &mut World) -> Vec<View> {
+    (0..64).map(|_| Spec::random(world).view()).collect()
+}
+
+#[track_caller]
+fn assert_same(found: &Visibility, expected: &Visibility) {
+    fn results(seen: &Seen) -> impl PartialEq {
+        (seen.ids(), seen.bits(), seen.entered(), seen.left(), seen.changed())
+    }
+    assert!(found.views().iter().map(results).eq(expected.views().iter().map(results)));
+    assert_eq!(found.any(), expected.any());
+}
+
+#[test]
+fn jobs_give_the_serial_results_however_they_are_run() {
+    let mut stage = Stage::new(World::new(1), Cast::MIXED, 1500);
+    let views = views(&mut stage.world);
+    let [mut serial, mut scoped, mut partial] = [(); 3].map(|()| Visibility::new().with_any());
+    for _ in 0..8 {
+        stage.play();
+        stage.scene.cull_views(&views, &mut serial);
+        stage.scene.cull_views_with(&views, &mut scoped, |jobs| {
+            assert_eq!(jobs.len(), views.len());
+            let mut shares = [(); 3].map(|()| Vec::new());
+            jobs.enumerate().for_each(|(index, job)| shares[index % 3].push(job));
+            std::thread::scope(|scope| {
+                for share in shares {
+                    scope.spawn(|| share.into_iter().rev().for_each(Job::run));
+                }
+            });
+        });
+        assert_same(&scoped, &serial);
+        let some = |jobs: Jobs| jobs.step_by(3).take(9).for_each(Job::run);
+        stage.scene.cull_views_with(&views, &mut partial, some);
+        assert_same(&partial, &serial);
+    }
+}
+
+#[cfg(feature = "parallel")]
+#[test]
+fn rayon_gives_the_serial_results_on_any_number_of_threads() {
+    for threads in [1, 2, 8] {
+        let mut stage = Stage::new(World::new(2), Cast::MIXED, 1500);
+        let (views, pool) = (views(&mut stage.world), crate::common::pool(threads));
+        let mut serial = Visibility::new().with_any();
+        let mut parallel = serial.clone().parallel();
+        for _ in 0..5 {
+            stage.play();
+            stage.scene.cull_views(&views, &mut serial);
+            pool.install(|| stage.scene.cull_views(&views, &mut parallel));
+            assert_same(&parallel, &serial);
+        }
+    }
+}
+
+#[test]
+fn a_warm_call_allocates_nothing() {
+    let mut stage = Stage::new(World::new(3), Cast::MIXED, 1000);
+    let (views, mut visibility) = (views(&mut stage.world), Visibility::new().with_any());
+    let start: Vec<_> =
+        stage.objects.iter().map(|(&id, &object)| (id, Some(object))).take(100).collect();
+    let mut moved = start.clone();
+    moved.iter_mut().zip(start.iter().rev()).for_each(|(edit, other)| edit.1 = other.1);
+    let mut round = || {
+        [(&moved, 0..64), (&start, 0..64), (&moved, 5..20), (&start, 0..0)].map(|(edits, some)| {
+            stage.commit(edits);
+            usage(|| stage.scene.cull_views(&views[some], &mut visibility)).calls
+        })
+    };
+    round();
+    assert_eq!([round(), round()], [[0; 4]; 2]);
+}
+
+#[test]
+fn results_that_are_not_asked_for_take_no_memory() {
+    let bytes = |first_id: u32, view: View, mut visibility: Visibility| {
+        let scene: Scene = (0..1000).map(|index| (first_id + index, [0.0; 3])).collect();
+        usage(|| scene.cull_views(&[view], &mut visibility)).bytes
+    };
+    let view = || View::sphere(Sphere::new([0.0; 3], 1.0));
+    let plain = bytes(0, view(), Visibility::new());
+    assert_eq!(bytes(4_000_000_000, view(), Visibility::new()), plain);
+    assert!(bytes(0, view(), Visibility::new().with_any()) > plain);
+    for asking in [view().with_bits(), view().with_history(), view().with_order([0.0; 3])] {
+        assert!(bytes(0, asking, Visibility::new()) > plain);
+    }
+}
