@@ -6,7 +6,7 @@
 use super::{Blocks, Bounds, Region, Scope, Split, UNDERFLOW, Verdict, dot, magnitude};
 use crate::shape::float::narrow;
 use crate::shape::{Containment, Face, Frustum, Kind, Shape};
-use crate::simd::{Floats, Ints, Simd, set_bits};
+use crate::simd::{Floats, Ints, LANES, Simd, set_bits};
 
 /// Shrinks all distances, so that no sum over a finite sphere or box can overflow.
 const SCALE: f32 = 0.125;
@@ -124,65 +124,100 @@ impl<'a> Cull<'a> {
         margins
     }
 
-    /// The oriented boxes that clearly match, and those that clearly do not.
+    /// Most blocks hold no oriented box that comes near the surface, and their centres settle them.
+    /// The others get a second pass, kept apart so that the first needs few registers.
     #[inline(always)]
-    fn oriented<S: Simd>(
+    fn oriented<S: Simd, B: Blocks>(&self, simd: S, objects: B, planes: u32) -> Verdict {
+        let (mut verdict, mut near_surface) = (Verdict::default(), 0u32);
+        for block in 0..B::COUNT {
+            let Placed { center, slack, reach } = Placed::new(simd, objects, block);
+            let mut margin = Floats::splat(simd, f32::INFINITY);
+            for index in set_bits(planes) {
+                margin = margin.min(self.plane(index).distance(center));
+            }
+            let (over, under) = if self.inside { (reach, slack) } else { (slack, reach) };
+            let (hit, missed) = (margin.gt(over).bits(), margin.lt(-under).bits());
+            verdict.add(block, hit, missed);
+            near_surface |= u32::from(hit | missed != 0xffff) << block;
+        }
+        for block in set_bits(near_surface).map(|block| block % B::COUNT) {
+            let open = u32::from((verdict.unsure >> (LANES * block)) as u16);
+            let [hit, missed] = self.by_edges(simd, objects, block, planes, open);
+            verdict.hit |= u64::from(hit & open) << (LANES * block);
+            verdict.unsure &= !(u64::from(hit | missed) << (LANES * block));
+        }
+        verdict
+    }
+
+    /// Of the `open` lanes, those that clearly match and those that clearly do not. Each edge adds
+    /// its half length along the normal.
+    #[inline(always)]
+    fn by_edges<S: Simd>(
         &self,
         simd: S,
         objects: impl Blocks,
         block: usize,
         planes: u32,
+        open: u32,
     ) -> [u32; 2] {
-        let mut center = point(simd, objects, [15, 16, 17], block);
-        let (mut halves, mut size) = (center, largest(center));
-        let mut radius = Floats::splat(simd, 0.0);
-        for (j, half) in halves.iter_mut().enumerate() {
-            let (low, high) = (objects.load(simd, j, block), objects.load(simd, j + 3, block));
-            let column = point(simd, objects, [6 + 3 * j, 7 + 3 * j, 8 + 3 * j], block);
-            *half = (high - low) * 0.5;
-            let (middle, scale) = (low + *half, magnitude(column));
-            for k in 0..3 {
-                center[k] = column[k].mul_add(middle, center[k]);
+        let Placed { center, slack, reach } = Placed::new(simd, objects, block);
+        let mut margin = Floats::splat(simd, f32::INFINITY);
+        for index in set_bits(planes) {
+            let plane = self.plane(index);
+            let mut distance = plane.distance(center);
+            if open & !distance.abs().gt(reach).bits() != 0 {
+                let [x, y, z] = plane.normal;
+                let normal = [slack.filled(x), slack.filled(y), slack.filled(z)];
+                for j in 0..3 {
+                    let half =
+                        (objects.load(simd, j + 3, block) - objects.load(simd, j, block)) * 0.5;
+                    let [x, y, z] = column(simd, objects, j, block);
+                    distance = dot([x * half, y * half, z * half], normal)
+                        .abs()
+                        .mul_add(self.outwards(), distance);
+                }
             }
-            radius = scale.mul_add(*half, radius);
+            margin = margin.min(distance);
+        }
+        [margin.gt(slack).bits(), margin.lt(-slack).bits()]
+    }
+}
+
+/// Where oriented boxes stand.
+struct Placed<S: Simd> {
+    center: [Floats<S>; 3],
+    slack: Floats<S>,
+    /// No point's distance from a plane is farther than this from the centre's, slack included.
+    reach: Floats<S>,
+}
+
+impl<S: Simd> Placed<S> {
+    #[inline(always)]
+    fn new(simd: S, objects: impl Blocks, block: usize) -> Self {
+        let mut center = column(simd, objects, 3, block);
+        let (mut size, mut radius) = (largest(center), Floats::splat(simd, 0.0));
+        for j in 0..3 {
+            let (low, axis) = (objects.load(simd, j, block), column(simd, objects, j, block));
+            let half = (objects.load(simd, j + 3, block) - low) * 0.5;
+            let (middle, scale) = (low + half, magnitude(axis));
+            for k in 0..3 {
+                center[k] = axis[k].mul_add(middle, center[k]);
+            }
+            radius = scale.mul_add(half, radius);
             // The addend covers the underflow of `half`.
             size = scale.mul_add(middle.abs() + f32::MIN_POSITIVE, size);
         }
         // Doubling overflows, and so makes the lane unsure, before the centre can.
         let size = size + radius;
         let slack = (size + size).mul_add(SLACK / 2.0, UNDERFLOW);
-
-        // Most blocks hold no box that comes near the surface, and their centres settle them.
-        let mut margin = Floats::splat(simd, f32::INFINITY);
-        for index in set_bits(planes) {
-            margin = margin.min(self.plane(index).distance(center));
-        }
-        let reach = radius.mul_add(SCALE, slack);
-        let (over, under) = if self.inside { (reach, slack) } else { (slack, reach) };
-        let settled = [margin.gt(over).bits(), margin.lt(-under).bits()];
-        if settled[0] | settled[1] == 0xffff {
-            return settled;
-        }
-
-        // Each edge adds its half length along the normal.
-        let mut margin = Floats::splat(simd, f32::INFINITY);
-        for index in set_bits(planes) {
-            let plane = self.plane(index);
-            let mut distance = plane.distance(center);
-            if (distance.abs().gt(reach).bits() | settled[0] | settled[1]) != 0xffff {
-                let [x, y, z] = plane.normal;
-                let normal = [slack.filled(x), slack.filled(y), slack.filled(z)];
-                for (j, &half) in halves.iter().enumerate() {
-                    let column = point(simd, objects, [6 + 3 * j, 7 + 3 * j, 8 + 3 * j], block);
-                    let edge = [column[0] * half, column[1] * half, column[2] * half];
-                    distance = dot(edge, normal).abs().mul_add(self.outwards(), distance);
-                }
-            }
-            margin = margin.min(distance);
-        }
-        let open = !(settled[0] | settled[1]);
-        [settled[0] | margin.gt(slack).bits() & open, settled[1] | margin.lt(-slack).bits() & open]
+        Self { center, slack, reach: radius.mul_add(SCALE, slack) }
     }
+}
+
+/// A column of the transforms of oriented boxes.
+#[inline(always)]
+fn column<S: Simd>(simd: S, objects: impl Blocks, j: usize, block: usize) -> [Floats<S>; 3] {
+    point(simd, objects, [6 + 3 * j, 7 + 3 * j, 8 + 3 * j], block)
 }
 
 #[inline(always)]
@@ -241,14 +276,10 @@ impl Region for Cull<'_> {
 
     #[inline(always)]
     fn test<S: Simd, B: Blocks>(&self, simd: S, kind: Kind, objects: B, scope: Scope) -> Verdict {
-        let mut verdict = Verdict::default();
         if kind == Kind::Obb {
-            for block in 0..B::COUNT {
-                let [hit, missed] = self.oriented(simd, objects, block, scope.planes);
-                verdict.add(block, hit, missed);
-            }
-            return verdict;
+            return self.oriented(simd, objects, scope.planes);
         }
+        let mut verdict = Verdict::default();
         let margins = self.margins(simd, kind, objects, scope.planes);
         // Nearly always the group's slack settles every lane, and no object needs its own. In a
         // finite group only padding has a NaN margin.
@@ -259,7 +290,7 @@ impl Region for Cull<'_> {
             }
             if !closest.le(scope.slack).any() {
                 for (block, margin) in margins[..B::COUNT].iter().enumerate() {
-                    verdict.hit |= u64::from(!margin.signs() as u16) << (16 * block);
+                    verdict.hit |= u64::from(!margin.signs() as u16) << (LANES * block);
                 }
                 return verdict;
             }

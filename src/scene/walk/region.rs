@@ -61,6 +61,16 @@ pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &impl Sieve, part: Part
             }
             level += 1;
         } else {
+            if level == 2 {
+                for lane in set_bits(split.touched) {
+                    let twig = tree.item(Slot::new(node, lane));
+                    if split.held >> lane & 1 == 1 {
+                        prefetch(&tree.node(twig).items)
+                    } else {
+                        tree.prefetch(twig)
+                    }
+                }
+            }
             path[level] = (node, split);
         }
         while level <= top && path[level].1.touched == 0 {
@@ -92,7 +102,13 @@ fn leaves<S: Simd>(
 ) {
     let (leaves, mut matches) = (&tree.node(twig).items, [0; LANES]);
     for lane in set_bits(split.touched & !split.held) {
-        tree.prefetch(leaves[lane % LANES]);
+        let (leaf, marks) = (leaves[lane % LANES], tree.extras.marks(leaves[lane % LANES]));
+        if marks.spheres == 0 {
+            tree.prefetch(leaf);
+        } else {
+            prefetch(tree.extras.spheres(&marks));
+            prefetch(&tree.node(leaf).items);
+        }
     }
     for lane in set_bits(split.touched & split.held) {
         prefetch(&tree.node(leaves[lane % LANES]).items);
