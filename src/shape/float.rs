@@ -68,6 +68,13 @@ pub(crate) fn magnitude(v: DVec3) -> f64 {
     v.abs().element_sum()
 }
 
+/// Whether two shapes have the same bits. Comparing arrays would call `memcmp`.
+#[inline(always)]
+pub(crate) fn identical<T: bytemuck::Pod>(a: &T, b: &T) -> bool {
+    let words = |shape| bytemuck::cast_slice::<T, u32>(core::slice::from_ref(shape)).iter();
+    words(a).zip(words(b)).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
+}
+
 /// Correctly rounded, with or without `std`.
 #[inline]
 pub(crate) fn sqrt(value: f64) -> f64 {

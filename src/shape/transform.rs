@@ -2,9 +2,9 @@
 
 use core::array::from_fn;
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3A};
 
-use super::float::{ROUNDING, SLACK, magnitude, max, min, narrow, round_up, sqrt, term, wide};
+use super::float::{ROUNDING, SLACK, magnitude, narrow, round_up, sqrt, term, wide};
 use super::{Aabb, Sphere};
 use crate::error::finite;
 
@@ -29,26 +29,25 @@ pub(crate) fn bounds(local: &Aabb, transform: &[f32; 12]) -> Aabb {
     if !local.is_valid() || finite("transform", transform).is_err() {
         return Aabb::EMPTY;
     }
-    let mut world = Aabb::EMPTY;
-    for i in 0..3 {
-        let shift = transform[9 + i];
-        let (mut low, mut high) = (shift, shift);
-        let (mut low_size, mut high_size) = (shift.abs(), shift.abs());
-        for j in 0..3 {
-            let scale = transform[3 * j + i];
-            let end = |value: f32| if scale == 0.0 { 0.0 } else { scale * value };
-            let (a, b) = (end(local.min[j]), end(local.max[j]));
-            let (least, most) = (min(a, b), max(a, b));
-            (low, low_size) = (low + least, low_size + least.abs());
-            (high, high_size) = (high + most, high_size + most.abs());
-        }
-        // A sum that overflowed inwards is NaN by now, and becomes unbounded.
-        let low = low - (low_size * BOUNDS_SLACK + BOUNDS_FLOOR);
-        let high = high + (high_size * BOUNDS_SLACK + BOUNDS_FLOOR);
-        world.min[i] = max(low, f32::NEG_INFINITY);
-        world.max[i] = min(high, f32::INFINITY);
+    // One lane for each axis of the world. Only exact lane-wise operations are used.
+    let column = |j: usize| Vec3A::from_slice(&transform[3 * j..]);
+    let min = |a: Vec3A, b: Vec3A| Vec3A::select(a.cmplt(b), a, b);
+    let max = |a: Vec3A, b: Vec3A| Vec3A::select(a.cmpgt(b), a, b);
+    let (mut low, mut high) = (column(3), column(3));
+    let (mut low_size, mut high_size) = (low.abs(), high.abs());
+    for j in 0..3 {
+        let end = |value: f32| {
+            Vec3A::select(column(j).cmpeq(Vec3A::ZERO), Vec3A::ZERO, column(j) * value)
+        };
+        let (a, b) = (end(local.min[j]), end(local.max[j]));
+        let (least, most) = (min(a, b), max(a, b));
+        (low, low_size) = (low + least, low_size + least.abs());
+        (high, high_size) = (high + most, high_size + most.abs());
     }
-    world
+    // A sum that overflowed inwards is NaN by now, and becomes unbounded.
+    let low = low - (low_size * BOUNDS_SLACK + BOUNDS_FLOOR);
+    let high = high + (high_size * BOUNDS_SLACK + BOUNDS_FLOOR);
+    Aabb::new(max(low, Vec3A::NEG_INFINITY), min(high, Vec3A::INFINITY))
 }
 
 pub(crate) fn sphere(local: &Sphere, transform: &[f32; 12]) -> Option<Sphere> {

@@ -10,6 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Slot;
 use crate::query::DEFAULT_LAYERS;
 use crate::scene::Properties;
+use crate::shape::float::identical;
 use crate::shape::{Obb, Shape};
 use crate::simd::{Ints, LANES, Lanes, Simd, prefetch, set_bits};
 
@@ -273,7 +274,7 @@ impl Extras {
             Shape::Obb(obb) => {
                 let old =
                     core::mem::replace(&mut self.obbs.block_mut(&mut marks.obb_block)[lane], *obb);
-                bytemuck::cast::<Obb, [u64; 9]>(old) != bytemuck::cast::<Obb, [u64; 9]>(*obb)
+                !identical(&old, obb)
             }
             Shape::Aabb(_) => false,
         };

@@ -2,7 +2,8 @@
 
 use super::{Place, Slot, Tree};
 use crate::scene::Properties;
-use crate::shape::{Aabb, Shape};
+use crate::shape::Shape;
+use crate::shape::float::identical;
 use crate::simd::prefetch;
 
 /// All that is known of an object.
@@ -11,12 +12,6 @@ pub(crate) struct Object {
     pub id: u32,
     pub shape: Shape,
     pub properties: Properties,
-}
-
-/// Whether two boxes have the same bits.
-#[inline(always)]
-fn identical(a: &Aabb, b: &Aabb) -> bool {
-    bytemuck::cast::<Aabb, [u64; 3]>(*a) == bytemuck::cast::<Aabb, [u64; 3]>(*b)
 }
 
 impl Tree {
