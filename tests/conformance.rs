@@ -11,7 +11,8 @@ use std::panic::catch_unwind;
 
 use common::{EVERYWHERE, Expected, Order, Probe, Stored, Table, World, numbered, store};
 use cullet::{Aabb, Aabbs, DepthRange, Frustum, Hits, Ids, Obb, Pairs, Queries, Query, Ray};
-use cullet::{Shape, SimdLevel, Sphere, Sweep};
+use cullet::{Broadphase, PairFinder, PairOptions, Scene, Shape, SimdLevel, Sphere, Sweep};
+use cullet::{View, Visibility};
 use serde_json::Value;
 
 /// Every lane of a word of four blocks, and a tail.
@@ -29,6 +30,7 @@ fn for_each_container(shapes: &[Shape], visit: &dyn Fn(Query, Order)) {
         Shape::Aabb(_) => flat::<Aabb>(shapes, visit),
         _ => flat::<Obb>(shapes, visit),
     }
+    visit(Scene::from_iter(numbered(shapes)).query(), Order::Unspecified);
 }
 
 #[test]
@@ -131,6 +133,54 @@ fn everywhere(shapes: &[Shape], probes: &[Probe], judge: impl Fn(Query, u32)) {
     }
 }
 
+/// A scene of `shapes`, under the ids from zero, among others of every kind.
+fn crowd(shapes: &[Shape]) -> Scene {
+    let mut world = World::new(1);
+    let others = (0..PLACES).map(|_| world.any_shape());
+    (0..).zip(shapes.iter().copied().chain(others)).collect()
+}
+
+/// Tells `judge` whether `view` sees `shape`, on each level.
+fn in_a_view(shape: Shape, view: View, judge: impl Fn(bool)) {
+    let (scene, views) = (crowd(&[shape]), [view]);
+    for level in SimdLevel::available() {
+        let mut visibility = Visibility::new().simd(level);
+        scene.cull_views(&views, &mut visibility);
+        judge(visibility.views()[0].ids().contains(&0));
+    }
+}
+
+/// Tells `judge` whether the two are a pair, by each way of finding pairs and on each level.
+fn as_a_pair(a: Shape, b: Shape, judge: impl Fn(bool)) {
+    fn flat<A: Stored, B: Stored>(a: Shape, b: Shape, options: &PairOptions, judge: &dyn Fn(bool)) {
+        let mut finder = PairFinder::new();
+        judge(finder.find((&store::<A>(&[a]), &store::<B>(&[b])), options).unwrap() == [[0, 0]]);
+        if A::FORM == B::FORM {
+            judge(finder.find(&store::<A>(&[a, b]), options).unwrap() == [[0, 1]]);
+        }
+    }
+    for options in SimdLevel::available().map(|level| PairOptions::new().simd(level)) {
+        match (a, b) {
+            (Shape::Sphere(_), Shape::Sphere(_)) => flat::<Sphere, Sphere>(a, b, &options, &judge),
+            (Shape::Sphere(_), _) => flat::<Sphere, Aabb>(a, b, &options, &judge),
+            (_, Shape::Sphere(_)) => flat::<Aabb, Sphere>(a, b, &options, &judge),
+            (Shape::Aabb(_), _) => flat::<Aabb, Aabb>(a, b, &options, &judge),
+            _ => flat::<Obb, Obb>(a, b, &options, &judge),
+        }
+        // The first update joins the whole tree, and the last follows one mover.
+        let (mut scene, mut broadphase) = (crowd(&[a, b]), Broadphase::new());
+        let mut paired = |scene: &Scene| {
+            broadphase.update(scene, &options).unwrap();
+            broadphase.pairs().contains(&[0, 1])
+        };
+        judge(paired(&scene));
+        scene.edit().remove(0);
+        assert!(!paired(&scene));
+        scene.edit().set(0, a);
+        judge(paired(&scene));
+    }
+}
+
 fn cull(case: &Value, shape: Shape) {
     let depth = match case["depth"].as_str() {
         Some("zero_to_one") => DepthRange::ZeroToOne,
@@ -142,6 +192,7 @@ fn cull(case: &Value, shape: Shape) {
     // As an oriented box it has more slack, which only a miss could show.
     for shape in [Some(shape), turned.filter(|_| case["expect"] == true)].into_iter().flatten() {
         assert_found(case, frustum.keeps(shape));
+        in_a_view(shape, View::frustum(frustum.clone()), |found| assert_found(case, found));
         everywhere(&[shape], &[Probe::Cull(frustum.clone().into())], |query, id| {
             let mut ids = Ids::new();
             query.cull(&frustum, &mut ids);
@@ -172,6 +223,10 @@ fn ray(case: &Value, shape: Shape) {
 fn overlap(case: &Value, a: Shape, b: Shape) {
     for (object, shape) in [(a, b), (b, a)] {
         assert_found(case, shape.overlaps(object));
+        as_a_pair(object, shape, |found| assert_found(case, found));
+        if let Shape::Sphere(sphere) = shape {
+            in_a_view(object, View::sphere(sphere), |found| assert_found(case, found));
+        }
         everywhere(&[object], &[Probe::Overlap(shape)], |query, id| {
             let mut ids = Ids::new();
             query.overlap(shape, &mut ids);
@@ -235,6 +290,12 @@ fn transform_sphere(case: &Value) {
 
 fn invalid(shape: Shape) {
     let (all, ball) = (Frustum::from_planes(&[]).unwrap(), Sphere::new([0.0; 3], f32::INFINITY));
+    for view in [View::frustum(all.clone()), View::sphere(ball)] {
+        in_a_view(shape, view, |found| assert!(!found, "{shape:?} is seen"));
+    }
+    for other in [ball.into(), EVERYWHERE.into(), shape] {
+        as_a_pair(shape, other, |found| assert!(!found, "{shape:?} has a pair"));
+    }
     let mut probes = World::new(2).probes(1);
     probes.extend([
         Probe::Cull(all.into()),
