@@ -97,3 +97,11 @@ mod queries_guide {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/geometry.md")]
 mod geometry_guide {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/pairs.md")]
+mod pairs_guide {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/views.md")]
+mod views_guide {}
