@@ -78,7 +78,8 @@ pub trait Container: Sync {
     /// Appends the pairs that overlap.
     fn filter_pairs(&self, pairs: &[[u32; 2]], options: &Options, out: &mut Pairs);
 
-    /// Finds each cast's closest hit, or with `any` just some hit.
+    /// Finds each cast's closest hit, or with `any` just whether there is one: the hit's
+    /// fields then mean nothing.
     fn cast_each(&self, casts: Casts, any: bool, options: &Options, out: &mut [Option<Hit>]) {
         cast_in_turn(self, casts, any, options, out);
     }

@@ -17,7 +17,13 @@ pub(in crate::scene) trait Batch<S: Simd> {
 
     fn next(&mut self) -> Option<Self::Search>;
 
-    fn finish(&mut self, search: &Self::Search);
+    /// Whether a search is over as soon as any object's box passes.
+    fn any_box_will_do(&self, _: &Tree) -> bool {
+        false
+    }
+
+    /// `cut_short` says that the search ended for that reason.
+    fn finish(&mut self, search: &Self::Search, cut_short: bool);
 }
 
 #[inline(always)]
@@ -39,7 +45,7 @@ where
 {
     let Some(root) = tree.root() else {
         while let Some(search) = batch.next() {
-            batch.finish(&search);
+            batch.finish(&search, false);
         }
         return;
     };
@@ -55,14 +61,15 @@ where
         (*slot, running) = (search, running | 1 << index);
     }
     let mut entered = running;
+    let hasty = if batch.any_box_will_do(tree) { u32::MAX } else { 0 };
     while running != 0 {
         for index in each(entered) {
             // Most leaves hold nothing wanted, and it needs no pick to leave them.
             let passed = trails[index].open(simd, tree, &searches[index], levels[index]);
             levels[index] += u32::from(!passed);
         }
-        entered = 0;
-        for index in each(running & !on_level(simd, &levels, top + 1)) {
+        let cut_short = core::mem::take(&mut entered) & hasty & on_level(simd, &levels, 1);
+        for index in each(running & !cut_short & !on_level(simd, &levels, top + 1)) {
             let wanted = u32::from(trails[index].pick(simd, tree, &searches[index], levels[index]));
             levels[index] = levels[index] + 1 - 2 * wanted;
             entered |= wanted << index;
@@ -77,8 +84,8 @@ where
             over |= u32::from(trails[index].visit(simd, tree, &mut searches[index])) << index;
             levels[index] = 1;
         }
-        for index in each(over & running) {
-            batch.finish(&searches[index]);
+        for index in each((over | cut_short) & running) {
+            batch.finish(&searches[index], cut_short >> index & 1 == 1);
             levels[index] = top;
             match batch.next() {
                 Some(search) => (searches[index], entered) = (search, entered | 1 << index),

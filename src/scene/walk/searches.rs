@@ -1,5 +1,7 @@
 //! The ordered searches: one for any single query, and lean ones for batches.
 
+use bytemuck::Zeroable;
+
 use super::interleaved::Batch;
 use super::ordered::Search;
 use crate::kernel::{Blocks, Measure, Nearest};
@@ -171,8 +173,22 @@ impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S> for FirstHits<'a, I> {
     }
 
     #[inline(always)]
-    fn finish(&mut self, search: &Self::Search) {
-        self.out[search.index] = search.hits().next();
+    fn any_box_will_do(&self, tree: &Tree) -> bool {
+        // The kernel can pass a box that it enters at infinity, where the ray in fact runs beside
+        // it. That takes an axis without motion, and a ray without end.
+        let may_run_beside = |ray: &Ray| {
+            (ray.t_max > 1e38)
+                & ray.direction.iter().fold(false, |any, &speed| any | (speed == 0.0))
+        };
+        let plain =
+            self.goal.any && self.goal.options.predicate.is_none() && !tree.extras.has_shapes();
+        plain && !self.rays.iter().any(may_run_beside)
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, search: &Self::Search, cut_short: bool) {
+        // Of a search for any hit, only whether there is one is read.
+        self.out[search.index] = search.hits().next().or(cut_short.then(Hit::zeroed));
     }
 }
 
@@ -199,7 +215,7 @@ impl<'a, S: Simd, I: Iterator<Item = (usize, Nearest)>> Batch<S> for Neighbours<
     }
 
     #[inline(always)]
-    fn finish(&mut self, search: &Self::Search) {
+    fn finish(&mut self, search: &Self::Search, _: bool) {
         for (slot, hit) in self.out[search.index * self.goal.count..].iter_mut().zip(search.hits())
         {
             *slot = hit;
