@@ -11,6 +11,7 @@ mod narrow;
 mod scan;
 mod store;
 mod tiles;
+mod world_bounds;
 
 pub use columns::Columns;
 pub use element::Element;

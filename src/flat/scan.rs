@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::tiles::pieces;
-use super::{Columns, Element, TILE, WORD, narrow};
+use super::{Columns, Element, Store, TILE, WORD, narrow};
 use crate::kernel::{self, Blocks, Measure, Region};
 use crate::output::{Bits, Ids, Pairs};
 use crate::query::threads::{Part, for_each_part, part_count};
@@ -65,6 +65,32 @@ impl<T: Element> Container for Columns<'_, T> {
         if options.admits(DEFAULT_LAYERS) {
             narrow::filter_pairs(self, pairs, options, out);
         }
+    }
+}
+
+impl<T: Element> Container for Store<T> {
+    fn costs(&self) -> Costs {
+        self.columns().costs()
+    }
+
+    fn invalid(&self, out: &mut Ids) {
+        Container::invalid(&self.columns(), out);
+    }
+
+    fn select(&self, region: AnyRegion, options: &Options, part: Part, out: &mut Ids) {
+        self.columns().select(region, options, part, out);
+    }
+
+    fn select_bits(&self, query: &Query, region: Option<AnyRegion>, out: &mut Bits) {
+        self.columns().select_bits(query, region, out);
+    }
+
+    fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector) {
+        self.columns().measure(measure, part, collector);
+    }
+
+    fn filter_pairs(&self, pairs: &[[u32; 2]], options: &Options, out: &mut Pairs) {
+        Container::filter_pairs(&self.columns(), pairs, options, out);
     }
 }
 

@@ -7,16 +7,12 @@ use core::ops::RangeBounds;
 use bytemuck::Zeroable;
 
 use super::element::{floats, from_floats};
-use super::tiles::{UNKNOWN, pieces};
+use super::tiles::UNKNOWN;
 use super::{Columns, Element, MAX_LEN, TILE, WORD};
-use crate::kernel::{self, Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb};
-use crate::output::{Bits, Ids, Pairs};
-use crate::query::threads::Part;
-use crate::query::{
-    AnyMeasure, AnyRegion, Collector, Container, Costs, Options, Queries, Query, Source,
-};
-use crate::shape::{Aabb, Kind, Obb, Sphere};
-use crate::simd::{LANES, Lanes, Mask, Simd, SimdLevel, dispatch};
+use crate::kernel::{Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb};
+use crate::query::{Queries, Query, Source};
+use crate::shape::{Aabb, Obb, Sphere};
+use crate::simd::{LANES, Lanes};
 
 /// A flat store of spheres.
 pub type Spheres = Store<Sphere>;
@@ -47,10 +43,10 @@ pub type Obbs = Store<Obb>;
 #[derive(Clone)]
 pub struct Store<T: Element> {
     /// All of one length, which is the capacity.
-    fields: T::Fields<Vec<Lanes>>,
+    pub(super) fields: T::Fields<Vec<Lanes>>,
     /// A box around each tile that is in use. It may be loose.
     tiles: Vec<Bounds>,
-    len: usize,
+    pub(super) len: usize,
 }
 
 impl<T: Element> Store<T> {
@@ -229,7 +225,7 @@ impl<T: Element> Store<T> {
     }
 
     #[inline]
-    fn capacity(&self) -> usize {
+    pub(super) fn capacity(&self) -> usize {
         (self.fields.as_ref()[0].len() * LANES).min(MAX_LEN)
     }
 
@@ -239,7 +235,7 @@ impl<T: Element> Store<T> {
         self.set_capacity(self.len.saturating_mul(2).clamp(WORD, MAX_LEN));
     }
 
-    fn set_capacity(&mut self, objects: usize) {
+    pub(super) fn set_capacity(&mut self, objects: usize) {
         fn resize<X: Clone>(vec: &mut Vec<X>, len: usize, fill: X) {
             vec.reserve_exact(len.saturating_sub(vec.len()));
             vec.resize(len, fill);
@@ -256,98 +252,10 @@ impl<T: Element> Store<T> {
         set_lane_aabb(&mut self.tiles[tile / LANES], tile, aabb);
     }
 
-    fn fit_tile(&mut self, tile: usize) {
+    pub(super) fn fit_tile(&mut self, tile: usize) {
         let aabb =
             T::tile_bounds(&self.columns().within(tile * TILE..(tile * TILE).saturating_add(TILE)));
         self.set_tile(tile, &aabb);
-    }
-}
-
-impl Aabbs {
-    /// Replaces all objects with the world [bounds](Obb::bounds) of `obbs`, in their order,
-    /// computed on `level`. An invalid one gives [`Aabb::EMPTY`].
-    ///
-    /// ```
-    /// use cullet::{Aabbs, Obb, Obbs, SimdLevel};
-    ///
-    /// let plank = Obb::new_2d([0.0, 0.0], [4.0, 0.5], 0.8);
-    /// let planks: Obbs = [plank].into_iter().collect();
-    /// let mut bounds = Aabbs::new();
-    /// bounds.refill_bounds(&planks, SimdLevel::best());
-    /// assert_eq!(bounds.get(0), Some(plank.bounds()));
-    /// ```
-    pub fn refill_bounds<'a>(&mut self, obbs: impl Into<Columns<'a, Obb>>, level: SimdLevel) {
-        self.bound(&obbs.into(), level);
-    }
-
-    fn bound(&mut self, obbs: &Columns<Obb>, level: SimdLevel) {
-        if obbs.len() > self.capacity() {
-            self.set_capacity(obbs.len());
-        }
-        self.len = obbs.len();
-        for ids in pieces(0..self.len, TILE) {
-            let source = obbs.ids.start + ids.start..obbs.ids.start + ids.end;
-            obbs.padded(
-                |obbs| dispatch!(level, simd => self.write_bounds(simd, obbs, source, ids.start)),
-            );
-            self.fit_tile(ids.start / TILE);
-        }
-    }
-
-    /// Writes the bounds of the objects in `source` from the index `target` on.
-    #[inline(always)]
-    fn write_bounds<S: Simd>(
-        &mut self,
-        simd: S,
-        obbs: &Columns<Obb>,
-        source: core::ops::Range<usize>,
-        mut target: usize,
-    ) {
-        for ids in pieces(source, WORD) {
-            let window = obbs.window(ids.clone());
-            let valid = window.valid(simd);
-            let mut world = [[[0.0; LANES]; WORD / LANES]; 6];
-            for block in 0..WORD / LANES {
-                let valid = Mask::from_bits(simd, u32::from((valid >> (LANES * block)) as u16));
-                let boxes = kernel::bounds(simd, Kind::Obb, window.blocks(), block);
-                for (field, world) in world.iter_mut().enumerate() {
-                    world[block] = valid.select(boxes[field], EMPTY_BOUNDS[field].0[0]).to_array();
-                }
-            }
-            for (column, world) in self.fields.iter_mut().zip(&world) {
-                let column: &mut [f32] = bytemuck::cast_slice_mut(column);
-                column[target..][..ids.len()].copy_from_slice(
-                    &world.as_flattened()[ids.start - window.first..][..ids.len()],
-                );
-            }
-            target += ids.len();
-        }
-    }
-}
-
-impl<T: Element> Container for Store<T> {
-    fn costs(&self) -> Costs {
-        self.columns().costs()
-    }
-
-    fn invalid(&self, out: &mut Ids) {
-        Container::invalid(&self.columns(), out);
-    }
-
-    fn select(&self, region: AnyRegion, options: &Options, part: Part, out: &mut Ids) {
-        self.columns().select(region, options, part, out);
-    }
-
-    fn select_bits(&self, query: &Query, region: Option<AnyRegion>, out: &mut Bits) {
-        self.columns().select_bits(query, region, out);
-    }
-
-    fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector) {
-        self.columns().measure(measure, part, collector);
-    }
-
-    fn filter_pairs(&self, pairs: &[[u32; 2]], options: &Options, out: &mut Pairs) {
-        Container::filter_pairs(&self.columns(), pairs, options, out);
     }
 }
 

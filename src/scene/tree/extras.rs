@@ -5,9 +5,10 @@
 
 use alloc::vec::Vec;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
 use super::Slot;
+use super::pool::{Loan, Pool};
 use crate::query::DEFAULT_LAYERS;
 use crate::scene::Properties;
 use crate::shape::float::identical;
@@ -28,79 +29,6 @@ pub(crate) struct Marks {
     sphere_block: Loan,
     obb_block: Loan,
     range_block: Loan,
-}
-
-/// One more than the index of a block in a pool, or zero.
-#[derive(Clone, Copy, Default)]
-struct Loan(u32);
-
-/// Blocks for only those leaves that need one.
-#[derive(Clone)]
-struct Pool<B> {
-    blocks: Vec<B>,
-    free: Vec<Loan>,
-}
-
-impl<B> Default for Pool<B> {
-    fn default() -> Self {
-        Self { blocks: Vec::new(), free: Vec::new() }
-    }
-}
-
-/// Blocks that are field by field, for kernels.
-impl<const N: usize> Pool<[Lanes; N]> {
-    #[inline(always)]
-    fn get<T: Pod>(&self, loan: Loan, lane: usize) -> T {
-        let block = self.block(loan);
-        let values: [f32; N] = core::array::from_fn(|field| block[field].0[lane]);
-        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values))
-    }
-
-    /// Returns whether the lane's bits changed.
-    #[inline(always)]
-    fn set<T: Pod>(&mut self, loan: &mut Loan, lane: usize, value: &T) -> bool {
-        let values: &[f32] = bytemuck::cast_slice(core::slice::from_ref(value));
-        let mut difference = 0;
-        for (field, value) in self.block_mut(loan).iter_mut().zip(values) {
-            difference |=
-                core::mem::replace(&mut field.0[lane], *value).to_bits() ^ value.to_bits();
-        }
-        difference != 0
-    }
-}
-
-impl<B: Zeroable> Pool<B> {
-    #[inline(always)]
-    fn block(&self, loan: Loan) -> &B {
-        &self.blocks[loan.0 as usize - 1]
-    }
-
-    /// Lends a block first, if there is no loan yet.
-    #[inline(always)]
-    fn block_mut(&mut self, loan: &mut Loan) -> &mut B {
-        if loan.0 == 0 {
-            *loan = self.lend();
-        }
-        &mut self.blocks[loan.0 as usize - 1]
-    }
-
-    fn lend(&mut self) -> Loan {
-        self.free.pop().unwrap_or_else(|| {
-            self.blocks.push(B::zeroed());
-            Loan(self.blocks.len() as u32)
-        })
-    }
-
-    fn release(&mut self, loan: Loan) {
-        if loan.0 != 0 {
-            self.free.push(loan);
-        }
-    }
-
-    fn clear(&mut self) {
-        self.blocks.clear();
-        self.free.clear();
-    }
 }
 
 /// The low and the high halves of 16 layer masks.
@@ -154,7 +82,7 @@ impl Extras {
     /// Whether some object has been something else than a box.
     #[inline(always)]
     pub fn has_shapes(&self) -> bool {
-        !(self.spheres.blocks.is_empty() && self.obbs.blocks.is_empty())
+        !(self.spheres.is_unused() && self.obbs.is_unused())
     }
 
     #[inline(always)]

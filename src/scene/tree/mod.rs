@@ -13,6 +13,7 @@ mod insert;
 mod morton;
 mod objects;
 mod partition;
+mod pool;
 mod reshape_all;
 mod upkeep;
 #[cfg(test)]
