@@ -41,7 +41,7 @@ pub(crate) trait Region: Sync {
     /// The reference's answer.
     fn decide(&self, shape: &Shape) -> bool;
 
-    /// [`decide`](Self::decide), for a valid shape whose own bounds gave that `scope`.
+    /// [`decide`](Self::decide), for a valid shape in a group of that `scope`.
     #[inline(always)]
     fn decide_in(&self, shape: &Shape, _: Scope) -> bool {
         self.decide(shape)

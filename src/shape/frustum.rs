@@ -70,7 +70,7 @@ impl WidePlane {
     }
 
     /// Whether any of a valid shape may lie on the plane or in front of it.
-    #[inline]
+    #[inline(always)]
     pub fn reaches(&self, shape: &Shape) -> bool {
         // The terms of the farthest point's signed distance. None is minus infinity.
         let (terms, rest) = match shape {

@@ -6,7 +6,7 @@ use crate::output::Ids;
 
 use crate::query::threads::Part;
 use crate::scene::tree::Tree;
-use crate::scene::walk::region::{self, Sieve, split_node, test_leaf};
+use crate::scene::walk::region::{self, Sieve, Tested, missed, split_node, test_leaf};
 use crate::simd::{Floats, Simd, SimdLevel, dispatch};
 
 struct ViewSieve<'a> {
@@ -48,7 +48,7 @@ impl Sieve for ViewSieve<'_> {
     }
 
     #[inline(always)]
-    fn leaf<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, scope: Option<Scope>) -> u32 {
+    fn leaf<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, scope: Option<Scope>) -> Tested {
         let view = self.view;
         let mut lanes = tree.lanes(leaf) & tree.extras.on_layers(simd, leaf, view.layers);
         let mut never_culled = 0;
@@ -65,13 +65,30 @@ impl Sieve for ViewSieve<'_> {
         if view.has_min_size() {
             lanes &= !too_small(simd, tree, leaf, view);
         }
+        let mut crossing = [0; 2];
         if let Some(scope) = scope {
-            lanes = test_leaf(simd, tree, &self.frustum, leaf, lanes & self.volume, scope);
+            lanes &= self.volume & !never_culled;
+            (lanes, crossing[0]) = test_leaf(simd, tree, &self.frustum, leaf, lanes, scope);
             if let Some(sphere) = &self.sphere {
-                lanes = test_leaf(simd, tree, sphere, leaf, lanes, scope);
+                (lanes, crossing[1]) = test_leaf(simd, tree, sphere, leaf, lanes, scope);
             }
         }
-        lanes | never_culled
+        Tested { lanes: lanes | never_culled, crossing }
+    }
+
+    #[inline(always)]
+    fn settle(
+        &self,
+        tree: &Tree,
+        leaf: u32,
+        scope: Scope,
+        Tested { mut lanes, crossing }: Tested,
+    ) -> u32 {
+        lanes &= !missed(tree, &self.frustum, leaf, lanes & crossing[0], scope);
+        if let Some(sphere) = &self.sphere {
+            lanes &= !missed(tree, sphere, leaf, lanes & crossing[1], scope);
+        }
+        lanes
     }
 
     #[inline(always)]

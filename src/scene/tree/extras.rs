@@ -119,6 +119,15 @@ impl Extras {
         self.spheres.block(marks.sphere_block)
     }
 
+    /// Starts loading the spheres of `leaf`, if it has some.
+    #[inline(always)]
+    pub fn prefetch_spheres(&self, leaf: u32) {
+        let marks = self.marks(leaf);
+        if marks.spheres != 0 {
+            prefetch(self.spheres(&marks));
+        }
+    }
+
     /// Starts loading the shape at `slot`, unless it is a box.
     #[inline(always)]
     pub fn prefetch_shape(&self, slot: Slot) {

@@ -71,6 +71,7 @@ impl Tree {
     /// Passes the boxes of dirty nodes up, level by level, as far as they make a difference.
     fn refit(&mut self, evict: bool, parallel: bool) {
         const NANOSECONDS_A_NODE: usize = 20;
+        const AHEAD: usize = 6;
         for height in 0..LEVELS {
             if self.dirty[height].is_empty() {
                 continue;
@@ -83,6 +84,9 @@ impl Tree {
                 self.enclose_each(&dirty, parts, &mut boxes);
             }
             dispatch!(SimdLevel::best(), simd => for (index, &node) in dirty.iter().enumerate() {
+                if let Some(&ahead) = dirty.get(index + AHEAD) {
+                    self.prefetch(ahead);
+                }
                 // A node may have been freed, and even reused, since it was listed.
                 if self.link(node).dirty && self.height(node) == height {
                     let aabb = match boxes.get(index) {

@@ -12,6 +12,15 @@ use crate::scene::tree::{LEVELS, Slot, Tree};
 use crate::shape::{Kind, Shape};
 use crate::simd::{Ints, LANES, Simd, compress, prefetch, set_bits};
 
+/// The lanes of a leaf that may match, as bits.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tested {
+    pub lanes: u32,
+    /// The oriented boxes among them whose bounds cross the surface of a first region, and of a
+    /// second.
+    pub crossing: [u32; 2],
+}
+
 /// What a query does at the nodes that it reaches. `scope` is `None` in a subtree that is held.
 pub(crate) trait Sieve {
     fn scope(&self) -> Scope;
@@ -19,8 +28,11 @@ pub(crate) trait Sieve {
     /// Which children of an inner node to enter.
     fn split<S: Simd>(&self, simd: S, tree: &Tree, node: u32, scope: Option<Scope>) -> Split;
 
-    /// Which objects of a leaf match, as bits.
-    fn leaf<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, scope: Option<Scope>) -> u32;
+    /// Which objects of a leaf may match.
+    fn leaf<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, scope: Option<Scope>) -> Tested;
+
+    /// Which of those do, as bits. Other leaves are tested in between, while their shapes load.
+    fn settle(&self, tree: &Tree, leaf: u32, scope: Scope, tested: Tested) -> u32;
 
     /// Whether every object in a subtree that is held matches.
     fn takes_all(&self, tree: &Tree) -> bool;
@@ -36,8 +48,8 @@ pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &impl Sieve, part: Part
         return;
     }
     if top == 0 {
-        let lanes = sieve.leaf(simd, tree, root, Some(sieve.scope()));
-        return emit_ids(simd, tree, root, lanes, out);
+        let tested = sieve.leaf(simd, tree, root, Some(sieve.scope()));
+        return emit_ids(simd, tree, root, sieve.settle(tree, root, sieve.scope(), tested), out);
     }
     // Of the children of a node that spans `16 * width` grandchildren from `first`, those in the share.
     let shared = |first: usize, width: usize| {
@@ -53,25 +65,10 @@ pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &impl Sieve, part: Part
     loop {
         let mut split = sieve.split(simd, tree, node, scope);
         split.touched &= allowed;
-        if level == 1 {
-            if scope.is_none() && takes_all {
-                whole_leaves(tree, node, out);
-            } else {
-                leaves(simd, tree, sieve, node, &split, out);
-            }
-            level += 1;
-        } else {
-            if level == 2 {
-                for lane in set_bits(split.touched) {
-                    let twig = tree.item(Slot::new(node, lane));
-                    if split.held >> lane & 1 == 1 {
-                        prefetch(&tree.node(twig).items)
-                    } else {
-                        tree.prefetch(twig)
-                    }
-                }
-            }
-            path[level] = (node, split);
+        match (level, scope) {
+            (1, None) if takes_all => whole_leaves(tree, node, out),
+            (1, _) => leaves(simd, tree, sieve, node, &split, out),
+            _ => path[level] = (node, split),
         }
         while level <= top && path[level].1.touched == 0 {
             level += 1;
@@ -86,11 +83,12 @@ pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &impl Sieve, part: Part
         scope = (split.held >> lane & 1 == 0).then(|| split.scope(lane));
         allowed = if level == top { shared(lane * LANES, 1) } else { u32::MAX };
         level -= 1;
+        tree.prefetch(tree.node(*parent).items[split.touched.trailing_zeros() as usize % LANES]);
     }
 }
 
-/// Visits the leaves under `twig`. Held and tested leaves get a loop each, because a branch between
-/// them could not be predicted.
+/// Visits the leaves under `twig`. Held and tested leaves get loops of their own, because a branch
+/// between them could not be predicted.
 #[inline(always)]
 fn leaves<S: Simd>(
     simd: S,
@@ -100,33 +98,23 @@ fn leaves<S: Simd>(
     split: &Split,
     out: &mut Ids,
 ) {
-    let (leaves, mut matches) = (&tree.node(twig).items, [0; LANES]);
-    for lane in set_bits(split.touched & !split.held) {
-        let (leaf, marks) = (leaves[lane % LANES], tree.extras.marks(leaves[lane % LANES]));
-        if marks.spheres == 0 {
-            tree.prefetch(leaf);
-        } else {
-            prefetch(tree.extras.spheres(&marks));
-            prefetch(&tree.node(leaf).items);
-        }
+    let (leaves, mut tested) = (&tree.node(twig).items, [Tested::default(); LANES]);
+    let (crossing, held) = (split.touched & !split.held, split.touched & split.held);
+    if tree.extras.has_shapes() {
+        set_bits(crossing).for_each(|lane| tree.extras.prefetch_spheres(leaves[lane % LANES]));
     }
-    for lane in set_bits(split.touched & split.held) {
-        prefetch(&tree.node(leaves[lane % LANES]).items);
-        matches[lane % LANES] = sieve.leaf(simd, tree, leaves[lane % LANES], None);
+    for lane in set_bits(crossing).map(|lane| lane % LANES) {
+        tested[lane] = sieve.leaf(simd, tree, leaves[lane], Some(split.scope(lane)));
     }
-    for lane in set_bits(split.touched & !split.held) {
-        matches[lane % LANES] =
-            sieve.leaf(simd, tree, leaves[lane % LANES], Some(split.scope(lane)));
+    for lane in set_bits(held).map(|lane| lane % LANES) {
+        tested[lane] = sieve.leaf(simd, tree, leaves[lane], None);
     }
     let (room, mut count) = (out.spare::<{ LANES * LANES }>(), 0);
-    for lane in set_bits(split.touched) {
-        let ids = Ints::load(simd, &tree.node(leaves[lane % LANES]).items);
-        count += compress(
-            simd,
-            ids,
-            matches[lane % LANES],
-            room[count..].first_chunk_mut().expect("16 leaves fit"),
-        );
+    for lane in set_bits(split.touched).map(|lane| lane % LANES) {
+        let matches = sieve.settle(tree, leaves[lane], split.scope(lane), tested[lane]);
+        let ids = Ints::load(simd, &tree.node(leaves[lane]).items);
+        count +=
+            compress(simd, ids, matches, room[count..].first_chunk_mut().expect("16 leaves fit"));
     }
     out.advance(count);
 }
@@ -158,7 +146,8 @@ pub(crate) fn split_node<S: Simd>(
     }
 }
 
-/// The objects among the `lanes` of `leaf` that match.
+/// The objects among the `lanes` of `leaf` that may match, and the oriented boxes among those that
+/// are left to [`missed`].
 #[inline(always)]
 pub(crate) fn test_leaf<S: Simd>(
     simd: S,
@@ -167,7 +156,7 @@ pub(crate) fn test_leaf<S: Simd>(
     leaf: u32,
     lanes: u32,
     scope: Scope,
-) -> u32 {
+) -> (u32, u32) {
     count_visit();
     let marks = tree.extras.marks(leaf);
     let (spheres, obbs) = (lanes & u32::from(marks.spheres), lanes & u32::from(marks.obbs));
@@ -184,19 +173,31 @@ pub(crate) fn test_leaf<S: Simd>(
             .test(simd, Kind::Sphere, tree.extras.spheres(&marks).as_slice(), scope)
             .settle(spheres.into(), decide);
     }
-    if obbs != 0 {
-        let (split, shapes) =
-            (region.split(simd, &tree.node(leaf).bounds, scope), tree.extras.obbs(&marks));
-        let crossing = obbs & split.touched & !split.held;
-        set_bits(crossing).for_each(|lane| prefetch(&shapes[lane % LANES]));
-        matches |= u64::from(obbs & split.held);
-        for lane in set_bits(crossing) {
-            matches |=
-                u64::from(region.decide_in(&Shape::Obb(shapes[lane % LANES]), split.scope(lane)))
-                    << lane;
-        }
+    if obbs == 0 {
+        return (matches as u32, 0);
     }
-    matches as u32
+    let (split, shapes) =
+        (region.split(simd, &tree.node(leaf).bounds, scope), tree.extras.obbs(&marks));
+    let crossing = obbs & split.touched & !split.held;
+    set_bits(crossing).for_each(|lane| prefetch(&shapes[lane % LANES]));
+    (matches as u32 | obbs & split.touched, crossing)
+}
+
+/// The oriented boxes in the `crossing` lanes of `leaf` that do not match.
+#[inline(always)]
+pub(crate) fn missed(
+    tree: &Tree,
+    region: &impl Region,
+    leaf: u32,
+    crossing: u32,
+    scope: Scope,
+) -> u32 {
+    if crossing == 0 {
+        return 0;
+    }
+    let shapes = tree.extras.obbs(&tree.extras.marks(leaf));
+    let misses = |lane: usize| !region.decide_in(&Shape::Obb(shapes[lane % LANES]), scope);
+    set_bits(crossing).fold(0, |missed, lane| missed | u32::from(misses(lane)) << lane)
 }
 
 /// Those `lanes` of `leaf` whose ids the predicate accepts.
@@ -237,12 +238,18 @@ impl<R: Region> Sieve for Select<'_, R> {
     }
 
     #[inline(always)]
-    fn leaf<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, scope: Option<Scope>) -> u32 {
+    fn leaf<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, scope: Option<Scope>) -> Tested {
         let lanes = tree.lanes(leaf) & tree.extras.on_layers(simd, leaf, self.options.layers);
-        let lanes = match scope {
+        let (lanes, crossing) = match scope {
             Some(scope) => test_leaf(simd, tree, self.region, leaf, lanes, scope),
-            None => lanes,
+            None => (lanes, 0),
         };
+        Tested { lanes, crossing: [crossing, 0] }
+    }
+
+    #[inline(always)]
+    fn settle(&self, tree: &Tree, leaf: u32, scope: Scope, tested: Tested) -> u32 {
+        let lanes = tested.lanes & !missed(tree, self.region, leaf, tested.crossing[0], scope);
         accepted(tree, leaf, lanes, self.options)
     }
 
