@@ -88,7 +88,8 @@ impl Broadphase {
     }
 
     /// Catches up with `scene`, after any number of commits. It may also be another scene, or have
-    /// other options, than last time: the events then lead from the old pairs to the new.
+    /// other options, than last time: the events then lead from the old pairs to the new. Only a
+    /// different predicate goes unnoticed, and needs a [`refresh`](Self::refresh).
     ///
     /// # Errors
     ///
