@@ -1,0 +1,11 @@
+//! The plugin in real apps, beside Bevy's own results.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod churn;
+mod edges;
+mod guide;
+mod queries;
+mod schedule;
+mod twins;

@@ -1,0 +1,170 @@
+//! Spatial queries, beside plain loops over the world.
+
+use bevy_app::App;
+use bevy_camera::primitives::{Aabb, Sphere};
+use bevy_camera::visibility::RenderLayers;
+use bevy_cullet::cullet::{self, Obb, Ray, Shape, Sweep};
+use bevy_cullet::{CulletPlugin, EntityHit, Filter, SpatialQuery};
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::RunSystemOnce;
+use bevy_transform::components::GlobalTransform;
+
+use crate::churn::{Churn, layers};
+use crate::common::Rng;
+use crate::twins::{Twins, cube};
+
+type Object = (Entity, Shape, RenderLayers);
+
+fn objects(world: &mut World) -> Vec<Object> {
+    let mut query =
+        world.query::<(Entity, &GlobalTransform, AnyOf<(&Aabb, &Sphere)>, Option<&RenderLayers>)>();
+    let objects = query.iter(world).map(|(entity, transform, bounds, layers)| {
+        let shape = match bounds {
+            (Some(aabb), _) => {
+                let local = cullet::Aabb::from_center_half_size(aabb.center, aabb.half_extents);
+                Obb::from_local(local, &transform.affine().to_cols_array()).into()
+            }
+            (_, sphere) => {
+                sphere.map(|it| cullet::Sphere::new(it.center, it.radius)).unwrap().into()
+            }
+        };
+        (entity, shape, layers.cloned().unwrap_or_default())
+    });
+    objects.collect()
+}
+
+fn ranked(objects: &[&Object], test: impl Fn(Shape) -> Option<f32>) -> Vec<EntityHit> {
+    let hit = |&&(entity, shape, _): &&Object| Some(EntityHit { entity, t: test(shape)? });
+    let mut hits: Vec<_> = objects.iter().filter_map(hit).collect();
+    hits.sort_by_key(|hit| (hit.t.to_bits(), hit.entity.index_u32()));
+    hits
+}
+
+/// Returns how many entities the rays hit.
+fn check(In((all, mut rng)): In<(Vec<Object>, Rng)>, mut spatial: SpatialQuery) -> usize {
+    assert_eq!(spatial.scene().len(), all.len());
+    for &(entity, shape, _) in &all {
+        assert_eq!(spatial.entity(entity.index_u32()), Some(entity));
+        assert_eq!(spatial.scene().get(entity.index_u32()), Some(shape));
+    }
+    let is_even = |entity: Entity| entity.index_u32().is_multiple_of(2);
+    let mut count = 0;
+    for round in 0..4 {
+        let wanted = layers(&mut rng);
+        let (mut filter, mut objects) = (Filter::ALL, Vec::from_iter(&all));
+        if round & 1 != 0 {
+            filter = filter.with_layers(&wanted);
+            objects.retain(|object| object.2.intersects(&wanted));
+        }
+        if round & 2 != 0 {
+            filter = filter.with_predicate(&is_even);
+            objects.retain(|object| is_even(object.0));
+        }
+
+        let (point, direction) = (rng.vector(-30.0, 30.0), rng.vector(-40.0, 40.0));
+        let (ray, ball) = (Ray::new(point, direction), cullet::Sphere::new(point, 12.0));
+        let hits = ranked(&objects, |shape| ray.hit(shape));
+        assert_eq!(spatial.cast(&ray, filter), hits.first().copied());
+        assert_eq!(spatial.cast_any(&ray, filter), !hits.is_empty());
+        assert_eq!(Vec::from_iter(spatial.cast_all(&ray, filter)), hits);
+        count += hits.len();
+
+        let sweep = Sweep::sphere(cullet::Sphere::new(point, 2.0), direction);
+        let hits = ranked(&objects, |shape| sweep.hit(shape));
+        assert_eq!(Vec::from_iter(spatial.cast_all(&sweep, filter)), hits);
+
+        let mut near = ranked(&objects, |shape| shape.distance(point).filter(|&t| t <= 15.0));
+        near.truncate(5);
+        assert_eq!(Vec::from_iter(spatial.nearest(point, 5, 15.0, filter)), near);
+
+        let mut found = Vec::from_iter(spatial.overlap(ball, filter));
+        found.sort_by_key(|entity| entity.index_u32());
+        let touching = ranked(&objects, |shape| ball.overlaps(shape).then_some(0.0));
+        assert_eq!(found, Vec::from_iter(touching.iter().map(|hit| hit.entity)));
+    }
+    count
+}
+
+#[test]
+fn queries_in_a_changing_world_match_plain_loops() {
+    let mut churn = Churn::new(Twins::new(), 8, 600);
+    let mut hits = 0;
+    for frame in 0..90 {
+        churn.step(frame);
+        churn.twins.ours.app.update();
+        let world = churn.twins.ours.app.world_mut();
+        let input = (objects(world), churn.rng.clone());
+        hits += world.run_system_once_with(check, input).unwrap();
+    }
+    assert!(hits > 50, "the rays hit only {hits} entities");
+}
+
+/// An app with no other plugin, and boxes along the x axis.
+fn row<const N: usize>() -> (App, [Entity; N]) {
+    let mut app = App::new();
+    app.add_plugins(CulletPlugin::default());
+    let entities = std::array::from_fn(|index| {
+        let at = GlobalTransform::from_xyz(10.0 * (index + 1) as f32, 0.0, 0.0);
+        app.world_mut().spawn((at, cube(1.0))).id()
+    });
+    app.update();
+    (app, entities)
+}
+
+fn first<F: bevy_ecs::query::QueryFilter + 'static>(app: &mut App) -> Option<Entity> {
+    let cast = |spatial: SpatialQuery<F>| {
+        spatial.cast(&Ray::new([0.0; 3], [1.0, 0.0, 0.0]), Filter::ALL).map(|hit| hit.entity)
+    };
+    app.world_mut().run_system_once(cast).unwrap()
+}
+
+#[test]
+fn an_entity_that_went_since_the_update_hides_nothing() {
+    let (mut app, [despawned, disabled, unbounded, last]) = row();
+    assert_eq!(first::<()>(&mut app), Some(despawned));
+    app.world_mut().despawn(despawned);
+    app.world_mut().entity_mut(disabled).insert(Disabled);
+    app.world_mut().entity_mut(unbounded).remove::<Aabb>();
+    assert_eq!(first::<()>(&mut app), Some(last));
+}
+
+#[test]
+fn an_entity_does_not_inherit_the_object_under_its_index() {
+    let (mut app, old) = row::<300>();
+    let world = app.world_mut();
+    old.iter().for_each(|&entity| _ = world.despawn(entity));
+    let aside = (GlobalTransform::from_xyz(0.0, 50.0, 0.0), cube(1.0));
+    let new: Vec<_> = (0..300).map(|_| world.spawn(aside).id()).collect();
+    assert!(new.iter().any(|new| old.iter().any(|old| old.index() == new.index())));
+    assert_eq!(first::<()>(&mut app), None);
+    app.update();
+    assert_eq!(first::<()>(&mut app), None);
+    let count = |mut all: SpatialQuery| all.overlap([0.0, 50.0, 0.0], Filter::ALL).len();
+    assert_eq!(app.world_mut().run_system_once(count).unwrap(), 300);
+}
+
+#[test]
+fn the_type_parameter_narrows_a_query() {
+    #[derive(Component)]
+    struct Enemy;
+
+    let (mut app, [friend, enemy]) = row();
+    app.world_mut().entity_mut(enemy).insert(Enemy);
+    assert_eq!(first::<With<Enemy>>(&mut app), Some(enemy));
+    assert_eq!(first::<Without<Enemy>>(&mut app), Some(friend));
+}
+
+#[test]
+fn a_system_may_write_to_what_it_finds() {
+    fn lift(mut spatial: SpatialQuery, mut boxes: Query<(&mut Aabb, &mut GlobalTransform)>) {
+        for entity in spatial.overlap([10.0, 0.0, 0.0], Filter::ALL) {
+            boxes.get_mut(entity).unwrap().0.center.y = 5.0;
+        }
+    }
+
+    let (mut app, [_, second]) = row();
+    app.world_mut().run_system_once(lift).unwrap();
+    app.update();
+    assert_eq!(first::<()>(&mut app), Some(second));
+}
