@@ -1,0 +1,182 @@
+//! Rays and sweeps.
+
+use cullet::{Hit, Queries, Ray, Shape, Sweep};
+
+use crate::field::{CulletField, Strided};
+use crate::output::{CulletHit, CulletHits, Output, Slots};
+use crate::pointer::sized;
+use crate::query::{CulletQuery, CulletScratch, Results, gather, search};
+use crate::shapes::{CulletShapes, Shapes};
+use crate::status::{CulletStatus, Result, boundary, known_flags, refuse};
+
+/// A sweep ignores contacts that it starts in and leaves or slides along, as a character's does on
+/// the floor. Not for rays.
+pub const CULLET_CAST_SLIDING: u32 = 1;
+
+/// Rays or sweeps: shapes that move by `t * direction`. One that starts in contact hits at `t = 0`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct CulletCasts {
+    /// `sizeof(CulletCasts)`.
+    pub size: usize,
+    /// Zero or `CULLET_CAST_SLIDING`.
+    pub flags: u32,
+    /// Where they start: points for rays, and spheres or axis-aligned boxes for sweeps.
+    pub shapes: CulletShapes,
+    /// `float[3]`, of any length.
+    pub direction: CulletField,
+    /// `float`, optional. The default is infinity for a ray, and 1 for a sweep.
+    pub t_max: CulletField,
+}
+
+/// Casts that have been checked.
+struct Casts {
+    shapes: Shapes,
+    direction: Strided<[f32; 3]>,
+    t_max: Option<Strided<f32>>,
+    sliding: bool,
+}
+
+enum Batch<'a> {
+    Rays(&'a [Ray]),
+    Sweeps(&'a [Sweep]),
+}
+
+/// Evaluates `$body` with `$batch` bound to the slice that it holds.
+macro_rules! with_batch {
+    ($batch:ident => $body:expr) => {
+        match $batch {
+            Batch::Rays($batch) => $body,
+            Batch::Sweeps($batch) => $body,
+        }
+    };
+}
+
+impl Casts {
+    /// # Safety
+    ///
+    /// `casts` is null, or valid with fields as for [`CulletField::open`].
+    unsafe fn open(casts: *const CulletCasts, count: usize) -> Result<Self> {
+        // SAFETY: this function's contract.
+        let casts = unsafe {
+            let given = sized("casts", casts)?;
+            known_flags("casts.flags", given.flags, CULLET_CAST_SLIDING)?;
+            Self {
+                shapes: Shapes::open(&given.shapes, count)?,
+                direction: given.direction.open("direction", count)?,
+                t_max: given.t_max.open_optional("t_max", count)?,
+                sliding: given.flags & CULLET_CAST_SLIDING != 0,
+            }
+        };
+        match casts.shapes {
+            Shapes::Points(_) if casts.sliding => {
+                refuse!(CULLET_ERROR_INVALID, "rays cannot slide")
+            }
+            Shapes::Obbs(..) | Shapes::Affine(..) | Shapes::Matrix(..) => {
+                refuse!(CULLET_ERROR_UNSUPPORTED, "oriented boxes cannot be swept")
+            }
+            _ => Ok(casts),
+        }
+    }
+
+    fn gather<'a>(&self, scratch: &'a mut CulletScratch) -> (Batch<'a>, &'a mut Results) {
+        let directions = self.direction.iter().enumerate();
+        let batch = if let Shapes::Points(origins) = self.shapes {
+            let rays = directions.map(|(index, direction)| {
+                let ray = Ray::new(origins.get(index), direction);
+                self.t_max.map_or(ray, |t_max| ray.with_t_max(t_max.get(index)))
+            });
+            Batch::Rays(gather(&mut scratch.rays, rays))
+        } else {
+            let sweeps = directions.map(|(index, delta)| self.sweep(index, delta));
+            Batch::Sweeps(gather(&mut scratch.sweeps, sweeps))
+        };
+        (batch, &mut scratch.results)
+    }
+
+    fn sweep(&self, index: usize, delta: [f32; 3]) -> Sweep {
+        let sweep = match self.shapes.get(index) {
+            Shape::Sphere(sphere) => Sweep::sphere(sphere, delta),
+            aabb => Sweep::aabb(aabb.bounds(), delta),
+        };
+        let sweep = self.t_max.map_or(sweep, |t_max| sweep.with_t_max(t_max.get(index)));
+        if self.sliding { sweep.sliding() } else { sweep }
+    }
+}
+
+/// Finds the first object that each of `count` casts touches. A tie goes to the lowest id.
+///
+/// `hits` gets `count` hits. A miss has a `t` of -1 and the id `UINT32_MAX`. `normals` may be null,
+/// or gets `3 * count` floats: the unit normal of the shape that was hit, and zeros for a miss.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullet_cast(
+    query: *const CulletQuery,
+    casts: *const CulletCasts,
+    count: usize,
+    hits: *mut CulletHit,
+    normals: *mut f32,
+) -> CulletStatus {
+    const MISS: Hit = Hit { id: u32::MAX, t: -1.0 };
+    // SAFETY: the header's rules on pointers and threads. `Hit` is laid out as `CulletHit`.
+    boundary(|| unsafe {
+        let casts = Casts::open(casts, count)?;
+        let hits = Slots::open("hits", hits.cast::<Hit>(), count)?;
+        let normals = Slots::open_optional("normals", normals.cast::<[f32; 3]>(), count)?;
+        search(query, |search, scratch| {
+            let (batch, Results { first, .. }) = casts.gather(scratch);
+            with_batch!(batch => search.query.cast_each(batch, first));
+            hits.fill(first.iter().map(|hit| hit.unwrap_or(MISS)));
+            if let Some(normals) = normals {
+                normals.fill(first.iter().enumerate().map(|(index, hit)| {
+                    let shape = hit.and_then(|hit| search.shape(hit.id));
+                    let normal = |shape| with_batch!(batch => batch[index].normal(shape));
+                    shape.and_then(normal).unwrap_or_default()
+                }));
+            }
+            Ok(())
+        })
+    })
+}
+
+/// Finds whether each of `count` casts touches anything, which is faster than finding what.
+/// `blocked` gets `count` bytes, each 0 or 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullet_cast_any(
+    query: *const CulletQuery,
+    casts: *const CulletCasts,
+    count: usize,
+    blocked: *mut u8,
+) -> CulletStatus {
+    // SAFETY: the header's rules on pointers and threads.
+    boundary(|| unsafe {
+        let (casts, blocked) =
+            (Casts::open(casts, count)?, Slots::open("blocked", blocked, count)?);
+        search(query, |search, scratch| {
+            let (batch, results) = casts.gather(scratch);
+            with_batch!(batch => search.query.cast_any_each(batch, &mut results.blocked));
+            blocked.fill(results.blocked.iter().copied().map(u8::from));
+            Ok(())
+        })
+    })
+}
+
+/// Finds every object that each of `count` casts touches. `ends` is as for `cullet_overlap`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullet_cast_all(
+    query: *const CulletQuery,
+    casts: *const CulletCasts,
+    count: usize,
+    hits: *mut CulletHits,
+    ends: *mut usize,
+) -> CulletStatus {
+    // SAFETY: the header's rules on pointers and threads.
+    boundary(|| unsafe {
+        let casts = Casts::open(casts, count)?;
+        let (hits, ends) = (Output::hits(hits)?, Slots::open_optional("ends", ends, count)?);
+        search(query, |search, scratch| {
+            let (batch, results) = casts.gather(scratch);
+            with_batch!(batch => search.query.cast_all_each(batch, &mut results.hit_lists));
+            hits.write_lists(&results.hit_lists, ends)
+        })
+    })
+}

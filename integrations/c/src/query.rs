@@ -1,0 +1,170 @@
+//! What to search and how.
+
+use std::ffi::c_void;
+
+use cullet::{Hit, Ids, Lists, Queries, Query, Ray, Scene, Shape, Sweep};
+
+use crate::flags::{CULLET_PARALLEL, CULLET_SORTED};
+use crate::handle;
+use crate::pointer::{User, optional, sized};
+use crate::scene::CulletScene;
+use crate::status::{Result, known_flags, refuse};
+use crate::store::{AnyStore, CulletStore};
+
+/// Working memory for queries. With one, a serial query allocates nothing once it is warm.
+#[derive(Default)]
+pub struct CulletScratch {
+    // Every use overwrites what it reads, so a panic leaves nothing to guard.
+    pub(crate) shapes: Vec<Shape>,
+    pub(crate) points: Vec<[f32; 3]>,
+    pub(crate) rays: Vec<Ray>,
+    pub(crate) sweeps: Vec<Sweep>,
+    pub(crate) results: Results,
+}
+
+#[derive(Default)]
+pub(crate) struct Results {
+    pub ids: Ids,
+    pub id_lists: Lists<u32>,
+    pub hit_lists: Lists<Hit>,
+    pub first: Vec<Option<Hit>>,
+    pub blocked: Vec<bool>,
+}
+
+/// The points `origin + t * direction` for `t` from 0 to `t_max`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct CulletRay {
+    /// The point at `t = 0`.
+    pub origin: [f32; 3],
+    /// It need not be of unit length.
+    pub direction: [f32; 3],
+    /// It may be infinite.
+    pub t_max: f32,
+}
+
+/// Returns whether a query may find the object `id`. A rejected object hides nothing.
+pub type CulletFilter = Option<unsafe extern "C" fn(user: *mut c_void, id: u32) -> i32>;
+
+/// Tests the real mesh inside the object `id`. `ray` is the ray, or the path of a sweep's centre,
+/// and ends at the closest hit so far. Returns the `t` of the hit, or a negative number for a miss.
+pub type CulletRefine =
+    Option<unsafe extern "C" fn(user: *mut c_void, id: u32, ray: *const CulletRay) -> f32>;
+
+/// What a query searches, and how. Give either `scene` or `store`. All else is optional.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct CulletQuery {
+    /// `sizeof(CulletQuery)`.
+    pub size: usize,
+    /// The scene to search.
+    pub scene: *const CulletScene,
+    /// The store to search.
+    pub store: *const CulletStore,
+    /// Used by one call at a time. Without it, each call allocates.
+    pub scratch: *mut CulletScratch,
+    /// Any of `CULLET_PARALLEL` and `CULLET_SORTED`.
+    pub flags: u32,
+    /// Finds only objects on one of the layers in this mask. A store's are all on the mask 1.
+    pub layers: *const u64,
+    /// Finds only objects that it accepts.
+    pub filter: CulletFilter,
+    /// Lets rays and sweeps test meshes.
+    pub refine: CulletRefine,
+    /// Passed to `filter` and `refine`.
+    pub user: *mut c_void,
+}
+
+#[derive(Clone, Copy)]
+enum Container<'a> {
+    Scene(&'a Scene),
+    Store(&'a AnyStore),
+}
+
+/// A query that has been checked.
+pub(crate) struct Search<'a> {
+    pub query: Query<'a>,
+    container: Container<'a>,
+}
+
+impl Search<'_> {
+    pub(crate) fn shape(&self, id: u32) -> Option<Shape> {
+        match self.container {
+            Container::Scene(scene) => scene.get(id),
+            Container::Store(store) => store.get(id),
+        }
+    }
+}
+
+/// Checks `query` and runs `body` with it.
+///
+/// # Safety
+///
+/// `query` and all that it points to keep the header's rules.
+pub(crate) unsafe fn search(
+    query: *const CulletQuery,
+    body: impl FnOnce(Search, &mut CulletScratch) -> Result,
+) -> Result {
+    // SAFETY: this function's contract.
+    let (given, scene, store, scratch, layers) = unsafe {
+        let given = sized("query", query)?;
+        let layers = optional(given.layers);
+        (given, given.scene.as_ref(), given.store.as_ref(), given.scratch.as_mut(), layers)
+    };
+    known_flags("query.flags", given.flags, CULLET_PARALLEL | CULLET_SORTED)?;
+    let container = match (scene, store) {
+        (Some(scene), None) => Container::Scene(scene.0.get()?),
+        (None, Some(store)) => Container::Store(store.0.get()?),
+        (None, None) => refuse!(CULLET_ERROR_NULL, "the query has neither a scene nor a store"),
+        (Some(_), Some(_)) => refuse!(CULLET_ERROR_INVALID, "the query has a scene and a store"),
+    };
+
+    let user = User(given.user);
+    // SAFETY: the header's rules on callbacks.
+    let filter = given.filter.map(|filter| move |id| unsafe { filter(user.get(), id) } != 0);
+    let refine = given.refine.map(|refine| {
+        move |id, &Ray { origin, direction, t_max }: &Ray| {
+            // SAFETY: the header's rules on callbacks.
+            let t = unsafe { refine(user.get(), id, &CulletRay { origin, direction, t_max }) };
+            (t >= 0.0).then_some(t)
+        }
+    });
+
+    let mut query = match container {
+        Container::Scene(scene) => scene.query(),
+        Container::Store(store) => store.query(),
+    };
+    if given.flags & CULLET_PARALLEL != 0 {
+        query = query.parallel();
+    }
+    if given.flags & CULLET_SORTED != 0 {
+        query = query.sorted();
+    }
+    query = layers.map_or(query, |mask| query.layers(mask));
+    query = filter.as_ref().map_or(query, |filter| query.filter(filter));
+    query = refine.as_ref().map_or(query, |refine| query.refine(refine));
+    match scratch {
+        Some(scratch) => body(Search { query, container }, scratch),
+        None => body(Search { query, container }, &mut CulletScratch::default()),
+    }
+}
+
+/// Replaces the contents of `buffer`, and returns them.
+pub(crate) fn gather<T>(buffer: &mut Vec<T>, values: impl Iterator<Item = T>) -> &[T] {
+    buffer.clear();
+    buffer.extend(values);
+    buffer
+}
+
+/// Empty working memory. Never null.
+#[unsafe(no_mangle)]
+pub extern "C" fn cullet_scratch_new() -> *mut CulletScratch {
+    handle::new()
+}
+
+/// Frees working memory. Null is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullet_scratch_free(scratch: *mut CulletScratch) {
+    // SAFETY: the header's rules on ownership.
+    unsafe { handle::free(scratch) }
+}

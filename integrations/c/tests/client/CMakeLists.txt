@@ -1,0 +1,15 @@
+# Programs that see only the installed package.
+cmake_minimum_required(VERSION 3.20)
+project(client C CXX)
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_CXX_STANDARD 11)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wpedantic -Werror)
+find_package(cullet 0.1 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_executable(frame frame.c)
+target_link_libraries(frame cullet::static)
+add_executable(refusals refusals.c)
+target_link_libraries(refusals cullet::shared)
+add_executable(threads threads.cpp)
+target_link_libraries(threads cullet::shared Threads::Threads)
