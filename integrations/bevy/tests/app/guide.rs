@@ -38,3 +38,11 @@ fn the_shot_takes_the_enemies_around_its_hit() {
     app.update();
     assert_eq!(enemies.map(|it| app.world().get_entity(it).is_ok()), [false, false, true]);
 }
+
+#[test]
+fn the_guide_shows_these_lines() {
+    let (_, rest) = include_str!("guide.rs").split_once("lines begin.\n").unwrap();
+    let (lines, _) = rest.split_once("// The guide's").unwrap();
+    let guide = std::fs::read_to_string("../../docs/engines.md").unwrap();
+    assert!(guide.contains(lines), "docs/engines.md should show:\n{lines}");
+}
