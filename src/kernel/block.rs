@@ -16,12 +16,12 @@ pub(crate) const EMPTY_BOUNDS: Bounds = {
     [low, low, low, high, high, high]
 };
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn lane_aabb(bounds: &Bounds, lane: usize) -> Aabb {
     bytemuck::cast(from_fn::<f32, 6, _>(|field| bounds[field].0[lane % LANES]))
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn set_lane_aabb(bounds: &mut Bounds, lane: usize, aabb: &Aabb) {
     for (field, value) in bounds.iter_mut().zip(bytemuck::cast::<Aabb, [f32; 6]>(*aabb)) {
         field.0[lane % LANES] = value;
@@ -35,13 +35,13 @@ pub(crate) trait Blocks: Copy {
 
     fn lanes(&self, field: usize, block: usize) -> &[f32; LANES];
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn load<S: Simd>(&self, simd: S, field: usize, block: usize) -> Floats<S> {
         Floats::load(simd, self.lanes(field, block))
     }
 
     /// The first `N` fields.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn fields<S: Simd, const N: usize>(&self, simd: S, block: usize) -> [Floats<S>; N] {
         let mut fields = [Floats::splat(simd, 0.0); N];
         for (index, field) in fields.iter_mut().enumerate() {
@@ -55,7 +55,7 @@ pub(crate) trait Blocks: Copy {
 impl Blocks for &[Lanes] {
     const COUNT: usize = 1;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn lanes(&self, field: usize, _: usize) -> &[f32; LANES] {
         &self[field].0
     }
@@ -65,14 +65,14 @@ impl Blocks for &[Lanes] {
 impl Blocks for &[&[f32; 4 * LANES]] {
     const COUNT: usize = 4;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn lanes(&self, field: usize, block: usize) -> &[f32; LANES] {
         &self[field].as_chunks().0[block]
     }
 }
 
 /// The lanes that hold a valid shape, as bits.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn valid<S: Simd>(simd: S, kind: Kind, objects: impl Blocks, block: usize) -> u32 {
     // Zero times a finite value is zero, and times any other NaN.
     let (mut poison, finite) = match kind {
@@ -94,7 +94,7 @@ pub(crate) fn valid<S: Simd>(simd: S, kind: Kind, objects: impl Blocks, block: u
 }
 
 /// The lanes whose boxes differ in any bit, as bits.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn differing<S: Simd>(simd: S, a: &Bounds, b: &Bounds) -> u32 {
     let mut difference = Ints::splat(simd, 0);
     for (a, b) in a.iter().zip(b) {

@@ -6,7 +6,7 @@ use crate::simd::{Floats, Simd};
 
 /// A box around each object. For an oriented box it has the bits of `Obb::bounds`; for a sphere it
 /// holds `Sphere::bounds`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn bounds<S: Simd>(
     simd: S,
     kind: Kind,
@@ -29,7 +29,7 @@ pub(crate) fn bounds<S: Simd>(
 }
 
 /// The operations of `shape::transform::bounds`, in its order.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn transformed<S: Simd>(simd: S, objects: impl Blocks, block: usize) -> [Floats<S>; 6] {
     let local: [_; 6] = objects.fields(simd, block);
     let mut world = local;
@@ -53,7 +53,7 @@ fn transformed<S: Simd>(simd: S, objects: impl Blocks, block: usize) -> [Floats<
 }
 
 /// The box around 16 boxes without NaN. It holds no `-0.0`, whose place varies by level.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn enclose<S: Simd>(boxes: &[Floats<S>; 6]) -> Aabb {
     let mut all = Aabb::EMPTY;
     for k in 0..3 {

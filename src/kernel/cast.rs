@@ -8,7 +8,7 @@ use crate::simd::{Floats, LANES, Mask, Simd};
 /// The entry times into boxes, given by the faces that are met first and last on each axis, and
 /// the boxes entered by `limit`. These are the operations of `Slabs::entry`, in its order, but an
 /// infinite entry time may still be a miss.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn through_faces<S: Simd>(
     simd: S,
     slabs: &Slabs,
@@ -24,7 +24,7 @@ fn through_faces<S: Simd>(
 }
 
 /// The slab test on boxes in memory, where choosing a face costs only an address.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn slab_test<S: Simd>(
     simd: S,
     slabs: &Slabs,
@@ -41,12 +41,12 @@ pub(crate) fn slab_test<S: Simd>(
 }
 
 impl Measure for Motion {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn floor_limit(&self, t: f32) -> f32 {
         self.slabs.limit_for(t)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn floors<S: Simd>(&self, simd: S, boxes: &[Floats<S>; 6], limit: f32) -> (Floats<S>, Mask<S>) {
         let mut faces = [[boxes[0]; 2]; 3];
         for k in 0..3 {
@@ -56,7 +56,7 @@ impl Measure for Motion {
         through_faces(simd, &self.slabs, &faces, limit)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn block_floors<S: Simd>(
         &self,
         simd: S,
@@ -68,13 +68,13 @@ impl Measure for Motion {
     }
 
     /// Only a mover that is infinite backwards can fail to leave it.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn may_pass_empty_box(&self) -> bool {
         self.slabs.back[0].is_infinite()
     }
 
     /// Drops the spheres that are clearly off the path, behind its start or beyond the limit.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn spheres<S: Simd>(&self, simd: S, spheres: &[Floats<S>; 4], limit: f32) -> Mask<S> {
         let velocity = wide(self.path.direction);
         let [x, y, z] = narrow(velocity.normalize_or_zero());
@@ -94,7 +94,7 @@ impl Measure for Motion {
         !dot(aside, aside).gt(reach * reach)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn exact(&self, floor: f32) -> Option<f32> {
         (self.slabs_decide() && floor <= self.slabs.last).then_some(floor)
     }
@@ -122,7 +122,7 @@ pub(crate) struct RayLanes<S: Simd> {
 impl<S: Simd> RayLanes<S> {
     /// The rays and their hull: a slab test that passes every box that one of them passes, and no
     /// later. `None` unless they are all valid, of ordinary magnitude, and head into one octant.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new(simd: S, rays: &[Ray; LANES]) -> Option<(Self, Slabs)> {
         let mut columns = [[0.0; LANES]; 7];
         for (lane, ray) in rays.iter().enumerate() {
@@ -169,7 +169,7 @@ impl<S: Simd> RayLanes<S> {
     }
 
     /// Each ray's entry time into one box, and the rays that enter it by their `limits`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn test(
         &self,
         hull: &Slabs,

@@ -37,7 +37,7 @@ struct Plane {
 }
 
 impl Plane {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn distance<S: Simd>(&self, point: [Floats<S>; 3]) -> Floats<S> {
         let [x, y, z] = self.normal;
         point[0].mul_add(x, point[1].mul_add(y, point[2].mul_add(z, self.offset)))
@@ -45,7 +45,7 @@ impl Plane {
 
     /// The fields of a box's farthest corner, or of its nearest. Choosing columns costs nothing
     /// for each box, where the usual centre and extent would double the arithmetic.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn corner(&self, nearest: bool) -> [usize; 3] {
         let [x, y, z] = self.corners[usize::from(nearest)];
         [x as usize, y as usize, z as usize]
@@ -75,18 +75,18 @@ impl<'a> Cull<'a> {
         Self { inside: true, ..Self::new(frustum) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn plane(&self, index: usize) -> &Plane {
         &self.planes[index % Frustum::MAX_PLANES]
     }
 
     /// How a radius counts towards the margin.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn outwards(&self) -> f32 {
         if self.inside { -1.0 } else { 1.0 }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn margins<S: Simd, B: Blocks>(
         &self,
         simd: S,
@@ -126,7 +126,7 @@ impl<'a> Cull<'a> {
 
     /// Most blocks hold no oriented box that comes near the surface, and their centres settle them.
     /// The others get a second pass, kept apart so that the first needs few registers.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn oriented<S: Simd, B: Blocks>(&self, simd: S, objects: B, planes: u32) -> Verdict {
         let (mut verdict, mut near_surface) = (Verdict::default(), 0u32);
         for block in 0..B::COUNT {
@@ -151,7 +151,7 @@ impl<'a> Cull<'a> {
 
     /// Of the `open` lanes, those that clearly match and those that clearly do not. Each edge adds
     /// its half length along the normal.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn by_edges<S: Simd>(
         &self,
         simd: S,
@@ -192,7 +192,7 @@ struct Placed<S: Simd> {
 }
 
 impl<S: Simd> Placed<S> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn new(simd: S, objects: impl Blocks, block: usize) -> Self {
         let mut center = column(simd, objects, 3, block);
         let (mut size, mut radius) = (largest(center), Floats::splat(simd, 0.0));
@@ -215,12 +215,12 @@ impl<S: Simd> Placed<S> {
 }
 
 /// A column of the transforms of oriented boxes.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn column<S: Simd>(simd: S, objects: impl Blocks, j: usize, block: usize) -> [Floats<S>; 3] {
     point(simd, objects, [6 + 3 * j, 7 + 3 * j, 8 + 3 * j], block)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn point<S: Simd>(
     simd: S,
     objects: impl Blocks,
@@ -231,13 +231,13 @@ fn point<S: Simd>(
 }
 
 /// The largest magnitude among the components.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn largest<S: Simd>([x, y, z]: [Floats<S>; 3]) -> Floats<S> {
     x.abs().max_magnitude(y.abs()).max_magnitude(z.abs())
 }
 
 /// The slack of spheres or boxes. It is infinite or NaN for any that are, so those stay unsure.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn slack<S: Simd>(simd: S, kind: Kind, objects: impl Blocks, block: usize) -> Floats<S> {
     let mut size = largest(point(simd, objects, [0, 1, 2], block));
     // A valid `max` that is negative is smaller in magnitude than its `min`.
@@ -248,13 +248,13 @@ fn slack<S: Simd>(simd: S, kind: Kind, objects: impl Blocks, block: usize) -> Fl
 }
 
 impl Region for Cull<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn scope(&self) -> Scope {
         let planes = ((1u64 << self.frustum.wide_planes().len()) - 1) as u32;
         Scope { planes, ..Scope::UNKNOWN }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn split<S: Simd>(&self, simd: S, groups: &Bounds, scope: Scope) -> Split {
         let groups = groups.as_slice();
         let slack = slack(simd, Kind::Aabb, groups, 0);
@@ -274,7 +274,7 @@ impl Region for Cull<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn test<S: Simd, B: Blocks>(&self, simd: S, kind: Kind, objects: B, scope: Scope) -> Verdict {
         if kind == Kind::Obb {
             return self.oriented(simd, objects, scope.planes);
@@ -302,7 +302,7 @@ impl Region for Cull<'_> {
         verdict
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn decide_in(&self, shape: &Shape, scope: Scope) -> bool {
         if self.inside {
             return self.decide(shape);

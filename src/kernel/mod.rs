@@ -42,7 +42,7 @@ pub(crate) trait Region: Sync {
     fn decide(&self, shape: &Shape) -> bool;
 
     /// [`decide`](Self::decide), for a valid shape in a group of that `scope`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn decide_in(&self, shape: &Shape, _: Scope) -> bool {
         self.decide(shape)
     }
@@ -73,7 +73,7 @@ pub(crate) struct Split {
 }
 
 impl Split {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new(touched: u32, held: u32) -> Self {
         Self {
             touched,
@@ -83,7 +83,7 @@ impl Split {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn scope(&self, lane: usize) -> Scope {
         Scope { planes: self.planes[lane % LANES], slack: self.slack[lane % LANES] }
     }
@@ -98,14 +98,14 @@ pub(crate) struct Verdict {
 
 impl Verdict {
     /// Adds a block's lanes. Those that are neither `hit` nor `missed` are unsure.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn add(&mut self, block: usize, hit: u32, missed: u32) {
         self.hit |= u64::from(hit) << (LANES * block);
         self.unsure |= u64::from(!(hit | missed) as u16) << (LANES * block);
     }
 
     /// The hits among `lanes`, with `decide` settling the unsure ones.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn settle(self, lanes: u64, decide: impl Fn(usize) -> bool) -> u64 {
         #[cold]
         #[inline(never)]
@@ -123,7 +123,7 @@ impl Verdict {
 pub(crate) trait Measure: Sync {
     /// The greatest floor under which a value of `value` or less can lie. The tests take that as
     /// their `limit`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn floor_limit(&self, value: f32) -> f32 {
         value
     }
@@ -133,7 +133,7 @@ pub(crate) trait Measure: Sync {
     fn floors<S: Simd>(&self, simd: S, boxes: &[Floats<S>; 6], limit: f32) -> (Floats<S>, Mask<S>);
 
     /// [`floors`](Self::floors), for boxes in memory.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn block_floors<S: Simd>(
         &self,
         simd: S,
@@ -161,25 +161,25 @@ pub(crate) trait Measure: Sync {
 }
 
 /// `a · b`, for tests with slack.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn dot<S: Simd>(a: [Floats<S>; 3], b: [Floats<S>; 3]) -> Floats<S> {
     a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]))
 }
 
 /// The sum of the components' magnitudes.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn magnitude<S: Simd>(v: [Floats<S>; 3]) -> Floats<S> {
     v[0].abs() + v[1].abs() + v[2].abs()
 }
 
 /// `a - b`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn offset<S: Simd>(a: &[Floats<S>], b: [f32; 3]) -> [Floats<S>; 3] {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
 /// The squared distance from `point` to each box. An axis with a NaN adds nothing.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn distance_squared<S: Simd>(boxes: &[Floats<S>; 6], point: [f32; 3]) -> Floats<S> {
     let low = offset(&boxes[..3], point);
     let mut gap = low;

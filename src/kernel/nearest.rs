@@ -17,41 +17,41 @@ impl Nearest {
 }
 
 /// A distance that is no more than the true one, whatever overflowed or underflowed.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn lowered<S: Simd>(distance_squared: Floats<S>) -> Floats<S> {
     distance_squared.min(f32::MAX).sqrt() * (1.0 - DOUBT) - 1e-20
 }
 
 impl Measure for Nearest {
     /// Drops the sign of a zero.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn floor_limit(&self, value: f32) -> f32 {
         value.abs()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn floors<S: Simd>(&self, _: S, boxes: &[Floats<S>; 6], limit: f32) -> (Floats<S>, Mask<S>) {
         let floors = lowered(distance_squared(boxes, self.0)).max(0.0);
         (floors, floors.le(limit))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn spheres<S: Simd>(&self, _: S, spheres: &[Floats<S>; 4], limit: f32) -> Mask<S> {
         let offset = offset(spheres, self.0);
         lowered(dot(offset, offset)).le(spheres[3] + limit)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn exact(&self, _: f32) -> Option<f32> {
         None
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn may_pass_empty_box(&self) -> bool {
         true
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn value_after(&self, _: f32, shape: &Shape) -> Option<f32> {
         Some(shape.valid_distance(self.0))
     }

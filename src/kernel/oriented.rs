@@ -22,7 +22,7 @@ pub(super) struct Oriented<S: Simd> {
 }
 
 impl<S: Simd> Oriented<S> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn load(simd: S, objects: impl Blocks, block: usize) -> Self {
         let fields: [_; 18] = objects.fields(simd, block);
         let mut center = [fields[15], fields[16], fields[17]];
@@ -55,13 +55,13 @@ impl<S: Simd> Oriented<S> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn to_local(&self, v: Vector<S>) -> Vector<S> {
         [dot(self.axes[0], v), dot(self.axes[1], v), dot(self.axes[2], v)]
     }
 
     /// The boxes that clearly overlap `ball`, and those that clearly do not.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn against_ball(&self, ball: &Sphere) -> [u32; 2] {
         let shift = offset(&self.center, ball.center);
         let mut gap = self.to_local(shift);
@@ -80,7 +80,7 @@ impl<S: Simd> Oriented<S> {
 
 /// Tests each box of `a` against the box in the same lane of `b`, as in Gottschalk, Lin and
 /// Manocha, "OBBTree" (1996).
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn obb_pairs<S: Simd>(simd: S, a: &[Lanes; 18], b: &[Lanes; 18]) -> Verdict {
     let (a, b) = (Oriented::load(simd, a.as_slice(), 0), Oriented::load(simd, b.as_slice(), 0));
     let world = [b.center[0] - a.center[0], b.center[1] - a.center[1], b.center[2] - a.center[2]];

@@ -20,20 +20,20 @@ impl Overlap {
         bounds.is_valid().then_some(Self { shape, bounds })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn bounds(&self) -> Aabb {
         self.bounds
     }
 
     /// The query, if it is a plain box.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn as_aabb(&self) -> Option<&Aabb> {
         matches!(self.shape, Shape::Aabb(_)).then_some(&self.bounds)
     }
 }
 
 /// The boxes that are apart from `aabb`, exactly.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn apart<S: Simd>(boxes: &[Floats<S>; 6], aabb: &Aabb) -> Mask<S> {
     let mut apart = boxes[0].gt(aabb.max[0]) | boxes[3].lt(aabb.min[0]);
     for k in 1..3 {
@@ -43,7 +43,7 @@ pub(crate) fn apart<S: Simd>(boxes: &[Floats<S>; 6], aabb: &Aabb) -> Mask<S> {
 }
 
 /// The boxes that lie in `aabb`, exactly.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn inside<S: Simd>(boxes: &[Floats<S>; 6], aabb: &Aabb) -> Mask<S> {
     let mut inside = boxes[0].ge(aabb.min[0]) & boxes[3].le(aabb.max[0]);
     for k in 1..3 {
@@ -54,7 +54,7 @@ pub(crate) fn inside<S: Simd>(boxes: &[Floats<S>; 6], aabb: &Aabb) -> Mask<S> {
 
 /// The lanes in which a distance is clearly within `radius`, and those in which it is clearly not.
 /// A square that overflowed is neither, against a radius that large.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn compare<S: Simd>(distance_squared: Floats<S>, radius: Floats<S>) -> [u32; 2] {
     let limit = radius * radius;
     let within = distance_squared.mul_add(1.0 + DOUBT, UNDERFLOW).lt(limit.min(f32::MAX));
@@ -62,13 +62,13 @@ fn compare<S: Simd>(distance_squared: Floats<S>, radius: Floats<S>) -> [u32; 2] 
     [within.bits(), beyond.bits()]
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn ball_against_boxes<S: Simd>(simd: S, ball: &Sphere, boxes: &[Floats<S>; 6]) -> [u32; 2] {
     compare(distance_squared(boxes, ball.center), Floats::splat(simd, ball.radius))
 }
 
 /// The boxes that lie clearly inside `ball`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn ball_holds<S: Simd>(simd: S, ball: &Sphere, boxes: &[Floats<S>; 6]) -> u32 {
     let (mut far, high) = (offset(&boxes[..3], ball.center), offset(&boxes[3..], ball.center));
     for k in 0..3 {
@@ -78,7 +78,7 @@ fn ball_holds<S: Simd>(simd: S, ball: &Sphere, boxes: &[Floats<S>; 6]) -> u32 {
 }
 
 impl Overlap {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn spheres<S: Simd>(&self, spheres: [Floats<S>; 4]) -> [u32; 2] {
         if let Shape::Sphere(ball) = &self.shape {
             let offset = offset(&spheres, ball.center);
@@ -94,7 +94,7 @@ impl Overlap {
     }
 
     /// Against boxes, or against the bounds of oriented ones.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn boxes<S: Simd>(&self, simd: S, boxes: &[Floats<S>; 6]) -> [u32; 2] {
         if let Shape::Sphere(ball) = &self.shape {
             return ball_against_boxes(simd, ball, boxes);
@@ -105,7 +105,7 @@ impl Overlap {
 }
 
 impl Region for Overlap {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn split<S: Simd>(&self, simd: S, groups: &Bounds, _: Scope) -> Split {
         let boxes = groups.as_slice().fields(simd, 0);
         let held = match &self.shape {
@@ -116,7 +116,7 @@ impl Region for Overlap {
         Split::new(!self.boxes(simd, &boxes)[1] & 0xffff, held)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn test<S: Simd, B: Blocks>(&self, simd: S, kind: Kind, objects: B, _: Scope) -> Verdict {
         let mut verdict = Verdict::default();
         for block in 0..B::COUNT {

@@ -25,13 +25,13 @@ static POSITIONS: Positions = {
     Positions(table)
 };
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn positions<S: Simd>(simd: S, byte: u8) -> u32x8<S> {
     u32x8::load_array_ref(simd, &POSITIONS.0[usize::from(byte)])
 }
 
 /// Writes `first + i` for each set bit `i` to the front of `out`, and returns how many.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn expand<S: Simd>(simd: S, bits: u64, first: u32, out: &mut [u32; 64]) -> usize {
     let mut count = 0;
     for block in 0..4 {
@@ -43,7 +43,7 @@ pub(crate) fn expand<S: Simd>(simd: S, bits: u64, first: u32, out: &mut [u32; 64
 }
 
 /// [`expand`], for the low 16 `bits`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn expand_block<S: Simd>(
     simd: S,
     bits: u32,
@@ -60,7 +60,7 @@ pub(crate) fn expand_block<S: Simd>(
 }
 
 /// Writes the lanes that the low 16 `bits` choose to the front of `out`, and returns how many.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn compress<S: Simd>(
     simd: S,
     values: Ints<S>,

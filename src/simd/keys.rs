@@ -21,7 +21,7 @@ impl Keys {
     pub const NONE: Self = Self { keys: [0; LANES], next: 0 };
 
     /// Replaces the keys by the `lanes` of `values`, which have no sign and are not NaN.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn fill<S: Simd>(&mut self, simd: S, values: Floats<S>, lanes: Mask<S>) {
         self.next = 0;
         self.keys =
@@ -30,7 +30,7 @@ impl Keys {
 
     /// Takes the least lane, with its value rounded down by up to 15 steps. The value is NaN if no
     /// lane is left.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn take_least<S: Simd>(&mut self, simd: S) -> (usize, f32) {
         let least = self.take(simd).min(u32::MAX.into()) as u32;
         ((least & LANE_BITS) as usize, f32::from_bits(least & !LANE_BITS))
@@ -38,14 +38,14 @@ impl Keys {
 
     /// Takes the least lane, and says whether there was one whose value may be within `limit`, which
     /// has no sign. After a no, the keys mean nothing.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn take_within<S: Simd>(&mut self, simd: S, limit: f32) -> (usize, bool) {
         let least = self.take(simd);
         (least as usize % LANES, least <= u64::from(limit.to_bits() | LANE_BITS))
     }
 
     /// The least key that is left, or at least `u32::MAX`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn take<S: Simd>(&mut self, simd: S) -> u64 {
         // Subtracting wraps the taken keys round to the top. Clearing them would compile to a
         // masked store, which is slow on AMD.

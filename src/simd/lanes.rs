@@ -34,64 +34,64 @@ const X86: bool =
     cfg!(all(any(target_arch = "x86", target_arch = "x86_64"), target_feature = "sse2"));
 
 impl<S: Simd> Floats<S> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn splat(simd: S, value: f32) -> Self {
         Self(f32x16::splat(simd, value))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn load(simd: S, values: &[f32; LANES]) -> Self {
         Self(f32x16::load_array_ref(simd, values))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn to_array(self) -> [f32; LANES] {
         self.0.to_array()
     }
 
     /// `value` in every lane, on the same level.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn filled(self, value: f32) -> Self {
         value.like(self)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn to_bits(self) -> Ints<S> {
         Ints(self.0.bitcast())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn abs(self) -> Self {
         Self(self.0.abs())
     }
 
     /// The sign bits: bit `i` for lane `i`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn signs(self) -> u32 {
         Mask(self.0.is_sign_negative()).bits()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn sqrt(self) -> Self {
         Self(self.0.sqrt())
     }
 
     /// `self * factor + term`, fused where that is faster. Its last bit varies by level, so it
     /// serves only tests whose slack covers both roundings.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn mul_add(self, factor: impl Operand<S>, term: impl Operand<S>) -> Self {
         Self(self.0.mul_add(factor.like(self).0, term.like(self).0))
     }
 
     /// `self` where it is below `other`, and otherwise `other`, NaN or not.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn min(self, other: impl Operand<S>) -> Self {
         let other = other.like(self);
         if X86 { Self(self.0.min(other.0)) } else { self.lt(other).select(self, other) }
     }
 
     /// `self` where it is above `other`, and otherwise `other`, NaN or not.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn max(self, other: impl Operand<S>) -> Self {
         let other = other.like(self);
         if X86 { Self(self.0.max(other.0)) } else { self.gt(other).select(self, other) }
@@ -99,51 +99,51 @@ impl<S: Simd> Floats<S> {
 
     /// The greater of two values of which at least one has no sign, keeping an unsigned NaN. It
     /// compares bits, which leaves the floating-point units free.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn max_magnitude(self, other: Self) -> Self {
         Self(self.0.bitcast::<i32x16<S>>().max(other.0.bitcast::<i32x16<S>>()).bitcast())
     }
 
     /// The lesser of two values without sign, dropping a NaN. It compares bits too, so of two
     /// negative values it takes the one nearer zero.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn min_magnitude(self, other: Self) -> Self {
         Self(self.0.bitcast::<i32x16<S>>().min(other.0.bitcast::<i32x16<S>>()).bitcast())
     }
 
     /// The least lane, of lanes without NaN. The sign of a zero varies by level.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn least(self) -> f32 {
         self.0.reduce_min()
     }
 
     /// The greatest lane, of lanes without NaN. The sign of a zero varies by level.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn greatest(self) -> f32 {
         self.0.reduce_max()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn lt(self, other: impl Operand<S>) -> Mask<S> {
         Mask(self.0.simd_lt(other.like(self).0))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn le(self, other: impl Operand<S>) -> Mask<S> {
         Mask(self.0.simd_le(other.like(self).0))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn gt(self, other: impl Operand<S>) -> Mask<S> {
         Mask(self.0.simd_gt(other.like(self).0))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn ge(self, other: impl Operand<S>) -> Mask<S> {
         Mask(self.0.simd_ge(other.like(self).0))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn eq(self, other: impl Operand<S>) -> Mask<S> {
         Mask(self.0.simd_eq(other.like(self).0))
     }
@@ -155,14 +155,14 @@ pub(crate) trait Operand<S: Simd>: Copy {
 }
 
 impl<S: Simd> Operand<S> for Floats<S> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn like(self, _: Self) -> Self {
         self
     }
 }
 
 impl<S: Simd> Operand<S> for f32 {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn like(self, left: Floats<S>) -> Floats<S> {
         Floats::splat(left.0.simd, self)
     }
@@ -172,7 +172,7 @@ macro_rules! arithmetic {
     ($($Trait:ident $method:ident),*) => {$(
         impl<S: Simd, R: Operand<S>> $Trait<R> for Floats<S> {
             type Output = Self;
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn $method(self, other: R) -> Self {
                 Self(self.0.$method(other.like(self).0))
             }
@@ -185,7 +185,7 @@ macro_rules! forward {
     ($($Type:ident $Trait:ident $method:ident($($other:ident: $Other:ty => $value:expr)?);)*) => {$(
         impl<S: Simd> $Trait$(<$Other>)? for $Type<S> {
             type Output = Self;
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn $method(self $(, $other: $Other)?) -> Self {
                 Self(self.0.$method($($value)?))
             }
@@ -207,33 +207,33 @@ forward! {
 }
 
 impl<S: Simd> Ints<S> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn splat(simd: S, value: u32) -> Self {
         Self(u32x16::splat(simd, value))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn load(simd: S, values: &[u32; LANES]) -> Self {
         Self(u32x16::load_array_ref(simd, values))
     }
 
     /// Each lane's own number.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn lanes(simd: S) -> Self {
         Self::load(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn to_array(self) -> [u32; LANES] {
         self.0.to_array()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn eq(self, value: u32) -> Mask<S> {
         Mask(self.0.simd_eq(value))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn least(self) -> u32 {
         self.0.reduce_min()
     }
@@ -241,7 +241,7 @@ impl<S: Simd> Ints<S> {
 
 impl<S: Simd> Mask<S> {
     /// Bit `i` for lane `i`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn bits(self) -> u32 {
         if S::f32s::LEN == LANES / 2 {
             let (low, high) = self.0.token().split_mask32x16(self.0);
@@ -250,30 +250,30 @@ impl<S: Simd> Mask<S> {
         self.0.to_bitmask() as u32
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn from_bits(simd: S, bits: u32) -> Self {
         Self(mask32x16::from_bitmask(simd, bits.into()))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn any(self) -> bool {
         self.0.any_true()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn select(self, yes: Floats<S>, no: impl Operand<S>) -> Floats<S> {
         Floats(self.0.select(yes.0, no.like(yes).0))
     }
 
     /// All ones where the mask holds, and zero elsewhere.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn to_ints(self) -> Ints<S> {
         Ints(self.0.to_vector().bitcast())
     }
 }
 
 /// The positions of the set bits, lowest first.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn set_bits(bits: impl Into<u64>) -> SetBits {
     SetBits(bits.into())
 }
@@ -283,7 +283,7 @@ pub(crate) struct SetBits(u64);
 impl Iterator for SetBits {
     type Item = usize;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn next(&mut self) -> Option<usize> {
         let bits = core::num::NonZeroU64::new(self.0)?;
         self.0 &= self.0 - 1;

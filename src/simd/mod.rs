@@ -3,6 +3,9 @@
 //! Everything that takes a [`Simd`] token must be inlined into the [`dispatch`] that made it, or it
 //! is compiled without the level's instructions. Hence `#[inline(always)]`, on closures too, and
 //! plain loops in place of iterator adapters around vector code.
+//!
+//! An unoptimised build shares no stack slots, and a kernel inlined whole needs megabytes of them.
+//! There the vector operations and the kernels stay calls, which is as right and no slower.
 
 mod compress;
 mod hints;

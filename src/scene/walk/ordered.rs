@@ -13,13 +13,13 @@ pub(in crate::scene) trait Search<S: Simd> {
     fn limit(&self) -> f32;
 
     /// Whether the search has given up.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn is_over(&self) -> bool {
         false
     }
 
     /// A second opinion on a child, just before it is entered.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn enters(&mut self, _: S, _: &Tree, _: Slot) -> bool {
         true
     }
@@ -54,25 +54,25 @@ impl Trail {
     };
 
     /// Goes to the root, and returns its level.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn start(&mut self, (root, height): (u32, usize)) -> u32 {
         self.items[height + 1] = root;
         height as u32 + 1
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn item(&self, level: u32) -> u32 {
         self.items[level as usize]
     }
 
     /// What was picked last, which is now on `level`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn picked(&self, level: u32) -> Slot {
         Slot::new(self.item(level + 1), self.lane as usize)
     }
 
     /// Tests the node on `level`. Returns whether any lane passed.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn open<S: Simd>(
         &mut self,
         simd: S,
@@ -89,7 +89,7 @@ impl Trail {
 
     /// Puts the nearest lane that is left on `level` on the level below, and returns whether it is
     /// wanted. It has no branches.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn pick<S: Simd>(
         &mut self,
         simd: S,
@@ -104,14 +104,14 @@ impl Trail {
     }
 
     /// Visits the object on level 0. Returns whether the search is over.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn visit<S: Simd>(&self, simd: S, tree: &Tree, search: &mut impl Search<S>) -> bool {
         search.visit(simd, tree, self.picked(0), self.floors[self.lane as usize % LANES])
     }
 }
 
 /// Runs one search to its end.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(in crate::scene) fn walk<S: Simd>(
     simd: S,
     tree: &Tree,

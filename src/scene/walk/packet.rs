@@ -35,7 +35,7 @@ struct Packet<'a, S: Simd> {
 const CREDIT: i32 = 128;
 
 /// Casts `rays` together, and returns `false` with `out` untouched if that does not pay.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(in crate::scene) fn cast<S: Simd>(
     simd: S,
     tree: &Tree,
@@ -68,7 +68,7 @@ pub(in crate::scene) fn cast<S: Simd>(
 
 impl<S: Simd> Packet<'_, S> {
     /// When each ray enters the box at `slot`, and the rays that do so in time.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn enter(&mut self, simd: S, tree: &Tree, slot: Slot) -> (Floats<S>, u32) {
         let limits = Floats::load(simd, &self.limits);
         let (entries, rays) =
@@ -81,7 +81,7 @@ impl<S: Simd> Packet<'_, S> {
 }
 
 impl<S: Simd> Search<S> for Packet<'_, S> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn test(&self, simd: S, tree: &Tree, node: u32) -> (Floats<S>, Mask<S>) {
         let (floors, lanes) =
             slab_test(simd, &self.hull, tree.node(node).bounds.as_slice(), 0, self.limit);
@@ -93,22 +93,22 @@ impl<S: Simd> Search<S> for Packet<'_, S> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn limit(&self) -> f32 {
         self.limit
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn is_over(&self) -> bool {
         self.credit < 0
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn enters(&mut self, simd: S, tree: &Tree, child: Slot) -> bool {
         self.enter(simd, tree, child).1 != 0
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn visit(&mut self, simd: S, tree: &Tree, object: Slot, _: f32) -> bool {
         let ((entries, rays), id) = (self.enter(simd, tree, object), tree.item(object));
         if rays == 0 || !self.goal.options.accepts(id) {

@@ -39,7 +39,7 @@ pub(crate) trait Sieve {
 }
 
 /// Appends the ids of the matches in one part.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &impl Sieve, part: Part, out: &mut Ids) {
     let Some((root, top)) = tree.root() else { return };
     // Parts are shares of the root's grandchildren. A tree too low for that goes to the first.
@@ -89,7 +89,7 @@ pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &impl Sieve, part: Part
 
 /// Visits the leaves under `twig`. Held and tested leaves get loops of their own, because a branch
 /// between them could not be predicted.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn leaves<S: Simd>(
     simd: S,
     tree: &Tree,
@@ -120,7 +120,7 @@ fn leaves<S: Simd>(
 }
 
 /// Appends every id under `twig`. A leaf's are packed at its front, so each leaf is one copy.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn whole_leaves(tree: &Tree, twig: u32, out: &mut Ids) {
     let (room, mut count) = (out.spare::<{ LANES * LANES }>(), 0);
     for &leaf in &tree.node(twig).items[..tree.lanes(twig).count_ones() as usize] {
@@ -131,7 +131,7 @@ fn whole_leaves(tree: &Tree, twig: u32, out: &mut Ids) {
 }
 
 /// Tests the children of `node`, or holds them all if there is no `scope`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn split_node<S: Simd>(
     simd: S,
     tree: &Tree,
@@ -148,7 +148,7 @@ pub(crate) fn split_node<S: Simd>(
 
 /// The objects among the `lanes` of `leaf` that may match, and the oriented boxes among those that
 /// are left to [`missed`].
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn test_leaf<S: Simd>(
     simd: S,
     tree: &Tree,
@@ -184,7 +184,7 @@ pub(crate) fn test_leaf<S: Simd>(
 }
 
 /// The oriented boxes in the `crossing` lanes of `leaf` that do not match.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn missed(
     tree: &Tree,
     region: &impl Region,
@@ -201,7 +201,7 @@ pub(crate) fn missed(
 }
 
 /// Those `lanes` of `leaf` whose ids the predicate accepts.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn accepted(tree: &Tree, leaf: u32, mut lanes: u32, options: &Options) -> u32 {
     if let Some(accepts) = options.predicate {
         for lane in set_bits(lanes) {
@@ -212,7 +212,7 @@ pub(crate) fn accepted(tree: &Tree, leaf: u32, mut lanes: u32, options: &Options
 }
 
 /// Appends the ids in those `lanes` of `leaf`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn emit_ids<S: Simd>(simd: S, tree: &Tree, leaf: u32, lanes: u32, out: &mut Ids) {
     let count = compress(simd, Ints::load(simd, &tree.node(leaf).items), lanes, out.spare());
     out.advance(count);
@@ -225,19 +225,19 @@ pub(crate) struct Select<'a, R> {
 }
 
 impl<R: Region> Sieve for Select<'_, R> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn scope(&self) -> Scope {
         self.region.scope()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn split<S: Simd>(&self, simd: S, tree: &Tree, node: u32, scope: Option<Scope>) -> Split {
         let mut split = split_node(simd, tree, self.region, node, scope);
         split.touched &= tree.lanes(node) & tree.extras.on_layers(simd, node, self.options.layers);
         split
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn leaf<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, scope: Option<Scope>) -> Tested {
         let lanes = tree.lanes(leaf) & tree.extras.on_layers(simd, leaf, self.options.layers);
         let (lanes, crossing) = match scope {
@@ -247,13 +247,13 @@ impl<R: Region> Sieve for Select<'_, R> {
         Tested { lanes, crossing: [crossing, 0] }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn settle(&self, tree: &Tree, leaf: u32, scope: Scope, tested: Tested) -> u32 {
         let lanes = tested.lanes & !missed(tree, self.region, leaf, tested.crossing[0], scope);
         accepted(tree, leaf, lanes, self.options)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn takes_all(&self, _: &Tree) -> bool {
         self.options.layers.is_none() && self.options.predicate.is_none()
     }

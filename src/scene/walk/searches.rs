@@ -12,7 +12,7 @@ use crate::shape::{Motion, Ray, Shape};
 use crate::simd::{Floats, Mask, Simd};
 
 /// Tests the lanes of `node` that are in use and on the wanted layers.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn test<S: Simd>(
     simd: S,
     tree: &Tree,
@@ -33,7 +33,7 @@ fn test<S: Simd>(
 }
 
 /// The value of an object whose box passed with `floor`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn value(tree: &Tree, object: Slot, measure: &impl Measure, floor: f32) -> Option<f32> {
     match tree.extras.shape(object) {
         Some(shape) => measure.value_after(floor, &shape),
@@ -50,18 +50,18 @@ pub(in crate::scene) struct Single<'a, 'b, M> {
 }
 
 impl<S: Simd, M: Measure> Search<S> for Single<'_, '_, M> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn test(&self, simd: S, tree: &Tree, node: u32) -> (Floats<S>, Mask<S>) {
         let limit = self.measure.floor_limit(self.collector.limit());
         test(simd, tree, node, self.measure, limit, self.collector.options.layers)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn limit(&self) -> f32 {
         self.measure.floor_limit(self.collector.limit())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn visit(&mut self, _: S, tree: &Tree, object: Slot, floor: f32) -> bool {
         if let Some(t) = value(tree, object, self.measure, floor) {
             self.collector.offer(tree.item(object), t);
@@ -95,13 +95,13 @@ pub(in crate::scene) struct Goal<'a> {
 const NOTHING: u64 = u64::MAX;
 
 impl<'a, M: Measure, const N: usize> Least<'a, M, N> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn new(measure: M, limit: f32, index: usize, goal: &'a Goal) -> Self {
         let masks = measure.may_pass_empty_box() || goal.options.layers.is_some();
         Self { limit: measure.floor_limit(limit), masks, measure, ranks: [NOTHING; N], index, goal }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn hits(&self) -> impl Iterator<Item = Hit> {
         let ranks = self.ranks[..self.goal.count.min(N)].iter();
         ranks.take_while(|&&rank| rank != NOTHING).map(|&rank| Hit::from_rank(rank))
@@ -109,7 +109,7 @@ impl<'a, M: Measure, const N: usize> Least<'a, M, N> {
 }
 
 impl<S: Simd, M: Measure, const N: usize> Search<S> for Least<'_, M, N> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn test(&self, simd: S, tree: &Tree, node: u32) -> (Floats<S>, Mask<S>) {
         if !self.masks {
             return self.measure.block_floors(
@@ -122,12 +122,12 @@ impl<S: Simd, M: Measure, const N: usize> Search<S> for Least<'_, M, N> {
         test(simd, tree, node, &self.measure, self.limit, self.goal.options.layers)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn limit(&self) -> f32 {
         self.limit
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn visit(&mut self, _: S, tree: &Tree, object: Slot, floor: f32) -> bool {
         let id = tree.item(object);
         let Some(t) = value(tree, object, &self.measure, floor) else { return false };
@@ -159,7 +159,7 @@ pub(in crate::scene) struct FirstHits<'a, I> {
 impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S> for FirstHits<'a, I> {
     type Search = Least<'a, Motion, 1>;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn next(&mut self) -> Option<Self::Search> {
         loop {
             let index = self.indices.next()?;
@@ -172,7 +172,7 @@ impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S> for FirstHits<'a, I> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn any_box_will_do(&self, tree: &Tree) -> bool {
         // The kernel can pass a box that it enters at infinity, where the ray in fact runs beside
         // it. That takes an axis without motion, and a ray without end.
@@ -185,7 +185,7 @@ impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S> for FirstHits<'a, I> {
         plain && !self.rays.iter().any(may_run_beside)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn finish(&mut self, search: &Self::Search, cut_short: bool) {
         // Of a search for any hit, only whether there is one is read.
         self.out[search.index] = search.hits().next().or(cut_short.then(Hit::zeroed));
@@ -208,13 +208,13 @@ pub(in crate::scene) struct Neighbours<'a, I> {
 impl<'a, S: Simd, I: Iterator<Item = (usize, Nearest)>> Batch<S> for Neighbours<'a, I> {
     type Search = Least<'a, Nearest, MOST_NEIGHBOURS>;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn next(&mut self) -> Option<Self::Search> {
         let (index, point) = self.points.next()?;
         Some(Least::new(point, self.within, index, self.goal))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn finish(&mut self, search: &Self::Search, _: bool) {
         for (slot, hit) in self.out[search.index * self.goal.count..].iter_mut().zip(search.hits())
         {
