@@ -24,7 +24,7 @@ use std::time::Duration;
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, BenchmarkId, Criterion, SamplingMode, Throughput};
-use cullet::{Aabbs, Obbs, Queries, Query, Spheres};
+use cullet::{Aabbs, Obbs, Queries, Query, Scene, Spheres};
 
 use cases::{CASES, Outputs};
 use mode::Mode;
@@ -39,6 +39,7 @@ const CONTAINERS: &[(&str, Build)] = &[
     ("spheres", |world| Box::new(world.spheres().collect::<Spheres>())),
     ("aabbs", |world| Box::new(world.aabbs().collect::<Aabbs>())),
     ("obbs", |world| Box::new(world.obbs().collect::<Obbs>())),
+    ("scene", |world| Box::new((0..).zip(world.aabbs()).collect::<Scene>())),
 ];
 
 /// [`Queries`] has generic methods, so it cannot be boxed itself.

@@ -20,7 +20,7 @@ mod trial;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use cullet::{Aabb, Element, Ids, Queries, Sphere, Store};
+use cullet::{Aabb, Element, Ids, Queries, Scene, Sphere, Store};
 
 use level::{Level, Objects};
 use options::Options;
@@ -56,9 +56,15 @@ fn start() -> Result<ExitCode, String> {
 
 fn run<T: Element>(level: &Level, objects: &[T], options: &Options) -> Result<ExitCode, String> {
     let store: Store<T> = objects.iter().copied().collect();
+    let scene: Scene = (0..).zip(objects.iter().copied()).collect();
 
-    // Each is timed, checked and given a row. Ids must come in ascending order, as the reference's.
-    let queries = [("SIMD", store.query()), ("parallel", store.query().parallel())];
+    // Each is timed, checked and given a row.
+    let queries = [
+        ("SIMD", store.query()),
+        ("parallel", store.query().parallel()),
+        ("scene", scene.query()),
+        ("scene, parallel", scene.query().parallel()),
+    ];
 
     let mut invalid = Ids::new();
     store.invalid(&mut invalid);

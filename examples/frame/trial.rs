@@ -47,6 +47,8 @@ pub fn run_query(name: &'static str, query: Query, frames: &[Frame], answers: &[
         for (index, (frame, answer)) in frames.iter().zip(answers).enumerate() {
             cull.time(|| query.cull(&frame.frustum, &mut kept));
             rays.time(|| query.cast_each(&frame.rays, &mut hits));
+            // A scene lists ids in its own order.
+            kept.sort_unstable();
             if let Err(what) = check(answer, &kept, &hits) {
                 difference.get_or_insert(format!("frame {index}: {what}"));
             }
