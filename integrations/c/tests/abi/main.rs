@@ -1,0 +1,13 @@
+//! Calls the exported functions as C does, and compares their answers with the Rust interface's.
+//!
+//! The structs' pointers are null, or lead to locals of a test that outlive the calls. The helpers
+//! here rely on that.
+
+mod casts;
+mod frusta;
+#[cfg(target_pointer_width = "64")]
+mod layout;
+mod pairs;
+mod shapes;
+mod views;
+mod world;
