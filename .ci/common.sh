@@ -23,7 +23,66 @@ not_run() {
 # Runs a command and prints its time.
 step() {
     local -ri start=$SECONDS
-    echo "--- $*"
+    echo "--- $*" >&2
     "$@"
-    echo "--- $((SECONDS - start)) s: $*"
+    echo "--- $((SECONDS - start)) s: $*" >&2
+}
+
+# Installs those of the named Debian packages that are missing.
+need_packages() {
+    local package
+    local -a missing=()
+    for package in "$@"; do
+        [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>&1) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    ((EUID == 0)) || fail "install these Debian packages: ${missing[*]}"
+    mkdir -p "$cache"
+    (
+        flock 9
+        step apt-get update -qq
+        DEBIAN_FRONTEND=noninteractive step apt-get install -qq --no-install-recommends "${missing[@]}"
+    ) 9>"$cache/apt.lock"
+}
+
+# Makes `cargo` one that can build for this target: the usual one if it can, or else conda-forge's.
+need_target() {
+    [[ ! -d $(rustc --print target-libdir --target "$1") ]] || return 0
+    local -r version=1.94.0
+    local -r prefix=$cache/rust-$version
+    mkdir -p "$cache"
+    (
+        flock 9
+        [[ ! -x $prefix/bin/cargo || ! -d $prefix/lib/rustlib/$1 ]] || exit 0
+        command -v micromamba >/dev/null || fail "run 'rustup target add $1', or install micromamba"
+        step micromamba create --quiet --yes --prefix "$prefix" \
+            --override-channels --channel conda-forge rust=$version \
+            rust-std-{aarch64-unknown-linux-gnu,wasm32-unknown-unknown}=$version
+    ) 9>"$cache/rust.lock"
+    export PATH=$prefix/bin:$PATH
+}
+
+# Builds the integration test $1, with the other arguments as cargo's options, and prints its path.
+build_test() {
+    step cargo test --no-run --message-format=json-render-diagnostics --test "$@" |
+        sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
+}
+
+# Runs a command for at most ten minutes. It must succeed, and print a line that starts with $1
+# and ends with a hash. The seeded run prints one only when the hash is the pinned one.
+expect_hash() {
+    local -r start=$1 hash='0x[0-9a-f]{16}$'
+    local output status=0
+    output=$(timeout 600 "${@:2}" 2>&1) || status=$?
+    if ((status != 0)) || ! grep --quiet --extended-regexp "^$start: $hash" <<<"$output"; then
+        echo "$output"
+        fail "wanted the pinned hash from '$start', and got the above with exit status $status"
+    fi
+    grep --extended-regexp "$hash|^test result" <<<"$output"
+}
+
+# Runs the determinism test, given as a command. The best level that it finds must be $1.
+hash_on() {
+    step expect_hash "$1, pool of 8" "${@:2}" --show-output
 }
