@@ -5,6 +5,7 @@
 //! everywhere: draw it from [`World`], and keep to `+`, `-`, `*` and `/` on numbers that are not NaN.
 
 mod digest;
+mod frames;
 mod probes;
 mod sections;
 mod world;
@@ -17,7 +18,7 @@ use digest::Digest;
 use world::World;
 
 /// It changes with the run, and with the shape of a scene's tree, which sets the order of results.
-const PINNED: u64 = 0x916b6c6e5ce764e9;
+const PINNED: u64 = 0xbb3b3f4c550df0dc;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[
@@ -30,6 +31,8 @@ const SECTIONS: &[(&str, Section)] = &[
     ("world bounds", sections::world_bounds),
     ("edited scene", sections::edited_scene),
     ("large scene", sections::large_scene),
+    ("pairs", frames::pairs),
+    ("views", frames::views),
 ];
 
 type Section = fn(Setup, &mut World, &mut Digest);
