@@ -50,6 +50,10 @@
 
 extern crate alloc;
 
+// The scene's unit tests share helpers with `tests/`, which name the crate.
+#[cfg(test)]
+extern crate self as cullet;
+
 // Each module imports only from those above it.
 mod error;
 

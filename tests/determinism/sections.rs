@@ -136,6 +136,6 @@ fn ask_with_options(query: Query, world: &mut World, len: usize, digest: &mut Di
     probes.look(world, EYE, 1);
     probes.scatter(world, len, 18);
     probes.ask(query.filter(&|id| id % 3 > 0), digest);
-    let mesh = |id: u32, _: &Ray| (id % 4 > 0).then(|| (id % 7) as f32 / 8.0);
+    let mesh = |id: u32, _: &Ray| (!id.is_multiple_of(4)).then(|| (id % 7) as f32 / 8.0);
     probes.ask(query.sorted().refine(&mesh), digest);
 }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::partition::{Budget, HORIZON, Item, divide, size};
+use super::partition::{Budget, HORIZON, Item, divide};
 use super::{Object, Place, Slot, Tree};
 use crate::shape::Aabb;
 use crate::simd::{LANES, SimdLevel, dispatch, prefetch};
@@ -11,13 +11,25 @@ use crate::simd::{LANES, SimdLevel, dispatch, prefetch};
 /// keeps it, so that refilling allocates nothing.
 #[derive(Clone, Default)]
 pub(super) struct Scratch {
-    items: Vec<Item>,
+    pub items: Vec<Item>,
     /// For each item, how many levels of nodes start there.
-    starts: Vec<u8>,
+    pub starts: Vec<u8>,
     /// The objects that an item alone does not describe. Their sources index this.
-    objects: Vec<Object>,
+    pub objects: Vec<Object>,
     /// The most objects in any build so far.
     peak: usize,
+}
+
+impl Scratch {
+    /// Empties it, and makes room for `count` objects.
+    pub fn reset(&mut self, count: usize, plain: bool) {
+        self.items.clear();
+        self.starts.clear();
+        self.objects.clear();
+        self.items.reserve_exact(count);
+        self.starts.reserve_exact(count);
+        self.objects.reserve_exact(if plain { 0 } else { count });
+    }
 }
 
 /// Sources from here on only keep items distinct.
@@ -60,28 +72,37 @@ impl Tree {
         let peak = scratch.peak.max(self.slots.len());
         let keep = peak <= scratch.peak.saturating_mul(9) / 8;
         self.scratch = Scratch { peak, ..if keep { scratch } else { Scratch::default() } };
-        self.turnover = 0;
+        self.credit = 0;
     }
 
-    fn gather(&self, Scratch { items, objects, .. }: &mut Scratch) {
-        items.clear();
-        objects.clear();
-        items.reserve_exact(self.slots.len());
-        objects.reserve_exact(if self.extras.is_plain() { 0 } else { self.slots.len() });
-        self.object_slots().for_each(|slot| {
-            let aabb = self.aabb(slot);
-            let mut item = Item::new(&aabb, self.item(slot), PLAIN + items.len() as u32);
-            let inside =
-                |corner: [f32; 3]| corner.iter().fold(true, |all, v| all & (v.abs() < HORIZON));
-            if !(self.extras.is_plain() & inside(aabb.min) & inside(aabb.max) & self.is_valid(slot))
-            {
-                item.source = objects.len() as u32;
-                objects.push(self.object(slot));
-            }
-            if self.is_valid(slot) {
-                items.push(item);
-            }
-        });
+    fn gather(&self, scratch: &mut Scratch) {
+        scratch.reset(self.slots.len(), self.extras.is_plain());
+        self.object_slots().for_each(|slot| self.gather_object(slot, scratch));
+    }
+
+    /// Notes all that is needed to put the object at `slot` back.
+    #[inline(always)]
+    pub(super) fn gather_object(&self, slot: Slot, Scratch { items, objects, .. }: &mut Scratch) {
+        let aabb = self.aabb(slot);
+        let mut item = Item::new(&aabb, self.item(slot), PLAIN + items.len() as u32);
+        let inside =
+            |corner: [f32; 3]| corner.iter().fold(true, |all, v| all & (v.abs() < HORIZON));
+        if !(self.extras.is_plain() & inside(aabb.min) & inside(aabb.max) & self.is_valid(slot)) {
+            item.source = objects.len() as u32;
+            objects.push(self.object(slot));
+        }
+        if self.is_valid(slot) {
+            items.push(item);
+        }
+    }
+
+    /// Puts back an object that was gathered.
+    #[inline(always)]
+    pub(super) fn append_item(&mut self, leaf: u32, item: &Item, objects: &[Object]) {
+        match objects.get(item.source as usize) {
+            Some(object) => self.append_object(leaf, object),
+            None => _ = self.append(leaf, item.id, &item.aabb()),
+        }
     }
 
     /// Builds from the scratch items, in a tree that has no nodes.
@@ -94,7 +115,6 @@ impl Tree {
             items.len() <= height.checked_sub(1).map_or(1, room).saturating_mul(LANES)
         };
         let height = (0..).find(|&height| fits(height)).expect("room grows without bound");
-        starts.clear();
         starts.resize(items.len(), 0);
         arrange(items, starts, height, parallel);
 
@@ -111,10 +131,7 @@ impl Tree {
             {
                 prefetch(ahead);
             }
-            match objects.get(item.source as usize) {
-                Some(object) => self.append_object(node, object),
-                None => _ = self.append(node, item.id, &item.aabb()),
-            }
+            self.append_item(node, item, objects);
         }
         let mut level = 0..node + 1;
         for height in 1..=height {
@@ -135,7 +152,7 @@ impl Tree {
     /// Makes `child`, whose box is `aabb`, an entry of `parent`, which has room.
     pub(super) fn adopt(&mut self, parent: u32, child: u32, aabb: &Aabb) {
         let slot = self.append(parent, child, aabb);
-        self.link_mut(child).rest = size(aabb);
+        self.homes[child as usize] = *aabb;
         self.summarise(child, slot);
     }
 

@@ -1,16 +1,26 @@
 //! Putting one object, or one subtree, into the tree.
 
 use super::partition::{Budget, HORIZON, Item, bisect, size, size_of_sides, within_horizon};
+use super::renew::DISTRICT;
 use super::{LEVELS, Place, Slot, Tree};
 use crate::kernel::Blocks;
 use crate::shape::Aabb;
 use crate::simd::{Floats, Keys, LANES, Mask, Simd};
 
 /// How many nodes a search for a better place may test beyond the first path down.
-const DETOURS: usize = 8;
+const DETOURS: usize = 16;
 
-/// Among boxes that need not grow, this share of their size makes the smallest win.
+/// Among boxes that need not grow, this share of their size makes the smallest win. Higher up it
+/// counts for an eighth of that.
 const SNUGNESS: f32 = 1.0 / 64.0;
+
+/// Growth is measured from a box less this share of each side, at both ends. Where two boxes
+/// overlap, the one that holds an object more deeply then wins, and so their overlap shrinks.
+/// Without it nothing would push back the border that drifting objects have moved.
+const RIM: f32 = 0.05;
+
+/// Splitting a full node adds about this share of its size.
+const SPLIT_COST: f32 = 0.25;
 
 impl Tree {
     /// Moves the last pending object into the tree. Returns `false`, having lost nothing, if the
@@ -21,19 +31,20 @@ impl Tree {
         let aabb = self.aabb(from);
         let Some(leaf) = self.make_room(simd, &aabb, 0) else { return false };
         self.append_copy(leaf, from);
+        self.homes[leaf as usize] = self.homes[leaf as usize].union(&aabb);
         self.vacate(from);
         self.grow_path(leaf, &aabb);
         true
     }
 
-    /// Puts an evicted subtree back. Returns `false` if the tree is too tall for that.
+    /// Puts a loose subtree into the tree. Returns `false` if the tree is too tall for that.
     #[inline(always)]
-    pub(super) fn insert_orphan<S: Simd>(&mut self, simd: S, orphan: u32) -> bool {
-        let aabb = self.enclose(simd, orphan);
-        let Some(parent) = self.make_room(simd, &aabb, self.height(orphan) + 1) else {
+    pub(super) fn insert_subtree<S: Simd>(&mut self, simd: S, subtree: u32) -> bool {
+        let aabb = self.enclose(simd, subtree);
+        let Some(parent) = self.make_room(simd, &aabb, self.height(subtree) + 1) else {
             return false;
         };
-        self.adopt(parent, orphan, &aabb);
+        self.adopt(parent, subtree, &aabb);
         self.grow_path(parent, &aabb);
         true
     }
@@ -65,7 +76,7 @@ impl Tree {
         loop {
             let node = path[level].0;
             let [before, after] = self.sizes(simd, node, &aabb);
-            let snugness = if level == height + 1 { SNUGNESS } else { SNUGNESS * SNUGNESS };
+            let snugness = if level == height + 1 { SNUGNESS } else { SNUGNESS / 8.0 };
             let costs = ((after - before).max(0.0) + before * snugness + cost).min(f32::MAX);
             path[level].1.fill(simd, costs, Mask::from_bits(simd, self.lanes(node)));
             tests -= 1;
@@ -73,7 +84,13 @@ impl Tree {
                 let (node, keys) = &mut path[level];
                 match Some(keys.take_least(simd)).filter(|&(_, floor)| floor < best.0) {
                     Some((lane, floor)) if level == height + 1 => {
-                        best = (floor, self.node(*node).items[lane])
+                        let slot = Slot::new(*node, lane);
+                        let full = self.len(self.item(slot)) == LANES;
+                        let cost =
+                            if full { floor + SPLIT_COST * size(&self.aabb(slot)) } else { floor };
+                        if cost < best.0 {
+                            best = (cost, self.item(slot));
+                        }
                     }
                     Some((lane, floor)) if tests > 0 => {
                         path[level - 1].0 = self.node(*node).items[lane];
@@ -87,7 +104,7 @@ impl Tree {
         }
     }
 
-    /// The sizes of a node's entries, as they are and grown around `aabb`.
+    /// The sizes of a node's entries without their rims, as they are and grown around `aabb`.
     #[inline(always)]
     fn sizes<S: Simd>(&self, simd: S, node: u32, aabb: &Aabb) -> [Floats<S>; 2] {
         let boxes: [_; 6] = self.node(node).bounds.as_slice().fields(simd, 0);
@@ -95,6 +112,8 @@ impl Tree {
         for k in 0..3 {
             let (low, high) =
                 (boxes[k].max(-HORIZON).min(HORIZON), boxes[k + 3].max(-HORIZON).min(HORIZON));
+            let rim = (high - low) * RIM;
+            let (low, high) = (low + rim, high - rim);
             (before[k], after[k]) = (high - low, high.max(aabb.max[k]) - low.min(aabb.min[k]));
         }
         [size_of_sides(before), size_of_sides(after)]
@@ -102,7 +121,7 @@ impl Tree {
 
     /// Grows the boxes from `node`, which has just taken in `aabb`, up to the root.
     fn grow_path(&mut self, mut node: u32, aabb: &Aabb) {
-        self.wear_parent(node, 1);
+        self.note_turnover(node);
         if !self.extras.is_plain() {
             self.mark_dirty(node);
         }
@@ -113,8 +132,6 @@ impl Tree {
                 break;
             }
             self.set_aabb(slot, &grown);
-            // This was the best place, so the growth is no strain.
-            self.link_mut(node).rest = size(&grown);
             node = slot.node();
         }
     }
@@ -141,10 +158,25 @@ impl Tree {
         let cut = bisect(&mut items, Budget { groups: 2, room: LANES * 5 / 8 });
         let slot = self.parent(node).expect("the node has just been given one");
         self.vacate(slot);
+        let home = self.homes[node as usize];
         let halves =
             [&items[..cut], &items[cut..]].map(|items| self.adopt_group(slot.node(), items));
         self.free_node(node);
+        halves.iter().for_each(|half| self.keep_home_within(half.0, &home));
+        if height == DISTRICT {
+            // The halves overlap until their objects have been divided too.
+            self.mark_worn(halves[0].0);
+        }
         Some(halves)
+    }
+
+    /// Cuts a new leaf's home down to that of the leaves it came from, so that an object cannot
+    /// creep away by being moved from leaf to leaf.
+    pub(super) fn keep_home_within(&mut self, leaf: u32, old: &Aabb) {
+        let home = &mut self.homes[leaf as usize];
+        for k in 0..3 {
+            (home.min[k], home.max[k]) = (home.min[k].max(old.min[k]), home.max[k].min(old.max[k]));
+        }
     }
 
     /// Gives `parent` a new child with copies of the entries that `items` name, and returns it

@@ -14,6 +14,7 @@ mod morton;
 mod objects;
 mod partition;
 mod pool;
+mod renew;
 mod reshape_all;
 mod upkeep;
 #[cfg(test)]
@@ -80,7 +81,7 @@ impl Slot {
 enum Place {
     /// In the tree, below the root. [`Link::parent`] says where.
     Child,
-    /// The root, or a subtree that waits to be put back.
+    /// The root, or a node that is about to be given a parent.
     Loose,
     Pending,
     Invalid,
@@ -91,11 +92,9 @@ enum Place {
 #[derive(Clone, Copy)]
 struct Link {
     parent: Slot,
-    /// The node's least [`size`](partition::size) since it last took in an entry.
-    rest: f32,
     /// The lanes in use, as bits.
     lanes: u16,
-    /// Entries that its children gained or lost since it was last regrouped.
+    /// How much has come and gone below it since it was last renewed.
     wear: u16,
     /// Zero for a leaf.
     height: u8,
@@ -110,7 +109,6 @@ impl Link {
     fn new(height: usize, place: Place) -> Self {
         Self {
             parent: Slot(0),
-            rest: f32::INFINITY,
             lanes: 0,
             wear: 0,
             height: height as u8,
@@ -125,6 +123,8 @@ impl Link {
 pub(crate) struct Tree {
     nodes: Vec<Node>,
     links: Vec<Link>,
+    /// For each leaf, the box in which its objects were put. One that strays from it is evicted.
+    homes: Vec<Aabb>,
     pub extras: Extras,
     /// Where each object is.
     pub slots: IdMap,
@@ -133,14 +133,12 @@ pub(crate) struct Tree {
     /// The shelves. In each, all leaves but the last are full.
     pending: Vec<u32>,
     invalid: Vec<u32>,
-    /// Evicted subtrees.
-    orphans: Vec<u32>,
     /// By height, the nodes whose box in their parent is out of date.
     dirty: [Vec<u32>; LEVELS],
-    /// Nodes that are due to be regrouped.
+    /// Nodes that are due to be renewed.
     worn: VecDeque<u32>,
-    /// Entries that were added or removed in this commit. They pay for regrouping.
-    turnover: usize,
+    /// How many objects this commit may yet renew. It is negative while a debt is paid off.
+    credit: isize,
     /// The new boxes of one level, in a parallel commit.
     boxes: crate::output::List<Aabb>,
     /// For each node, what the threads of a parallel reshaping did to it.
@@ -229,14 +227,15 @@ impl Tree {
     fn new_node(&mut self, height: usize, place: Place) -> u32 {
         let link = Link::new(height, place);
         if let Some(node) = self.free.pop() {
-            (self.nodes[node as usize], *self.link_mut(node)) = (EMPTY_NODE, link);
+            *self.link_mut(node) = link;
             return node;
         }
         if self.nodes.len() == self.nodes.capacity() {
-            self.reserve_nodes(self.nodes.len() + self.nodes.len() / 8 + 8);
+            self.reserve_nodes(self.nodes.len() + self.nodes.len() / 16 + 8);
         }
         self.nodes.push(EMPTY_NODE);
         self.links.push(link);
+        self.homes.push(Aabb::EMPTY);
         self.extras.cover(self.nodes.len(), self.nodes.capacity());
         self.nodes.len() as u32 - 1
     }
@@ -246,10 +245,13 @@ impl Tree {
         let more = total.saturating_sub(self.nodes.len());
         self.nodes.reserve_exact(more);
         self.links.reserve_exact(more);
+        self.homes.reserve_exact(more);
     }
 
     fn free_node(&mut self, node: u32) {
         self.extras.release(node);
+        // A pass over all leaves compares whole blocks, and must find nothing here.
+        self.nodes[node as usize].bounds = EMPTY_BOUNDS;
         let link = self.link_mut(node);
         (link.place, link.lanes, link.dirty, link.worn) = (Place::Free, 0, false, false);
         self.free.push(node);
@@ -306,7 +308,7 @@ impl Tree {
             Some(_) => {}
             None => {
                 self.mark_dirty(donor);
-                self.wear_parent(donor, 1);
+                self.note_turnover(donor);
             }
         }
     }
@@ -346,10 +348,11 @@ impl Tree {
     fn clear_nodes(&mut self) {
         self.nodes.clear();
         self.links.clear();
+        self.homes.clear();
         self.extras.clear();
         self.worn.clear();
         self.root = None;
-        let lists = [&mut self.free, &mut self.pending, &mut self.invalid, &mut self.orphans];
+        let lists = [&mut self.free, &mut self.pending, &mut self.invalid];
         lists.into_iter().chain(&mut self.dirty).for_each(Vec::clear);
     }
 

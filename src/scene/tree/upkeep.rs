@@ -2,34 +2,34 @@
 //!
 //! Two repairs do that, each small, and each paid for by the changes that call for it:
 //!
-//! - A node that has swollen *evicts* the entries that pushed it out, and they are inserted afresh.
-//!   That deals with drift and teleports, for objects and for whole subtrees.
-//! - A node whose children have gained and lost many entries is *regrouped*: its grandchildren, 256
-//!   at most, are divided anew. That undoes what insertions, splits and removals leave behind.
+//! - A leaf *evicts* the objects that have strayed from its home, the box in which they were put,
+//!   and they are inserted afresh. That deals with drift and teleports. Jitter costs nothing.
+//! - Parts of the tree where much has come and gone are [renewed](super::renew).
 //!
-//! Both compare a node with its own past, so no constant here has a unit of length.
+//! Every length here is a share of some node's own, so no constant has a unit.
 
-use super::partition::{Budget, Item, divide, size, size_around};
+use super::partition::within_horizon;
+use super::renew::MOST_POOLED;
 use super::{LEVELS, Place, Slot, Tree};
 use crate::kernel::{self, Blocks};
 use crate::output::List;
 use crate::query::threads::{for_each_part, part_count};
 use crate::shape::Aabb;
-use crate::simd::{LANES, Simd, SimdLevel, dispatch, set_bits};
+use crate::simd::{LANES, Simd, SimdLevel, dispatch, prefetch};
 
-/// A node evicts once its size is this many times its least.
-const STRAIN: f32 = 1.3;
+/// An object may leave its leaf's home by this share of the leaf's mean side.
+const LEASH: f32 = 0.15;
 
-/// A node is regrouped once its children have gained and lost this many entries each.
-const WEAR: usize = 6;
-
-/// A commit regroups one node, and one more for this many entries that it added or removed. That
-/// is twice the rate at which nodes wear, so a backlog clears, but never all in one frame.
-const TURNOVER_A_REGROUP: usize = 32;
+/// Inserting an object, with the renewal that it brings on, costs about as much as building this
+/// many.
+const INSERTION_COST: usize = 5;
 
 impl Tree {
     /// Puts the pending objects into the tree, and makes every box right.
     pub fn commit(&mut self, parallel: bool) {
+        if self.pending.is_empty() && self.dirty[0].is_empty() {
+            return;
+        }
         if !dispatch!(SimdLevel::best(), simd => self.mend(simd, parallel)) {
             self.rebuild(parallel);
         }
@@ -39,16 +39,18 @@ impl Tree {
     #[inline(always)]
     fn mend<S: Simd>(&mut self, simd: S, parallel: bool) -> bool {
         self.refit(true, parallel);
-        let Some(root) = self.root else { return self.pending.is_empty() };
         let pending = self.pending.len().saturating_sub(1) * LANES;
-        if self.lanes(root) == 0 || pending > self.slots.len() / 3 {
+        if self.slots.len() == 0 || pending * INSERTION_COST > self.slots.len() {
             return false;
         }
-        // The tallest come last, and go back first.
-        while let Some(orphan) = self.orphans.pop() {
-            if !self.insert_orphan(simd, orphan) {
-                return false;
-            }
+        if let Some(root) = self.root.filter(|&root| self.lanes(root) == 0) {
+            self.free_node(root);
+            self.root = None;
+        }
+        match self.root {
+            Some(_) => self.reserve_for_upkeep(),
+            None if self.pending.is_empty() => {}
+            None => self.root = Some(self.new_node(0, Place::Loose)),
         }
         while let Some(&leaf) = self.pending.last() {
             if !self.insert_pending(simd, leaf) {
@@ -56,10 +58,27 @@ impl Tree {
             }
         }
         self.refit(false, false);
-        self.regroup_worn();
-        self.refit(false, false);
+        if !self.renew_worn(simd) {
+            return false;
+        }
         self.shorten();
         true
+    }
+
+    /// Repairs come many frames apart. The first change takes their memory, so that a scene that
+    /// seems warm is warm.
+    fn reserve_for_upkeep(&mut self) {
+        let pooled = self.slots.len().min(MOST_POOLED).next_power_of_two();
+        self.scratch.reset(pooled, self.extras.is_plain());
+        let nodes = self.nodes.capacity();
+        if self.free.capacity() < nodes {
+            self.free.reserve_exact(nodes - self.free.len());
+            self.pending.reserve(nodes / 4);
+            self.worn.reserve(nodes / 32 + 1);
+            for (height, dirty) in self.dirty.iter_mut().enumerate() {
+                dirty.reserve_exact((nodes >> (2 * height)) + LANES);
+            }
+        }
     }
 
     /// The box around a node's entries.
@@ -69,7 +88,7 @@ impl Tree {
     }
 
     /// Passes the boxes of dirty nodes up, level by level, as far as they make a difference.
-    fn refit(&mut self, evict: bool, parallel: bool) {
+    pub(super) fn refit(&mut self, evict: bool, parallel: bool) {
         const NANOSECONDS_A_NODE: usize = 20;
         const AHEAD: usize = 6;
         for height in 0..LEVELS {
@@ -86,6 +105,8 @@ impl Tree {
             dispatch!(SimdLevel::best(), simd => for (index, &node) in dirty.iter().enumerate() {
                 if let Some(&ahead) = dirty.get(index + AHEAD) {
                     self.prefetch(ahead);
+                    prefetch(self.link(ahead));
+                    prefetch(&self.homes[ahead as usize]);
                 }
                 // A node may have been freed, and even reused, since it was listed.
                 if self.link(node).dirty && self.height(node) == height {
@@ -117,94 +138,41 @@ impl Tree {
     fn refit_node<S: Simd>(&mut self, simd: S, node: u32, mut aabb: Aabb, evict: bool) {
         let Some(slot) = self.parent(node) else { return };
         let old = self.aabb(slot);
-        if evict && self.lanes(node) > 1 && size(&aabb) > STRAIN * self.link(node).rest {
-            let boxes = self.node(node).bounds.as_slice().fields(simd, 0);
-            self.evict(node, self.lanes(node) & !kernel::inside(&boxes, &old).bits());
-            aabb = self.enclose(simd, node);
+        if evict && self.height(node) == 0 {
+            let strays = self.strays(simd, node, &old);
+            if strays != 0 {
+                self.evict(node, strays);
+                aabb = self.enclose(simd, node);
+            }
         }
         if self.lanes(node) == 0 {
             self.vacate(slot);
             return self.free_node(node);
         }
-        let link = self.link_mut(node);
-        // A lone entry can be in no better company by leaving; its parent is the one to judge.
-        link.rest = if link.lanes == 1 { size(&aabb) } else { link.rest.min(size(&aabb)) };
         self.set_aabb(slot, &aabb);
         if self.summarise(node, slot) | (aabb != old) {
             self.mark_dirty(slot.node());
         }
     }
 
-    fn evict(&mut self, node: u32, lanes: u32) {
+    /// The objects that are too far from the home of `leaf`, whose box was `old`, as bits.
+    #[inline(always)]
+    fn strays<S: Simd>(&self, simd: S, leaf: u32, old: &Aabb) -> u32 {
+        let [x, y, z] = within_horizon(old).size();
+        let (leash, home) = ((x + y + z) * (LEASH / 3.0), &self.homes[leaf as usize]);
+        let range = Aabb { min: home.min.map(|v| v - leash), max: home.max.map(|v| v + leash) };
+        let boxes = self.node(leaf).bounds.as_slice().fields(simd, 0);
+        self.lanes(leaf) & !kernel::inside(&boxes, &range).bits()
+    }
+
+    fn evict(&mut self, leaf: u32, lanes: u32) {
         // From the top down, so that filling a gap moves no entry that is yet to go.
-        for lane in set_bits(lanes.reverse_bits()).map(|bit| 31 - bit) {
-            let slot = Slot::new(node, lane);
-            if self.height(node) == 0 {
-                let shelf = self.shelf_leaf(Place::Pending);
-                self.append_copy(shelf, slot);
-            } else {
-                self.orphans.push(self.item(slot));
-                self.link_mut(self.item(slot)).place = Place::Loose;
-            }
+        for lane in (0..LANES).rev().filter(|lane| lanes >> lane & 1 == 1) {
+            let slot = Slot::new(leaf, lane);
+            let shelf = self.shelf_leaf(Place::Pending);
+            self.append_copy(shelf, slot);
             self.vacate(slot);
         }
-    }
-
-    /// Notes that `node` gained or lost `entries`.
-    #[inline]
-    pub(super) fn wear_parent(&mut self, node: u32, entries: u16) {
-        self.turnover += usize::from(entries);
-        let Some(parent) = self.parent(node).map(Slot::node) else { return };
-        let due = WEAR * self.len(parent);
-        let link = self.link_mut(parent);
-        link.wear = link.wear.saturating_add(entries);
-        if usize::from(link.wear) >= due && !core::mem::replace(&mut link.worn, true) {
-            self.worn.push_back(parent);
-        }
-    }
-
-    fn regroup_worn(&mut self) {
-        let mut allowance = core::mem::take(&mut self.turnover).div_ceil(TURNOVER_A_REGROUP);
-        while allowance > 0
-            && let Some(node) = self.worn.pop_front()
-        {
-            if self.link(node).worn {
-                let link = self.link_mut(node);
-                (link.worn, link.wear) = (false, 0);
-                self.regroup(node);
-                allowance -= 1;
-            }
-        }
-        self.turnover = 0;
-    }
-
-    /// Divides the grandchildren of `node` anew, if that makes its children fewer or smaller.
-    fn regroup(&mut self, node: u32) {
-        let (mut items, mut starts) = ([Item::default(); LANES * LANES], [0; LANES * LANES]);
-        let (children, child_count) = (self.node(node).items, self.len(node));
-        let mut count = 0;
-        for slot in children[..child_count].iter().flat_map(|&child| self.entries(child)) {
-            items[count] = Item::new(&self.aabb(slot), 0, slot.0);
-            count += 1;
-        }
-        let (items, starts) = (&mut items[..count], &mut starts[..count]);
-        divide(items, starts, Budget::for_items(count, LANES), false, &|_, starts| starts[0] = 1);
-        let groups = || {
-            let lengths = starts.chunk_by(|_, &next| next == 0).map(<[u8]>::len);
-            lengths.scan(&*items, |rest, len| rest.split_off(..len))
-        };
-
-        let old_size: f32 = self.entries(node).map(|slot| size(&self.aabb(slot))).sum();
-        if groups().map(size_around).sum::<f32>() >= old_size
-            && groups().count() * 3 >= child_count * 2
-        {
-            return;
-        }
-        self.nodes[node as usize].bounds = kernel::EMPTY_BOUNDS;
-        self.link_mut(node).lanes = 0;
-        groups().for_each(|group| _ = self.adopt_group(node, group));
-        children[..child_count].iter().for_each(|&child| self.free_node(child));
-        self.wear_parent(node, 4);
     }
 
     /// Drops roots that have one child.

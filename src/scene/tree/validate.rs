@@ -7,10 +7,15 @@ use crate::simd::LANES;
 impl Tree {
     /// Panics unless this is a sound, committed tree.
     pub fn validate(&self) {
-        assert!(self.pending.is_empty() && self.orphans.is_empty());
+        assert!(self.pending.is_empty());
         assert!(self.dirty.iter().all(Vec::is_empty));
         let (mut nodes, mut objects) = (self.free.len() + self.invalid.len(), 0);
-        assert!(self.free.iter().all(|&node| self.link(node).place == Place::Free));
+        for &node in &self.free {
+            assert!(self.link(node).place == Place::Free);
+            assert!((0..LANES).all(|lane| self.aabb(Slot::new(node, lane)) == Aabb::EMPTY));
+        }
+        let mut worn = (0..self.nodes.len() as u32).filter(|&node| self.link(node).worn);
+        assert!(worn.all(|node| self.worn.contains(&node)));
         for slot in self.invalid_slots() {
             assert!(!self.shape(slot).is_valid() && !self.is_valid(slot));
             assert_eq!(self.slot_of(self.item(slot)), Some(slot));

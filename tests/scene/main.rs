@@ -1,0 +1,19 @@
+//! The scene, through its public interface. The tests that look inside are in `src/scene/tests`.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod batches;
+mod edits;
+mod memory;
+mod model;
+mod queries;
+#[cfg(feature = "parallel")]
+mod threads;
+
+#[global_allocator]
+static ALLOCATOR: common::CountingAllocator = common::CountingAllocator;
+
+fn cube(center: impl Into<[f32; 3]>, half: f32) -> cullet::Shape {
+    cullet::Aabb::from_center_half_size(center, [half; 3]).into()
+}

@@ -1,0 +1,127 @@
+//! What a scene holds on the heap, and when it allocates.
+
+use cullet::{Bits, Hits, Ids, Lists, Obb, Properties, Queries, Scene, Shape, Sphere};
+use glam::Vec3;
+
+use crate::common::{World, usage};
+use crate::cube;
+use crate::model::{Mix, Model};
+
+fn held_bytes(scene: Scene) -> usize {
+    usage(|| drop(scene)).bytes.unsigned_abs()
+}
+
+/// Moves a twentieth of the objects and replaces a two-hundredth.
+fn frame(scene: &mut Scene, places: &mut [Vec3], world: &mut World, shape: fn(Vec3) -> Shape) {
+    let (mut edit, len) = (scene.edit(), places.len());
+    for (id, place) in (0..).zip(&mut *places).step_by(20) {
+        *place += world.rng.vector() * 0.5;
+        edit.set(id, shape(*place));
+    }
+    for _ in 0..len / 200 {
+        let id = world.rng.below(len);
+        places[id] = world.point();
+        edit.remove(id as u32);
+        edit.set(id as u32, shape(places[id]));
+    }
+}
+
+fn scattered(world: &mut World, len: usize, shape: fn(Vec3) -> Shape) -> (Scene, Vec<Vec3>) {
+    let places: Vec<_> = (0..len).map(|_| world.point()).collect();
+    ((0..).zip(places.iter().copied().map(shape)).collect(), places)
+}
+
+#[test]
+fn an_empty_scene_and_sparse_ids_cost_little() {
+    assert_eq!(usage(|| drop(Scene::new())).calls, 0);
+    let scene: Scene = [0, 4_000_000_000, u32::MAX].map(|id| (id, [0.0; 3])).into_iter().collect();
+    assert!(held_bytes(scene) < 8 << 10);
+}
+
+#[test]
+fn a_box_takes_at_most_64_bytes_fresh_or_worn() {
+    const LEN: usize = 50_000;
+    let (mut world, shape) = (World::new(1), |at| cube(at, 1.0));
+    let (fresh, _) = scattered(&mut world, LEN, shape);
+    let (mut worn, mut places) = scattered(&mut world, LEN, shape);
+    (0..400).for_each(|_| frame(&mut worn, &mut places, &mut world, shape));
+    let mut grown = Scene::new();
+    (0..).zip(places).for_each(|(id, at)| grown.edit().set(id, shape(at)));
+    let bytes = [fresh, worn, grown].map(|scene| held_bytes(scene) as f32 / LEN as f32);
+    assert!(bytes.iter().all(|&bytes| bytes <= 64.0), "{bytes:?}");
+}
+
+#[test]
+fn edits_allocate_nothing_after_the_first_frame() {
+    for len in [200, 3000, 30_000] {
+        let (mut world, shape) = (World::new(2), |at| cube(at, 1.0));
+        let (mut scene, mut places) = scattered(&mut world, len, shape);
+        frame(&mut scene, &mut places, &mut world, shape);
+        let frames = || (0..500).for_each(|_| frame(&mut scene, &mut places, &mut world, shape));
+        assert_eq!(usage(frames).calls, 0, "with {len} boxes");
+    }
+}
+
+#[test]
+fn warm_edits_of_every_shape_allocate_nothing() {
+    let shape = |at: Vec3| match at.x.to_bits() % 3 {
+        0 => cube(at, 1.0),
+        1 => Sphere::new(at, 1.0).into(),
+        _ => Obb::new(at, [1.0; 3], [0.6, 0.0, 0.0, 0.8]).into(),
+    };
+    let mut world = World::new(3);
+    let (mut scene, mut places) = scattered(&mut world, 10_000, shape);
+    scene.edit().set_properties(1, Properties::new().with_layers(2).with_static(true));
+    let mut frames = |count| {
+        for _ in 0..count {
+            frame(&mut scene, &mut places, &mut world, shape);
+            scene.edit().set_all(|id| shape(places[id as usize]));
+        }
+    };
+    frames(100);
+    assert_eq!(usage(|| frames(200)).calls, 0);
+}
+
+#[test]
+fn refilling_allocates_nothing() {
+    let mut world = World::new(4);
+    let mut scene = Scene::new();
+    let mut refill = |len: u32| {
+        let mut edit = scene.edit();
+        edit.clear();
+        edit.extend((0..len).map(|id| (id, cube(world.point(), 1.0))));
+    };
+    refill(5000);
+    refill(5000);
+    assert_eq!(usage(|| _ = [5000, 0, 3, 4000, 5000].map(refill)).calls, 0);
+}
+
+#[test]
+fn warm_queries_allocate_nothing() {
+    let mut model = Model::new(World::new(5), Mix { sparse: false, ..Mix::ALL }, 2000);
+    let (scene, world) = (model.worn_scene(20), &mut model.world);
+    let frusta = [(); 8].map(|()| world.frustum());
+    let (shapes, points) = ([(); 40].map(|()| world.any_shape()), [(); 40].map(|()| world.point()));
+    let (rays, sweeps) = ([(); 40].map(|()| world.ray()), [(); 40].map(|()| world.sweep()));
+    let (mut ids, mut bits, mut hits) = (Ids::new(), Bits::new(), Hits::new());
+    let (mut id_lists, mut hit_lists) = (Lists::new(), Lists::new());
+    let (mut firsts, mut blocked) = (Vec::new(), Vec::new());
+    let mut ask = || {
+        for query in [scene.query(), scene.query().sorted().layers(3).filter(&|id| id % 2 == 0)] {
+            frusta.iter().for_each(|frustum| query.cull(frustum, &mut ids));
+            frusta.iter().for_each(|frustum| query.cull(frustum, &mut bits));
+            shapes.iter().for_each(|&shape| query.overlap(shape, &mut ids));
+            points.iter().for_each(|&at| query.nearest(at, 40, f32::INFINITY, &mut hits));
+            rays.iter().for_each(|ray| query.cast_all(ray, &mut hits));
+            query.overlap_each(&shapes, &mut id_lists);
+            query.nearest_each(&points, 8, f32::INFINITY, &mut hit_lists);
+            query.cast_all_each(&sweeps, &mut hit_lists);
+            query.cast_each(&rays, &mut firsts);
+            query.cast_each(&[rays[0]; 32], &mut firsts);
+            query.cast_any_each(&sweeps, &mut blocked);
+            query.invalid(&mut ids);
+        }
+    };
+    assert!(usage(&mut ask).calls > 0);
+    assert_eq!(usage(ask).calls, 0);
+}

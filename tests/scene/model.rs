@@ -1,0 +1,315 @@
+//! A scene's contents as a plain map, and seeded edits to both.
+
+#![allow(dead_code, reason = "the unit tests and the public ones each use a part of this module")]
+
+use std::collections::BTreeMap;
+
+use cullet::{Edit, Properties, Queries, Scene, Shape};
+
+use super::common::{Expected, Form, Order, Probe, World, placed, position};
+
+/// The bits of a shape. `==` would refuse a NaN, and let `-0.0` pass for `0.0`.
+pub fn shape_bits(shape: &Shape) -> Vec<u32> {
+    match shape {
+        Shape::Sphere(sphere) => bytemuck::cast_slice(&[*sphere]).to_vec(),
+        Shape::Aabb(aabb) => bytemuck::cast_slice(&[*aabb]).to_vec(),
+        Shape::Obb(obb) => bytemuck::cast_slice(&[*obb]).to_vec(),
+        _ => unreachable!("a new kind of shape"),
+    }
+}
+
+/// Holds `scene`, whose contents should be `objects`, to the reference.
+pub fn check_scene(scene: &Scene, objects: &[(u32, Shape)], probes: &[Probe]) {
+    assert_eq!(scene.len(), objects.len());
+    Expected::new(objects, probes).check(scene.query(), Order::Unspecified);
+}
+
+/// One call on an [`Edit`].
+#[derive(Clone, Debug)]
+pub enum Change {
+    Set(u32, Shape),
+    SetWith(u32, Shape, Properties),
+    SetProperties(u32, Properties),
+    SetAll(BTreeMap<u32, Shape>),
+    Extend(Vec<(u32, Shape)>),
+    Remove(u32),
+    RemoveEach(Vec<u32>),
+    Clear,
+}
+
+impl Change {
+    /// Makes the call. It allocates nothing of its own.
+    pub fn apply(&self, edit: &mut Edit) {
+        match self {
+            &Self::Set(id, shape) => edit.set(id, shape),
+            &Self::SetWith(id, shape, properties) => edit.set_with(id, shape, properties),
+            &Self::SetProperties(id, properties) => _ = edit.set_properties(id, properties),
+            Self::SetAll(shapes) => {
+                let mut calls = 0;
+                edit.set_all(|id| {
+                    calls += 1;
+                    shapes[&id]
+                });
+                assert_eq!(calls, shapes.len(), "each object is asked for once");
+            }
+            Self::Extend(objects) => edit.extend(objects.iter().copied()),
+            &Self::Remove(id) => _ = edit.remove(id),
+            Self::RemoveEach(ids) => _ = edit.remove_each(ids.iter().copied()),
+            Self::Clear => edit.clear(),
+        }
+    }
+}
+
+/// Makes `changes` as one commit.
+pub fn commit(mut edit: Edit, changes: &[Change]) {
+    changes.iter().for_each(|change| change.apply(&mut edit));
+}
+
+/// What a model's edits draw from. A scene stores nothing for what it does not use, so each of
+/// these takes paths of its own.
+#[derive(Clone, Copy, Debug)]
+pub struct Mix {
+    pub forms: &'static [Form],
+    /// Some shapes are invalid, infinite or made of arbitrary bits.
+    pub nasty: bool,
+    pub layers: bool,
+    /// Flags and ranges.
+    pub flags: bool,
+    /// Some ids are far apart.
+    pub sparse: bool,
+}
+
+impl Mix {
+    pub const BOXES: Self =
+        Self { forms: &[Form::Aabb], nasty: false, layers: false, flags: false, sparse: false };
+
+    pub const ALL: Self =
+        Self { forms: &Form::ALL, nasty: true, layers: true, flags: true, sparse: true };
+
+    /// Any 32 seeds in a row give each switch with and without every other.
+    pub fn numbered(seed: u64) -> Self {
+        let has = |bit: u32| seed >> bit & 1 == 1;
+        let forms = if has(0) { &Form::ALL[..] } else { &[Form::Aabb] };
+        Self { forms, nasty: has(1), layers: has(2), flags: has(3), sparse: has(4) }
+    }
+}
+
+#[derive(Clone)]
+pub struct Model {
+    pub world: World,
+    pub mix: Mix,
+    /// About how many objects the edits tend towards.
+    pub size: usize,
+    pub objects: BTreeMap<u32, (Shape, Properties)>,
+}
+
+impl Model {
+    /// It starts empty.
+    pub fn new(world: World, mix: Mix, size: usize) -> Self {
+        Self { world, mix, size, objects: BTreeMap::new() }
+    }
+
+    /// A scene that has been filled, and then edited for `frames` commits.
+    pub fn worn_scene(&mut self, frames: usize) -> Scene {
+        let mut scene = Scene::new();
+        commit(scene.edit(), &self.fill());
+        for _ in 0..frames {
+            commit(scene.edit(), &self.small_changes(self.size / 10 + 1));
+        }
+        scene
+    }
+
+    /// Changes that bring the model up to its size. Like all that it returns, they have been made
+    /// to the model and are yet to be made to the scene.
+    pub fn fill(&mut self) -> Vec<Change> {
+        let mut changes = Vec::new();
+        while self.objects.len() < self.size {
+            let change = Change::SetWith(self.id(), self.shape(), self.properties());
+            changes.push(self.recorded(change));
+        }
+        changes
+    }
+
+    /// `count` inserts, moves, teleports, changes of kind or of properties, and removals.
+    pub fn small_changes(&mut self, count: usize) -> Vec<Change> {
+        let change = |_| {
+            let change = self.small_change();
+            self.recorded(change)
+        };
+        (0..count).map(change).collect()
+    }
+
+    /// The changes of one commit: from none to most of the scene, by every kind of call.
+    pub fn frame(&mut self) -> Vec<Change> {
+        let mut changes = Vec::new();
+        for _ in 0..self.world.rng.pick(&[1, 1, 2, 4]) {
+            let count = self.world.rng.pick(&[0, 1, 3, 20, self.size / 20, self.size / 4]);
+            changes.extend(self.small_changes(count));
+            if self.world.rng.one_in(3) {
+                let change = self.large_change();
+                changes.push(self.recorded(change));
+            }
+        }
+        changes
+    }
+
+    /// Every id with its shape, in ascending order.
+    pub fn shapes(&self) -> Vec<(u32, Shape)> {
+        self.shapes_where(|_, _| true)
+    }
+
+    /// The objects that `admits` lets through, and the invalid ones: what [`Expected`] wants.
+    pub fn shapes_where(&self, admits: impl Fn(u32, &Properties) -> bool) -> Vec<(u32, Shape)> {
+        let kept = self.objects.iter().filter(|(id, o)| !o.0.is_valid() || admits(**id, &o.1));
+        kept.map(|(&id, object)| (id, object.0)).collect()
+    }
+
+    /// Panics unless `scene` holds exactly the model's objects.
+    pub fn check_contents(&self, scene: &Scene) {
+        assert_eq!((scene.len(), scene.is_empty()), (self.objects.len(), self.objects.is_empty()));
+        let mut listed: Vec<_> = scene.iter().collect();
+        listed.sort_by_key(|object| object.0);
+        assert_eq!(listed.len(), self.objects.len());
+        for ((listed_id, listed), (&id, (shape, properties))) in listed.iter().zip(&self.objects) {
+            let same = |got: &Shape| got == shape || shape_bits(got) == shape_bits(shape);
+            let got = scene.get(id);
+            assert!(*listed_id == id && same(listed), "{listed_id} is listed in place of {id}");
+            assert!(got.as_ref().is_some_and(same), "{id} is {got:?} and not {shape:?}");
+            assert_eq!(scene.properties(id), Some(*properties), "of {id}");
+        }
+    }
+
+    /// Holds `scene` to the reference on `rounds` new probes of each kind, now and then with layers
+    /// or a predicate.
+    pub fn check_queries(&mut self, scene: &Scene, rounds: usize) {
+        let mut probes = self.world.probes(rounds);
+        if self.mix.nasty {
+            probes.extend(self.world.nasty_probes(1));
+        }
+        probes.push(self.world.pairs(&self.shapes(), 50));
+        let layers = self.world.rng.one_in(2).then(|| self.layers());
+        let divisor = self.world.rng.one_in(3).then(|| self.world.rng.pick(&[2, 7]));
+        let accepts = |id: u32| divisor.is_none_or(|divisor| !id.is_multiple_of(divisor));
+        let query = layers.map_or(scene.query(), |mask| scene.query().layers(mask));
+        let query = if divisor.is_some() { query.filter(&accepts) } else { query };
+        let objects = self.shapes_where(|id, properties| {
+            accepts(id) && layers.is_none_or(|mask| mask & properties.layers != 0)
+        });
+        Expected::new(&objects, &probes).check(query, Order::Unspecified);
+    }
+
+    /// Makes `change` to the model, and hands it back.
+    pub fn recorded(&mut self, change: Change) -> Change {
+        let mut set = |id, shape| {
+            self.objects.entry(id).or_insert((shape, Properties::new())).0 = shape;
+        };
+        match &change {
+            &Change::Set(id, shape) => set(id, shape),
+            Change::SetAll(shapes) => shapes.iter().for_each(|(&id, &shape)| set(id, shape)),
+            Change::Extend(objects) => objects.iter().for_each(|&(id, shape)| set(id, shape)),
+            &Change::SetWith(id, shape, new) => _ = self.objects.insert(id, (shape, new)),
+            &Change::SetProperties(id, new) => _ = self.objects.entry(id).and_modify(|o| o.1 = new),
+            Change::Remove(id) => _ = self.objects.remove(id),
+            Change::RemoveEach(ids) => ids.iter().for_each(|id| _ = self.objects.remove(id)),
+            Change::Clear => self.objects.clear(),
+        }
+        change
+    }
+
+    fn small_change(&mut self) -> Change {
+        let id = self.id();
+        match (self.world.rng.below(8), self.objects.get(&id).map(|object| object.0)) {
+            (0 | 1, _) => Change::Remove(id),
+            (2, _) => Change::SetProperties(id, self.properties()),
+            (3, _) => Change::SetWith(id, self.shape(), self.properties()),
+            (4, Some(old)) => Change::Set(id, old),
+            (5 | 6, Some(old)) => Change::Set(id, self.nudged(old)),
+            _ => Change::Set(id, self.shape()),
+        }
+    }
+
+    fn large_change(&mut self) -> Change {
+        let old = self.shapes();
+        match self.world.rng.below(16) {
+            0 => Change::Clear,
+            1..4 => {
+                // A whole region goes, and with it whole subtrees.
+                let (axis, edge) = (self.world.rng.below(3), self.world.point());
+                let beyond = old.iter().filter(|o| position(&o.1)[axis] > edge[axis]);
+                Change::RemoveEach(beyond.map(|object| object.0).collect())
+            }
+            4..9 => {
+                let count = self.size / self.world.rng.pick(&[1, 3, 10]);
+                Change::Extend((0..count).map(|_| (self.id(), self.shape())).collect())
+            }
+            9..11 => {
+                // A whole region moves as one.
+                let (edge, shift) = (self.world.point().x, self.world.delta());
+                let carried = |(id, shape): (u32, Shape)| match position(&shape) {
+                    at if at.x > edge => (id, placed(shape, at + shift)),
+                    _ => (id, shape),
+                };
+                Change::SetAll(old.into_iter().map(carried).collect())
+            }
+            _ => {
+                let odds = self.world.rng.pick(&[1, 10, 1000]);
+                let new = |(id, shape)| match self.world.rng.one_in(odds) {
+                    true => (id, self.shape()),
+                    false => (id, self.nudged(shape)),
+                };
+                Change::SetAll(old.into_iter().map(new).collect())
+            }
+        }
+    }
+
+    /// One of a fixed set, so that ids are often reused.
+    fn id(&mut self) -> u32 {
+        let index = self.world.rng.below(self.size * 3 / 2 + 1) as u32;
+        match index % 4 {
+            1 if self.mix.sparse => u32::MAX - index / 4,
+            2 if self.mix.sparse => index.wrapping_mul(0x9e37_79b1),
+            3 if self.mix.sparse => index * 5,
+            _ => index,
+        }
+    }
+
+    fn shape(&mut self) -> Shape {
+        let form = self.world.rng.pick(self.mix.forms);
+        if self.mix.nasty && self.world.rng.one_in(12) {
+            return self.world.nasty(form);
+        }
+        // Most are small, or the tree would have nothing to prune.
+        let (target, scale) = (self.world.point(), self.world.scale);
+        self.world.scale *= self.world.rng.pick(&[1.0, 0.1, 0.1, 0.1, 0.1, 0.01]);
+        let shape = self.world.shape(form);
+        self.world.scale = scale;
+        placed(shape, target)
+    }
+
+    fn nudged(&mut self, shape: Shape) -> Shape {
+        let step = self.world.delta() * self.world.rng.pick(&[0.001, 0.03]);
+        placed(shape, position(&shape) + step)
+    }
+
+    fn layers(&mut self) -> u64 {
+        let any = 1 << self.world.rng.below(64);
+        self.world.rng.pick(&[1, 1, 2, 3, 1 << 32, 1 << 63, any, 0, u64::MAX])
+    }
+
+    fn properties(&mut self) -> Properties {
+        let mut properties = Properties::new();
+        if self.mix.layers {
+            properties.layers = self.layers();
+        }
+        if self.mix.flags {
+            let (rng, scale) = (&mut self.world.rng, self.world.scale);
+            properties.is_static = !rng.one_in(8);
+            properties.hidden = rng.one_in(8);
+            properties.never_culled = rng.one_in(32);
+            if rng.one_in(4) {
+                properties.range = [rng.range(0.0, scale), rng.range(0.0, 2.0) * scale];
+            }
+        }
+        properties
+    }
+}
