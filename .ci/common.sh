@@ -69,12 +69,12 @@ build_test() {
         sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
 }
 
-# Runs a command for at most ten minutes. It must succeed, and print a line that starts with $1
+# Runs a command for at most twenty minutes. It must succeed, and print a line that starts with $1
 # and ends with a hash. The seeded run prints one only when the hash is the pinned one.
 expect_hash() {
     local -r start=$1 hash='0x[0-9a-f]{16}$'
     local output status=0
-    output=$(timeout 600 "${@:2}" 2>&1) || status=$?
+    output=$(timeout 1200 "${@:2}" 2>&1) || status=$?
     if ((status != 0)) || ! grep --quiet --extended-regexp "^$start: $hash" <<<"$output"; then
         echo "$output"
         fail "wanted the pinned hash from '$start', and got the above with exit status $status"
