@@ -72,7 +72,8 @@ impl Query<'_> {
 
     /// Fills `out`, which has a slot for each cast.
     pub(super) fn any_hits(&self, casts: Casts, out: &mut [bool]) {
-        const STEP: usize = 1024;
+        // These hits and a scene's batch of searches must fit a stack of 64 KiB together.
+        const STEP: usize = 512;
         self.chunks(casts, out, |casts, out| {
             let mut hits = [None; STEP];
             for (out, start) in out.chunks_mut(STEP).zip((0..).step_by(STEP)) {

@@ -91,9 +91,8 @@ fn refilling_allocates_nothing() {
         edit.clear();
         edit.extend((0..len).map(|id| (id, cube(world.point(), 1.0))));
     };
-    refill(5000);
-    refill(5000);
-    assert_eq!(usage(|| _ = [5000, 0, 3, 4000, 5000].map(refill)).calls, 0);
+    [5000, 5000].into_iter().for_each(&mut refill);
+    assert_eq!(usage(|| [5000, 0, 3, 4000, 5000].into_iter().for_each(refill)).calls, 0);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::common::{EVERYWHERE, Form, Probe, World, numbered, position, stepped};
-use super::{built_both_ways, check, costs, cube, height, visits};
+use super::{QUERIES, built_both_ways, check, costs, cube, height, visits};
 use crate::{Aabb, Frustum, Hits, Ids, Lists, Obb, Queries, Ray, Scene, Shape, Sphere, Sweep};
 
 const INFINITY: f32 = f32::INFINITY;
@@ -177,8 +177,9 @@ fn infinite_and_huge_objects_cost_only_their_own_results() {
         for (scene, alone) in built_both_ways(&objects).iter().zip(&alone) {
             check(scene, &objects, &probes);
             let [with, without] = [scene, alone].map(|scene| costs(scene, &small, 2.0));
-            eprintln!("{with:?} {without:?}");
-            let cheap = with.iter().zip(without).all(|(&with, without)| with <= without * 2);
+            // Every query finds the giants, and must go down to their leaves for that.
+            let extra = 2 * giants.len() * QUERIES;
+            let cheap = with.iter().zip(without).all(|(&with, without)| with <= without + extra);
             assert!(cheap, "{with:?} visits against {without:?}");
             assert!(scene.tree.node_counts()[0] <= alone.tree.node_counts()[0] * 11 / 10);
         }

@@ -39,12 +39,15 @@ fn height(scene: &Scene) -> usize {
     scene.tree.root().map_or(0, |(_, height)| height)
 }
 
+/// How many queries of each kind [`costs`] runs.
+const QUERIES: usize = 400;
+
 /// The nodes visited by overlaps, by rays and by searches for neighbours, which all start within
 /// `reach` of one of `near`.
 fn costs(scene: &Scene, near: &[(u32, Shape)], reach: f32) -> [usize; 3] {
     let (mut rng, mut ids, mut hits) = (Rng::new(1), Ids::new(), Hits::new());
     let mut start = || position(&rng.pick(near).1) + rng.vector() * reach;
-    let starts: Vec<Vec3> = (0..400).map(|_| start()).collect();
+    let starts: Vec<Vec3> = (0..QUERIES).map(|_| start()).collect();
     [
         visits(|| starts.iter().for_each(|&at| scene.overlap(cube(at, reach), &mut ids))),
         visits(|| starts.iter().for_each(|&at| _ = scene.cast(&Ray::new(at, rng.vector())))),

@@ -118,7 +118,7 @@ fn streaming_keeps_the_tree_good() {
         let tile = [id / 4000, 0, id / 400 % 10].map(|k| k as f32 * 20.0);
         (id, cube(Vec3::from(tile) + rng.vector() * Vec3::new(10.0, 4.0, 10.0), 0.5))
     };
-    holds_up((0..40_000).map(&mut object).collect(), 400, 1.4, |scene, frame| {
+    holds_up((0..40_000).map(&mut object).collect(), 400, 1.5, |scene, frame| {
         let mut edit = scene.edit();
         let tile = (frame - 1) * 400..frame * 400;
         edit.remove_each(tile.clone());

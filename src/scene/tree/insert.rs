@@ -1,7 +1,6 @@
 //! Putting one object, or one subtree, into the tree.
 
 use super::partition::{Budget, HORIZON, Item, bisect, size, size_of_sides, within_horizon};
-use super::renew::DISTRICT;
 use super::{LEVELS, Place, Slot, Tree};
 use crate::kernel::Blocks;
 use crate::shape::Aabb;
@@ -70,21 +69,20 @@ impl Tree {
             return root;
         }
         let aabb = within_horizon(aabb);
-        let mut path = [(root, Keys::NONE); LEVELS];
+        let (mut path, mut keys) = ([root; LEVELS], Keys::<LEVELS>::NONE);
         let (mut level, mut cost, mut tests) = (top, 0.0, top - height + DETOURS);
         let mut best = (f32::INFINITY, root);
         loop {
-            let node = path[level].0;
+            let node = path[level];
             let [before, after] = self.sizes(simd, node, &aabb);
             let snugness = if level == height + 1 { SNUGNESS } else { SNUGNESS / 8.0 };
             let costs = ((after - before).max(0.0) + before * snugness + cost).min(f32::MAX);
-            path[level].1.fill(simd, costs, Mask::from_bits(simd, self.lanes(node)));
+            keys.fill(simd, level, costs, Mask::from_bits(simd, self.lanes(node)));
             tests -= 1;
             loop {
-                let (node, keys) = &mut path[level];
-                match Some(keys.take_least(simd)).filter(|&(_, floor)| floor < best.0) {
+                match Some(keys.take_least(simd, level)).filter(|&(_, floor)| floor < best.0) {
                     Some((lane, floor)) if level == height + 1 => {
-                        let slot = Slot::new(*node, lane);
+                        let slot = Slot::new(path[level], lane);
                         let full = self.len(self.item(slot)) == LANES;
                         let cost =
                             if full { floor + SPLIT_COST * size(&self.aabb(slot)) } else { floor };
@@ -93,7 +91,7 @@ impl Tree {
                         }
                     }
                     Some((lane, floor)) if tests > 0 => {
-                        path[level - 1].0 = self.node(*node).items[lane];
+                        path[level - 1] = self.node(path[level]).items[lane];
                         (level, cost) = (level - 1, floor);
                         break;
                     }
@@ -163,10 +161,7 @@ impl Tree {
             [&items[..cut], &items[cut..]].map(|items| self.adopt_group(slot.node(), items));
         self.free_node(node);
         halves.iter().for_each(|half| self.keep_home_within(half.0, &home));
-        if height == DISTRICT {
-            // The halves overlap until their objects have been divided too.
-            self.mark_worn(halves[0].0);
-        }
+        self.note_split(halves[0].0);
         Some(halves)
     }
 

@@ -63,6 +63,8 @@ impl<B: Zeroable> Pool<B> {
     fn lend(&mut self) -> Loan {
         self.free.pop().unwrap_or_else(|| {
             self.blocks.push(B::zeroed());
+            // Giving blocks back must never allocate.
+            self.free.reserve_exact(self.blocks.capacity());
             Loan(self.blocks.len() as u32)
         })
     }

@@ -18,7 +18,7 @@ use crate::shape::float::{max, min};
 use crate::simd::{LANES, Simd};
 
 /// The height of a district's top node.
-pub(super) const DISTRICT: usize = 2;
+const DISTRICT: usize = 2;
 
 /// The most objects in two districts.
 pub(super) const MOST_POOLED: usize = 2 * LANES.pow(DISTRICT as u32 + 1);
@@ -29,6 +29,9 @@ const ROOM: [usize; DISTRICT + 2] = [LANES, 200, 2600, MOST_POOLED];
 
 /// A district is worn once this many objects have come or gone for each of its children.
 const DISTRICT_WEAR: usize = 120;
+
+/// The wear of splitting one of a district's children.
+const SPLIT_WEAR: u16 = 500;
 
 /// A higher node is worn once its children have gained and lost this many entries each.
 const UPPER_WEAR: usize = 4;
@@ -45,14 +48,28 @@ impl Tree {
             0 => {
                 // Leaves that are running empty bring the renewal forward.
                 let amount = if self.len(node) < LANES / 2 { 3 } else { 1 };
-                let district = (0..DISTRICT).fold(node, |node, _| above(node));
-                self.credit = self.credit.saturating_add(CREDIT * amount as isize);
-                self.wear(district, amount, DISTRICT_WEAR);
+                self.wear_district((0..DISTRICT).fold(node, |node, _| above(node)), amount);
             }
             1..=DISTRICT => {}
             _ if above(node) == node => {}
             _ => self.wear(above(node), 1, UPPER_WEAR),
         }
+    }
+
+    /// Notes that `half` has come of a split. Halves that are not leaves overlap until their objects
+    /// have been divided too.
+    pub(super) fn note_split(&mut self, half: u32) {
+        match self.height(half) {
+            1 => self.wear_district(self.link(half).parent.node(), SPLIT_WEAR),
+            DISTRICT => self.mark_worn(half),
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn wear_district(&mut self, district: u32, amount: u16) {
+        self.credit = self.credit.saturating_add(CREDIT * amount as isize);
+        self.wear(district, amount, DISTRICT_WEAR);
     }
 
     #[inline]
@@ -64,7 +81,7 @@ impl Tree {
         }
     }
 
-    pub(super) fn mark_worn(&mut self, node: u32) {
+    fn mark_worn(&mut self, node: u32) {
         if !core::mem::replace(&mut self.link_mut(node).worn, true) {
             self.worn.push_back(node);
         }

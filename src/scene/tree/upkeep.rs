@@ -39,13 +39,15 @@ impl Tree {
     #[inline(always)]
     fn mend<S: Simd>(&mut self, simd: S, parallel: bool) -> bool {
         self.refit(true, parallel);
-        let pending = self.pending.len().saturating_sub(1) * LANES;
-        if self.slots.len() == 0 || pending * INSERTION_COST > self.slots.len() {
-            return false;
-        }
         if let Some(root) = self.root.filter(|&root| self.lanes(root) == 0) {
             self.free_node(root);
             self.root = None;
+        }
+        // A few objects are inserted into any tree. With none they are built, unless that would
+        // mean going through a crowd of invalid ones.
+        let pending = self.pending.len().saturating_sub(self.root.is_some().into()) * LANES;
+        if self.slots.len() == 0 || pending * INSERTION_COST > self.slots.len() {
+            return false;
         }
         match self.root {
             Some(_) => self.reserve_for_upkeep(),

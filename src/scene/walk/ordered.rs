@@ -36,7 +36,7 @@ pub(in crate::scene) trait Search<S: Simd> {
 /// Levels count from the objects, which are level 0. The current one is kept by the caller.
 #[derive(Clone, Copy)]
 pub(in crate::scene) struct Trail {
-    keys: [Keys; LEVELS + 1],
+    keys: Keys<{ LEVELS + 1 }>,
     /// The exact floors of the node that was opened last.
     floors: [f32; LANES],
     /// The node on each level, and the id of the object on level 0.
@@ -46,12 +46,8 @@ pub(in crate::scene) struct Trail {
 }
 
 impl Trail {
-    pub const NEW: Self = Self {
-        keys: [Keys::NONE; LEVELS + 1],
-        floors: [0.0; LANES],
-        items: [0; LEVELS + 1],
-        lane: 0,
-    };
+    pub const NEW: Self =
+        Self { keys: Keys::NONE, floors: [0.0; LANES], items: [0; LEVELS + 1], lane: 0 };
 
     /// Goes to the root, and returns its level.
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -82,7 +78,7 @@ impl Trail {
     ) -> bool {
         count_visit();
         let (floors, lanes) = search.test(simd, tree, self.item(level));
-        self.keys[level as usize].fill(simd, floors, lanes);
+        self.keys.fill(simd, level as usize, floors, lanes);
         self.floors = floors.to_array();
         lanes.any()
     }
@@ -97,7 +93,7 @@ impl Trail {
         search: &impl Search<S>,
         level: u32,
     ) -> bool {
-        let (lane, wanted) = self.keys[level as usize].take_within(simd, search.limit());
+        let (lane, wanted) = self.keys.take_within(simd, level as usize, search.limit());
         self.items[level as usize - 1] = tree.node(self.item(level)).items[lane];
         self.lane = lane as u32;
         wanted
