@@ -18,7 +18,7 @@ use digest::Digest;
 use world::World;
 
 /// It changes with the run, and with the shape of a scene's tree, which sets the order of results.
-const PINNED: u64 = 0xbb3b3f4c550df0dc;
+const PINNED: u64 = 0x3cd11c8b5c8a62b3;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[
