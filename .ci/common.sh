@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What the jobs share. Sourcing it moves to the repository's root.
 set -euo pipefail
+shopt -s inherit_errexit
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 declare -r cache=${XDG_CACHE_HOME:-$HOME/.cache}/cullet
