@@ -48,7 +48,9 @@ impl Tree {
             0 => {
                 // Leaves that are running empty bring the renewal forward.
                 let amount = if self.len(node) < LANES / 2 { 3 } else { 1 };
-                self.wear_district((0..DISTRICT).fold(node, |node, _| above(node)), amount);
+                let district = (0..DISTRICT).fold(node, |node, _| above(node));
+                self.credit = self.credit.saturating_add(CREDIT * amount as isize);
+                self.wear(district, amount, DISTRICT_WEAR);
             }
             1..=DISTRICT => {}
             _ if above(node) == node => {}
@@ -60,16 +62,14 @@ impl Tree {
     /// have been divided too.
     pub(super) fn note_split(&mut self, half: u32) {
         match self.height(half) {
-            1 => self.wear_district(self.link(half).parent.node(), SPLIT_WEAR),
+            1 => {
+                // Splits come in bursts, so all of a commit's together pay for one renewal at most.
+                self.credit = self.credit.max(1);
+                self.wear(self.link(half).parent.node(), SPLIT_WEAR, DISTRICT_WEAR);
+            }
             DISTRICT => self.mark_worn(half),
             _ => {}
         }
-    }
-
-    #[inline]
-    fn wear_district(&mut self, district: u32, amount: u16) {
-        self.credit = self.credit.saturating_add(CREDIT * amount as isize);
-        self.wear(district, amount, DISTRICT_WEAR);
     }
 
     #[inline]
