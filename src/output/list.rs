@@ -36,7 +36,7 @@ impl<T> List<T> {
 
     /// Empties the list and keeps its memory.
     #[inline]
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.len = 0;
     }
 

@@ -5,11 +5,11 @@ use core::fmt;
 
 use hashbrown::HashTable;
 
-use super::PairOptions;
 use super::adjacency::Adjacency;
 use super::join::Join;
 use super::options::Rules;
 use super::probe::{Probe, Seeker};
+use super::{PairOptions, ordered};
 use crate::Error;
 use crate::output::{List, Pairs};
 use crate::scene::tree::{Slot, Tree};
@@ -261,11 +261,6 @@ impl Broadphase {
                 .for_each(|&pair| ended.push(pair));
         }
     }
-}
-
-#[inline(always)]
-fn ordered(a: u32, b: u32) -> [u32; 2] {
-    [a.min(b), a.max(b)]
 }
 
 impl fmt::Debug for Broadphase {

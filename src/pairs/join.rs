@@ -7,7 +7,7 @@
 
 use core::ops::ControlFlow;
 
-use super::{PairOptions, Quota, Sink};
+use super::{PairOptions, Quota, Sink, ordered};
 use crate::Error;
 use crate::kernel::{Blocks, apart};
 use crate::output::Pairs;
@@ -228,8 +228,7 @@ impl<'a> Join<'a> {
         let mut pairs = [[0; 2]; RUN + LANES];
         let [firsts, seconds] = &run.columns;
         for ((pair, &a), &b) in pairs.iter_mut().zip(firsts).zip(seconds).take(run.len) {
-            let (a, b) = (tree.item(Slot(a)), tree.item(Slot(b)));
-            *pair = [a.min(b), a.max(b)];
+            *pair = ordered(tree.item(Slot(a)), tree.item(Slot(b)));
         }
         let boxes_decide = self.shapes.is_none() && options.rules.distance == 0.0;
         if boxes_decide && options.predicate.is_none() {

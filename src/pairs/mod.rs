@@ -22,6 +22,12 @@ use crate::output::Pairs;
 /// Takes pairs a few hundred at a time, and says whether to go on.
 type Sink<'a> = &'a mut dyn FnMut(&[[u32; 2]]) -> ControlFlow<()>;
 
+/// Two ids as a pair: the lower first.
+#[inline(always)]
+fn ordered(a: u32, b: u32) -> [u32; 2] {
+    [a.min(b), a.max(b)]
+}
+
 /// Holds the parts of a search to one limit.
 struct Quota {
     used: AtomicUsize,

@@ -57,8 +57,6 @@ fn sphere_obb(sphere: &Sphere, obb: &Obb) -> bool {
 }
 
 fn obbs(a: &Obb, b: &Obb) -> bool {
-    // The test works in the first box's frame. A fixed order makes its rounding symmetric.
-    let bits = |obb: &Obb| bytemuck::cast::<Obb, [u32; 18]>(*obb);
-    let (a, b) = if bits(a) <= bits(b) { (a, b) } else { (b, a) };
+    let (a, b) = separation::in_fixed_order(a, b);
     a.bounds().meets(&b.bounds()) && separation::overlap(&Frame::of_obb(a), &Frame::of_obb(b))
 }

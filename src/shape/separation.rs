@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::Obb;
 use super::float::{SLACK, magnitude, term};
 use super::frame::Frame;
 
@@ -69,6 +70,12 @@ fn noise(frame: &Frame) -> f64 {
 /// Whether a box has no thickness along `local`, a direction in its own frame.
 fn is_flat(frame: &Frame, local: DVec3) -> bool {
     (local.cmpeq(DVec3::ZERO) | frame.min.cmpeq(frame.max)).all()
+}
+
+/// The tests work in the first box's frame. A fixed order makes their rounding symmetric.
+pub(crate) fn in_fixed_order<'a>(a: &'a Obb, b: &'a Obb) -> (&'a Obb, &'a Obb) {
+    let bits = |obb: &Obb| bytemuck::cast::<Obb, [u32; 18]>(*obb);
+    if bits(a) <= bits(b) { (a, b) } else { (b, a) }
 }
 
 pub(crate) fn overlap(a: &Frame, b: &Frame) -> bool {

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::float::{SLACK, wide};
 use super::frame::Frame;
-use super::{Aabb, Obb, Shape, separation};
+use super::{Aabb, Shape, separation};
 
 impl Shape {
     /// Whether the two shapes are no more than `distance` apart. At zero this is
@@ -67,8 +67,7 @@ fn within(a: &Shape, b: &Shape, distance: f32) -> bool {
             separation::overlap(&Frame::of_aabb(a), &grown(Frame::of_obb(b)))
         }
         (S::Obb(a), S::Obb(b)) => {
-            let bits = |obb: &Obb| bytemuck::cast::<Obb, [u32; 18]>(*obb);
-            let (a, b) = if bits(a) <= bits(b) { (a, b) } else { (b, a) };
+            let (a, b) = separation::in_fixed_order(a, b);
             separation::overlap(&Frame::of_obb(a), &grown(Frame::of_obb(b)))
         }
     }

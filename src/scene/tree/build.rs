@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::partition::{Budget, HORIZON, Item, divide};
+use super::partition::{HORIZON, Item, arrange};
 use super::{Object, Place, Slot, Tree};
 use crate::shape::Aabb;
 use crate::simd::{LANES, SimdLevel, dispatch, prefetch};
@@ -43,17 +43,6 @@ fn room(height: usize) -> usize {
 /// The nodes to reserve for a build, with some left for the edits that follow.
 pub(super) fn nodes_for(objects: usize) -> usize {
     objects / 10 + 4
-}
-
-/// Orders `items` into a subtree of `height`, and marks where its nodes start.
-fn arrange(items: &mut [Item], starts: &mut [u8], height: usize, parallel: bool) {
-    starts[0] = starts[0].max(height as u8 + 1);
-    if let Some(below) = height.checked_sub(1) {
-        let budget = Budget::for_items(items.len(), room(below));
-        divide(items, starts, budget, parallel, &|items, starts| {
-            arrange(items, starts, below, parallel)
-        });
-    }
 }
 
 impl Tree {
@@ -116,7 +105,7 @@ impl Tree {
         };
         let height = (0..).find(|&height| fits(height)).expect("room grows without bound");
         starts.resize(items.len(), 0);
-        arrange(items, starts, height, parallel);
+        arrange(items, starts, height, room, parallel);
 
         // Nodes are made level by level, so siblings are neighbours in memory. `starts` is packed
         // down on the way, to have one mark for each node of the level just made.

@@ -127,7 +127,7 @@ pub(super) struct Budget {
 
 impl Budget {
     /// Leaves about an eighth of the room spare, which lets splits fall where the gaps are.
-    pub fn for_items(count: usize, room: usize) -> Self {
+    fn for_items(count: usize, room: usize) -> Self {
         Self { groups: (count * 8).div_ceil(room * 7).min(LANES), room }
     }
 
@@ -146,15 +146,28 @@ impl Budget {
     }
 }
 
+/// Orders `items` into a subtree of `height`, and notes in `starts` how many levels of nodes start
+/// at each. `room` gives the most items under a node of some height.
+pub(super) fn arrange(
+    items: &mut [Item],
+    starts: &mut [u8],
+    height: usize,
+    room: fn(usize) -> usize,
+    parallel: bool,
+) {
+    starts[0] = starts[0].max(height as u8 + 1);
+    if let Some(below) = height.checked_sub(1) {
+        let budget = Budget::for_items(items.len(), room(below));
+        divide(items, starts, budget, parallel, &|items, starts| {
+            arrange(items, starts, below, room, parallel)
+        });
+    }
+}
+
 /// Reorders `items`, which fit the budget, into groups. Calls `group` with each, and with its part
 /// of `marks`, which is as long.
-pub(super) fn divide<F>(
-    items: &mut [Item],
-    marks: &mut [u8],
-    budget: Budget,
-    parallel: bool,
-    group: &F,
-) where
+fn divide<F>(items: &mut [Item], marks: &mut [u8], budget: Budget, parallel: bool, group: &F)
+where
     F: Fn(&mut [Item], &mut [u8]) + Sync,
 {
     let count = items.len();

@@ -10,7 +10,7 @@
 //! follows what changed, and a backlog is spread over many commits.
 
 use super::build::Scratch;
-use super::partition::{Budget, Item, divide, size, size_around, within_horizon};
+use super::partition::{Item, arrange, size, size_around, within_horizon};
 use super::{Object, Place, Slot, Tree};
 use crate::kernel::EMPTY_BOUNDS;
 use crate::shape::Aabb;
@@ -26,6 +26,10 @@ pub(super) const MOST_POOLED: usize = 2 * LANES.pow(DISTRICT as u32 + 1);
 /// The most objects under a renewed node of each height. It leaves lanes free for the splits that
 /// are to come.
 const ROOM: [usize; DISTRICT + 2] = [LANES, 200, 2600, MOST_POOLED];
+
+fn room(height: usize) -> usize {
+    ROOM[height]
+}
 
 /// A district is worn once this many objects have come or gone for each of its children.
 const DISTRICT_WEAR: usize = 120;
@@ -121,7 +125,7 @@ impl Tree {
     fn renew_root(&mut self, root: u32) {
         let (mut scratch, home) = self.pool([Some(root), None]);
         let height = ROOM.partition_point(|&room| room < scratch.items.len());
-        arrange(&mut scratch.items, &mut scratch.starts, height);
+        arrange(&mut scratch.items, &mut scratch.starts, height, room, false);
         let Scratch { items, starts, objects, .. } = &scratch;
         self.root = Some(self.assemble(Run { items, starts }, height, objects, &home).0);
         self.scratch = scratch;
@@ -130,7 +134,7 @@ impl Tree {
     /// Takes a district and a neighbour out of the tree, and returns the loose ones made of them.
     fn renew_district(&mut self, district: u32) -> [Option<u32>; LANES] {
         let (mut scratch, home) = self.pool([Some(district), self.neighbour(district)]);
-        arrange(&mut scratch.items, &mut scratch.starts, DISTRICT + 1);
+        arrange(&mut scratch.items, &mut scratch.starts, DISTRICT + 1, room, false);
         let Scratch { items, starts, objects, .. } = &scratch;
         let mut districts = [None; LANES];
         for (district, run) in districts.iter_mut().zip(Run { items, starts }.nodes(DISTRICT)) {
@@ -209,7 +213,7 @@ impl Tree {
         }
         self.credit -= count as isize;
         let (items, starts) = (&mut items[..count], &mut starts[..count]);
-        arrange(items, starts, 1);
+        arrange(items, starts, 1, room, false);
         let groups = || Run { items, starts }.nodes(0).map(|run| run.items);
 
         let old_size: f32 = self.entries(node).map(|slot| size(&self.aabb(slot))).sum();
@@ -236,16 +240,6 @@ fn affinity(a: &Aabb, b: &Aabb) -> f32 {
         _ => 0.0,
     };
     ratio(size(&a) + size(&b), size(&a.union(&b))) + common(0) * common(1) * common(2)
-}
-
-/// Orders `items` into a subtree of `height`, and notes in `starts` how many levels of nodes start
-/// at each.
-fn arrange(items: &mut [Item], starts: &mut [u8], height: usize) {
-    starts[0] = starts[0].max(height as u8 + 1);
-    if let Some(below) = height.checked_sub(1) {
-        let budget = Budget::for_items(items.len(), ROOM[below]);
-        divide(items, starts, budget, false, &|items, starts| arrange(items, starts, below));
-    }
 }
 
 /// Items that have been [`arrange`]d.
