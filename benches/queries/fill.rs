@@ -6,8 +6,9 @@ use std::hint::black_box;
 use criterion::{BenchmarkId, Criterion, Throughput};
 use cullet::{Aabbs, Element, Obbs, SimdLevel, Store};
 
+use crate::allocations::usage;
+use crate::group;
 use crate::world::World;
-use crate::{group, heap};
 
 /// Runs `refill`, `collect` and `refill_bounds`, and prints the memory of the collected stores.
 pub fn benchmarks(criterion: &mut Criterion, worlds: &[World]) {
@@ -47,7 +48,10 @@ fn fill<T: Element, I: Iterator<Item = T>>(
     group(criterion, "collect").throughput(throughput).bench_function(id, |bencher| {
         let shapes = shapes.as_slice();
         let collect = || black_box(shapes).iter().copied().collect::<Store<T>>();
-        held.get_or_insert_with(|| heap::held_by(collect));
+        held.get_or_insert_with(|| {
+            let store = collect();
+            usage(|| drop(store)).bytes.unsigned_abs()
+        });
         bencher.iter(collect);
     });
 

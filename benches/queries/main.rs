@@ -13,9 +13,10 @@
 //!
 //! Throughput counts objects times queries.
 
+#[path = "../../tests/common/allocations.rs"]
+mod allocations;
 mod cases;
 mod fill;
-mod heap;
 mod mode;
 mod world;
 
@@ -29,6 +30,9 @@ use cullet::{Aabbs, Obbs, Queries, Query, Scene, Spheres};
 use cases::{CASES, Outputs};
 use mode::Mode;
 use world::World;
+
+#[global_allocator]
+static ALLOCATOR: allocations::CountingAllocator = allocations::CountingAllocator;
 
 const SIZES: [usize; 4] = [1_000, 10_000, 100_000, 1_000_000];
 
