@@ -33,7 +33,7 @@ impl Shapes {
         if self.moved.len() > objects / 2 {
             edit.set_all(|id| self.by_id[id as usize]);
         } else {
-            self.moved.iter().for_each(|&id| edit.set(id, self.by_id[id as usize]));
+            edit.extend(self.moved.iter().map(|&id| (id, self.by_id[id as usize])));
         }
         self.moved.clear();
     }
