@@ -46,7 +46,7 @@ fn insertion_along_a_line_keeps_the_tree_good() {
 
 #[test]
 fn insertion_row_by_row_keeps_the_tree_good() {
-    holds_up(Scene::new(), 64_000, 2.0, |scene, id| {
+    holds_up(Scene::new(), 64_000, 1.6, |scene, id| {
         scene.edit().set(id, cube([id % 40, id / 40 % 40, id / 1600].map(|k| k as f32 * 2.0), 0.5));
     });
 }
