@@ -17,13 +17,11 @@ pub use columns::Columns;
 pub use element::Element;
 pub use store::{Aabbs, Obbs, Spheres, Store};
 
+use crate::kernel::TILE;
 use crate::simd::LANES;
 
 /// The objects that a kernel takes at once, and the bits of a word.
 const WORD: usize = 4 * LANES;
-
-/// The objects under one box.
-const TILE: usize = 4 * WORD;
 
 /// The most objects in a store: ids are `u32`.
 const MAX_LEN: usize = u32::MAX as usize;

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::tiles::pieces;
 use super::{Columns, Element, Store, TILE, WORD, narrow};
-use crate::kernel::{self, Blocks, Measure, Region};
+use crate::kernel::{self, Blocks, Measure, Region, Tile, TileBits, TileRoom};
 use crate::output::{Bits, Ids, Pairs};
 use crate::query::threads::{Part, for_each_part, part_count};
 use crate::query::{
@@ -12,7 +12,7 @@ use crate::query::{
 };
 use crate::query::{with_measure, with_region};
 use crate::shape::Kind;
-use crate::simd::{Floats, LANES, Simd, dispatch, expand, set_bits};
+use crate::simd::{Floats, LANES, Simd, dispatch, expand, expand_tile, set_bits};
 
 /// Where matches go.
 enum Sink<'a> {
@@ -123,16 +123,32 @@ fn select_all<S: Simd, T: Element>(
     options: &Options,
     sink: &mut Sink,
 ) {
+    let mut room = None;
     for tiles in columns.tile_blocks() {
         let split = region.split(simd, tiles.bounds, region.scope());
         for tile in set_bits(split.touched & tiles.lanes) {
             let (held, scope) = (split.held >> tile & 1 == 1, split.scope(tile));
-            for ids in pieces(tiles.ids(tile), WORD) {
+            let (ids, clean) = (tiles.ids(tile), tiles.is_clean(tile));
+            if ids.len() == TILE {
+                let whole = Tile { columns: columns.fields.as_ref(), first: ids.start };
+                let room = room.get_or_insert_with(TileRoom::new);
+                if held {
+                    room.hits = [[u8::MAX; 2]; _];
+                }
+                if held || region.test_tile(simd, T::KIND, whole, scope, room) {
+                    if !clean {
+                        drop_invalid(simd, T::KIND, whole, &mut room.hits);
+                    }
+                    emit_tile(simd, &room.hits, ids.start, options, sink);
+                    continue;
+                }
+            }
+            for ids in pieces(ids, WORD) {
                 let window = columns.window(ids.clone());
                 let mut hits = window.lanes;
                 if !held {
                     let verdict = region.test(simd, T::KIND, window.blocks(), scope);
-                    if !tiles.is_clean(tile) && verdict.hit | verdict.unsure != 0 {
+                    if !clean && verdict.hit | verdict.unsure != 0 {
                         hits = window.valid(simd);
                     }
                     let first = window.first;
@@ -144,6 +160,30 @@ fn select_all<S: Simd, T: Element>(
                 }
             }
         }
+    }
+}
+
+#[inline(always)]
+fn drop_invalid<S: Simd>(simd: S, kind: Kind, tile: Tile, hits: &mut TileBits) {
+    for (block, hits) in hits.iter_mut().enumerate() {
+        let lanes = u16::from_le_bytes(*hits);
+        if lanes != 0 {
+            *hits = (lanes & kernel::valid(simd, kind, tile, block) as u16).to_le_bytes();
+        }
+    }
+}
+
+/// Sends on the `hits` of the tile that starts at `first`.
+#[inline(always)]
+fn emit_tile<S: Simd>(simd: S, hits: &TileBits, first: usize, options: &Options, sink: &mut Sink) {
+    if let (Sink::Ids(out), None) = (&mut *sink, options.predicate) {
+        let count = expand_tile(simd, hits, first as u32, out.spare());
+        return out.advance(count);
+    }
+    for (&word, first) in
+        hits.as_flattened().as_chunks().0.iter().zip((first..first + TILE).step_by(WORD))
+    {
+        emit(simd, u64::from_le_bytes(word), first, first..first + WORD, options, sink);
     }
 }
 

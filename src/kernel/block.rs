@@ -6,7 +6,7 @@
 use core::array::from_fn;
 
 use crate::shape::{Aabb, Kind};
-use crate::simd::{Floats, Ints, LANES, Lanes, Simd};
+use crate::simd::{Floats, Ints, LANES, Lanes, Register, Simd};
 
 /// A block of boxes: min x, y, z, then max x, y, z.
 pub(crate) type Bounds = [Lanes; 6];
@@ -30,14 +30,29 @@ pub(crate) fn set_lane_aabb(bounds: &mut Bounds, lane: usize, aabb: &Aabb) {
 
 /// One block or a few, wherever their fields lie.
 pub(crate) trait Blocks: Copy {
-    /// At most four.
     const COUNT: usize;
 
-    fn lanes(&self, field: usize, block: usize) -> &[f32; LANES];
+    /// One field of all the blocks.
+    fn values(&self, field: usize) -> &[f32];
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn lanes(&self, field: usize, block: usize) -> &[f32; LANES] {
+        &self.values(field).as_chunks().0[block]
+    }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn load<S: Simd>(&self, simd: S, field: usize, block: usize) -> Floats<S> {
         Floats::load(simd, self.lanes(field, block))
+    }
+
+    /// One register of three fields in a row, from the object `first` on.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn vector<S: Simd>(&self, simd: S, field: usize, first: usize) -> [Register<S>; 3] {
+        [
+            Register::read(simd, self.values(field), first),
+            Register::read(simd, self.values(field + 1), first),
+            Register::read(simd, self.values(field + 2), first),
+        ]
     }
 
     /// The first `N` fields.
@@ -56,18 +71,18 @@ impl Blocks for &[Lanes] {
     const COUNT: usize = 1;
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn lanes(&self, field: usize, _: usize) -> &[f32; LANES] {
+    fn values(&self, field: usize) -> &[f32] {
         &self[field].0
     }
 }
 
-/// Four blocks in a row, in separate columns. They share the cost of loading a query's constants.
-impl Blocks for &[&[f32; 4 * LANES]] {
-    const COUNT: usize = 4;
+/// Blocks in a row, in separate columns. They share the cost of loading a query's constants.
+impl<const N: usize> Blocks for &[&[f32; N]] {
+    const COUNT: usize = N / LANES;
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn lanes(&self, field: usize, block: usize) -> &[f32; LANES] {
-        &self[field].as_chunks().0[block]
+    fn values(&self, field: usize) -> &[f32] {
+        self[field]
     }
 }
 

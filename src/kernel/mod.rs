@@ -13,6 +13,7 @@ mod cull;
 mod nearest;
 mod oriented;
 mod overlap;
+mod tile;
 
 pub(crate) use block::{Blocks, Bounds, EMPTY_BOUNDS, differing, lane_aabb, set_lane_aabb, valid};
 pub(crate) use bounds::{bounds, enclose};
@@ -21,9 +22,10 @@ pub(crate) use cull::Cull;
 pub(crate) use nearest::Nearest;
 pub(crate) use oriented::obb_pairs;
 pub(crate) use overlap::{Overlap, apart, inside};
+pub(crate) use tile::{TILE, Tile, TileBits, TileRoom};
 
 use crate::shape::{Kind, Shape};
-use crate::simd::{Floats, LANES, Mask, Simd};
+use crate::simd::{Floats, LANES, Mask, Simd, Width};
 
 /// A query that each object either matches or does not.
 pub(crate) trait Region: Sync {
@@ -37,6 +39,13 @@ pub(crate) trait Region: Sync {
 
     /// Tests objects that lie in a group of that `scope`.
     fn test<S: Simd, B: Blocks>(&self, simd: S, kind: Kind, objects: B, scope: Scope) -> Verdict;
+
+    /// Leaves the matches in a whole tile in the room. Returns `false` if the kernel has no
+    /// faster way to that than [`test`](Self::test).
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn test_tile<S: Simd>(&self, _: S, _: Kind, _: Tile, _: Scope, _: &mut TileRoom) -> bool {
+        false
+    }
 
     /// The reference's answer.
     fn decide(&self, shape: &Shape) -> bool;
@@ -162,13 +171,13 @@ pub(crate) trait Measure: Sync {
 
 /// `a · b`, for tests with slack.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn dot<S: Simd>(a: [Floats<S>; 3], b: [Floats<S>; 3]) -> Floats<S> {
+fn dot<S: Simd, W: Width<S>>(a: [Floats<S, W>; 3], b: [Floats<S, W>; 3]) -> Floats<S, W> {
     a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]))
 }
 
 /// The sum of the components' magnitudes.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn magnitude<S: Simd>(v: [Floats<S>; 3]) -> Floats<S> {
+fn magnitude<S: Simd, W: Width<S>>(v: [Floats<S, W>; 3]) -> Floats<S, W> {
     v[0].abs() + v[1].abs() + v[2].abs()
 }
 

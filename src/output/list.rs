@@ -26,7 +26,7 @@ pub struct List<T> {
 }
 
 /// The most that a kernel writes at once.
-const HEADROOM: usize = 256;
+const HEADROOM: usize = 256 + 16;
 
 impl<T> List<T> {
     /// An empty list. It allocates nothing until it is used.

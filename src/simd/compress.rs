@@ -5,6 +5,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x16, u32x8};
 
+use super::hints::opaque;
 use super::{Ints, LANES};
 
 /// For each byte, the positions of its set bits.
@@ -38,6 +39,31 @@ pub(crate) fn expand<S: Simd>(simd: S, bits: u64, first: u32, out: &mut [u32; 64
         let room = out[count..].first_chunk_mut().expect("no more than 48 came before");
         count +=
             expand_block(simd, (bits >> (block * 16)) as u32, first.wrapping_add(block * 16), room);
+    }
+    count
+}
+
+/// [`expand`], for 256 bits, lowest byte first.
+#[cfg_attr(not(unoptimised), inline(always))]
+pub(crate) fn expand_tile<S: Simd>(
+    simd: S,
+    bits: &[[u8; 2]; 16],
+    first: u32,
+    out: &mut [u32; 256 + LANES],
+) -> usize {
+    let mut count = 0;
+    if S::u32s::LEN == LANES {
+        for (block, &bits) in (0..).zip(bits) {
+            let room = out[count..].first_chunk_mut().expect("no more than 240 came before");
+            count += expand_block(simd, u16::from_le_bytes(bits).into(), first + block * 16, room);
+        }
+        return count;
+    }
+    // Were the step known, the unrolled loop would load a constant for every byte.
+    let (mut first, step) = (u32x8::splat(simd, first), u32x8::splat(simd, opaque(8)));
+    for &byte in bits.as_flattened() {
+        (positions(simd, byte) + first).store_slice(&mut out[count % 256..][..8]);
+        (count, first) = (count + byte.count_ones() as usize, first + step);
     }
     count
 }

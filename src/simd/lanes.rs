@@ -4,9 +4,10 @@ use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Sub};
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
+use fearless_simd::{f32x16, mask32x16, u32x16};
 
 use super::hints::opaque;
+use super::width::{Block, Native, Width};
 
 /// The objects in a block.
 pub(crate) const LANES: usize = 16;
@@ -20,7 +21,13 @@ pub struct Lanes(pub [f32; LANES]);
 ///
 /// Every operation gives the same bits on every level, unless it says otherwise.
 #[derive(Clone, Copy)]
-pub(crate) struct Floats<S: Simd>(f32x16<S>);
+pub(crate) struct Floats<S: Simd, W: Width<S> = Block>(W::Floats);
+
+/// As many values as one register holds, which divides [`LANES`].
+///
+/// A block takes two registers on AVX2 and four on NEON. A kernel that streams through columns with
+/// many values alive would spill, and goes a register at a time.
+pub(crate) type Register<S> = Floats<S, Native>;
 
 /// Sixteen `u32` values in registers.
 #[derive(Clone, Copy)]
@@ -28,7 +35,7 @@ pub(crate) struct Ints<S: Simd>(pub(super) u32x16<S>);
 
 /// The lanes in which a comparison holds. Comparisons with NaN do not.
 #[derive(Clone, Copy)]
-pub(crate) struct Mask<S: Simd>(mask32x16<S>);
+pub(crate) struct Mask<S: Simd, W: Width<S> = Block>(<W::Floats as SimdBase<S>>::Mask);
 
 const X86: bool =
     cfg!(all(any(target_arch = "x86", target_arch = "x86_64"), target_feature = "sse2"));
@@ -49,15 +56,38 @@ impl<S: Simd> Floats<S> {
         self.0.to_array()
     }
 
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn to_bits(self) -> Ints<S> {
+        Ints(self.0.bitcast())
+    }
+}
+
+impl<S: Simd> Register<S> {
+    pub const LEN: usize = S::f32s::LEN;
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn all(simd: S, value: f32) -> Self {
+        Self(S::f32s::splat(simd, value))
+    }
+
+    /// The values from `first` on.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn read(simd: S, values: &[f32], first: usize) -> Self {
+        Self(S::f32s::from_slice(simd, &values[first..][..Self::LEN]))
+    }
+
+    /// Overwrites the values from `first` on.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn write(self, values: &mut [f32], first: usize) {
+        self.0.store_slice(&mut values[first..][..Self::LEN]);
+    }
+}
+
+impl<S: Simd, W: Width<S>> Floats<S, W> {
     /// `value` in every lane, on the same level.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn filled(self, value: f32) -> Self {
         value.like(self)
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn to_bits(self) -> Ints<S> {
-        Ints(self.0.bitcast())
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -68,7 +98,13 @@ impl<S: Simd> Floats<S> {
     /// The sign bits: bit `i` for lane `i`.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn signs(self) -> u32 {
-        Mask(self.0.is_sign_negative()).bits()
+        Mask::<S, W>(self.0.is_sign_negative()).bits()
+    }
+
+    /// The lanes without a sign bit.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn unsigned(self) -> Mask<S, W> {
+        Mask(!self.0.is_sign_negative())
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -79,20 +115,20 @@ impl<S: Simd> Floats<S> {
     /// `self * factor + term`, fused where that is faster. Its last bit varies by level, so it
     /// serves only tests whose slack covers both roundings.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn mul_add(self, factor: impl Operand<S>, term: impl Operand<S>) -> Self {
+    pub fn mul_add(self, factor: impl Operand<S, W>, term: impl Operand<S, W>) -> Self {
         Self(self.0.mul_add(factor.like(self).0, term.like(self).0))
     }
 
     /// `self` where it is below `other`, and otherwise `other`, NaN or not.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn min(self, other: impl Operand<S>) -> Self {
+    pub fn min(self, other: impl Operand<S, W>) -> Self {
         let other = other.like(self);
         if X86 { Self(self.0.min(other.0)) } else { self.lt(other).select(self, other) }
     }
 
     /// `self` where it is above `other`, and otherwise `other`, NaN or not.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn max(self, other: impl Operand<S>) -> Self {
+    pub fn max(self, other: impl Operand<S, W>) -> Self {
         let other = other.like(self);
         if X86 { Self(self.0.max(other.0)) } else { self.gt(other).select(self, other) }
     }
@@ -101,14 +137,14 @@ impl<S: Simd> Floats<S> {
     /// compares bits, which leaves the floating-point units free.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn max_magnitude(self, other: Self) -> Self {
-        Self(self.0.bitcast::<i32x16<S>>().max(other.0.bitcast::<i32x16<S>>()).bitcast())
+        Self(self.0.bitcast::<W::Signed>().max(other.0.bitcast::<W::Signed>()).bitcast())
     }
 
     /// The lesser of two values without sign, dropping a NaN. It compares bits too, so of two
     /// negative values it takes the one nearer zero.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn min_magnitude(self, other: Self) -> Self {
-        Self(self.0.bitcast::<i32x16<S>>().min(other.0.bitcast::<i32x16<S>>()).bitcast())
+        Self(self.0.bitcast::<W::Signed>().min(other.0.bitcast::<W::Signed>()).bitcast())
     }
 
     /// The least lane, of lanes without NaN. The sign of a zero varies by level.
@@ -124,53 +160,53 @@ impl<S: Simd> Floats<S> {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn lt(self, other: impl Operand<S>) -> Mask<S> {
+    pub fn lt(self, other: impl Operand<S, W>) -> Mask<S, W> {
         Mask(self.0.simd_lt(other.like(self).0))
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn le(self, other: impl Operand<S>) -> Mask<S> {
+    pub fn le(self, other: impl Operand<S, W>) -> Mask<S, W> {
         Mask(self.0.simd_le(other.like(self).0))
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn gt(self, other: impl Operand<S>) -> Mask<S> {
+    pub fn gt(self, other: impl Operand<S, W>) -> Mask<S, W> {
         Mask(self.0.simd_gt(other.like(self).0))
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn ge(self, other: impl Operand<S>) -> Mask<S> {
+    pub fn ge(self, other: impl Operand<S, W>) -> Mask<S, W> {
         Mask(self.0.simd_ge(other.like(self).0))
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn eq(self, other: impl Operand<S>) -> Mask<S> {
+    pub fn eq(self, other: impl Operand<S, W>) -> Mask<S, W> {
         Mask(self.0.simd_eq(other.like(self).0))
     }
 }
 
 /// The right side of an operation: lanes, or one value for all of them.
-pub(crate) trait Operand<S: Simd>: Copy {
-    fn like(self, left: Floats<S>) -> Floats<S>;
+pub(crate) trait Operand<S: Simd, W: Width<S>>: Copy {
+    fn like(self, left: Floats<S, W>) -> Floats<S, W>;
 }
 
-impl<S: Simd> Operand<S> for Floats<S> {
+impl<S: Simd, W: Width<S>> Operand<S, W> for Floats<S, W> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn like(self, _: Self) -> Self {
         self
     }
 }
 
-impl<S: Simd> Operand<S> for f32 {
+impl<S: Simd, W: Width<S>> Operand<S, W> for f32 {
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn like(self, left: Floats<S>) -> Floats<S> {
-        Floats::splat(left.0.simd, self)
+    fn like(self, left: Floats<S, W>) -> Floats<S, W> {
+        Floats(W::Floats::splat(left.0.token(), self))
     }
 }
 
 macro_rules! arithmetic {
     ($($Trait:ident $method:ident),*) => {$(
-        impl<S: Simd, R: Operand<S>> $Trait<R> for Floats<S> {
+        impl<S: Simd, W: Width<S>, R: Operand<S, W>> $Trait<R> for Floats<S, W> {
             type Output = Self;
             #[cfg_attr(not(unoptimised), inline(always))]
             fn $method(self, other: R) -> Self {
@@ -182,8 +218,8 @@ macro_rules! arithmetic {
 arithmetic!(Add add, Sub sub, Mul mul, Div div);
 
 macro_rules! forward {
-    ($($Type:ident $Trait:ident $method:ident($($other:ident: $Other:ty => $value:expr)?);)*) => {$(
-        impl<S: Simd> $Trait$(<$Other>)? for $Type<S> {
+    ($(impl$(<$W:ident>)? $Trait:ident for $Type:ident: $method:ident($($other:ident: $Other:ty => $value:expr)?);)*) => {$(
+        impl<S: Simd $(, $W: Width<S>)?> $Trait$(<$Other>)? for $Type<S $(, $W)?> {
             type Output = Self;
             #[cfg_attr(not(unoptimised), inline(always))]
             fn $method(self $(, $other: $Other)?) -> Self {
@@ -193,17 +229,16 @@ macro_rules! forward {
     )*};
 }
 forward! {
-    Floats Neg neg();
-    Mask Not not();
-    Mask BitAnd bitand(other: Self => other.0);
-    Mask BitOr bitor(other: Self => other.0);
-    Ints BitOr bitor(other: Self => other.0);
-    Ints BitXor bitxor(other: Self => other.0);
-    Ints BitAnd bitand(other: u32 => other);
-    Ints Add add(other: u32 => other);
-    Ints Sub sub(other: u32 => other);
-    Ints Shl shl(other: u32 => other);
-
+    impl<W> Neg for Floats: neg();
+    impl<W> Not for Mask: not();
+    impl<W> BitAnd for Mask: bitand(other: Self => other.0);
+    impl<W> BitOr for Mask: bitor(other: Self => other.0);
+    impl BitOr for Ints: bitor(other: Self => other.0);
+    impl BitXor for Ints: bitxor(other: Self => other.0);
+    impl BitAnd for Ints: bitand(other: u32 => other);
+    impl Add for Ints: add(other: u32 => other);
+    impl Sub for Ints: sub(other: u32 => other);
+    impl Shl for Ints: shl(other: u32 => other);
 }
 
 impl<S: Simd> Ints<S> {
@@ -239,20 +274,11 @@ impl<S: Simd> Ints<S> {
     }
 }
 
-impl<S: Simd> Mask<S> {
+impl<S: Simd, W: Width<S>> Mask<S, W> {
     /// Bit `i` for lane `i`.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn bits(self) -> u32 {
-        if S::f32s::LEN == LANES / 2 {
-            let (low, high) = self.0.token().split_mask32x16(self.0);
-            return low.to_bitmask() as u32 | opaque(high.to_bitmask() as u32) << 8;
-        }
-        self.0.to_bitmask() as u32
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn from_bits(simd: S, bits: u32) -> Self {
-        Self(mask32x16::from_bitmask(simd, bits.into()))
+        W::bits(self.0)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -261,8 +287,25 @@ impl<S: Simd> Mask<S> {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn select(self, yes: Floats<S>, no: impl Operand<S>) -> Floats<S> {
+    pub fn select(self, yes: Floats<S, W>, no: impl Operand<S, W>) -> Floats<S, W> {
         Floats(self.0.select(yes.0, no.like(yes).0))
+    }
+}
+
+impl<S: Simd> Mask<S> {
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn from_bits(simd: S, bits: u32) -> Self {
+        Self(mask32x16::from_bitmask(simd, bits.into()))
+    }
+
+    /// The [`bits`](Self::bits), lowest byte first.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn bytes(self) -> [u8; 2] {
+        if S::f32s::LEN == LANES / 2 {
+            let (low, high) = self.0.token().split_mask32x16(self.0);
+            return [low.to_bitmask() as u8, opaque(high.to_bitmask() as u32) as u8];
+        }
+        (self.bits() as u16).to_le_bytes()
     }
 
     /// All ones where the mask holds, and zero elsewhere.

@@ -12,12 +12,14 @@ mod hints;
 mod keys;
 mod lanes;
 mod level;
+mod width;
 
-pub(crate) use compress::{compress, expand, expand_block};
+pub(crate) use compress::{compress, expand, expand_block, expand_tile};
 pub(crate) use hints::prefetch;
 pub(crate) use keys::Keys;
-pub(crate) use lanes::{Floats, Ints, LANES, Lanes, Mask, set_bits};
+pub(crate) use lanes::{Floats, Ints, LANES, Lanes, Mask, Register, set_bits};
 pub use level::SimdLevel;
+pub(crate) use width::Width;
 
 pub(crate) use fearless_simd::{Simd, dispatch as dispatch_level};
 

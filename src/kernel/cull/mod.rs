@@ -3,10 +3,17 @@
 //! An object's margin is the least, over the planes, of its farthest point's signed distance. It
 //! is kept if that is not negative. A margin within the slack of zero is left to the reference.
 
-use super::{Blocks, Bounds, Region, Scope, Split, UNDERFLOW, Verdict, dot, magnitude};
+mod mirrored;
+mod oriented;
+mod tile;
+
+use glam::DVec3;
+
+use self::mirrored::Mirrored;
+use super::{Blocks, Bounds, Region, Scope, Split, Tile, TileRoom, UNDERFLOW, Verdict};
 use crate::shape::float::narrow;
 use crate::shape::{Containment, Face, Frustum, Kind, Shape};
-use crate::simd::{Floats, Ints, LANES, Simd, set_bits};
+use crate::simd::{Floats, Ints, LANES, Simd, Width, set_bits};
 
 /// Shrinks all distances, so that no sum over a finite sphere or box can overflow.
 const SCALE: f32 = 0.125;
@@ -24,12 +31,33 @@ pub struct Cull<'a> {
     planes: [Plane; Frustum::MAX_PLANES],
     /// Whether a match must lie wholly inside. The margin is then the nearest point's.
     inside: bool,
+    mirrored: Option<Mirrored>,
+}
+
+/// A plane's equation, at [`SCALE`].
+#[derive(Clone, Copy, Default)]
+struct Row {
+    normal: [f32; 3],
+    offset: f32,
+}
+
+impl Row {
+    #[inline]
+    fn new(normal: DVec3, distance: f64) -> Self {
+        let scale = f64::from(SCALE);
+        Self { normal: narrow(normal * scale), offset: (-distance * scale) as f32 }
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn distance<S: Simd, W: Width<S>>(&self, point: [Floats<S, W>; 3]) -> Floats<S, W> {
+        let [x, y, z] = self.normal;
+        point[0].mul_add(x, point[1].mul_add(y, point[2].mul_add(z, self.offset)))
+    }
 }
 
 #[derive(Clone, Copy, Default)]
 struct Plane {
-    normal: [f32; 3],
-    offset: f32,
+    row: Row,
     /// The faces that meet in a box's farthest corner, and in its nearest.
     corners: [[Face; 3]; 2],
     /// The fields of a sphere's centre.
@@ -37,12 +65,6 @@ struct Plane {
 }
 
 impl Plane {
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn distance<S: Simd>(&self, point: [Floats<S>; 3]) -> Floats<S> {
-        let [x, y, z] = self.normal;
-        point[0].mul_add(x, point[1].mul_add(y, point[2].mul_add(z, self.offset)))
-    }
-
     /// The fields of a box's farthest corner, or of its nearest. Choosing columns costs nothing
     /// for each box, where the usual centre and extent would double the arithmetic.
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -59,15 +81,14 @@ impl<'a> Cull<'a> {
         let mut planes = [Plane::default(); Frustum::MAX_PLANES];
         for (plane, wide) in planes.iter_mut().zip(frustum.wide_planes()) {
             *plane = Plane {
-                normal: narrow(wide.normal * f64::from(SCALE)),
-                offset: (-wide.distance * f64::from(SCALE)) as f32,
+                row: Row::new(wide.normal, wide.distance),
                 center: [Face::MinX, Face::MinY, Face::MinZ],
                 corners: [false, true].map(|nearest| {
                     [0, 1, 2].map(|k| Face::new(k, (wide.normal[k] < 0.0) == nearest))
                 }),
             };
         }
-        Self { frustum, planes, inside: false }
+        Self { frustum, planes, inside: false, mirrored: Mirrored::new(frustum.wide_planes()) }
     }
 
     /// Matches what is inside `frustum`.
@@ -106,7 +127,7 @@ impl<'a> Cull<'a> {
                 _ => [0, 1, 2],
             };
             for (block, margin) in margins[..B::COUNT].iter_mut().enumerate() {
-                let distance = plane.distance(point(simd, objects, fields, block));
+                let distance = plane.row.distance(point(simd, objects, fields, block));
                 // For a box any plane with a negative distance will do, and comparing bits leaves
                 // the floating-point units free. A sphere's radius is yet to be added.
                 *margin = if kind == Kind::Aabb {
@@ -123,101 +144,6 @@ impl<'a> Cull<'a> {
         }
         margins
     }
-
-    /// Most blocks hold no oriented box that comes near the surface, and their centres settle them.
-    /// The others get a second pass, kept apart so that the first needs few registers.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn oriented<S: Simd, B: Blocks>(&self, simd: S, objects: B, planes: u32) -> Verdict {
-        let (mut verdict, mut near_surface) = (Verdict::default(), 0u32);
-        for block in 0..B::COUNT {
-            let Placed { center, slack, reach } = Placed::new(simd, objects, block);
-            let mut margin = Floats::splat(simd, f32::INFINITY);
-            for index in set_bits(planes) {
-                margin = margin.min(self.plane(index).distance(center));
-            }
-            let (over, under) = if self.inside { (reach, slack) } else { (slack, reach) };
-            let (hit, missed) = (margin.gt(over).bits(), margin.lt(-under).bits());
-            verdict.add(block, hit, missed);
-            near_surface |= u32::from(hit | missed != 0xffff) << block;
-        }
-        for block in set_bits(near_surface).map(|block| block % B::COUNT) {
-            let open = u32::from((verdict.unsure >> (LANES * block)) as u16);
-            let [hit, missed] = self.by_edges(simd, objects, block, planes, open);
-            verdict.hit |= u64::from(hit & open) << (LANES * block);
-            verdict.unsure &= !(u64::from(hit | missed) << (LANES * block));
-        }
-        verdict
-    }
-
-    /// Of the `open` lanes, those that clearly match and those that clearly do not. Each edge adds
-    /// its half length along the normal.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn by_edges<S: Simd>(
-        &self,
-        simd: S,
-        objects: impl Blocks,
-        block: usize,
-        planes: u32,
-        open: u32,
-    ) -> [u32; 2] {
-        let Placed { center, slack, reach } = Placed::new(simd, objects, block);
-        let mut margin = Floats::splat(simd, f32::INFINITY);
-        for index in set_bits(planes) {
-            let plane = self.plane(index);
-            let mut distance = plane.distance(center);
-            if open & !distance.abs().gt(reach).bits() != 0 {
-                let [x, y, z] = plane.normal;
-                let normal = [slack.filled(x), slack.filled(y), slack.filled(z)];
-                for j in 0..3 {
-                    let half =
-                        (objects.load(simd, j + 3, block) - objects.load(simd, j, block)) * 0.5;
-                    let [x, y, z] = column(simd, objects, j, block);
-                    distance = dot([x * half, y * half, z * half], normal)
-                        .abs()
-                        .mul_add(self.outwards(), distance);
-                }
-            }
-            margin = margin.min(distance);
-        }
-        [margin.gt(slack).bits(), margin.lt(-slack).bits()]
-    }
-}
-
-/// Where oriented boxes stand.
-struct Placed<S: Simd> {
-    center: [Floats<S>; 3],
-    slack: Floats<S>,
-    /// No point's distance from a plane is farther than this from the centre's, slack included.
-    reach: Floats<S>,
-}
-
-impl<S: Simd> Placed<S> {
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn new(simd: S, objects: impl Blocks, block: usize) -> Self {
-        let mut center = column(simd, objects, 3, block);
-        let (mut size, mut radius) = (largest(center), Floats::splat(simd, 0.0));
-        for j in 0..3 {
-            let (low, axis) = (objects.load(simd, j, block), column(simd, objects, j, block));
-            let half = (objects.load(simd, j + 3, block) - low) * 0.5;
-            let (middle, scale) = (low + half, magnitude(axis));
-            for k in 0..3 {
-                center[k] = axis[k].mul_add(middle, center[k]);
-            }
-            radius = scale.mul_add(half, radius);
-            // The addend covers the underflow of `half`.
-            size = scale.mul_add(middle.abs() + f32::MIN_POSITIVE, size);
-        }
-        // Doubling overflows, and so makes the lane unsure, before the centre can.
-        let size = size + radius;
-        let slack = (size + size).mul_add(SLACK / 2.0, UNDERFLOW);
-        Self { center, slack, reach: radius.mul_add(SCALE, slack) }
-    }
-}
-
-/// A column of the transforms of oriented boxes.
-#[cfg_attr(not(unoptimised), inline(always))]
-fn column<S: Simd>(simd: S, objects: impl Blocks, j: usize, block: usize) -> [Floats<S>; 3] {
-    point(simd, objects, [6 + 3 * j, 7 + 3 * j, 8 + 3 * j], block)
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
@@ -232,7 +158,7 @@ fn point<S: Simd>(
 
 /// The largest magnitude among the components.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn largest<S: Simd>([x, y, z]: [Floats<S>; 3]) -> Floats<S> {
+fn largest<S: Simd, W: Width<S>>([x, y, z]: [Floats<S, W>; 3]) -> Floats<S, W> {
     x.abs().max_magnitude(y.abs()).max_magnitude(z.abs())
 }
 
@@ -262,8 +188,8 @@ impl Region for Cull<'_> {
         let mut crossed = Ints::splat(simd, 0);
         for index in set_bits(scope.planes) {
             let plane = self.plane(index);
-            margin = margin.min(plane.distance(point(simd, groups, plane.corner(false), 0)));
-            let clear = plane.distance(point(simd, groups, plane.corner(true), 0)).gt(slack);
+            margin = margin.min(plane.row.distance(point(simd, groups, plane.corner(false), 0)));
+            let clear = plane.row.distance(point(simd, groups, plane.corner(true), 0)).gt(slack);
             crossed = crossed | ((!clear).to_ints() & (1 << index));
         }
         Split {
@@ -300,6 +226,21 @@ impl Region for Cull<'_> {
             verdict.add(block, margin.gt(slack).bits(), margin.lt(-slack).bits());
         }
         verdict
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn test_tile<S: Simd>(
+        &self,
+        simd: S,
+        kind: Kind,
+        tile: Tile,
+        scope: Scope,
+        room: &mut TileRoom,
+    ) -> bool {
+        if kind == Kind::Obb {
+            self.oriented_tile(simd, tile, scope.planes, room);
+        }
+        kind == Kind::Obb || self.plain_tile(simd, kind, tile, scope, room)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

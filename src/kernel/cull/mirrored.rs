@@ -1,0 +1,105 @@
+//! The six planes of a symmetric camera, for the price of three.
+//!
+//! Of two planes `a` and `b`, a point is nearer to one by `(a + b) / 2 - |(a - b) / 2|`. Where they
+//! mirror each other about the line of sight, the first term follows from the point's depth, and so
+//! does its distance from the far plane. That leaves 11 multiplications of 18.
+
+use core::sync::atomic::{Ordering, compiler_fence};
+
+use glam::DVec3;
+
+use super::tile::read_point;
+use super::{Row, SCALE, SLACK};
+use crate::kernel::TILE;
+use crate::shape::WidePlane;
+use crate::shape::float::{ROUNDING, magnitude};
+use crate::simd::{Register, Simd};
+
+/// How far a normal may be from its ideal. That costs 16 roundings of the slack, and the arithmetic
+/// here 30.
+const TOLERANCE: f64 = 16.0 * ROUNDING as f64;
+
+#[derive(Clone, Copy)]
+pub(super) struct Mirrored {
+    /// The fifth plane, which is a matrix's near one.
+    depth: Row,
+    /// The depth of the sixth plane, or infinity if that is not covered.
+    end: f32,
+    sides: [Sides; 2],
+    /// The planes that are covered, as bits.
+    pub planes: u32,
+    /// To be added to the slack. Unlike a plane's own offset, these offsets can cancel each other.
+    pub doubt: f32,
+}
+
+/// Two planes that mirror each other.
+#[derive(Clone, Copy)]
+struct Sides {
+    across: Row,
+    /// The distance from the middle to either plane is `depth * slope + base`.
+    slope: f32,
+    base: f32,
+}
+
+impl Sides {
+    fn new([a, b]: [&WidePlane; 2], depth: &WidePlane) -> Option<Self> {
+        let (normal, distance) = ((a.normal + b.normal) / 2.0, (a.distance + b.distance) / 2.0);
+        let slope = normal.dot(depth.normal);
+        is_negligible(normal - depth.normal * slope).then(|| Self {
+            across: Row::new(a.normal - normal, a.distance - distance),
+            slope: slope as f32,
+            base: ((slope * depth.distance - distance) * f64::from(SCALE)) as f32,
+        })
+    }
+}
+
+fn is_negligible(error: DVec3) -> bool {
+    magnitude(error) < TOLERANCE
+}
+
+impl Mirrored {
+    /// `None` unless the first four planes are two mirrored pairs, with the fifth across their axis.
+    pub fn new(planes: &[WidePlane]) -> Option<Self> {
+        let [left, right, bottom, top, near, rest @ ..] = planes else { return None };
+        let sides = [Sides::new([left, right], near)?, Sides::new([bottom, top], near)?];
+        let depth = Row::new(near.normal, near.distance);
+        let offsets = sides.iter().map(|sides| sides.across.offset.abs() + sides.base.abs());
+        let offsets = offsets.sum::<f32>() + depth.offset.abs();
+        let far = rest.first().filter(|far| is_negligible(far.normal + near.normal));
+        let end = |far: &WidePlane| (-(near.distance + far.distance) * f64::from(SCALE)) as f32;
+        (offsets < 1e30).then(|| Self {
+            depth,
+            end: far.map_or(f32::INFINITY, end),
+            sides,
+            planes: if far.is_some() { 0b11_1111 } else { 0b1_1111 },
+            doubt: offsets * (SLACK / SCALE),
+        })
+    }
+
+    /// The least signed distance of each point from the planes that are covered.
+    ///
+    /// Each step is a chain of dependent operations, so it is taken for four registers at once. The
+    /// fences keep the compiler from merging the steps, which would spill.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn distances<S: Simd>(&self, simd: S, points: [&[f32; TILE]; 3], out: &mut [f32; TILE]) {
+        let len = Register::<S>::LEN;
+        for first in (0..TILE).step_by(4 * len) {
+            let [mut depths, mut least] = [[Register::all(simd, 0.0); 4]; 2];
+            for i in 0..4 {
+                depths[i] = self.depth.distance(read_point(simd, points, first + i * len));
+            }
+            for (place, Sides { across, slope, base }) in self.sides.iter().enumerate() {
+                compiler_fence(Ordering::SeqCst);
+                for i in 0..4 {
+                    let aside = across.distance(read_point(simd, points, first + i * len));
+                    let distance = depths[i].mul_add(*slope, *base) - aside.abs();
+                    least[i] = if place == 0 { distance } else { least[i].min(distance) };
+                }
+            }
+            compiler_fence(Ordering::SeqCst);
+            for (i, depth) in depths.into_iter().enumerate() {
+                depth.min(depth.filled(self.end) - depth).min(least[i]).write(out, first + i * len);
+            }
+        }
+    }
+}
