@@ -24,8 +24,10 @@ pub(crate) use oriented::obb_pairs;
 pub(crate) use overlap::{Overlap, apart, inside};
 pub(crate) use tile::{TILE, Tile, TileBits, TileRoom};
 
+use bytemuck::Zeroable;
+
 use crate::shape::{Kind, Shape};
-use crate::simd::{Floats, LANES, Mask, Simd, Width};
+use crate::simd::{Floats, Ints, LANES, Mask, Simd, Width};
 
 /// A query that each object either matches or does not.
 pub(crate) trait Region: Sync {
@@ -36,6 +38,13 @@ pub(crate) trait Region: Sync {
 
     /// Tests the bounds of 16 groups of objects. A NaN box is touched and not held.
     fn split<S: Simd>(&self, simd: S, groups: &Bounds, scope: Scope) -> Split;
+
+    /// The `touched` and `held` of [`split`](Self::split), for groups that are not entered.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn classify<S: Simd>(&self, simd: S, groups: &Bounds, scope: Scope) -> [u32; 2] {
+        let Split { touched, held, .. } = self.split(simd, groups, scope);
+        [touched, held]
+    }
 
     /// Tests objects that lie in a group of that `scope`.
     fn test<S: Simd, B: Blocks>(&self, simd: S, kind: Kind, objects: B, scope: Scope) -> Verdict;
@@ -49,12 +58,6 @@ pub(crate) trait Region: Sync {
 
     /// The reference's answer.
     fn decide(&self, shape: &Shape) -> bool;
-
-    /// [`decide`](Self::decide), for a valid shape in a group of that `scope`.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn decide_in(&self, shape: &Shape, _: Scope) -> bool {
-        self.decide(shape)
-    }
 }
 
 /// What the bounds of a group have settled for everything in it.
@@ -71,7 +74,7 @@ impl Scope {
 }
 
 /// How 16 groups lie relative to a region, as bits.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Zeroable)]
 pub(crate) struct Split {
     /// Groups that may hold a match.
     pub touched: u32,
@@ -90,6 +93,19 @@ impl Split {
             planes: [Scope::UNKNOWN.planes; LANES],
             slack: [Scope::UNKNOWN.slack; LANES],
         }
+    }
+
+    /// One group, which is touched.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn single(scope: Scope) -> Self {
+        Self { touched: 1, held: 0, planes: [scope.planes; LANES], slack: [scope.slack; LANES] }
+    }
+
+    /// The groups that cross at most one plane, as bits.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn simple<S: Simd>(&self, simd: S) -> u32 {
+        let planes = Ints::load(simd, &self.planes);
+        (planes & (planes - 1)).eq(0).bits()
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -111,6 +127,13 @@ impl Verdict {
     pub fn add(&mut self, block: usize, hit: u32, missed: u32) {
         self.hit |= u64::from(hit) << (LANES * block);
         self.unsure |= u64::from(!(hit | missed) as u16) << (LANES * block);
+    }
+
+    /// The answer to matching both queries.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn and(self, other: Self) -> Self {
+        let hit = self.hit & other.hit;
+        Self { hit, unsure: (self.hit | self.unsure) & (other.hit | other.unsure) & !hit }
     }
 
     /// The hits among `lanes`, with `decide` settling the unsure ones.

@@ -14,6 +14,6 @@ pub use verbs::{CullOutput, Queries, Selection};
 pub(crate) use collector::{Collector, Goal};
 pub(crate) use container::{AnyMeasure, AnyRegion, Container, Costs, Points, Shapes};
 pub(crate) use container::{cast_in_turn, nearest_in_turn, with_measure, with_region};
-pub(crate) use options::{DEFAULT_LAYERS, Options};
+pub(crate) use options::{DEFAULT_LAYERS, Options, Predicate};
 pub(crate) use run::append;
 pub(crate) use verbs::sealed::Source;

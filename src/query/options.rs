@@ -9,7 +9,7 @@ use crate::simd::SimdLevel;
 /// The layers of an object that was given none: layer 0 alone.
 pub(crate) const DEFAULT_LAYERS: u64 = 1;
 
-type Predicate<'a> = &'a (dyn Fn(u32) -> bool + Sync);
+pub(crate) type Predicate<'a> = &'a (dyn Fn(u32) -> bool + Sync);
 type Refine<'a> = &'a (dyn Fn(u32, &Ray) -> Option<f32> + Sync);
 
 /// A container with options. It has all the verbs of [`Queries`](super::Queries), and is cheap to

@@ -6,7 +6,7 @@ use super::Scene;
 use super::tree::Tree;
 use super::walk::boxes::Frontier;
 use super::walk::ordered::Trail;
-use super::walk::region::{self, Select, accepted, emit_ids, missed, test_leaf};
+use super::walk::region::{self, Select, accepted, emit_ids, settle, test_leaf};
 use super::walk::searches::{FirstHits, Goal, MOST_NEIGHBOURS, Neighbours, Single};
 use super::walk::{interleaved, ordered, packet};
 use crate::kernel::{Nearest, Overlap, Scope};
@@ -189,11 +189,10 @@ impl Tree {
                 let query = queries[index].as_ref().expect("an invalid query meets nothing");
                 let marks = self.extras.marks(leaf);
                 if query.as_aabb().is_none() || marks.spheres | marks.obbs != 0 {
-                    let (near, crossing) =
-                        test_leaf(simd, self, query, leaf, lanes, Scope::UNKNOWN);
-                    lanes = near & !missed(self, query, leaf, crossing, Scope::UNKNOWN);
+                    let tested = test_leaf(simd, self, query, leaf, lanes, Scope::UNKNOWN);
+                    lanes = settle(self, query, leaf, tested);
                 }
-                emit_ids(simd, self, leaf, accepted(self, leaf, lanes, options), items);
+                emit_ids(simd, self, leaf, accepted(self, leaf, lanes, options.predicate), items);
                 ends[index % LANES] = items.len();
                 ControlFlow::Continue(())
             },

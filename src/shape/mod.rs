@@ -104,7 +104,8 @@ impl Shape {
     pub(crate) fn leaf_box(&self) -> Aabb {
         match self {
             Self::Aabb(aabb) => *aabb,
-            _ => self.bounds(),
+            Self::Sphere(sphere) => sphere.bounds(),
+            Self::Obb(obb) => transform::bounds(&obb.local, &obb.transform),
         }
     }
 

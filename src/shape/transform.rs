@@ -24,13 +24,14 @@ pub(crate) fn columns(transform: &[f32; 12]) -> [DVec3; 4] {
 
 /// Arvo's method (Graphics Gems, 1990): each term of a bound takes the end of the box that makes
 /// it least or greatest. `kernel::bounds` repeats these operations in this order.
-#[inline]
+#[inline(always)]
 pub(crate) fn bounds(local: &Aabb, transform: &[f32; 12]) -> Aabb {
-    if !local.is_valid() || finite("transform", transform).is_err() {
-        return Aabb::EMPTY;
-    }
     // One lane for each axis of the world. Only exact lane-wise operations are used.
     let column = |j: usize| Vec3A::from_slice(&transform[3 * j..]);
+    let finite = |j: usize| column(j).abs().cmplt(Vec3A::INFINITY);
+    if !(local.is_valid() && (finite(0) & finite(1) & finite(2) & finite(3)).all()) {
+        return Aabb::EMPTY;
+    }
     let min = |a: Vec3A, b: Vec3A| Vec3A::select(a.cmplt(b), a, b);
     let max = |a: Vec3A, b: Vec3A| Vec3A::select(a.cmpgt(b), a, b);
     let (mut low, mut high) = (column(3), column(3));

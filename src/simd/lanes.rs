@@ -233,6 +233,7 @@ forward! {
     impl<W> Not for Mask: not();
     impl<W> BitAnd for Mask: bitand(other: Self => other.0);
     impl<W> BitOr for Mask: bitor(other: Self => other.0);
+    impl BitAnd for Ints: bitand(other: Self => other.0);
     impl BitOr for Ints: bitor(other: Self => other.0);
     impl BitXor for Ints: bitxor(other: Self => other.0);
     impl BitAnd for Ints: bitand(other: u32 => other);

@@ -1,13 +1,14 @@
 //! One view's walk through the tree, with its filters applied to whole blocks.
 
 use super::View;
-use crate::kernel::{Blocks, Cull, Overlap, Region, Scope, Split};
+use crate::kernel::{Blocks, Cull, Overlap, Region, Scope, Split, Verdict};
 use crate::output::Ids;
-
+use crate::query::Predicate;
 use crate::query::threads::Part;
 use crate::scene::tree::Tree;
-use crate::scene::walk::region::{self, Sieve, Tested, missed, split_node, test_leaf};
-use crate::simd::{Floats, Simd, SimdLevel, dispatch};
+use crate::scene::walk::region::{self, Sieve, Tested, split_node, test_leaf};
+use crate::shape::{Kind, Shape};
+use crate::simd::{Floats, Lanes, Simd, SimdLevel, dispatch};
 
 struct ViewSieve<'a> {
     view: &'a View,
@@ -48,7 +49,7 @@ impl Sieve for ViewSieve<'_> {
     }
 
     #[inline(always)]
-    fn leaf<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, scope: Option<Scope>) -> Tested {
+    fn admitted<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32) -> u32 {
         let view = self.view;
         let mut lanes = tree.lanes(leaf) & tree.extras.on_layers(simd, leaf, view.layers);
         let mut never_culled = 0;
@@ -60,35 +61,42 @@ impl Sieve for ViewSieve<'_> {
                 let distance = center_distances(simd, tree, leaf, origin);
                 lanes &= (from.le(distance) & distance.lt(to)).bits() | !u32::from(marks.ranged);
             }
-            never_culled = lanes & u32::from(marks.never_culled);
+            never_culled = marks.never_culled.into();
         }
         if view.has_min_size() {
-            lanes &= !too_small(simd, tree, leaf, view);
+            lanes &= !too_small(simd, tree, leaf, view) | never_culled;
         }
-        let mut crossing = [0; 2];
-        if let Some(scope) = scope {
-            lanes &= self.volume & !never_culled;
-            (lanes, crossing[0]) = test_leaf(simd, tree, &self.frustum, leaf, lanes, scope);
-            if let Some(sphere) = &self.sphere {
-                (lanes, crossing[1]) = test_leaf(simd, tree, sphere, leaf, lanes, scope);
-            }
+        lanes
+    }
+
+    #[inline(always)]
+    fn test<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, lanes: u32, scope: Scope) -> Tested {
+        let never_culled = lanes & u32::from(tree.extras.marks(leaf).never_culled);
+        let Tested { mut lanes, mut crossing } =
+            test_leaf(simd, tree, &self.frustum, leaf, lanes & self.volume & !never_culled, scope);
+        if let Some(sphere) = &self.sphere {
+            let tested = test_leaf(simd, tree, sphere, leaf, lanes, scope);
+            (lanes, crossing) = (tested.lanes, crossing & tested.lanes | tested.crossing);
         }
         Tested { lanes: lanes | never_culled, crossing }
     }
 
     #[inline(always)]
-    fn settle(
-        &self,
-        tree: &Tree,
-        leaf: u32,
-        scope: Scope,
-        Tested { mut lanes, crossing }: Tested,
-    ) -> u32 {
-        lanes &= !missed(tree, &self.frustum, leaf, lanes & crossing[0], scope);
-        if let Some(sphere) = &self.sphere {
-            lanes &= !missed(tree, sphere, leaf, lanes & crossing[1], scope);
+    fn test_obbs<S: Simd>(&self, simd: S, obbs: &[Lanes; 18], scope: Scope) -> Verdict {
+        let verdict = self.frustum.test(simd, Kind::Obb, obbs.as_slice(), scope);
+        match &self.sphere {
+            Some(sphere) => verdict.and(sphere.test(simd, Kind::Obb, obbs.as_slice(), scope)),
+            None => verdict,
         }
-        lanes
+    }
+
+    fn decide(&self, shape: &Shape) -> bool {
+        self.frustum.decide(shape) && self.sphere.as_ref().is_none_or(|sphere| sphere.decide(shape))
+    }
+
+    #[inline(always)]
+    fn predicate(&self) -> Option<Predicate<'_>> {
+        None
     }
 
     #[inline(always)]

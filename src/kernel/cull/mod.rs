@@ -200,6 +200,23 @@ impl Region for Cull<'_> {
         }
     }
 
+    /// One slack serves all the groups, if one is known.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn classify<S: Simd>(&self, simd: S, groups: &Bounds, scope: Scope) -> [u32; 2] {
+        if !scope.slack.is_finite() {
+            let Split { touched, held, .. } = self.split(simd, groups, scope);
+            return [touched, held];
+        }
+        let groups = groups.as_slice();
+        let [mut farthest, mut nearest] = [Floats::splat(simd, f32::INFINITY); 2];
+        for plane in set_bits(scope.planes).map(|index| self.plane(index)) {
+            farthest =
+                farthest.min(plane.row.distance(point(simd, groups, plane.corner(false), 0)));
+            nearest = nearest.min(plane.row.distance(point(simd, groups, plane.corner(true), 0)));
+        }
+        [farthest.ge(-scope.slack).bits(), nearest.gt(scope.slack).bits()]
+    }
+
     #[cfg_attr(not(unoptimised), inline(always))]
     fn test<S: Simd, B: Blocks>(&self, simd: S, kind: Kind, objects: B, scope: Scope) -> Verdict {
         if kind == Kind::Obb {
@@ -241,14 +258,6 @@ impl Region for Cull<'_> {
             self.oriented_tile(simd, tile, scope.planes, room);
         }
         kind == Kind::Obb || self.plain_tile(simd, kind, tile, scope, room)
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn decide_in(&self, shape: &Shape, scope: Scope) -> bool {
-        if self.inside {
-            return self.decide(shape);
-        }
-        set_bits(scope.planes).all(|index| self.frustum.wide_planes()[index].reaches(shape))
     }
 
     fn decide(&self, shape: &Shape) -> bool {

@@ -85,6 +85,12 @@ impl Extras {
         !(self.spheres.is_unused() && self.obbs.is_unused())
     }
 
+    /// Whether some object has been an oriented box.
+    #[inline(always)]
+    pub fn has_obbs(&self) -> bool {
+        !self.obbs.is_unused()
+    }
+
     #[inline(always)]
     pub fn is_static(&self, slot: Slot) -> bool {
         has(self.marks(slot.node()).statics, slot.lane())
@@ -119,13 +125,9 @@ impl Extras {
         self.spheres.block(marks.sphere_block)
     }
 
-    /// Starts loading the spheres of `leaf`, if it has some.
     #[inline(always)]
-    pub fn prefetch_spheres(&self, leaf: u32) {
-        let marks = self.marks(leaf);
-        if marks.spheres != 0 {
-            prefetch(self.spheres(&marks));
-        }
+    pub fn prefetch_marks(&self, node: u32) {
+        self.marks.get(node as usize).inspect(|marks| prefetch(*marks));
     }
 
     /// Starts loading the shape at `slot`, unless it is a box.
@@ -135,14 +137,14 @@ impl Extras {
         if has(marks.spheres, slot.lane()) {
             prefetch(self.spheres(&marks));
         } else if has(marks.obbs, slot.lane()) {
-            prefetch(&self.obbs(&marks)[slot.lane()]);
+            prefetch(self.obb(slot));
         }
     }
 
-    /// The oriented boxes of a leaf that has some.
+    /// The oriented box at a `slot` that has one.
     #[inline(always)]
-    pub fn obbs(&self, marks: &Marks) -> &[Obb; LANES] {
-        self.obbs.block(marks.obb_block)
+    pub fn obb(&self, slot: Slot) -> &Obb {
+        &self.obbs.block(self.marks[slot.node() as usize].obb_block)[slot.lane()]
     }
 
     /// The ranges of a leaf that has some.
@@ -174,7 +176,7 @@ impl Extras {
         if has(marks.spheres, lane) {
             Some(Shape::Sphere(self.spheres.get(marks.sphere_block, lane)))
         } else {
-            has(marks.obbs, lane).then(|| Shape::Obb(self.obbs(marks)[lane]))
+            has(marks.obbs, lane).then(|| Shape::Obb(*self.obb(slot)))
         }
     }
 
@@ -198,6 +200,7 @@ impl Extras {
         !(self.marks.is_empty() && matches!(shape, Shape::Aabb(_))) && self.store_shape(slot, shape)
     }
 
+    #[inline]
     fn store_shape(&mut self, slot: Slot, shape: &Shape) -> bool {
         if self.marks.is_empty() {
             cover(&mut self.marks, self.nodes, Marks::default());

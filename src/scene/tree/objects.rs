@@ -2,8 +2,8 @@
 
 use super::{Place, Slot, Tree};
 use crate::scene::Properties;
-use crate::shape::Shape;
 use crate::shape::float::identical;
+use crate::shape::{Aabb, Shape};
 use crate::simd::prefetch;
 
 /// All that is known of an object.
@@ -49,12 +49,25 @@ impl Tree {
         self.link(slot.node()).place != Place::Invalid
     }
 
-    /// Starts loading what reshaping the object at `slot` touches.
+    /// Starts loading what reshaping the object at `slot` touches, but for its shape.
     #[inline(always)]
     pub fn prefetch_object(&self, slot: Slot) {
         prefetch(&self.node(slot.node()).bounds);
         prefetch(self.link(slot.node()));
-        self.extras.prefetch_shape(slot);
+        self.extras.prefetch_marks(slot.node());
+    }
+
+    /// Starts loading what a test of the objects in `leaf` reads.
+    #[inline(always)]
+    pub fn prefetch_leaf(&self, leaf: u32) {
+        let marks = self.extras.marks(leaf);
+        if marks.spheres != 0 {
+            prefetch(self.extras.spheres(&marks));
+        }
+        if marks.obbs != 0 {
+            prefetch(&self.node(leaf).bounds);
+        }
+        prefetch(&self.node(leaf).items);
     }
 
     /// Makes room for a scene of at least `objects`.
@@ -79,17 +92,16 @@ impl Tree {
         self.extras.set_properties(slot, &object.properties);
     }
 
-    /// Returns whether the shape differs from the old one.
+    /// `aabb` is the shape's leaf box. Returns whether the shape differs from the old one.
     #[inline(always)]
-    pub fn reshape(&mut self, slot: Slot, shape: &Shape) -> bool {
-        let aabb = shape.leaf_box();
+    pub fn reshape(&mut self, slot: Slot, shape: &Shape, aabb: &Aabb) -> bool {
         if aabb.is_valid() != self.is_valid(slot) {
             self.change_shelves(slot, shape);
             return true;
         }
-        let moved = !identical(&aabb, &self.aabb(slot));
+        let moved = !identical(aabb, &self.aabb(slot));
         if moved {
-            self.set_aabb(slot, &aabb);
+            self.set_aabb(slot, aabb);
             self.mark_dirty(slot.node());
         }
         self.extras.set_shape(slot, shape) | moved

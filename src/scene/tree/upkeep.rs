@@ -8,6 +8,8 @@
 //!
 //! Every length here is a share of some node's own, so no constant has a unit.
 
+use alloc::vec::Vec;
+
 use super::partition::within_horizon;
 use super::renew::MOST_POOLED;
 use super::{LEVELS, Place, Slot, Tree};
@@ -97,7 +99,7 @@ impl Tree {
             if self.dirty[height].is_empty() {
                 continue;
             }
-            let dirty = core::mem::take(&mut self.dirty[height]);
+            let dirty = self.take_dirty(height);
             let mut boxes = core::mem::take(&mut self.boxes);
             boxes.clear();
             let parts = part_count(parallel, dirty.len() * NANOSECONDS_A_NODE);
@@ -123,6 +125,22 @@ impl Tree {
             (self.dirty[height], self.boxes) = (dirty, boxes);
             self.dirty[height].clear();
         }
+    }
+
+    /// The dirty nodes of a level. Many leaves are put in the order of memory, where siblings are
+    /// mostly neighbours and share their parent's cache lines.
+    fn take_dirty(&mut self, height: usize) -> Vec<u32> {
+        let mut dirty = core::mem::take(&mut self.dirty[height]);
+        if height == 0 && dirty.len() > self.links.len() / 8 && !dirty.is_sorted() {
+            let mut count = 0;
+            dirty.push(0);
+            for (node, link) in (0..).zip(&self.links) {
+                dirty[count] = node;
+                count += usize::from(link.dirty & (link.height == 0));
+            }
+            dirty.truncate(count);
+        }
+        dirty
     }
 
     fn enclose_each(&self, nodes: &[u32], parts: usize, out: &mut List<Aabb>) {

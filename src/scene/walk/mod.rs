@@ -5,6 +5,8 @@
 //! keep the processor busier. No walk allocates or recurses, and no stack can overflow: the tree's
 //! height is bounded.
 
+mod leaves;
+
 pub(crate) mod boxes;
 pub(crate) mod region;
 

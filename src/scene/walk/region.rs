@@ -4,37 +4,46 @@
 //! does not matter that levels may disagree on whether one is inside.
 
 use super::count_visit;
-use crate::kernel::{Region, Scope, Split};
+use super::leaves::Leaves;
+use crate::kernel::{Region, Scope, Split, Verdict};
 use crate::output::Ids;
-use crate::query::Options;
 use crate::query::threads::Part;
+use crate::query::{Options, Predicate};
 use crate::scene::tree::{LEVELS, Slot, Tree};
 use crate::shape::{Kind, Shape};
-use crate::simd::{Ints, LANES, Simd, compress, prefetch, set_bits};
+use crate::simd::{Ints, LANES, Lanes, Simd, compress, set_bits};
 
 /// The lanes of a leaf that may match, as bits.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Tested {
     pub lanes: u32,
-    /// The oriented boxes among them whose bounds cross the surface of a first region, and of a
-    /// second.
-    pub crossing: [u32; 2],
+    /// The oriented boxes among them whose bounds cross the surface.
+    pub crossing: u32,
 }
 
-/// What a query does at the nodes that it reaches. `scope` is `None` in a subtree that is held.
+/// What a query does at the nodes that it reaches.
 pub(crate) trait Sieve {
     fn scope(&self) -> Scope;
 
-    /// Which children of an inner node to enter.
+    /// Which children of an inner node to enter. `scope` is `None` in a subtree that is held.
     fn split<S: Simd>(&self, simd: S, tree: &Tree, node: u32, scope: Option<Scope>) -> Split;
 
-    /// Which objects of a leaf may match.
-    fn leaf<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, scope: Option<Scope>) -> Tested;
+    /// The objects of a leaf that pass the filters, as bits.
+    fn admitted<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32) -> u32;
 
-    /// Which of those do, as bits. Other leaves are tested in between, while their shapes load.
-    fn settle(&self, tree: &Tree, leaf: u32, scope: Scope, tested: Tested) -> u32;
+    /// Which of those `lanes` may match, in a leaf that is not held.
+    fn test<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, lanes: u32, scope: Scope) -> Tested;
 
-    /// Whether every object in a subtree that is held matches.
+    /// Tests oriented boxes that are [crossing](Tested::crossing).
+    fn test_obbs<S: Simd>(&self, simd: S, obbs: &[Lanes; 18], scope: Scope) -> Verdict;
+
+    /// The reference's answer for one of those.
+    fn decide(&self, shape: &Shape) -> bool;
+
+    /// The caller's last word on a match.
+    fn predicate(&self) -> Option<Predicate<'_>>;
+
+    /// Whether there are no filters, so that every object in a subtree that is held matches.
     fn takes_all(&self, tree: &Tree) -> bool;
 }
 
@@ -47,10 +56,6 @@ pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &impl Sieve, part: Part
     if top <= 2 && part.index > 0 {
         return;
     }
-    if top == 0 {
-        let tested = sieve.leaf(simd, tree, root, Some(sieve.scope()));
-        return emit_ids(simd, tree, root, sieve.settle(tree, root, sieve.scope(), tested), out);
-    }
     // Of the children of a node that spans `16 * width` grandchildren from `first`, those in the share.
     let shared = |first: usize, width: usize| {
         let below = |end: usize| (1u32 << end.min(LANES)) - 1;
@@ -58,20 +63,31 @@ pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &impl Sieve, part: Part
             & !below(share.start.saturating_sub(first) / width)
     };
 
-    let takes_all = sieve.takes_all(tree);
-    let mut path = [(root, Split::new(0, 0)); LEVELS];
+    let (mut leaves, mut path) = (Leaves::new(), [(root, Split::new(0, 0)); LEVELS]);
     let (mut level, mut node, mut scope, mut allowed) =
         (top, root, Some(sieve.scope()), shared(0, LANES));
     loop {
-        let mut split = sieve.split(simd, tree, node, scope);
-        split.touched &= allowed;
-        match (level, scope) {
-            (1, None) if takes_all => whole_leaves(tree, node, out),
-            (1, _) => leaves(simd, tree, sieve, node, &split, out),
-            _ => path[level] = (node, split),
+        if level == 0 {
+            leaves.push(simd, &[root; LANES], &Split::single(sieve.scope()));
+        } else if level == 1 && scope.is_none() && sieve.takes_all(tree) {
+            leaves.push_whole(node);
+        } else {
+            let mut split = sieve.split(simd, tree, node, scope);
+            split.touched &= allowed;
+            if level == 1 {
+                leaves.push(simd, &tree.node(node).items, &split);
+            } else {
+                let children = &tree.node(node).items;
+                set_bits(split.touched & !split.held)
+                    .for_each(|lane| tree.prefetch(children[lane % LANES]));
+                path[level] = (node, split);
+            }
         }
         while level <= top && path[level].1.touched == 0 {
             level += 1;
+        }
+        if level > top || leaves.is_full() {
+            leaves.list(simd, tree, sieve, out);
         }
         if level > top {
             return;
@@ -83,51 +99,7 @@ pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &impl Sieve, part: Part
         scope = (split.held >> lane & 1 == 0).then(|| split.scope(lane));
         allowed = if level == top { shared(lane * LANES, 1) } else { u32::MAX };
         level -= 1;
-        tree.prefetch(tree.node(*parent).items[split.touched.trailing_zeros() as usize % LANES]);
     }
-}
-
-/// Visits the leaves under `twig`. Held and tested leaves get loops of their own, because a branch
-/// between them could not be predicted.
-#[cfg_attr(not(unoptimised), inline(always))]
-fn leaves<S: Simd>(
-    simd: S,
-    tree: &Tree,
-    sieve: &impl Sieve,
-    twig: u32,
-    split: &Split,
-    out: &mut Ids,
-) {
-    let (leaves, mut tested) = (&tree.node(twig).items, [Tested::default(); LANES]);
-    let (crossing, held) = (split.touched & !split.held, split.touched & split.held);
-    if tree.extras.has_shapes() {
-        set_bits(crossing).for_each(|lane| tree.extras.prefetch_spheres(leaves[lane % LANES]));
-    }
-    for lane in set_bits(crossing).map(|lane| lane % LANES) {
-        tested[lane] = sieve.leaf(simd, tree, leaves[lane], Some(split.scope(lane)));
-    }
-    for lane in set_bits(held).map(|lane| lane % LANES) {
-        tested[lane] = sieve.leaf(simd, tree, leaves[lane], None);
-    }
-    let (room, mut count) = (out.spare::<{ LANES * LANES }>(), 0);
-    for lane in set_bits(split.touched).map(|lane| lane % LANES) {
-        let matches = sieve.settle(tree, leaves[lane], split.scope(lane), tested[lane]);
-        let ids = Ints::load(simd, &tree.node(leaves[lane]).items);
-        count +=
-            compress(simd, ids, matches, room[count..].first_chunk_mut().expect("16 leaves fit"));
-    }
-    out.advance(count);
-}
-
-/// Appends every id under `twig`. A leaf's are packed at its front, so each leaf is one copy.
-#[cfg_attr(not(unoptimised), inline(always))]
-fn whole_leaves(tree: &Tree, twig: u32, out: &mut Ids) {
-    let (room, mut count) = (out.spare::<{ LANES * LANES }>(), 0);
-    for &leaf in &tree.node(twig).items[..tree.lanes(twig).count_ones() as usize] {
-        room[count..count + LANES].copy_from_slice(&tree.node(leaf).items);
-        count += tree.lanes(leaf).count_ones() as usize;
-    }
-    out.advance(count);
 }
 
 /// Tests the children of `node`, or holds them all if there is no `scope`.
@@ -146,8 +118,7 @@ pub(crate) fn split_node<S: Simd>(
     }
 }
 
-/// The objects among the `lanes` of `leaf` that may match, and the oriented boxes among those that
-/// are left to [`missed`].
+/// The objects among the `lanes` of `leaf` that may match.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn test_leaf<S: Simd>(
     simd: S,
@@ -156,7 +127,7 @@ pub(crate) fn test_leaf<S: Simd>(
     leaf: u32,
     lanes: u32,
     scope: Scope,
-) -> (u32, u32) {
+) -> Tested {
     count_visit();
     let marks = tree.extras.marks(leaf);
     let (spheres, obbs) = (lanes & u32::from(marks.spheres), lanes & u32::from(marks.obbs));
@@ -173,37 +144,31 @@ pub(crate) fn test_leaf<S: Simd>(
             .test(simd, Kind::Sphere, tree.extras.spheres(&marks).as_slice(), scope)
             .settle(spheres.into(), decide);
     }
-    if obbs == 0 {
-        return (matches as u32, 0);
+    let mut tested = Tested { lanes: matches as u32, crossing: 0 };
+    if obbs != 0 {
+        let [touched, held] = region.classify(simd, &tree.node(leaf).bounds, scope);
+        (tested.lanes, tested.crossing) = (tested.lanes | obbs & touched, obbs & touched & !held);
     }
-    let (split, shapes) =
-        (region.split(simd, &tree.node(leaf).bounds, scope), tree.extras.obbs(&marks));
-    let crossing = obbs & split.touched & !split.held;
-    set_bits(crossing).for_each(|lane| prefetch(&shapes[lane % LANES]));
-    (matches as u32 | obbs & split.touched, crossing)
+    tested
 }
 
-/// The oriented boxes in the `crossing` lanes of `leaf` that do not match.
+/// The objects that match, for a query that meets too few oriented boxes to pack them.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn missed(
-    tree: &Tree,
-    region: &impl Region,
-    leaf: u32,
-    crossing: u32,
-    scope: Scope,
-) -> u32 {
-    if crossing == 0 {
-        return 0;
-    }
-    let shapes = tree.extras.obbs(&tree.extras.marks(leaf));
-    let misses = |lane: usize| !region.decide_in(&Shape::Obb(shapes[lane % LANES]), scope);
-    set_bits(crossing).fold(0, |missed, lane| missed | u32::from(misses(lane)) << lane)
+pub(crate) fn settle(tree: &Tree, region: &impl Region, leaf: u32, tested: Tested) -> u32 {
+    let misses = |lane| !region.decide(&tree.shape(Slot::new(leaf, lane)));
+    set_bits(tested.crossing)
+        .fold(tested.lanes, |lanes, lane| lanes ^ u32::from(misses(lane)) << lane)
 }
 
 /// Those `lanes` of `leaf` whose ids the predicate accepts.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn accepted(tree: &Tree, leaf: u32, mut lanes: u32, options: &Options) -> u32 {
-    if let Some(accepts) = options.predicate {
+pub(crate) fn accepted(
+    tree: &Tree,
+    leaf: u32,
+    mut lanes: u32,
+    predicate: Option<Predicate>,
+) -> u32 {
+    if let Some(accepts) = predicate {
         for lane in set_bits(lanes) {
             lanes ^= u32::from(!accepts(tree.item(Slot::new(leaf, lane)))) << lane;
         }
@@ -238,19 +203,27 @@ impl<R: Region> Sieve for Select<'_, R> {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn leaf<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, scope: Option<Scope>) -> Tested {
-        let lanes = tree.lanes(leaf) & tree.extras.on_layers(simd, leaf, self.options.layers);
-        let (lanes, crossing) = match scope {
-            Some(scope) => test_leaf(simd, tree, self.region, leaf, lanes, scope),
-            None => (lanes, 0),
-        };
-        Tested { lanes, crossing: [crossing, 0] }
+    fn admitted<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32) -> u32 {
+        tree.lanes(leaf) & tree.extras.on_layers(simd, leaf, self.options.layers)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn settle(&self, tree: &Tree, leaf: u32, scope: Scope, tested: Tested) -> u32 {
-        let lanes = tested.lanes & !missed(tree, self.region, leaf, tested.crossing[0], scope);
-        accepted(tree, leaf, lanes, self.options)
+    fn test<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, lanes: u32, scope: Scope) -> Tested {
+        test_leaf(simd, tree, self.region, leaf, lanes, scope)
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn test_obbs<S: Simd>(&self, simd: S, obbs: &[Lanes; 18], scope: Scope) -> Verdict {
+        self.region.test(simd, Kind::Obb, obbs.as_slice(), scope)
+    }
+
+    fn decide(&self, shape: &Shape) -> bool {
+        self.region.decide(shape)
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn predicate(&self) -> Option<Predicate<'_>> {
+        self.options.predicate
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

@@ -1,10 +1,13 @@
 //! Changing a scene.
 
+mod queue;
+
 use core::fmt;
 
+use self::queue::Queue;
 use super::tree::{Object, Slot};
 use super::{Properties, Scene};
-use crate::shape::Shape;
+use crate::shape::{Aabb, Shape};
 
 /// A batch of changes to a [`Scene`]. Dropping it commits them.
 ///
@@ -54,7 +57,10 @@ impl<'a> Edit<'a> {
     #[inline]
     pub fn set(&mut self, id: u32, shape: impl Into<Shape>) {
         match self.scene.tree.slot_of(id) {
-            Some(slot) => self.reshape(id, slot, &shape.into()),
+            Some(slot) => {
+                let shape = shape.into();
+                self.reshape(id, slot, &shape, &shape.leaf_box());
+            }
             None => self.add(&Object { id, shape: shape.into(), properties: Properties::new() }),
         }
     }
@@ -118,9 +124,9 @@ impl<'a> Edit<'a> {
     /// Makes the changes take effect, as dropping the guard does.
     pub fn commit(self) {}
 
-    #[inline]
-    fn reshape(&mut self, id: u32, slot: Slot, shape: &Shape) {
-        if self.scene.tree.reshape(slot, shape) {
+    #[inline(always)]
+    fn reshape(&mut self, id: u32, slot: Slot, shape: &Shape, leaf_box: &Aabb) {
+        if self.scene.tree.reshape(slot, shape, leaf_box) {
             self.scene.changes.record(id);
         }
     }
@@ -143,50 +149,8 @@ impl<S: Into<Shape>> Extend<(u32, S)> for Edit<'_> {
     fn extend<I: IntoIterator<Item = (u32, S)>>(&mut self, objects: I) {
         let objects = objects.into_iter();
         self.scene.tree.reserve(objects.size_hint().0.min(Scene::MAX_LEN));
-        let mut queue = Queue { edit: self, waiting: [const { None }; AHEAD], next: 0 };
+        let mut queue = Queue::new(self);
         objects.for_each(|(id, shape)| queue.push(id, shape.into()));
-    }
-}
-
-/// How many objects wait for their memory.
-const AHEAD: usize = 8;
-
-/// Objects that are about to be set. Dropping it sets them, so a panic in an iterator loses none.
-struct Queue<'a, 'b> {
-    edit: &'a mut Edit<'b>,
-    waiting: [Option<(u32, Shape)>; AHEAD],
-    next: usize,
-}
-
-impl Queue<'_, '_> {
-    #[inline(always)]
-    fn push(&mut self, id: u32, shape: Shape) {
-        match self.edit.scene.tree.slot_of(id) {
-            // Waiting objects exist already, so a new one may pass them.
-            None => self.edit.add(&Object { id, shape, properties: Properties::new() }),
-            Some(slot) => {
-                self.edit.scene.tree.prefetch_object(slot);
-                self.set_oldest();
-                self.waiting[self.next] = Some((id, shape));
-                self.next = (self.next + 1) % AHEAD;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn set_oldest(&mut self) {
-        if let Some((id, shape)) = self.waiting[self.next].take() {
-            self.edit.set(id, shape);
-        }
-    }
-}
-
-impl Drop for Queue<'_, '_> {
-    fn drop(&mut self) {
-        for _ in 0..AHEAD {
-            self.set_oldest();
-            self.next = (self.next + 1) % AHEAD;
-        }
     }
 }
 

@@ -1,0 +1,218 @@
+//! The leaves that a region's walk has reached, a few hundred at a time.
+//!
+//! Taken one by one, each would be a wait for memory and several branches that cannot be predicted.
+//! Here each step is one long loop over a list, which asks for its memory well ahead.
+
+use core::ops::Range;
+
+use bytemuck::Zeroable;
+
+use super::region::{Sieve, accepted};
+use crate::kernel::{Scope, Split};
+use crate::output::Ids;
+use crate::scene::tree::{Slot, Tree};
+use crate::simd::{Ints, LANES, Lanes, Simd, compress, expand_block, prefetch, set_bits};
+
+/// The places for leaves: each parent takes a block of them.
+const PLACES: usize = 16 * LANES;
+
+const WHOLES: usize = 32;
+
+/// How many leaves ahead their memory is asked for.
+const AHEAD: usize = 4;
+
+/// A list of up to [`PLACES`] numbers.
+struct Picks {
+    values: [u32; PLACES + LANES],
+    len: usize,
+}
+
+impl Picks {
+    const NONE: Self = Self { values: [0; _], len: 0 };
+
+    /// Appends `first + i` for each set bit `i`.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn push<S: Simd>(&mut self, simd: S, first: usize, bits: u32) {
+        let room = self.values[self.len..].first_chunk_mut().expect("room is kept");
+        self.len += expand_block(simd, bits, first as u32, room);
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn places(&self) -> impl Iterator<Item = usize> {
+        self.values[..self.len].iter().map(|&place| place as usize % PLACES)
+    }
+}
+
+pub(super) struct Leaves {
+    /// By place.
+    nodes: [u32; PLACES],
+    splits: [Split; PLACES / LANES],
+    /// By place, the objects that may yet match, as bits.
+    lanes: [u16; PLACES],
+    parents: usize,
+    /// Parents under which everything matches, each with the number of touched places before it.
+    wholes: [(u32, usize); WHOLES],
+    whole_count: usize,
+    /// The places in use.
+    touched: Picks,
+    /// Those whose leaves cross the surface: at up to one plane, and at more. Kept apart, the loop
+    /// over the planes is predictable.
+    crossing: [Picks; 2],
+    /// Oriented boxes that cross it, as a place times 16, plus a lane.
+    obbs: Picks,
+}
+
+impl Leaves {
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn new() -> Self {
+        Self {
+            nodes: [0; _],
+            splits: [Split::zeroed(); _],
+            lanes: [0; _],
+            parents: 0,
+            wholes: [(0, 0); _],
+            whole_count: 0,
+            touched: Picks::NONE,
+            crossing: [Picks::NONE; 2],
+            obbs: Picks::NONE,
+        }
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn is_full(&self) -> bool {
+        self.parents == self.splits.len() || self.whole_count == WHOLES
+    }
+
+    /// Takes in those of one parent's `leaves` that are touched.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn push<S: Simd>(&mut self, simd: S, leaves: &[u32; LANES], split: &Split) {
+        let parent = self.parents;
+        (self.nodes.as_chunks_mut().0[parent], self.splits[parent]) = (*leaves, *split);
+        self.lanes.as_chunks_mut().0[parent] = [u16::MAX; LANES];
+        self.touched.push(simd, parent * LANES, split.touched);
+        let (crossing, simple) = (split.touched & !split.held, split.simple(simd));
+        self.crossing[0].push(simd, parent * LANES, crossing & simple);
+        self.crossing[1].push(simd, parent * LANES, crossing & !simple);
+        self.parents += 1;
+    }
+
+    /// Takes in a parent of leaves, all of whose objects match.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn push_whole(&mut self, parent: u32) {
+        self.wholes[self.whole_count] = (parent, self.touched.len);
+        self.whole_count += 1;
+    }
+
+    /// Appends the matches, and forgets the leaves.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn list<S: Simd>(&mut self, simd: S, tree: &Tree, sieve: &impl Sieve, out: &mut Ids) {
+        if !sieve.takes_all(tree) {
+            for place in self.touched.places() {
+                self.lanes[place] = sieve.admitted(simd, tree, self.nodes[place]) as u16;
+            }
+        }
+        for list in 0..2 {
+            self.test(simd, tree, sieve, list);
+        }
+        if let predicate @ Some(_) = sieve.predicate() {
+            for place in self.touched.places() {
+                self.lanes[place] =
+                    accepted(tree, self.nodes[place], self.lanes[place].into(), predicate) as u16;
+            }
+        }
+        let mut start = 0;
+        for &(parent, end) in &self.wholes[..self.whole_count] {
+            self.emit(simd, tree, start..end, out);
+            emit_whole(tree, parent, out);
+            start = end;
+        }
+        self.emit(simd, tree, start..self.touched.len, out);
+        (self.parents, self.whole_count, self.touched.len) = (0, 0, 0);
+    }
+
+    /// Appends the matches in a `range` of the touched places.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn emit<S: Simd>(&self, simd: S, tree: &Tree, range: Range<usize>, out: &mut Ids) {
+        for places in self.touched.values[range].chunks(LANES) {
+            let (room, mut count) = (out.spare::<{ LANES * LANES + LANES }>(), 0);
+            for place in places.iter().map(|&place| place as usize % PLACES) {
+                let leaf = self.nodes[place];
+                let (ids, lanes) = (Ints::load(simd, &tree.node(leaf).items), tree.lanes(leaf));
+                let room =
+                    room[count % (LANES * LANES)..].first_chunk_mut().expect("16 leaves fit");
+                count += compress(simd, ids, lanes & u32::from(self.lanes[place]), room);
+            }
+            out.advance(count);
+        }
+    }
+
+    /// Drops the objects of the crossing leaves that miss.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn test<S: Simd>(&mut self, simd: S, tree: &Tree, sieve: &impl Sieve, list: usize) {
+        let crossing = core::mem::take(&mut self.crossing[list].len);
+        for index in 0..crossing {
+            let places = &self.crossing[list].values;
+            tree.prefetch_leaf(
+                self.nodes[places[(index + AHEAD).min(crossing - 1)] as usize % PLACES],
+            );
+            let place = places[index] as usize % PLACES;
+            let (leaf, admitted) = (self.nodes[place], u32::from(self.lanes[place]));
+            let tested =
+                sieve.test(simd, tree, leaf, admitted & tree.lanes(leaf), self.scope(place));
+            self.lanes[place] = tested.lanes as u16;
+            if tree.extras.has_obbs() {
+                self.obbs.push(simd, place * LANES, tested.crossing);
+                if self.obbs.len > PLACES - LANES || index == crossing - 1 {
+                    self.test_obbs(simd, tree, sieve);
+                }
+            }
+        }
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn scope(&self, place: usize) -> Scope {
+        self.splits[place / LANES].scope(place)
+    }
+
+    /// Packs the oriented boxes into blocks, and drops those that miss.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn test_obbs<S: Simd>(&mut self, simd: S, tree: &Tree, sieve: &impl Sieve) {
+        let count = core::mem::take(&mut self.obbs.len);
+        let picks = &self.obbs.values[..count];
+        let place = |pick: u32| pick as usize / LANES % PLACES;
+        let obb =
+            |pick: u32| tree.extras.obb(Slot::new(self.nodes[place(pick)], pick as usize % LANES));
+        picks.iter().take(LANES).for_each(|&pick| prefetch(obb(pick)));
+        let mut packed = [Lanes::zeroed(); 18];
+        for (block, some) in picks.chunks(LANES).enumerate() {
+            let mut scope = Scope::UNKNOWN;
+            for (lane, &pick) in some.iter().enumerate() {
+                prefetch(obb(picks[((block + 1) * LANES + lane).min(count - 1)]));
+                for (field, &value) in
+                    packed.iter_mut().zip(bytemuck::cast_ref::<_, [f32; 18]>(obb(pick)))
+                {
+                    field.0[lane % LANES] = value;
+                }
+                scope.planes |= self.splits[place(pick) / LANES].scope(place(pick)).planes;
+            }
+            let (lanes, decide) =
+                ((1 << some.len()) - 1, |lane: usize| sieve.decide(&(*obb(some[lane])).into()));
+            for lane in
+                set_bits(lanes ^ sieve.test_obbs(simd, &packed, scope).settle(lanes, decide))
+            {
+                self.lanes[place(some[lane])] ^= 1 << (some[lane] as usize % LANES);
+            }
+        }
+    }
+}
+
+/// Appends every id under `parent`. A leaf's are packed at its front, so each leaf is one copy.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn emit_whole(tree: &Tree, parent: u32, out: &mut Ids) {
+    let (room, mut count) = (out.spare::<{ LANES * LANES + LANES }>(), 0);
+    for &leaf in &tree.node(parent).items[..tree.lanes(parent).count_ones() as usize] {
+        room[count % (LANES * LANES)..][..LANES].copy_from_slice(&tree.node(leaf).items);
+        count += tree.lanes(leaf).count_ones() as usize;
+    }
+    out.advance(count);
+}
