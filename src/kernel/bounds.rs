@@ -1,6 +1,6 @@
 //! World bounds of a block.
 
-use super::{Blocks, DOUBT, UNDERFLOW};
+use super::{Blocks, DOUBT, UNDERFLOW, magnitude};
 use crate::shape::{Aabb, BOUNDS_FLOOR, BOUNDS_SLACK, Kind};
 use crate::simd::{Floats, Simd};
 
@@ -50,6 +50,15 @@ fn transformed<S: Simd>(simd: S, objects: impl Blocks, block: usize) -> [Floats<
         world[i + 3] = (high + (high_size * BOUNDS_SLACK + BOUNDS_FLOOR)).min(f32::INFINITY);
     }
     world
+}
+
+/// For boxes that are the bounds of spheres, spheres that hold those. An infinite one is NaN.
+#[cfg_attr(not(unoptimised), inline(always))]
+pub(crate) fn spheres_in<S: Simd>(boxes: &[Floats<S>; 6]) -> [Floats<S>; 4] {
+    let [x, y, z] =
+        [(boxes[0] + boxes[3]) * 0.5, (boxes[1] + boxes[4]) * 0.5, (boxes[2] + boxes[5]) * 0.5];
+    let radius = (boxes[3] - boxes[0]) * 0.5;
+    [x, y, z, (magnitude([x, y, z]) + radius).mul_add(DOUBT, radius + UNDERFLOW)]
 }
 
 /// The box around 16 boxes without NaN. It holds no `-0.0`, whose place varies by level.

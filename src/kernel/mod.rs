@@ -16,7 +16,7 @@ mod overlap;
 mod tile;
 
 pub(crate) use block::{Blocks, Bounds, EMPTY_BOUNDS, differing, lane_aabb, set_lane_aabb, valid};
-pub(crate) use bounds::{bounds, enclose};
+pub(crate) use bounds::{bounds, enclose, spheres_in};
 pub(crate) use cast::{RayLanes, slab_test};
 pub(crate) use cull::Cull;
 pub(crate) use nearest::Nearest;

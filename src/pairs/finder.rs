@@ -79,9 +79,10 @@ impl<T: Element> Flat for Columns<'_, T> {
     }
 
     fn bounds(&self, first: usize, out: &mut [Item]) {
-        for (item, id) in out.iter_mut().zip(first..) {
-            let aabb = self.at(id).into().leaf_box();
-            *item = Item { min: aabb.min, id: id as u32, max: aabb.max, source: 0 };
+        let part = self.cut(first..first + out.len());
+        for (index, item) in out.iter_mut().enumerate() {
+            let aabb = part.at(index).into().leaf_box();
+            *item = Item { min: aabb.min, id: (first + index) as u32, max: aabb.max, source: 0 };
         }
     }
 }

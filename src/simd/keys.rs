@@ -28,6 +28,14 @@ impl<const N: usize> Keys<N> {
             (values.to_bits() & !LANE_BITS | Ints::lanes(simd) | (!lanes).to_ints()).to_array();
     }
 
+    /// Drops those `lanes`, before any has been taken. Returns whether some are left.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn drop<S: Simd>(&mut self, simd: S, level: usize, lanes: Mask<S>) -> bool {
+        let keys = Ints::load(simd, &self.keys[level]) | lanes.to_ints();
+        self.keys[level] = keys.to_array();
+        (!keys.eq(u32::MAX)).any()
+    }
+
     /// Takes the least lane, with its value rounded down by up to 15 steps. The value is NaN if no
     /// lane is left.
     #[cfg_attr(not(unoptimised), inline(always))]

@@ -85,6 +85,12 @@ impl Extras {
         !(self.spheres.is_unused() && self.obbs.is_unused())
     }
 
+    /// Whether some object has been a sphere.
+    #[inline(always)]
+    pub fn has_spheres(&self) -> bool {
+        !self.spheres.is_unused()
+    }
+
     /// Whether some object has been an oriented box.
     #[inline(always)]
     pub fn has_obbs(&self) -> bool {

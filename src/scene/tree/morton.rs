@@ -5,12 +5,13 @@
 
 use alloc::vec::Vec;
 
+use glam::Vec3A;
+
 use super::partition::Item;
 use super::{EMPTY_NODE, Link, Place, Tree};
-use crate::kernel::set_lane_aabb;
+use crate::kernel::{TILE, set_lane_aabb};
 use crate::query::threads::{for_each_part, join, part_count};
-use crate::shape::Aabb;
-use crate::shape::float::{max, min};
+use crate::shape::float::min;
 use crate::simd::{LANES, SimdLevel, dispatch, prefetch};
 
 /// The bits of a cell on each axis, and of a radix sort's digit.
@@ -40,22 +41,24 @@ impl QuickTree {
         self.items.resize(len, Item::default());
         self.keys.resize(len, 0);
         self.spare.resize(len, 0);
-        let mut extents = [(Aabb::EMPTY, 0); crate::query::threads::MAX_PARTS];
+        let mut extents = [(Extent::EMPTY, 0); crate::query::threads::MAX_PARTS];
         let chunks = self.items.chunks_mut(size).zip(&mut extents);
         for_each_part(chunks, |part, (items, extent)| {
-            fill(part.index * size, items);
-            let valid = items.iter().filter(|item| item.aabb().is_valid());
-            *extent = valid
-                .fold((Aabb::EMPTY, 0), |(all, count), item| (all.union(&center(item)), count + 1));
+            // A few at a time, so that they are read back from the first-level cache.
+            for (first, items) in (part.index * size..).step_by(TILE).zip(items.chunks_mut(TILE)) {
+                fill(first, items);
+                let valid = items.iter().filter(|item| item.aabb().is_valid());
+                *extent = valid.fold(*extent, |(all, count), item| (all.with(item), count + 1));
+            }
         });
         let (extent, valid) = extents
             .iter()
-            .fold((Aabb::EMPTY, 0), |all, part| (all.0.union(&part.0), all.1 + part.1));
+            .fold((Extent::EMPTY, 0), |all, part| (all.0.union(part.0), all.1 + part.1));
         if valid < len {
             self.items.retain(|item| item.aabb().is_valid());
             self.keys.truncate(valid);
         }
-        let grid = Grid::new(&extent);
+        let grid = Grid::new(extent);
         for_each_part(
             self.keys.chunks_mut(size).zip(self.items.chunks(size)),
             |part, (keys, items)| {
@@ -139,24 +142,41 @@ fn cut(gaps: &mut [u64], ends: &mut Vec<u32>) {
     }
 }
 
-/// A quarter of the centre, which cannot overflow, as a box.
+/// A quarter of a valid box's centre, which cannot overflow.
 #[inline(always)]
-fn center(item: &Item) -> Aabb {
-    let finite = |value| min(max(value, f32::MIN), f32::MAX) * 0.125;
-    let center: [f32; 3] = core::array::from_fn(|k| finite(item.min[k]) + finite(item.max[k]));
-    Aabb::new(center, center)
+fn center(item: &Item) -> Vec3A {
+    let finite = |corner| Vec3A::from_array(corner).max(Vec3A::MIN).min(Vec3A::MAX) * 0.125;
+    finite(item.min) + finite(item.max)
+}
+
+/// The least and the greatest of some centres.
+#[derive(Clone, Copy)]
+struct Extent(Vec3A, Vec3A);
+
+impl Extent {
+    const EMPTY: Self = Self(Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+
+    #[inline(always)]
+    fn union(self, Self(min, max): Self) -> Self {
+        Self(self.0.min(min), self.1.max(max))
+    }
+
+    #[inline(always)]
+    fn with(self, item: &Item) -> Self {
+        self.union(Self(center(item), center(item)))
+    }
 }
 
 /// Cubic cells over some centres.
 struct Grid {
-    origin: [f32; 3],
+    origin: Vec3A,
     scale: f32,
 }
 
 impl Grid {
-    fn new(extent: &Aabb) -> Self {
-        let longest = extent.size().into_iter().fold(0.0, f32::max);
-        Self { origin: extent.min, scale: min(((1 << BITS) - 1) as f32 / longest, f32::MAX) }
+    fn new(Extent(origin, end): Extent) -> Self {
+        let longest = (end - origin).to_array().into_iter().fold(0.0, f32::max) + 0.0;
+        Self { origin, scale: min(((1 << BITS) - 1) as f32 / longest, f32::MAX) }
     }
 
     #[inline(always)]
@@ -169,12 +189,9 @@ impl Grid {
             }
             table
         };
-        let center = center(item).min;
         // Adding 2²³ leaves a float's integer part, rounded, in its low bits.
-        let cell = |k: usize| {
-            ((center[k] - self.origin[k]) * self.scale + (1 << 23) as f32).to_bits() as usize
-                % SPREAD.len()
-        };
+        let cells = (center(item) - self.origin) * self.scale + (1 << 23) as f32;
+        let cell = |k: usize| cells[k].to_bits() as usize % SPREAD.len();
         u64::from(SPREAD[cell(0)] << 2 | SPREAD[cell(1)] << 1 | SPREAD[cell(2)])
     }
 }
@@ -230,8 +247,7 @@ fn refine(keys: &mut [u64], spare: &mut [u64], items: &[Item]) {
         start += keys[start..].partition_point(|key| key >> 32 == code);
         let crowd = &mut keys[first..start];
         let item = |key: u64| &items[key as u32 as usize];
-        let grid =
-            Grid::new(&crowd.iter().fold(Aabb::EMPTY, |all, &key| all.union(&center(item(key)))));
+        let grid = Grid::new(crowd.iter().fold(Extent::EMPTY, |all, &key| all.with(item(key))));
         crowd
             .iter_mut()
             .for_each(|key| *key = grid.code(item(*key)) << 32 | u64::from(*key as u32));

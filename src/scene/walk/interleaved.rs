@@ -6,7 +6,7 @@
 
 use super::ordered::{Search, Trail};
 use crate::scene::tree::Tree;
-use crate::simd::{Ints, LANES, Simd, set_bits};
+use crate::simd::{Ints, LANES, Mask, Simd, set_bits};
 
 /// Searches in flight: enough to make the loops long, and few enough for the first-level cache.
 const WIDTH: usize = 2 * LANES;
@@ -15,7 +15,16 @@ const WIDTH: usize = 2 * LANES;
 pub(in crate::scene) trait Batch<S: Simd> {
     type Search: Search<S>;
 
+    /// Whether [`clear_misses`](Self::clear_misses) is worth asking.
+    const DROPS_SPHERES: bool = false;
+
     fn next(&mut self) -> Option<Self::Search>;
+
+    /// The spheres of `leaf` that their bounds alone show to be missed.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn clear_misses(simd: S, _: &Tree, _: &Self::Search, _leaf: u32) -> Mask<S> {
+        Mask::from_bits(simd, 0)
+    }
 
     /// Whether a search is over as soon as any object's box passes.
     fn any_box_will_do(&self, _: &Tree) -> bool {
@@ -67,6 +76,12 @@ where
             // Most leaves hold nothing wanted, and it needs no pick to leave them.
             let passed = trails[index].open(simd, tree, &searches[index], levels[index]);
             levels[index] += u32::from(!passed);
+        }
+        if B::DROPS_SPHERES && tree.extras.has_spheres() {
+            for index in each(entered & on_level(simd, &levels, 1)) {
+                let misses = B::clear_misses(simd, tree, &searches[index], trails[index].item(1));
+                levels[index] += u32::from(!trails[index].drop(simd, misses));
+            }
         }
         let cut_short = core::mem::take(&mut entered) & hasty & on_level(simd, &levels, 1);
         for index in each(running & !cut_short & !on_level(simd, &levels, top + 1)) {

@@ -83,6 +83,12 @@ impl Trail {
         lanes.any()
     }
 
+    /// Drops lanes of the leaf that has just been opened. Returns whether some are left.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn drop<S: Simd>(&mut self, simd: S, lanes: Mask<S>) -> bool {
+        self.keys.drop(simd, 1, lanes)
+    }
+
     /// Puts the nearest lane that is left on `level` on the level below, and returns whether it is
     /// wanted. It has no branches.
     #[cfg_attr(not(unoptimised), inline(always))]

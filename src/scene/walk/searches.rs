@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 
 use super::interleaved::Batch;
 use super::ordered::Search;
-use crate::kernel::{Blocks, Measure, Nearest};
+use crate::kernel::{Blocks, Measure, Nearest, spheres_in};
 use crate::output::Hit;
 use crate::query::{Collector, Options};
 use crate::scene::tree::{Slot, Tree};
@@ -158,6 +158,16 @@ pub(in crate::scene) struct FirstHits<'a, I> {
 
 impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S> for FirstHits<'a, I> {
     type Search = Least<'a, Motion, 1>;
+
+    const DROPS_SPHERES: bool = true;
+
+    /// Half the rays that enter a sphere's bounds miss the sphere.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn clear_misses(simd: S, tree: &Tree, search: &Self::Search, leaf: u32) -> Mask<S> {
+        let spheres = spheres_in(&tree.node(leaf).bounds.as_slice().fields(simd, 0));
+        !search.measure.spheres(simd, &spheres, search.limit)
+            & Mask::from_bits(simd, tree.extras.marks(leaf).spheres.into())
+    }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn next(&mut self) -> Option<Self::Search> {
