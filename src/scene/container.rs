@@ -4,6 +4,7 @@ use core::ops::{ControlFlow, Range};
 
 use super::Scene;
 use super::tree::Tree;
+use super::walk::blockers::Blockers;
 use super::walk::boxes::Frontier;
 use super::walk::ordered::Trail;
 use super::walk::region::{self, Select, accepted, emit_ids, settle, test_leaf};
@@ -78,8 +79,10 @@ impl Container for Tree {
                 dispatch!(options.level, simd => self.cast_packets(simd, rays, &goal, out));
             let indices = set_bits(!packed)
                 .flat_map(|packet| packet * LANES..((packet + 1) * LANES).min(rays.len()));
-            let mut batch = FirstHits { rays, indices, goal: &goal, out };
-            dispatch!(options.level, simd => interleaved::run(simd, self, &mut batch));
+            dispatch!(options.level, simd => {
+                let blockers = Blockers::new(simd, self);
+                interleaved::run(simd, self, &mut FirstHits { rays, indices, goal: &goal, out, blockers });
+            });
         }
     }
 

@@ -24,7 +24,7 @@ use crate::shape::{Aabb, Shape};
 ///
 /// let mut edit = scene.edit();
 /// edit.remove_each(50..100);
-/// edit.set_all(|id| ball(id, 1.0));
+/// edit.set_all(|id| (id < 10).then(|| ball(id, 1.0)));
 /// edit.commit();
 /// assert_eq!((scene.len(), scene.get(3)), (50, Some(ball(3, 1.0).into())));
 /// ```
@@ -75,21 +75,36 @@ impl<'a> Edit<'a> {
         self.set_properties(id, properties);
     }
 
-    /// Gives every object the shape that `shape_of` returns for its id, and keeps its properties.
+    /// Asks `shape_of` about every object's id, and gives the object the shape that it returns.
+    /// `None` leaves it as it is. Properties are kept.
     ///
-    /// When nearly everything moves this is several times as fast as [`set`](Self::set), because it
-    /// goes through the objects in the tree's own order.
-    pub fn set_all<S: Into<Shape>>(&mut self, mut shape_of: impl FnMut(u32) -> S) {
+    /// When most objects move this is several times as fast as [`set`](Self::set), because it goes
+    /// through them in the tree's own order. If `shape_of` panics, every object has its old shape or
+    /// its new one.
+    pub fn set_all<S: Into<Shape>>(&mut self, mut shape_of: impl FnMut(u32) -> Option<S>) {
         let Scene { tree, changes, .. } = self.scene;
-        tree.reshape_all(|id| shape_of(id).into(), changes);
+        tree.reshape_all(|id| shape_of(id).map(S::into), changes);
     }
 
-    /// [`set_all`](Self::set_all), shared with the current rayon pool where the scene holds only
-    /// boxes. The scene comes out the same. `shape_of` may be asked twice about an id.
+    /// [`set_all`](Self::set_all) on the current rayon pool, with a [`parallel`](Self::parallel)
+    /// commit. The scene comes out the same. Needs the `parallel` feature.
+    ///
+    /// `shape_of` may be asked twice about an id. In a scene that has held spheres or oriented
+    /// boxes, it runs on the calling thread.
+    ///
+    /// ```
+    /// use cullet::{Aabb, Scene};
+    ///
+    /// let cube = |id: u32, y| Aabb::from_center_half_size([id as f32, y, 0.0], [0.4; 3]);
+    /// let mut scene: Scene = (0..50_000).map(|id| (id, cube(id, 0.0))).collect();
+    /// scene.edit().par_set_all(|id| Some(cube(id, 0.1)));
+    /// assert_eq!(scene.get(7), Some(cube(7, 0.1).into()));
+    /// ```
     #[cfg(feature = "parallel")]
-    pub fn par_set_all<S: Into<Shape>>(&mut self, shape_of: impl Fn(u32) -> S + Sync) {
+    pub fn par_set_all<S: Into<Shape>>(&mut self, shape_of: impl Fn(u32) -> Option<S> + Sync) {
+        self.parallel = true;
         let Scene { tree, changes, .. } = self.scene;
-        tree.reshape_all_shared(|id| shape_of(id).into(), changes);
+        tree.reshape_all_shared(|id| shape_of(id).map(S::into), changes);
     }
 
     /// Replaces the properties of the object under `id`. Returns whether there is one.

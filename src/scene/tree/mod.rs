@@ -23,7 +23,7 @@ mod validate;
 pub(crate) use extras::Extras;
 pub(crate) use morton::QuickTree;
 pub(crate) use objects::Object;
-pub(crate) use partition::Item;
+pub(crate) use partition::{Item, size};
 
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;

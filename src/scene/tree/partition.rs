@@ -89,7 +89,7 @@ where
 }
 
 #[inline(always)]
-pub(super) fn size(aabb: &Aabb) -> f32 {
+pub(crate) fn size(aabb: &Aabb) -> f32 {
     size_of_sides(within_horizon(aabb).size())
 }
 

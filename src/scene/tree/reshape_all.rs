@@ -1,7 +1,7 @@
 //! Giving every object a new shape, a leaf at a time.
 
 use super::{Node, Place, Slot, Tree};
-use crate::kernel::{Bounds, EMPTY_BOUNDS, differing, set_lane_aabb, valid};
+use crate::kernel::{Bounds, EMPTY_BOUNDS, differing, lane_aabb, set_lane_aabb, valid};
 use crate::scene::changes::Changes;
 use crate::shape::{Aabb, Kind, Shape};
 use crate::simd::{LANES, SimdLevel, dispatch, set_bits};
@@ -12,18 +12,28 @@ struct Fresh {
     /// Set in the lanes of `not_boxes`.
     shapes: [Shape; LANES],
     not_boxes: u32,
+    /// The lanes that keep their shapes.
+    kept: u32,
 }
 
 impl Fresh {
-    const EMPTY: Self =
-        Self { bounds: EMPTY_BOUNDS, shapes: [Shape::Aabb(Aabb::EMPTY); LANES], not_boxes: 0 };
+    const EMPTY: Self = Self {
+        bounds: EMPTY_BOUNDS,
+        shapes: [Shape::Aabb(Aabb::EMPTY); LANES],
+        not_boxes: 0,
+        kept: 0,
+    };
 
     /// This loop does little else, so that the caller's cache misses overlap.
     #[inline(always)]
-    fn gather(&mut self, ids: &[u32], mut shape_of: impl FnMut(u32) -> Shape) {
-        (self.bounds, self.not_boxes) = (EMPTY_BOUNDS, 0);
-        for (lane, &id) in ids.iter().enumerate().take(LANES) {
-            let shape = shape_of(id);
+    fn gather(&mut self, leaf: &Node, len: usize, mut shape_of: impl FnMut(u32) -> Option<Shape>) {
+        (self.bounds, self.not_boxes, self.kept) = (EMPTY_BOUNDS, 0, 0);
+        for (lane, &id) in leaf.items.iter().enumerate().take(len) {
+            let Some(shape) = shape_of(id) else {
+                set_lane_aabb(&mut self.bounds, lane, &lane_aabb(&leaf.bounds, lane));
+                self.kept |= 1 << lane;
+                continue;
+            };
             set_lane_aabb(&mut self.bounds, lane, &shape.leaf_box());
             if !matches!(shape, Shape::Aabb(_)) {
                 (self.shapes[lane], self.not_boxes) = (shape, self.not_boxes | 1 << lane);
@@ -48,17 +58,11 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    #[inline(always)]
-    fn leaf(&mut self, leaf: u32, fresh: &mut Fresh, shape_of: impl FnMut(u32) -> Shape) {
-        self.tree.prefetch(leaf + 2);
-        fresh.gather(&self.tree.node(leaf).items[..self.tree.len(leaf)], shape_of);
-        self.apply(leaf, fresh);
-    }
-
     fn apply(&mut self, leaf: u32, fresh: &Fresh) {
         let tree = &mut *self.tree;
         let (marks, lanes, mut changed) = (tree.extras.marks(leaf), tree.lanes(leaf), 0);
-        for lane in set_bits(fresh.not_boxes | u32::from(marks.spheres | marks.obbs) & lanes) {
+        let were_not_boxes = u32::from(marks.spheres | marks.obbs) & lanes & !fresh.kept;
+        for lane in set_bits(fresh.not_boxes | were_not_boxes) {
             let is_box = fresh.not_boxes >> lane & 1 == 0;
             let shape = if is_box { &Shape::Aabb(Aabb::EMPTY) } else { &fresh.shapes[lane] };
             changed |= u32::from(tree.extras.set_shape(Slot::new(leaf, lane), shape)) << lane;
@@ -94,15 +98,26 @@ impl Drop for Pass<'_> {
 }
 
 impl Tree {
-    /// [`reshape`](Self::reshape)s every object once, and records those that changed.
+    /// [`reshape`](Self::reshape)s every object that is given a shape, and records those that changed.
     #[inline]
-    pub fn reshape_all(&mut self, mut shape_of: impl FnMut(u32) -> Shape, changes: &mut Changes) {
-        let (mut pass, mut fresh) = (Pass { tree: self, changes, misplaced: false }, Fresh::EMPTY);
+    pub fn reshape_all(
+        &mut self,
+        mut shape_of: impl FnMut(u32) -> Option<Shape>,
+        changes: &mut Changes,
+    ) {
+        let mut pass = Pass { tree: self, changes, misplaced: false };
+        // A leaf is applied once the next has been gathered. At once, it would wait for its stores.
+        let [mut fresh, mut before] = [&mut { Fresh::EMPTY }, &mut { Fresh::EMPTY }];
+        let mut waiting = None;
         for leaf in 0..pass.tree.nodes.len() as u32 {
             if pass.tree.height(leaf) == 0 {
-                pass.leaf(leaf, &mut fresh, &mut shape_of);
+                pass.tree.prefetch(leaf + 2);
+                fresh.gather(pass.tree.node(leaf), pass.tree.len(leaf), &mut shape_of);
+                waiting.replace(leaf).inspect(|&leaf| pass.apply(leaf, before));
+                (fresh, before) = (before, fresh);
             }
         }
+        waiting.inspect(|&leaf| pass.apply(leaf, before));
     }
 
     /// [`reshape_all`](Self::reshape_all), with the same result. Threads take the leaves that hold
@@ -110,7 +125,7 @@ impl Tree {
     #[cfg(feature = "parallel")]
     pub fn reshape_all_shared(
         &mut self,
-        shape_of: impl Fn(u32) -> Shape + Sync,
+        shape_of: impl Fn(u32) -> Option<Shape> + Sync,
         changes: &mut Changes,
     ) {
         use crate::query::threads::{for_each_part, part_count};
@@ -129,7 +144,7 @@ impl Tree {
             let mut fresh = Fresh::EMPTY;
             for ((node, link), reshaped) in nodes.iter_mut().zip(links).zip(reshaped) {
                 if link.height == 0 && link.place != Place::Invalid {
-                    fresh.gather(&node.items[..link.lanes.trailing_ones() as usize], &shape_of);
+                    fresh.gather(node, link.lanes.trailing_ones() as usize, &shape_of);
                     let (moved, valid) = fresh.compare(node);
                     if fresh.not_boxes == 0 && valid == link.lanes.into() {
                         (node.bounds, *reshaped) = (fresh.bounds, Some(moved as u16));
@@ -140,7 +155,10 @@ impl Tree {
         for leaf in 0..pass.tree.nodes.len() as u32 {
             match pass.tree.reshaped[leaf as usize].take() {
                 Some(moved) => pass.note(leaf, moved.into(), 0),
-                None if pass.tree.height(leaf) == 0 => pass.leaf(leaf, &mut fresh, &shape_of),
+                None if pass.tree.height(leaf) == 0 => {
+                    fresh.gather(pass.tree.node(leaf), pass.tree.len(leaf), &shape_of);
+                    pass.apply(leaf, &fresh);
+                }
                 None => {}
             }
         }

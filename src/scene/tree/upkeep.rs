@@ -10,6 +10,8 @@
 
 use alloc::vec::Vec;
 
+use glam::Vec3A;
+
 use super::partition::within_horizon;
 use super::renew::MOST_POOLED;
 use super::{LEVELS, Place, Slot, Tree};
@@ -87,7 +89,7 @@ impl Tree {
 
     /// The box around a node's entries.
     #[inline(always)]
-    pub(super) fn enclose<S: Simd>(&self, simd: S, node: u32) -> Aabb {
+    pub fn enclose<S: Simd>(&self, simd: S, node: u32) -> Aabb {
         self.node(node).enclose(simd)
     }
 
@@ -159,7 +161,7 @@ impl Tree {
         let Some(slot) = self.parent(node) else { return };
         let old = self.aabb(slot);
         if evict && self.height(node) == 0 {
-            let strays = self.strays(simd, node, &old);
+            let strays = self.strays(simd, node, &old, &aabb);
             if strays != 0 {
                 self.evict(node, strays);
                 aabb = self.enclose(simd, node);
@@ -175,14 +177,18 @@ impl Tree {
         }
     }
 
-    /// The objects that are too far from the home of `leaf`, whose box was `old`, as bits.
+    /// The objects that are too far from the home of `leaf`, whose box was `old` and is `new`, as
+    /// bits.
     #[inline(always)]
-    fn strays<S: Simd>(&self, simd: S, leaf: u32, old: &Aabb) -> u32 {
+    fn strays<S: Simd>(&self, simd: S, leaf: u32, old: &Aabb, new: &Aabb) -> u32 {
         let [x, y, z] = within_horizon(old).size();
         let (leash, home) = ((x + y + z) * (LEASH / 3.0), &self.homes[leaf as usize]);
-        let range = Aabb { min: home.min.map(|v| v - leash), max: home.max.map(|v| v + leash) };
+        let (low, high) = (Vec3A::from(home.min) - leash, Vec3A::from(home.max) + leash);
+        if (low.cmple(new.min.into()) & high.cmpge(new.max.into())).all() {
+            return 0;
+        }
         let boxes = self.node(leaf).bounds.as_slice().fields(simd, 0);
-        self.lanes(leaf) & !kernel::inside(&boxes, &range).bits()
+        self.lanes(leaf) & !kernel::inside(&boxes, &Aabb::new(low, high)).bits()
     }
 
     fn evict(&mut self, leaf: u32, lanes: u32) {

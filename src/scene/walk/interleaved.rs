@@ -5,11 +5,14 @@
 //! Every loop then does one thing to independent data, and the processor overlaps the waits.
 
 use super::ordered::{Search, Trail};
-use crate::scene::tree::Tree;
+use crate::scene::tree::{Slot, Tree};
 use crate::simd::{Ints, LANES, Mask, Simd, set_bits};
 
 /// Searches in flight: enough to make the loops long, and few enough for the first-level cache.
 const WIDTH: usize = 2 * LANES;
+
+/// The searches whose blockers are noted, as bits.
+const SAMPLED: u32 = 0b1111;
 
 /// Where searches come from and where their results go.
 pub(in crate::scene) trait Batch<S: Simd> {
@@ -18,7 +21,7 @@ pub(in crate::scene) trait Batch<S: Simd> {
     /// Whether [`clear_misses`](Self::clear_misses) is worth asking.
     const DROPS_SPHERES: bool = false;
 
-    fn next(&mut self) -> Option<Self::Search>;
+    fn next(&mut self, simd: S) -> Option<Self::Search>;
 
     /// The spheres of `leaf` that their bounds alone show to be missed.
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -30,6 +33,9 @@ pub(in crate::scene) trait Batch<S: Simd> {
     fn any_box_will_do(&self, _: &Tree) -> bool {
         false
     }
+
+    /// Is shown some of the objects that end a search for that reason.
+    fn note_blocker(&mut self, _: &Tree, _: Slot) {}
 
     /// `cut_short` says that the search ended for that reason.
     fn finish(&mut self, search: &Self::Search, cut_short: bool);
@@ -53,12 +59,12 @@ where
     B::Search: Copy,
 {
     let Some(root) = tree.root() else {
-        while let Some(search) = batch.next() {
+        while let Some(search) = batch.next(simd) {
             batch.finish(&search, false);
         }
         return;
     };
-    let Some(first) = batch.next() else { return };
+    let Some(first) = batch.next(simd) else { return };
     let mut trails = [Trail::NEW; WIDTH];
     let top = trails.iter_mut().fold(0, |_, trail| trail.start(root));
     let mut searches = [first; WIDTH];
@@ -66,7 +72,7 @@ where
     // Sets of searches, as bits: those in flight, and those that have just entered a node.
     let mut running = 1u32;
     for (index, slot) in searches.iter_mut().enumerate().skip(1) {
-        let Some(search) = batch.next() else { break };
+        let Some(search) = batch.next(simd) else { break };
         (*slot, running) = (search, running | 1 << index);
     }
     let mut entered = running;
@@ -99,10 +105,14 @@ where
             over |= u32::from(trails[index].visit(simd, tree, &mut searches[index])) << index;
             levels[index] = 1;
         }
+        for index in each(cut_short & SAMPLED) {
+            trails[index].pick(simd, tree, &searches[index], 1);
+            batch.note_blocker(tree, trails[index].picked(0));
+        }
         for index in each((over | cut_short) & running) {
             batch.finish(&searches[index], cut_short >> index & 1 == 1);
             levels[index] = top;
-            match batch.next() {
+            match batch.next(simd) {
                 Some(search) => (searches[index], entered) = (search, entered | 1 << index),
                 None => running &= !(1 << index),
             }

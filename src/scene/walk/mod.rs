@@ -10,6 +10,7 @@ mod leaves;
 pub(crate) mod boxes;
 pub(crate) mod region;
 
+pub(super) mod blockers;
 pub(super) mod interleaved;
 pub(super) mod ordered;
 pub(super) mod packet;

@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 
+use super::blockers::Blockers;
 use super::interleaved::Batch;
 use super::ordered::Search;
 use crate::kernel::{Blocks, Measure, Nearest, spheres_in};
@@ -154,6 +155,8 @@ pub(in crate::scene) struct FirstHits<'a, I> {
     pub indices: I,
     pub goal: &'a Goal<'a>,
     pub out: &'a mut [Option<Hit>],
+    /// Stays empty unless any box will do.
+    pub blockers: Blockers,
 }
 
 impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S> for FirstHits<'a, I> {
@@ -170,10 +173,13 @@ impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S> for FirstHits<'a, I> {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn next(&mut self) -> Option<Self::Search> {
+    fn next(&mut self, simd: S) -> Option<Self::Search> {
         loop {
             let index = self.indices.next()?;
             match Motion::of_ray(&self.rays[index]) {
+                Some(motion) if self.blockers.stop(simd, &motion) => {
+                    self.out[index] = Some(Hit::zeroed())
+                }
                 Some(motion) => {
                     return Some(Least::new(motion, motion.path.t_max, index, self.goal));
                 }
@@ -193,6 +199,11 @@ impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S> for FirstHits<'a, I> {
         let plain =
             self.goal.any && self.goal.options.predicate.is_none() && !tree.extras.has_shapes();
         plain && !self.rays.iter().any(may_run_beside)
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn note_blocker(&mut self, tree: &Tree, object: Slot) {
+        self.blockers.offer(tree, object);
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -219,7 +230,7 @@ impl<'a, S: Simd, I: Iterator<Item = (usize, Nearest)>> Batch<S> for Neighbours<
     type Search = Least<'a, Nearest, MOST_NEIGHBOURS>;
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn next(&mut self) -> Option<Self::Search> {
+    fn next(&mut self, _: S) -> Option<Self::Search> {
         let (index, point) = self.points.next()?;
         Some(Least::new(point, self.within, index, self.goal))
     }

@@ -27,7 +27,7 @@ pub fn run(bench: &Bench) {
 /// Sets the `moved` boxes and commits.
 pub fn take_in(mut edit: Edit, boxes: &[Aabb], moved: &[u32]) {
     if moved.len() == boxes.len() {
-        edit.set_all(|id| to_aabb(&boxes[id as usize]));
+        edit.set_all(|id| Some(to_aabb(&boxes[id as usize])));
     } else {
         edit.extend(moved.iter().map(|&id| (id, to_aabb(&boxes[id as usize]))));
     }

@@ -79,7 +79,7 @@ fn refit(bench: &Bench, mut scene: Scene) {
         shift = -shift;
         scene.edit().set_all(|id| {
             let aabb = &bench.scene.boxes[id as usize];
-            Aabb::new(aabb.min + shift, aabb.max + shift)
+            Some(Aabb::new(aabb.min + shift, aabb.max + shift))
         });
     });
 }

@@ -40,7 +40,7 @@ pub fn run(bench: &Bench) {
         bench.frames(&name("scene"), start, |(scene, broadphase), boxes, moved| {
             match (parallel, moved.len() == boxes.len()) {
                 (true, true) => {
-                    scene.edit().parallel().par_set_all(|id| to_aabb(&boxes[id as usize]))
+                    scene.edit().par_set_all(|id| Some(to_aabb(&boxes[id as usize])))
                 }
                 (true, false) => take_in(scene.edit().parallel(), boxes, moved),
                 (false, _) => take_in(scene.edit(), boxes, moved),

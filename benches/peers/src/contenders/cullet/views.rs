@@ -37,7 +37,7 @@ impl Engine {
             to_obb(&Placed { half_extents, transform })
         };
         if moved.len() == transforms.len() {
-            self.scene.edit().set_all(obb);
+            self.scene.edit().set_all(|id| Some(obb(id)));
         } else {
             self.scene.edit().extend(moved.iter().map(|&id| (id, obb(id))));
         }
