@@ -15,6 +15,10 @@
 
 #[path = "../../tests/common/allocations.rs"]
 mod allocations;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/common/rng.rs"]
+mod rng;
+
 mod cases;
 mod fill;
 mod mode;

@@ -11,6 +11,8 @@ use cullet::{Aabb, DepthRange, Frustum, Obb, Ray, Sphere, Sweep};
 use glam::camera::rh::{proj::directx::perspective, view::look_to_mat4};
 use glam::{Vec3, Vec4};
 
+use crate::rng::Rng;
+
 /// The number of probes of each kind, and so of queries in a batch.
 pub const BATCH: usize = 32;
 
@@ -69,9 +71,9 @@ impl World {
     /// The queries.
     pub fn probes(&self) -> &Probes {
         self.probes.get_or_init(|| {
-            let (mut random, side) = (Random(2), self.side() as f32);
-            let points = from_fn(|_| random.vector(0.0, side));
-            let ways: [Vec3; BATCH] = from_fn(|_| random.vector(-1.0, 1.0).normalize());
+            let (mut rng, side) = (Rng::new(2), self.side() as f32);
+            let points = from_fn(|_| rng.vector().abs() * side);
+            let ways: [Vec3; BATCH] = from_fn(|_| rng.vector().normalize());
             let ball = |i: usize, radius| Sphere::new(points[i], radius);
             let cube = |i: usize, half| Aabb::from_center_half_size(points[i], [half; 3]);
             let frustum = |way: Vec3| {
@@ -106,39 +108,19 @@ impl World {
 
     fn bodies(&self) -> &[Body] {
         self.bodies.get_or_init(|| {
-            let (mut random, side) = (Random(1), self.side());
+            let (mut rng, side) = (Rng::new(1), self.side());
             let body = |cell: usize| {
                 let corner = [cell % side, cell / side % side, cell / (side * side)];
                 Body {
                     cell,
-                    center: Vec3::from(corner.map(|k| k as f32)) + random.vector(0.0, 1.0),
-                    half_size: random.vector(0.05, 0.45),
-                    rotation: random.vector(-1.0, 1.0).extend(random.between(0.1, 1.0)),
+                    center: Vec3::from(corner.map(|k| k as f32)) + rng.vector().abs(),
+                    half_size: 0.25 + 0.2 * rng.vector(),
+                    rotation: rng.vector().extend(rng.range(0.1, 1.0)),
                 }
             };
             let mut bodies: Vec<_> = (0..self.len).map(body).collect();
-            for last in 1..bodies.len() {
-                bodies.swap(last, random.next() as usize % (last + 1));
-            }
+            rng.shuffle(&mut bodies);
             bodies
         })
-    }
-}
-
-/// A 64-bit linear congruential generator, with the constants of Knuth's MMIX.
-struct Random(u64);
-
-impl Random {
-    fn next(&mut self) -> u32 {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 32) as u32
-    }
-
-    fn between(&mut self, low: f32, high: f32) -> f32 {
-        low + (high - low) * (self.next() as f32 / u32::MAX as f32)
-    }
-
-    fn vector(&mut self, low: f32, high: f32) -> Vec3 {
-        from_fn(|_| self.between(low, high)).into()
     }
 }
