@@ -9,10 +9,11 @@ mod common;
 
 use std::panic::catch_unwind;
 
-use common::{EVERYWHERE, Expected, Order, Probe, Stored, Table, World, numbered, store};
+use common::{EVERYWHERE, Expected, Order, Probe, Stored, Table, World, check, numbered, store};
 use cullet::{Aabb, Aabbs, DepthRange, Frustum, Hits, Ids, Obb, Pairs, Queries, Query, Ray};
 use cullet::{Broadphase, PairFinder, PairOptions, Scene, Shape, SimdLevel, Sphere, Sweep};
 use cullet::{View, Visibility};
+use glam::{Mat4, Vec3};
 use serde_json::Value;
 
 /// Every lane of a word of four blocks, and a tail.
@@ -133,6 +134,36 @@ fn everywhere(shapes: &[Shape], probes: &[Probe], judge: impl Fn(Query, u32)) {
     }
 }
 
+fn shifted(mut shape: Shape, shift: Vec3) -> Shape {
+    let carry = |point: &mut [f32]| (Vec3::from_slice(point) + shift).write_to_slice(point);
+    match &mut shape {
+        Shape::Sphere(sphere) => carry(&mut sphere.center),
+        Shape::Aabb(Aabb { min, max }) => [min, max].into_iter().for_each(|corner| carry(corner)),
+        Shape::Obb(obb) => carry(&mut obb.transform[9..]),
+        _ => unreachable!("a new kind of shape"),
+    }
+    shape
+}
+
+/// Holds a scene of `shape` and a thousand others to the reference, where the case is and far from
+/// there. `probes` gets the shift.
+fn in_a_tall_tree(shape: Shape, probes: impl Fn(Vec3) -> Vec<Probe>) {
+    for shift in [Vec3::ZERO, Vec3::splat(1e5)] {
+        let mut world = World { center: shift, ..World::new(3) };
+        let others = (0..1000).map(|_| world.any_shape());
+        let objects: Vec<_> =
+            (0..).zip([shifted(shape, shift)].into_iter().chain(others)).collect();
+        let scene: Scene = objects.iter().copied().collect();
+        assert_eq!(scene.len(), objects.len());
+        check(scene.query(), &objects, &probes(shift), Order::Unspecified);
+    }
+}
+
+/// [`in_a_tall_tree`], with `shape` as the query.
+fn overlap_in_a_tall_tree(object: Shape, shape: Shape) {
+    in_a_tall_tree(object, |shift| vec![Probe::Overlap(shifted(shape, shift))]);
+}
+
 /// A scene of `shapes`, under the ids from zero, among others of every kind.
 fn crowd(shapes: &[Shape]) -> Scene {
     let mut world = World::new(1);
@@ -187,7 +218,14 @@ fn cull(case: &Value, shape: Shape) {
         Some("neg_one_to_one") => DepthRange::NegOneToOne,
         other => panic!("unknown depth {other:?}"),
     };
-    let frustum = Frustum::from_view_projection(&floats(&case["view_proj"]), depth).unwrap();
+    let matrix = floats(&case["view_proj"]);
+    let frustum = Frustum::from_view_projection(&matrix, depth).unwrap();
+    in_a_tall_tree(shape, |shift| {
+        let matrix = Mat4::from_cols_array(&matrix) * Mat4::from_translation(-shift);
+        // The shift can round a narrow frustum away.
+        let moved = Frustum::from_view_projection(matrix.as_ref(), depth);
+        vec![Probe::Cull(moved.unwrap_or_else(|_| frustum.clone()).into())]
+    });
     let turned = (case["op"] == "cull_aabb").then(|| Obb::from(Aabb::of(shape)).into());
     // As an oriented box it has more slack, which only a miss could show.
     for shape in [Some(shape), turned.filter(|_| case["expect"] == true)].into_iter().flatten() {
@@ -215,6 +253,10 @@ fn ray(case: &Value, shape: Shape) {
         assert!(right, "{t:?} in {case}");
     };
     judge(ray.hit(shape));
+    // Enough rays for a packet.
+    in_a_tall_tree(shape, |shift| {
+        vec![Probe::Ray(Ray { origin: (Vec3::from(ray.origin) + shift).into(), ..ray }); 17]
+    });
     everywhere(&[shape], &[Probe::Ray(ray)], |query, id| {
         judge(query.filter(&|other| other == id).cast(&ray).map(|hit| hit.t));
     });
@@ -223,6 +265,7 @@ fn ray(case: &Value, shape: Shape) {
 fn overlap(case: &Value, a: Shape, b: Shape) {
     for (object, shape) in [(a, b), (b, a)] {
         assert_found(case, shape.overlaps(object));
+        overlap_in_a_tall_tree(object, shape);
         as_a_pair(object, shape, |found| assert_found(case, found));
         if let Shape::Sphere(sphere) = shape {
             in_a_view(object, View::sphere(sphere), |found| assert_found(case, found));
@@ -264,6 +307,7 @@ fn transform_aabb(case: &Value) {
         }
     };
     judge(Aabb::transformed(&local, &affine));
+    overlap_in_a_tall_tree(local.into(), local.into());
     let (mut shapes, mut bounds) = (World::new(1).objects(Obb::FORM, PLACES, &[]), Aabbs::new());
     for place in 0..PLACES {
         let other = std::mem::replace(&mut shapes[place], Obb::from_local(local, &affine).into());
@@ -280,6 +324,7 @@ fn transform_aabb(case: &Value) {
 
 fn transform_sphere(case: &Value) {
     let local: Sphere = bytemuck::cast(floats::<4>(&case["shape"]));
+    overlap_in_a_tall_tree(local.into(), local.into());
     let world = local.transformed(&floats(&case["affine"])).unwrap();
     for point in must_contain(case) {
         let squares = (0..3).map(|k| (f64::from(point[k]) - f64::from(world.center[k])).powi(2));
@@ -296,6 +341,7 @@ fn invalid(shape: Shape) {
     for other in [ball.into(), EVERYWHERE.into(), shape] {
         as_a_pair(shape, other, |found| assert!(!found, "{shape:?} has a pair"));
     }
+    overlap_in_a_tall_tree(shape, shape);
     let mut probes = World::new(2).probes(1);
     probes.extend([
         Probe::Cull(all.into()),

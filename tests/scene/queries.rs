@@ -4,7 +4,6 @@ use cullet::{Aabb, DepthRange, Frustum, Hit, Hits, Ids, Plane, Queries, Ray, Sce
 use cullet::{Sphere, Sweep};
 use glam::Vec3;
 use glam::camera::rh::proj::directx::perspective;
-use serde_json::Value;
 
 use crate::common::{Form, Probe, World, edge, numbered, placed, position};
 use crate::cube;
@@ -46,50 +45,6 @@ fn a_tie_between_leaves_goes_to_the_lowest_id() {
         assert_eq!(first(&scene, Ray::new([-5.0, 0.0, 0.0], Vec3::X)), Some((id, 5.0)));
         assert_eq!(first(&scene, Ray::new([0.0; 3], Vec3::NEG_ONE)), Some((id, 0.0)));
         scene.edit().remove(id);
-    }
-}
-
-/// The sphere or the box of a case, and its ray or the other shape, all moved by `shift`.
-fn read_case(case: &Value, shift: f32) -> Option<(Shape, Probe)> {
-    let number = |v: &Value| Some(v.as_f64().or_else(|| v.as_str()?.parse().ok())? as f32);
-    let floats = |v: &Value| v.as_array()?.iter().map(number).collect::<Option<Vec<_>>>();
-    let point = |floats: &[f32]| Vec3::from_slice(floats) + shift;
-    let shape = |key: &&str| match *floats(&case[key])? {
-        ref v @ [_, _, _, radius] => Some(Shape::from(Sphere::new(point(v), radius))),
-        ref v => Some(Aabb::new(point(v), point(&v[3..])).into()),
-    };
-    let mut shapes = ["shape", "sphere", "aabb", "a", "b"].iter().filter_map(shape);
-    let object = shapes.next()?;
-    let probe = if let Some(ray) = case.get("ray") {
-        let way = Vec3::from_slice(&floats(&ray["dir"])?);
-        let path = Ray::new(point(&floats(&ray["origin"])?), way);
-        Probe::Ray(path.with_t_max(number(&ray["t_max"])?))
-    } else if let Some(matrix) = floats(&case["view_proj"]) {
-        let from_zero = case["depth"] == "zero_to_one";
-        let depth = if from_zero { DepthRange::ZeroToOne } else { DepthRange::NegOneToOne };
-        let moved = glam::Mat4::from_translation(Vec3::splat(-shift));
-        let matrix = glam::Mat4::from_cols_slice(&matrix) * moved;
-        Probe::Cull(Frustum::from_view_projection(matrix.as_ref(), depth).ok()?.into())
-    } else {
-        Probe::Overlap(shapes.next().unwrap_or(object))
-    };
-    Some((object, probe))
-}
-
-#[test]
-fn the_tree_drops_no_edge_case_among_other_objects() {
-    let cases: Vec<Value> = serde_json::from_str(include_str!("../cases.json")).unwrap();
-    for shift in [0.0, 1e5] {
-        let mut world = World { center: Vec3::splat(shift), ..World::new(3) };
-        let others: Vec<_> = (0..1000).map(|_| world.any_shape()).collect();
-        let cases: Vec<_> = cases.iter().filter_map(|case| read_case(case, shift)).collect();
-        assert!(cases.len() > 80);
-        for (shape, probe) in cases {
-            let objects = numbered(&[&[shape], &others[..]].concat());
-            // Enough rays for a packet.
-            let copies = if matches!(probe, Probe::Ray(_)) { 17 } else { 1 };
-            check_scene(&objects.iter().copied().collect(), &objects, &vec![probe; copies]);
-        }
     }
 }
 
