@@ -1,67 +1,12 @@
 //! A broadphase over many frames, against the naive double loop.
 
-use cullet::{Aabb, Error, PairFinder, PairOptions, Properties, Scene, Sphere, reference};
+use cullet::{Aabb, Error, PairFinder, PairOptions, Properties, Scene, Sphere};
 
 use crate::common::{Form, World};
+use crate::model::{Mix, sparse};
 use crate::replay::{Pair, Replay, assert_pairs};
-use crate::stage::{Cast, Stage};
-
-/// Options in a form that the double loop can follow.
-#[derive(Clone, Default)]
-struct Rules {
-    distance: f32,
-    /// Two masks, and whether they then meet. Later entries win.
-    meetings: Vec<(u64, u64, bool)>,
-    /// Chooses the pairs that the predicate refuses, if there is one.
-    salt: Option<u32>,
-}
-
-impl Rules {
-    fn random(world: &mut World) -> Self {
-        let (rng, masks) = (&mut world.rng, [1, 2, 4, 6, 1 << 40, 1 << 63, !1, u64::MAX]);
-        let meeting = |_| (rng.pick(&masks), rng.pick(&masks), rng.one_in(3));
-        let mut meetings: Vec<_> = (0..4).map(meeting).collect();
-        meetings.truncate(rng.pick(&[0, 1, 2, 4]));
-        let distance = world.scale * rng.pick(&[0.0, 0.0, 1e-7, 0.02, 0.25]);
-        Self { distance, meetings, salt: rng.one_in(2).then(|| rng.below(100) as u32) }
-    }
-
-    /// It is not symmetric, so it shows in which order it gets the ids.
-    fn accepts(&self, a: u32, b: u32) -> bool {
-        self.salt.is_none_or(|salt| !(a % 7 + 2 * (b % 11) + salt).is_multiple_of(5))
-    }
-
-    fn with_options(&self, work: impl FnOnce(&PairOptions)) {
-        let mut options = PairOptions::new().within(self.distance);
-        for &(a, b, meet) in &self.meetings {
-            options = if meet { options.unite(a, b) } else { options.separate(a, b) };
-        }
-        let predicate = |a, b| self.accepts(a, b);
-        work(&if self.salt.is_some() { options.filter(&predicate) } else { options });
-    }
-
-    fn layers_meet(&self, a: u64, b: u64) -> bool {
-        let layers = |mask: u64| (0..64).map(|layer| 1 << layer).filter(move |bit| mask & bit != 0);
-        let meet = |a: u64, b: u64| {
-            let names = |x: u64, y: u64| x & a != 0 && y & b != 0;
-            let last = self.meetings.iter().rfind(|&&(x, y, _)| names(x, y) || names(y, x));
-            last.is_none_or(|meeting| meeting.2)
-        };
-        layers(a).any(|a| layers(b).any(|b| meet(a, b)))
-    }
-
-    fn pairs(&self, stage: &Stage) -> Vec<Pair> {
-        let shapes = stage.objects.iter().map(|(&id, object)| (id, object.0));
-        let mut pairs = reference::pairs(shapes, self.distance);
-        pairs.retain(|&[a, b]| {
-            let [first, second] = [a, b].map(|id| stage.objects[&id].1);
-            !(first.is_static && second.is_static)
-                && self.accepts(a, b)
-                && self.layers_meet(first.layers, second.layers)
-        });
-        pairs
-    }
-}
+use crate::rules::Rules;
+use crate::stage::Stage;
 
 /// Follows `stage` with one broadphase every frame, and another now and then.
 fn follow(mut stage: Stage, frames: usize, name: &str) {
@@ -69,8 +14,8 @@ fn follow(mut stage: Stage, frames: usize, name: &str) {
     let mut rules = Rules::default();
     for frame in 0..frames {
         stage.play();
-        if stage.world.rng.one_in(8) {
-            let before = std::mem::replace(&mut rules, Rules::random(&mut stage.world));
+        if stage.model.world.rng.one_in(8) {
+            let before = std::mem::replace(&mut rules, Rules::random(&mut stage.model.world));
             // Other changes to the options are noticed without help.
             if before.salt.is_some() && rules.salt.is_some() {
                 eager.broadphase.refresh();
@@ -78,15 +23,15 @@ fn follow(mut stage: Stage, frames: usize, name: &str) {
             }
             rules.with_options(|options| drop(lazy.update(&stage.scene, options)));
         }
-        let (expected, context) = (rules.pairs(&stage), format!("{name}, frame {frame}"));
+        let (expected, context) = (rules.pairs(&stage.model), format!("{name}, frame {frame}"));
         rules.with_options(|options| {
-            match stage.world.rng.one_in(6) {
+            match stage.model.world.rng.one_in(6) {
                 true => eager.update_blindly(&stage.scene, options),
                 false => drop(eager.update(&stage.scene, options)),
             }
             assert_pairs(eager.broadphase.pairs(), &expected, &context);
             assert_pairs(finder.find(&stage.scene, options).unwrap(), &expected, &context);
-            if stage.world.rng.one_in(3) {
+            if stage.model.world.rng.one_in(3) {
                 lazy.update(&stage.scene, options);
                 assert_pairs(lazy.broadphase.pairs(), &expected, &context);
             }
@@ -97,22 +42,26 @@ fn follow(mut stage: Stage, frames: usize, name: &str) {
 #[test]
 fn plain_boxes_follow_the_double_loop() {
     for seed in 0..3 {
-        follow(Stage::new(World::varied(seed), Cast::BOXES, 450), 50, &format!("seed {seed}"));
+        follow(
+            Stage::new(World::varied(seed), Mix::CROWDED_BOXES, 450),
+            50,
+            &format!("seed {seed}"),
+        );
     }
 }
 
 #[test]
 fn layered_and_static_boxes_under_sparse_ids_follow_the_double_loop() {
-    let cast = Cast { dressed: true, nasty: true, id_step: 7_000_003, ..Cast::BOXES };
+    let mix = Mix { forms: &[Form::Aabb], ids: sparse, ..Mix::CROWD };
     for seed in 10..13 {
-        follow(Stage::new(World::varied(seed), cast, 450), 50, &format!("seed {seed}"));
+        follow(Stage::new(World::varied(seed), mix, 450), 50, &format!("seed {seed}"));
     }
 }
 
 #[test]
 fn mixed_invalid_and_infinite_shapes_follow_the_double_loop() {
     for seed in 20..25 {
-        follow(Stage::new(World::varied(seed), Cast::MIXED, 320), 40, &format!("seed {seed}"));
+        follow(Stage::new(World::varied(seed), Mix::CROWD, 320), 40, &format!("seed {seed}"));
     }
 }
 
@@ -121,32 +70,34 @@ fn tiny_scenes_and_extreme_scales_follow_the_double_loop() {
     for seed in 0..40 {
         let count = [0, 1, 2, 7, 15, 16, 17, 60][seed as usize % 8];
         let world = if seed % 3 == 0 { World::new(seed) } else { World::extreme(seed) };
-        follow(Stage::new(world, Cast::MIXED, count), 30, &format!("seed {seed}"));
+        follow(Stage::new(world, Mix::CROWD, count), 30, &format!("seed {seed}"));
     }
 }
 
 #[test]
 fn a_scene_may_gain_shapes_and_properties_while_it_is_followed() {
-    let (mut stage, mut replay) = (Stage::new(World::new(1), Cast::BOXES, 300), Replay::default());
-    let spheres = Cast { forms: &[Form::Sphere], ..Cast::BOXES };
-    for cast in [Cast::BOXES, spheres, Cast { dressed: true, ..spheres }, Cast::BOXES] {
-        stage.cast = cast;
+    let (mut stage, mut replay) =
+        (Stage::new(World::new(1), Mix::CROWDED_BOXES, 300), Replay::default());
+    let spheres = Mix { forms: &[Form::Sphere], ..Mix::CROWDED_BOXES };
+    let dressed = Mix { layers: true, flags: true, ..spheres };
+    for mix in [Mix::CROWDED_BOXES, spheres, dressed, Mix::CROWDED_BOXES] {
+        stage.model.mix = mix;
         for _ in 0..6 {
-            stage.stir(3);
+            stage.stir(5);
             replay.update(&stage.scene, &PairOptions::new());
-            assert_pairs(replay.broadphase.pairs(), &Rules::default().pairs(&stage), "");
+            assert_pairs(replay.broadphase.pairs(), &Rules::default().pairs(&stage.model), "");
         }
     }
 }
 
 #[test]
 fn events_lead_from_one_scene_to_another() {
-    let mut stages = [1, 2].map(|seed| Stage::new(World::new(seed), Cast::MIXED, 200));
+    let mut stages = [1, 2].map(|seed| Stage::new(World::new(seed), Mix::CROWD, 200));
     let (mut replay, options) = (Replay::default(), PairOptions::new());
     for turn in [0, 0, 1, 0, 1, 1, 1, 0] {
         stages.iter_mut().for_each(|stage| stage.stir(4));
         replay.update(&stages[turn].scene, &options);
-        assert_pairs(replay.broadphase.pairs(), &Rules::default().pairs(&stages[turn]), "");
+        assert_pairs(replay.broadphase.pairs(), &Rules::default().pairs(&stages[turn].model), "");
         replay = replay.clone();
     }
     replay.update(&Scene::new(), &options);
@@ -221,11 +172,11 @@ fn a_predicate_is_asked_again_after_a_refresh() {
 
 #[test]
 fn a_failed_update_keeps_the_pairs_and_the_next_reports_all_that_changed() {
-    let (mut stage, mut replay) = (Stage::new(World::new(5), Cast::MIXED, 300), Replay::default());
+    let (mut stage, mut replay) = (Stage::new(World::new(5), Mix::CROWD, 300), Replay::default());
     for frame in 0..30 {
         stage.play();
         let (before, expected) =
-            (replay.broadphase.pairs().to_vec(), Rules::default().pairs(&stage));
+            (replay.broadphase.pairs().to_vec(), Rules::default().pairs(&stage.model));
         let exact = PairOptions::new().limit(expected.len());
         if frame % 3 != 0 {
             let bad =

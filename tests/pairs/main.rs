@@ -2,6 +2,10 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../scene/model.rs"]
+mod model;
+#[path = "../scene/stage.rs"]
+mod stage;
 
 mod cap;
 mod finder;
@@ -10,7 +14,7 @@ mod layouts;
 mod memory;
 mod order;
 mod replay;
-mod stage;
+mod rules;
 mod within;
 
 #[global_allocator]

@@ -6,7 +6,8 @@ use cullet::{Aabb, Aabbs, Broadphase, Error, PairFinder, PairOptions, Scene, Sph
 
 use crate::cap::capped;
 use crate::common::{World, usage};
-use crate::stage::{Cast, Stage};
+use crate::model::{Change, Mix, sparse};
+use crate::stage::Stage;
 
 const MIB: usize = 1 << 20;
 
@@ -15,7 +16,7 @@ fn a_warm_finder_allocates_nothing() {
     let mut world = World::new(1);
     let boxes: Aabbs = (0..1500).map(|_| world.aabb()).collect();
     let balls: Spheres = (0..700).map(|_| world.sphere()).collect();
-    let scene = Stage::new(world, Cast::MIXED, 500).scene;
+    let scene = Stage::new(world, Mix::CROWD, 500).scene;
     let (mut finder, options) = (PairFinder::new(), PairOptions::new());
     let mut search = || {
         finder.find(&boxes, &options).unwrap();
@@ -30,15 +31,14 @@ fn a_warm_finder_allocates_nothing() {
 
 #[test]
 fn a_warm_broadphase_allocates_nothing() {
-    for id_step in [1, 2_000_003] {
-        let mut stage = Stage::new(World::new(2), Cast { id_step, ..Cast::MIXED }, 1000);
+    for ids in [|index| index, sparse] {
+        let mut stage = Stage::new(World::new(2), Mix { ids, ..Mix::CROWD }, 1000);
         let (start, mut broadphase) = (stage.clone(), Broadphase::new());
         // The same frames each round, so that counts stay within their earlier peaks.
         let mut round = || {
-            let mut edits: Vec<_> = stage.objects.keys().map(|&id| (id, None)).collect();
-            edits.extend(start.objects.iter().map(|(&id, &object)| (id, Some(object))));
-            stage.commit(&edits);
-            stage.world = start.world.clone();
+            let removal = Change::RemoveEach(stage.model.objects.keys().copied().collect());
+            stage.commit([removal].into_iter().chain(start.model.snapshot()));
+            stage.model = start.model.clone();
             let frame = |movers| {
                 stage.stir(movers);
                 let update = || {
@@ -51,7 +51,7 @@ fn a_warm_broadphase_allocates_nothing() {
         };
         round();
         round();
-        assert_eq!([round(), round()], [[0; 9]; 2], "with ids {id_step} apart");
+        assert_eq!([round(), round()], [[0; 9]; 2], "with ids such as {}", ids(1));
     }
 }
 

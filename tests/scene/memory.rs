@@ -97,7 +97,7 @@ fn refilling_allocates_nothing() {
 
 #[test]
 fn warm_queries_allocate_nothing() {
-    let mut model = Model::new(World::new(5), Mix { sparse: false, ..Mix::ALL }, 2000);
+    let mut model = Model::new(World::new(5), Mix { ids: |index| index, ..Mix::ALL }, 2000);
     let (scene, world) = (model.worn_scene(20), &mut model.world);
     let frusta = [(); 8].map(|()| world.frustum());
     let (shapes, points) = ([(); 40].map(|()| world.any_shape()), [(); 40].map(|()| world.point()));

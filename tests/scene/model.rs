@@ -1,8 +1,9 @@
 //! A scene's contents as a plain map, and seeded edits to both.
 
-#![allow(dead_code, reason = "the unit tests and the public ones each use a part of this module")]
+#![allow(dead_code, reason = "each test binary uses a part of this module")]
 
 use std::collections::BTreeMap;
+use std::convert::identity;
 
 use cullet::{Edit, Properties, Queries, Scene, Shape};
 
@@ -16,6 +17,13 @@ pub fn shape_bits(shape: &Shape) -> Vec<u32> {
         Shape::Obb(obb) => bytemuck::cast_slice(&[*obb]).to_vec(),
         _ => unreachable!("a new kind of shape"),
     }
+}
+
+/// As `==`, but a range with a NaN equals itself.
+pub fn same_properties(a: &Properties, b: &Properties) -> bool {
+    let same_end = |(a, b): (f32, f32)| a == b || a.is_nan() && b.is_nan();
+    a.with_range(0.0, 0.0) == b.with_range(0.0, 0.0)
+        && a.range.into_iter().zip(b.range).all(same_end)
 }
 
 /// Holds `scene`, whose contents should be `objects`, to the reference.
@@ -75,22 +83,56 @@ pub struct Mix {
     pub layers: bool,
     /// Flags and ranges.
     pub flags: bool,
-    /// Some ids are far apart.
-    pub sparse: bool,
+    /// Some ranges end at arbitrary bits, such as a NaN.
+    pub nasty_ranges: bool,
+    /// Every shape is large enough to touch others. Otherwise most are small.
+    pub crowded: bool,
+    /// Turns the numbers from zero into ids.
+    pub ids: fn(u32) -> u32,
+}
+
+/// Ids of which some are far apart.
+pub fn sparse(index: u32) -> u32 {
+    match index % 4 {
+        1 => u32::MAX - index / 4,
+        2 => index.wrapping_mul(0x9e37_79b1),
+        3 => index * 5,
+        _ => index,
+    }
 }
 
 impl Mix {
-    pub const BOXES: Self =
-        Self { forms: &[Form::Aabb], nasty: false, layers: false, flags: false, sparse: false };
+    pub const BOXES: Self = Self {
+        forms: &[Form::Aabb],
+        nasty: false,
+        layers: false,
+        flags: false,
+        nasty_ranges: false,
+        crowded: false,
+        ids: identity,
+    };
 
-    pub const ALL: Self =
-        Self { forms: &Form::ALL, nasty: true, layers: true, flags: true, sparse: true };
+    pub const ALL: Self = Self {
+        forms: &Form::ALL,
+        nasty: true,
+        layers: true,
+        flags: true,
+        ids: sparse,
+        ..Self::BOXES
+    };
+
+    pub const CROWDED_BOXES: Self = Self { crowded: true, ..Self::BOXES };
+
+    /// Its ids leave gaps, but are low enough for a bitset.
+    pub const CROWD: Self =
+        Self { nasty_ranges: true, crowded: true, ids: |index| index * 3, ..Self::ALL };
 
     /// Any 32 seeds in a row give each switch with and without every other.
     pub fn numbered(seed: u64) -> Self {
         let has = |bit: u32| seed >> bit & 1 == 1;
         let forms = if has(0) { &Form::ALL[..] } else { &[Form::Aabb] };
-        Self { forms, nasty: has(1), layers: has(2), flags: has(3), sparse: has(4) }
+        let ids = if has(4) { sparse } else { identity };
+        Self { forms, nasty: has(1), layers: has(2), flags: has(3), ids, ..Self::BOXES }
     }
 }
 
@@ -101,12 +143,14 @@ pub struct Model {
     /// About how many objects the edits tend towards.
     pub size: usize,
     pub objects: BTreeMap<u32, (Shape, Properties)>,
+    /// The id of the last small change.
+    last: u32,
 }
 
 impl Model {
     /// It starts empty.
     pub fn new(world: World, mix: Mix, size: usize) -> Self {
-        Self { world, mix, size, objects: BTreeMap::new() }
+        Self { world, mix, size, objects: BTreeMap::new(), last: 0 }
     }
 
     /// A scene that has been filled, and then edited for `frames` commits.
@@ -119,8 +163,8 @@ impl Model {
         scene
     }
 
-    /// Changes that bring the model up to its size. Like all that it returns, they have been made
-    /// to the model and are yet to be made to the scene.
+    /// Changes that bring the model up to its size. Like every list that it returns, they have been
+    /// made to the model and are yet to be made to the scene.
     pub fn fill(&mut self) -> Vec<Change> {
         let mut changes = Vec::new();
         while self.objects.len() < self.size {
@@ -153,6 +197,11 @@ impl Model {
         changes
     }
 
+    /// Changes, not yet recorded, that would give every object what it has now.
+    pub fn snapshot(&self) -> Vec<Change> {
+        self.objects.iter().map(|(&id, object)| Change::SetWith(id, object.0, object.1)).collect()
+    }
+
     /// Every id with its shape, in ascending order.
     pub fn shapes(&self) -> Vec<(u32, Shape)> {
         self.shapes_where(|_, _| true)
@@ -175,7 +224,9 @@ impl Model {
             let got = scene.get(id);
             assert!(*listed_id == id && same(listed), "{listed_id} is listed in place of {id}");
             assert!(got.as_ref().is_some_and(same), "{id} is {got:?} and not {shape:?}");
-            assert_eq!(scene.properties(id), Some(*properties), "of {id}");
+            let got = scene.properties(id);
+            let same = got.is_some_and(|got| same_properties(&got, properties));
+            assert!(same, "{id} has {got:?} and not {properties:?}");
         }
     }
 
@@ -216,8 +267,11 @@ impl Model {
         change
     }
 
-    fn small_change(&mut self) -> Change {
-        let id = self.id();
+    /// A change to one object, not yet [recorded](Self::recorded). It is often the last one again,
+    /// which then comes and goes within a commit.
+    pub fn small_change(&mut self) -> Change {
+        let id = if self.world.rng.one_in(5) { self.last } else { self.id() };
+        self.last = id;
         match (self.world.rng.below(8), self.objects.get(&id).map(|object| object.0)) {
             (0 | 1, _) => Change::Remove(id),
             (2, _) => Change::SetProperties(id, self.properties()),
@@ -228,7 +282,8 @@ impl Model {
         }
     }
 
-    fn large_change(&mut self) -> Change {
+    /// A change to many objects, not yet recorded.
+    pub fn large_change(&mut self) -> Change {
         let old = self.shapes();
         match self.world.rng.below(16) {
             0 => Change::Clear,
@@ -253,30 +308,33 @@ impl Model {
             }
             _ => {
                 let odds = self.world.rng.pick(&[1, 10, 1000]);
-                let new = |(id, shape)| match self.world.rng.one_in(odds) {
-                    true => (id, self.shape()),
-                    false => (id, self.nudged(shape)),
-                };
-                Change::SetAll(old.into_iter().map(new).collect())
+                self.shaken(odds)
             }
         }
     }
 
-    /// One of a fixed set, so that ids are often reused.
-    fn id(&mut self) -> u32 {
-        let index = self.world.rng.below(self.size * 3 / 2 + 1) as u32;
-        match index % 4 {
-            1 if self.mix.sparse => u32::MAX - index / 4,
-            2 if self.mix.sparse => index.wrapping_mul(0x9e37_79b1),
-            3 if self.mix.sparse => index * 5,
-            _ => index,
-        }
+    /// A change, not yet recorded, that replaces one shape in `odds` and nudges the others.
+    pub fn shaken(&mut self, odds: usize) -> Change {
+        let old = self.shapes();
+        let new = |(id, shape)| match self.world.rng.one_in(odds) {
+            true => (id, self.shape()),
+            false => (id, self.nudged(shape)),
+        };
+        Change::SetAll(old.into_iter().map(new).collect())
     }
 
-    fn shape(&mut self) -> Shape {
+    /// One of a fixed set, so that ids are often reused.
+    fn id(&mut self) -> u32 {
+        (self.mix.ids)(self.world.rng.below(self.size * 3 / 2 + 1) as u32)
+    }
+
+    pub fn shape(&mut self) -> Shape {
         let form = self.world.rng.pick(self.mix.forms);
         if self.mix.nasty && self.world.rng.one_in(12) {
             return self.world.nasty(form);
+        }
+        if self.mix.crowded {
+            return self.world.shape(form);
         }
         // Most are small, or the tree would have nothing to prune.
         let (target, scale) = (self.world.point(), self.world.scale);
@@ -293,7 +351,7 @@ impl Model {
 
     fn layers(&mut self) -> u64 {
         let any = 1 << self.world.rng.below(64);
-        self.world.rng.pick(&[1, 1, 2, 3, 1 << 32, 1 << 63, any, 0, u64::MAX])
+        self.world.rng.pick(&[1, 1, 1, 2, 3, 4, 6, 1 << 32, 1 << 40, 1 << 63, any, 0, u64::MAX])
     }
 
     fn properties(&mut self) -> Properties {
@@ -303,12 +361,17 @@ impl Model {
         }
         if self.mix.flags {
             let (rng, scale) = (&mut self.world.rng, self.world.scale);
-            properties.is_static = !rng.one_in(8);
+            // A crowd is for finding pairs. Elsewhere whole leaves should be static.
+            properties.is_static = !rng.one_in(if self.mix.crowded { 2 } else { 8 });
             properties.hidden = rng.one_in(8);
             properties.never_culled = rng.one_in(32);
-            if rng.one_in(4) {
-                properties.range = [rng.range(0.0, scale), rng.range(0.0, 2.0) * scale];
-            }
+            properties.range = match rng.below(16) {
+                0 if self.mix.nasty_ranges => rng.any_floats(),
+                1 | 2 => [0.0, scale],
+                3 | 4 => [scale, f32::INFINITY],
+                5 | 6 => [rng.range(0.0, scale), rng.range(0.0, 2.0) * scale],
+                _ => properties.range,
+            };
         }
         properties
     }

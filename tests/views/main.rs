@@ -2,7 +2,9 @@
 
 #[path = "../common/mod.rs"]
 mod common;
-#[path = "../pairs/stage.rs"]
+#[path = "../scene/model.rs"]
+mod model;
+#[path = "../scene/stage.rs"]
 mod stage;
 
 mod filters;
@@ -11,6 +13,7 @@ mod history;
 mod lights;
 mod running;
 mod spec;
+mod watch;
 
 #[global_allocator]
 static ALLOCATOR: common::CountingAllocator = common::CountingAllocator;

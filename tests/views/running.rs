@@ -3,8 +3,9 @@
 use cullet::{Job, Jobs, Scene, Seen, Sphere, View, Visibility};
 
 use crate::common::{World, usage};
+use crate::model::{Change, Mix};
 use crate::spec::Spec;
-use crate::stage::{Cast, Stage};
+use crate::stage::Stage;
 
 /// Enough to be shared between threads.
 fn views(world: &mut World) -> Vec<View> {
@@ -22,8 +23,8 @@ fn assert_same(found: &Visibility, expected: &Visibility) {
 
 #[test]
 fn jobs_give_the_serial_results_however_they_are_run() {
-    let mut stage = Stage::new(World::new(1), Cast::MIXED, 1500);
-    let views = views(&mut stage.world);
+    let mut stage = Stage::new(World::new(1), Mix::CROWD, 1500);
+    let views = views(&mut stage.model.world);
     let [mut serial, mut scoped, mut partial] = [(); 3].map(|()| Visibility::new().with_any());
     for _ in 0..8 {
         stage.play();
@@ -49,8 +50,8 @@ fn jobs_give_the_serial_results_however_they_are_run() {
 #[test]
 fn rayon_gives_the_serial_results_on_any_number_of_threads() {
     for threads in [1, 2, 8] {
-        let mut stage = Stage::new(World::new(2), Cast::MIXED, 1500);
-        let (views, pool) = (views(&mut stage.world), crate::common::pool(threads));
+        let mut stage = Stage::new(World::new(2), Mix::CROWD, 1500);
+        let (views, pool) = (views(&mut stage.model.world), crate::common::pool(threads));
         let mut serial = Visibility::new().with_any();
         let mut parallel = serial.clone().parallel();
         for _ in 0..5 {
@@ -64,15 +65,15 @@ fn rayon_gives_the_serial_results_on_any_number_of_threads() {
 
 #[test]
 fn a_warm_call_allocates_nothing() {
-    let mut stage = Stage::new(World::new(3), Cast::MIXED, 1000);
-    let (views, mut visibility) = (views(&mut stage.world), Visibility::new().with_any());
-    let start: Vec<_> =
-        stage.objects.iter().map(|(&id, &object)| (id, Some(object))).take(100).collect();
-    let mut moved = start.clone();
-    moved.iter_mut().zip(start.iter().rev()).for_each(|(edit, other)| edit.1 = other.1);
+    let mut stage = Stage::new(World::new(3), Mix::CROWD, 1000);
+    let (views, mut visibility) = (views(&mut stage.model.world), Visibility::new().with_any());
+    let some: Vec<_> = stage.model.objects.clone().into_iter().take(100).collect();
+    let set = |(id, (shape, properties))| Change::SetWith(id, shape, properties);
+    let start: Vec<_> = some.iter().copied().map(set).collect();
+    let moved: Vec<_> = some.iter().zip(some.iter().rev()).map(|(a, b)| set((a.0, b.1))).collect();
     let mut round = || {
         [(&moved, 0..64), (&start, 0..64), (&moved, 5..20), (&start, 0..0)].map(|(edits, some)| {
-            stage.commit(edits);
+            stage.commit(edits.clone());
             usage(|| stage.scene.cull_views(&views[some], &mut visibility)).calls
         })
     };
