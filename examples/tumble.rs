@@ -78,7 +78,7 @@ impl Pipeline {
         let mut lap = || std::mem::replace(&mut clock, Instant::now()).elapsed();
 
         self.shapes.refill(bodies.iter().map(Body::shape));
-        self.bounds.refill_bounds(&self.shapes, SimdLevel::best());
+        self.bounds.refill_bounds(&self.shapes);
         let bounding = lap();
 
         self.scene.edit().extend((0..).zip(self.bounds.iter()));

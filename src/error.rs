@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-/// Why a value or a request was refused.
+/// Why a value or a request was refused. The texts in it are for people, and may change.
 ///
 /// ```
 /// use cullet::{Error, Sphere};
@@ -11,7 +11,7 @@ use core::fmt;
 /// assert!(matches!(error, Error::Negative(_)));
 /// assert_eq!(error.to_string(), "the radius is negative");
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Error {
     /// The named value holds a NaN, or an infinity where none is allowed.
@@ -27,7 +27,7 @@ pub enum Error {
     /// A stated limit would be passed.
     #[non_exhaustive]
     TooMany {
-        /// What was counted: `"planes"`, `"objects"` or `"pairs"`.
+        /// What was counted, such as `"planes"`.
         what: &'static str,
         /// The most that are allowed.
         limit: usize,

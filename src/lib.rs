@@ -40,10 +40,18 @@
 //! Vectors come in as anything that converts to `[f32; 3]`, and matrices as column arrays, so any
 //! version of glam or nalgebra fits.
 //!
+//! # Conventions
+//!
+//! - A shape's `new` checks nothing, because an invalid shape is harmless; `try_new` names a fault.
+//! - Shapes, views and properties are changed by `with_*`, and the options of a call have bare
+//!   names. Giving either a second time replaces the first.
+//! - Every public trait is sealed. Only the items that its page shows are part of the API.
+//!
 //! # Features
 //!
-//! `std` detects the processor at run time, and `parallel` adds rayon. Both are on by default.
-//! Without them the crate is `no_std` with `alloc`.
+//! `std` detects the processor at run time, and `parallel` adds rayon and every method with
+//! `parallel` or `par_` in its name. Both are on by default. Without them the crate is `no_std`
+//! with `alloc`.
 
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 #![deny(unsafe_code)]

@@ -141,7 +141,8 @@ pub fn pairs(
     pairs
 }
 
-/// The objects, given as `(id, shape, properties)`, that `view` sees.
+/// The objects, given as `(id, shape, properties)`, that `view` sees. They stay in their
+/// order, even if the view [asks for another](View::with_order).
 pub fn cull_view(
     objects: impl IntoIterator<Item = (u32, impl Into<Shape>, Properties)>,
     view: &View,

@@ -175,7 +175,8 @@ fn crowd(shapes: &[Shape]) -> Scene {
 fn in_a_view(shape: Shape, view: View, judge: impl Fn(bool)) {
     let (scene, views) = (crowd(&[shape]), [view]);
     for level in SimdLevel::available() {
-        let mut visibility = Visibility::new().simd(level);
+        let mut visibility = Visibility::new();
+        visibility.set_simd(level);
         scene.cull_views(&views, &mut visibility);
         judge(visibility.views()[0].ids().contains(&0));
     }
@@ -312,11 +313,9 @@ fn transform_aabb(case: &Value) {
     for place in 0..PLACES {
         let other = std::mem::replace(&mut shapes[place], Obb::from_local(local, &affine).into());
         let (obbs, table) = (store::<Obb>(&shapes), Table::<Obb>::new(&shapes, 1));
-        for level in SimdLevel::available() {
-            for columns in [obbs.range(..), table.columns()] {
-                bounds.refill_bounds(columns, level);
-                judge(bounds.get(place as u32).unwrap());
-            }
+        for columns in [obbs.range(..), table.columns()] {
+            bounds.refill_bounds(columns);
+            judge(bounds.get(place as u32).unwrap());
         }
         shapes[place] = other;
     }

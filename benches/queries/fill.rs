@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::hint::black_box;
 
 use criterion::{BenchmarkId, Criterion, Throughput};
-use cullet::{Aabbs, Element, Obbs, SimdLevel, Store};
+use cullet::{Aabbs, Element, Obbs, Store};
 
 use crate::allocations::usage;
 use crate::group;
@@ -65,12 +65,10 @@ fn refill_bounds(criterion: &mut Criterion, world: &World) {
     let mut bounds = Aabbs::new();
     let mut group = group(criterion, "refill_bounds");
     group.throughput(Throughput::Elements(world.len as u64));
-    for level in SimdLevel::available() {
-        group.bench_function(BenchmarkId::new(format!("obbs/{level}"), world.len), |bencher| {
-            let obbs = &*obbs;
-            bencher.iter(|| black_box(&mut bounds).refill_bounds(obbs, level));
-        });
-    }
+    group.bench_function(BenchmarkId::new("obbs", world.len), |bencher| {
+        let obbs = &*obbs;
+        bencher.iter(|| black_box(&mut bounds).refill_bounds(obbs));
+    });
 }
 
 fn row([store, objects, floats, heap, extra]: [&str; 5]) -> String {

@@ -13,7 +13,8 @@ use crate::shape::{Aabb, Obb, Sphere};
 /// Objects in borrowed columns: an engine's own slices, or a range of a [`Store`](super::Store).
 /// It has all the [`Queries`], and copies nothing.
 ///
-/// The slices may have any length and alignment. An object's id is its index in them.
+/// The slices may have any length and alignment. An object's id is its index in them, also in a
+/// [`range`](Self::range).
 ///
 /// ```
 /// use cullet::{Columns, Ids, Queries};
@@ -25,7 +26,6 @@ use crate::shape::{Aabb, Obb, Sphere};
 /// assert_eq!(*ids, [1, 2]);
 /// # Ok::<(), cullet::Error>(())
 /// ```
-#[derive(Clone)]
 pub struct Columns<'a, T: Element> {
     /// Whole columns of equal length, whatever the range.
     pub(super) fields: T::Fields<&'a [f32]>,
@@ -105,7 +105,8 @@ impl<'a, T: Element> Columns<'a, T> {
     }
 
     /// The objects whose ids are in `range` too. They keep their ids, so ranges that the caller's
-    /// own threads query give lists that join into the whole's.
+    /// own threads query give lists that join into the whole's. A range that reaches past the
+    /// end is cut, and a backward one is empty.
     ///
     /// ```
     /// use cullet::{Ids, Queries, Sphere, Spheres};
@@ -168,6 +169,14 @@ impl<T: Element> Source for Columns<'_, T> {
     #[inline]
     fn source(&self) -> Query<'_> {
         Query::new(T::container(self))
+    }
+}
+
+// Deriving it would show private types in the documentation.
+impl<T: Element> Clone for Columns<'_, T> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { fields: self.fields.clone(), tiles: self.tiles, ids: self.ids.clone() }
     }
 }
 

@@ -14,18 +14,18 @@ use crate::query::{Queries, Query, Source};
 use crate::shape::{Aabb, Obb, Sphere};
 use crate::simd::{LANES, Lanes};
 
-/// A flat store of spheres.
+/// A flat [`Store`] of spheres.
 pub type Spheres = Store<Sphere>;
 
-/// A flat store of axis-aligned boxes.
+/// A flat [`Store`] of axis-aligned boxes.
 pub type Aabbs = Store<Aabb>;
 
-/// A flat store of oriented boxes: local boxes with their transforms.
+/// A flat [`Store`] of oriented boxes: local boxes with their transforms.
 pub type Obbs = Store<Obb>;
 
 /// Shapes of one kind, field by field. An object's id is its index.
 ///
-/// Filling one is little more than a copy, and a query looks at every object, so it suits data that
+/// Filling one is little more than a copy, and a query goes through all of it, so it suits data that
 /// all changes and is queried a few times. It has all the [`Queries`], and holds up to `u32::MAX`
 /// objects. Invalid shapes are kept as they are, and match nothing.
 ///
@@ -40,7 +40,6 @@ pub type Obbs = Store<Obb>;
 /// let id = balls.push(Sphere::new([0.0; 3], 2.0));
 /// assert_eq!(balls.get(id).map(|ball| ball.radius), Some(2.0));
 /// ```
-#[derive(Clone)]
 pub struct Store<T: Element> {
     /// All of one length, which is the capacity.
     pub(super) fields: T::Fields<Vec<Lanes>>,
@@ -87,6 +86,7 @@ impl<T: Element> Store<T> {
 
     /// The objects whose ids are in `range`, for one of the caller's own threads. See
     /// [`Columns::range`].
+    #[must_use]
     pub fn range(&self, range: impl RangeBounds<u32>) -> Columns<'_, T> {
         self.columns().range(range)
     }
@@ -270,6 +270,13 @@ impl<T: Element> Source for Store<T> {
 impl<'a, T: Element> From<&'a Store<T>> for Columns<'a, T> {
     fn from(store: &'a Store<T>) -> Self {
         store.columns()
+    }
+}
+
+// Deriving it would show private types in the documentation.
+impl<T: Element> Clone for Store<T> {
+    fn clone(&self) -> Self {
+        Self { fields: self.fields.clone(), tiles: self.tiles.clone(), len: self.len }
     }
 }
 

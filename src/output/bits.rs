@@ -111,7 +111,7 @@ impl fmt::Debug for Bits {
 ///
 /// let balls: Spheres = (0..3).map(|x| Sphere::new([x as f32, 0.0, 0.0], 0.5)).collect();
 /// let mut classes = Classes::new();
-/// balls.cull(&Frustum::from_planes(&[Plane::new([1.0, 0.0, 0.0], 1.0)?])?, &mut classes);
+/// balls.cull(&Frustum::from_planes(&[Plane::new([1.0, 0.0, 0.0], 1.0)])?, &mut classes);
 /// assert_eq!(classes.get(0), Containment::Outside);
 /// assert_eq!(classes.get(1), Containment::Crossing);
 /// assert_eq!(classes.get(2), Containment::Inside);

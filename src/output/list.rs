@@ -34,9 +34,10 @@ impl<T> List<T> {
         Self { slots: Vec::new(), len: 0, parts: Vec::new() }
     }
 
-    /// Empties the list and keeps its memory.
+    /// Empties the list and keeps its memory. A query does that itself, so this is for a frame that
+    /// skips the query.
     #[inline]
-    pub(crate) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.len = 0;
     }
 
@@ -145,6 +146,8 @@ impl<T: PartialEq> PartialEq for List<T> {
         **self == **other
     }
 }
+
+impl<T: Eq> Eq for List<T> {}
 
 impl<T: fmt::Debug> fmt::Debug for List<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -56,7 +56,7 @@ impl<T> Lists<T> {
     }
 
     /// The results of all queries, end to end.
-    pub fn flattened(&self) -> &[T] {
+    pub fn as_flattened(&self) -> &[T] {
         &self.items
     }
 
@@ -122,6 +122,8 @@ impl<T: PartialEq> PartialEq for Lists<T> {
         self.items == other.items && self.ends == other.ends
     }
 }
+
+impl<T: Eq> Eq for Lists<T> {}
 
 impl<T: fmt::Debug> fmt::Debug for Lists<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -12,13 +12,13 @@ pub use lists::Lists;
 
 use bytemuck::{Pod, Zeroable};
 
-/// The ids that a query found.
+/// A [`List`] of the ids that a query found.
 pub type Ids = List<u32>;
 
-/// The hits that a query found.
+/// A [`List`] of the hits that a query found.
 pub type Hits = List<Hit>;
 
-/// Pairs of ids.
+/// A [`List`] of pairs of ids.
 pub type Pairs = List<[u32; 2]>;
 
 /// An object that a ray or a sweep met, or that is near a point.

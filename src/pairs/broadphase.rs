@@ -132,7 +132,11 @@ impl Broadphase {
     }
 
     /// What the last update changed. After an update that joined the whole tree they are worked out
-    /// on the first call, so a caller who wants only the pairs does not pay for them.
+    /// on the first call, so a caller who wants only the pairs does not pay for them. Hence
+    /// `&mut self`; while the events are held, read the pairs from [`Events::pairs`].
+    ///
+    /// They compare two updates. An id that was removed and set again in between keeps the pairs
+    /// that it still has, with no event.
     pub fn events(&mut self) -> Events<'_> {
         if core::mem::take(&mut self.events_due) {
             self.compare_with_other();

@@ -132,7 +132,7 @@ impl PairFinder {
         Self::default()
     }
 
-    /// Lists the pairs.
+    /// Lists the pairs. A tuple of one store twice gives both orders, and each object with itself.
     ///
     /// # Errors
     ///

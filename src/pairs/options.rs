@@ -20,7 +20,7 @@ use crate::simd::{SimdLevel, set_bits};
 ///     let ball = Sphere::new([id as f32, 0.0, 0.0], 0.4);
 ///     scene.edit().set_with(id, ball, Properties::new().with_layers(layers));
 /// }
-/// let options = PairOptions::new().within(0.25).separate(BULLETS, BULLETS);
+/// let options = PairOptions::new().contact_distance(0.25).separate(BULLETS, BULLETS);
 /// assert_eq!(PairFinder::new().find(&scene, &options)?, [[0, 1]]);
 /// # Ok::<(), cullet::Error>(())
 /// ```
@@ -58,17 +58,13 @@ impl Rules {
 }
 
 impl<'a> PairOptions<'a> {
-    /// The most pairs that are stored unless [`limit`](Self::limit) says otherwise: 2²⁵, or
-    /// 256 MiB of them.
-    pub const DEFAULT_LIMIT: usize = 1 << 25;
-
     /// The defaults.
     pub fn new() -> Self {
         Self {
             rules: Rules { distance: 0.0, meets: [u64::MAX; 64] },
             level: SimdLevel::best(),
             parallel: false,
-            limit: Self::DEFAULT_LIMIT,
+            limit: 1 << 25,
             predicate: None,
         }
     }
@@ -87,7 +83,7 @@ impl<'a> PairOptions<'a> {
     /// Also pairs objects that are no more than `distance` apart, for speculative contacts. See
     /// [`Shape::is_within`](crate::Shape::is_within). A search returns an error if it is negative
     /// or not finite.
-    pub fn within(mut self, distance: f32) -> Self {
+    pub fn contact_distance(mut self, distance: f32) -> Self {
         self.rules.distance = distance;
         self
     }
@@ -103,6 +99,16 @@ impl<'a> PairOptions<'a> {
     }
 
     /// Lets the layers in mask `a` meet those in mask `b` again.
+    ///
+    /// ```
+    /// use cullet::{PairFinder, PairOptions, Properties, Scene};
+    ///
+    /// let on = |layer: u32| (layer, [0.0; 3], Properties::new().with_layers(1 << layer));
+    /// let scene: Scene = (0..3).map(on).collect();
+    /// let only = PairOptions::new().separate(!0, !0).unite(0b001, 0b100);
+    /// assert_eq!(PairFinder::new().find(&scene, &only)?, [[0, 2]]);
+    /// # Ok::<(), cullet::Error>(())
+    /// ```
     pub fn unite(mut self, a: u64, b: u64) -> Self {
         for (a, b) in [(a, b), (b, a)] {
             set_bits(a).for_each(|layer| self.rules.meets[layer] |= b);
@@ -110,7 +116,8 @@ impl<'a> PairOptions<'a> {
         self
     }
 
-    /// Keeps only the pairs that `predicate` accepts. It gets the ids in the pair's order.
+    /// Keeps only the pairs that `predicate` accepts. It gets the ids in the pair's order, and
+    /// replaces any earlier filter.
     ///
     /// A broadphase asks again only when one of the two objects changes. If an answer changes
     /// otherwise, call [`Broadphase::refresh`](super::Broadphase::refresh).
@@ -118,7 +125,8 @@ impl<'a> PairOptions<'a> {
         Self { predicate: Some(predicate), ..self }
     }
 
-    /// The most pairs to store, up to 2³⁰. A search that finds more stops and returns an error.
+    /// The most pairs to store. A search that finds more stops and returns an error. The default is
+    /// 2²⁵, or 256 MiB of them, and more than 2³⁰ counts as 2³⁰.
     pub fn limit(self, pairs: usize) -> Self {
         Self { limit: pairs.min(1 << 30), ..self }
     }
@@ -143,7 +151,7 @@ impl Default for PairOptions<'_> {
 impl fmt::Debug for PairOptions<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("PairOptions")
-            .field("within", &self.rules.distance)
+            .field("contact_distance", &self.rules.distance)
             .field("simd", &self.level)
             .field("parallel", &self.parallel)
             .field("limit", &self.limit)

@@ -40,7 +40,7 @@ fn an_update_costs_what_moved() {
             let cost = update(&mut broadphase, &scene, &options);
             assert!(cost <= 24 * movers as usize, "{cost} visits for {movers} movers");
         }
-        scene.edit().set_all(|id| cell(id, side, 0.5));
+        scene.edit().set_all(|id| Some(cell(id, side, 0.5)));
         let cost = update(&mut broadphase, &scene, &options);
         assert!(cost <= whole + whole / 4, "{cost} visits with all moving, and {whole} at first");
     }

@@ -13,7 +13,7 @@ pub(crate) type Predicate<'a> = &'a (dyn Fn(u32) -> bool + Sync);
 type Refine<'a> = &'a (dyn Fn(u32, &Ray) -> Option<f32> + Sync);
 
 /// A container with options. It has all the verbs of [`Queries`](super::Queries), and is cheap to
-/// copy and keep.
+/// copy and keep. Giving an option again replaces it.
 ///
 /// ```
 /// use cullet::{Ids, Queries, Sphere, Spheres};
@@ -83,8 +83,9 @@ impl<'a> Query<'a> {
         self
     }
 
-    /// Finds only objects that are on one of the layers in `mask`. An object that was given no
-    /// layers, as every one in a flat store, is on layer 0: mask `1`.
+    /// Finds only objects that are on one of the layers in `mask`. By default an object is on
+    /// layer 0, which is mask `1`, and so is every one in a flat store. One whose mask is zero is
+    /// found only by a query that sets no layers.
     #[inline]
     pub fn layers(mut self, mask: u64) -> Self {
         self.options.layers = Some(mask);
@@ -93,6 +94,9 @@ impl<'a> Query<'a> {
 
     /// Finds only objects whose id `predicate` accepts. It is asked during the search, so a
     /// rejected object hides nothing. Its answer should depend on the id alone.
+    ///
+    /// It replaces any earlier filter, and does not add to it. To keep the query in a variable,
+    /// put the closure in one first.
     #[inline]
     pub fn filter(mut self, predicate: &'a (dyn Fn(u32) -> bool + Sync)) -> Self {
         self.options.predicate = Some(predicate);

@@ -40,13 +40,26 @@ pub trait Queries: sealed::Source {
 
     /// Finds the objects that `frustum` [keeps](Frustum::keeps), as [`Ids`], [`Bits`] or
     /// [`Classes`].
+    ///
+    /// It ignores whether an object is hidden, never culled or in range: a [`View`](crate::View)
+    /// obeys those.
+    ///
+    /// ```
+    /// use cullet::{Frustum, Ids, Plane, Queries, Sphere, Spheres};
+    ///
+    /// let balls: Spheres = (0..4).map(|x| Sphere::new([x as f32, 0.0, 0.0], 0.5)).collect();
+    /// let mut visible = Ids::new();
+    /// balls.cull(&Frustum::from_planes(&[Plane::new([1.0, 0.0, 0.0], 2.5)])?, &mut visible);
+    /// assert_eq!(*visible, [2, 3]);
+    /// # Ok::<(), cullet::Error>(())
+    /// ```
     #[inline]
     fn cull(&self, frustum: &Frustum, out: &mut impl CullOutput) {
         out.cull(&self.query(), frustum);
     }
 
     /// Finds the objects that overlap a point, a sphere, a box or an oriented box, as [`Ids`] or
-    /// [`Bits`].
+    /// [`Bits`]. A 2D point goes in as `[x, y, 0.0]`.
     #[inline]
     fn overlap(&self, shape: impl Into<Shape>, out: &mut impl Selection) {
         let overlap = Overlap::new(shape.into());
@@ -59,18 +72,31 @@ pub trait Queries: sealed::Source {
     }
 
     /// The first object that a ray or a sweep touches. A tie goes to the lowest id.
+    ///
+    /// ```
+    /// use cullet::{Aabb, Queries, Scene, Sphere, Sweep};
+    ///
+    /// let floor = Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]);
+    /// let wall = Aabb::new([5.0, 0.0, -9.0], [6.0, 3.0, 9.0]);
+    /// let level: Scene = [(0, floor), (1, wall)].into_iter().collect();
+    /// let step = Sweep::sphere(Sphere::new([0.0, 1.0, 0.0], 1.0), [8.0, 0.0, 0.0]).sliding();
+    /// assert_eq!(level.cast(&step).map(|hit| (hit.id, hit.t)), Some((1, 0.5)));
+    /// ```
     #[inline]
+    #[must_use]
     fn cast<C: Cast>(&self, cast: &C) -> Option<Hit> {
         self.query().first_hit(C::batch(from_ref(cast)), false)
     }
 
     /// Whether a ray or a sweep touches any object. It stops at the first that it finds.
     #[inline]
+    #[must_use]
     fn cast_any<C: Cast>(&self, cast: &C) -> bool {
         self.query().first_hit(C::batch(from_ref(cast)), true).is_some()
     }
 
-    /// Every object that a ray or a sweep touches.
+    /// Every object that a ray or a sweep touches. They are in the order of `t` only if the query
+    /// is [`sorted`](Query::sorted).
     #[inline]
     fn cast_all<C: Cast>(&self, cast: &C, out: &mut Hits) {
         out.clear();
@@ -103,13 +129,24 @@ pub trait Queries: sealed::Source {
     }
 
     /// [`cast_all`](Self::cast_all) for each of `casts`.
+    ///
+    /// ```
+    /// use cullet::{Lists, Queries, Ray, Sphere, Spheres};
+    ///
+    /// let balls: Spheres = [4.0, 9.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)).into_iter().collect();
+    /// let rays = [0.0, 6.0].map(|x| Ray::new([x, 0.0, 0.0], [1.0, 0.0, 0.0]));
+    /// let mut pierced = Lists::new();
+    /// balls.cast_all_each(&rays, &mut pierced);
+    /// assert_eq!((pierced[0].len(), pierced[1].len()), (2, 1));
+    /// ```
     fn cast_all_each<C: Cast>(&self, casts: &[C], out: &mut Lists<Hit>) {
         self.query().hit_lists(casts.len(), C::batch(casts), out);
     }
 
     /// The `count` objects nearest to `point`, among those no farther than `within`, which may be
     /// infinite. They come nearest first, with ties by id, and each `t` is the
-    /// [distance](Shape::distance).
+    /// [distance](Shape::distance). An object at the point itself counts. A `within` that is
+    /// negative or NaN finds nothing.
     #[inline]
     fn nearest(&self, point: impl Into<[f32; 3]>, count: usize, within: f32, out: &mut Hits) {
         out.clear();
@@ -117,6 +154,15 @@ pub trait Queries: sealed::Source {
     }
 
     /// [`nearest`](Self::nearest) for each of `points`.
+    ///
+    /// ```
+    /// use cullet::{Lists, Queries, Scene};
+    ///
+    /// let flock = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [5.0, 0.0, 0.0]];
+    /// let (scene, mut near): (Scene, _) = ((0..).zip(flock).collect(), Lists::new());
+    /// scene.nearest_each(&flock, 2, f32::INFINITY, &mut near);
+    /// assert_eq!((near[2][1].id, near[2][1].t), (1, 4.0)); // the first is the bird itself
+    /// ```
     fn nearest_each<P>(&self, points: &[P], count: usize, within: f32, out: &mut Lists<Hit>)
     where
         P: Copy + Into<[f32; 3]> + Sync,
@@ -142,6 +188,15 @@ pub trait Queries: sealed::Source {
 
     /// The ids of the [invalid](Shape::is_valid) objects, in ascending order. Options have no
     /// effect on it.
+    ///
+    /// ```
+    /// use cullet::{Ids, Queries, Sphere, Spheres};
+    ///
+    /// let balls: Spheres = [1.0, f32::NAN].map(|r| Sphere::new([0.0; 3], r)).into_iter().collect();
+    /// let mut broken = Ids::new();
+    /// balls.invalid(&mut broken);
+    /// assert_eq!(*broken, [1]);
+    /// ```
     fn invalid(&self, out: &mut Ids) {
         out.clear();
         self.query().container.invalid(out);
@@ -157,7 +212,7 @@ impl sealed::Source for Query<'_> {
 }
 
 /// Where a set of objects can go: [`Ids`] or [`Bits`]. The trait is sealed.
-pub trait Selection: sealed::Select {}
+pub trait Selection: CullOutput + sealed::Select {}
 
 /// Where culling can go: [`Ids`], [`Bits`] or [`Classes`]. The trait is sealed.
 pub trait CullOutput: sealed::Culled {}
@@ -166,14 +221,17 @@ pub(crate) mod sealed {
     use super::{AnyRegion, Frustum, Query};
 
     pub trait Source {
+        #[doc(hidden)]
         fn source(&self) -> Query<'_>;
     }
 
     pub trait Select {
+        #[doc(hidden)]
         fn select(&mut self, query: &Query, region: Option<AnyRegion>);
     }
 
     pub trait Culled {
+        #[doc(hidden)]
         fn cull(&mut self, query: &Query, frustum: &Frustum);
     }
 }
@@ -194,7 +252,7 @@ impl sealed::Select for Bits {
 
 impl CullOutput for Ids {}
 impl CullOutput for Bits {}
-impl<T: Selection> sealed::Culled for T {
+impl<T: sealed::Select> sealed::Culled for T {
     fn cull(&mut self, query: &Query, frustum: &Frustum) {
         self.select(query, Some(AnyRegion::Cull(&Cull::new(frustum))));
     }

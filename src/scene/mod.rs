@@ -114,8 +114,21 @@ impl Default for Scene {
 }
 
 /// Builds in bulk. Of several shapes under one id the last stays.
+///
+/// # Panics
+///
+/// If there are more than [`Scene::MAX_LEN`].
 impl<S: Into<Shape>> FromIterator<(u32, S)> for Scene {
     fn from_iter<I: IntoIterator<Item = (u32, S)>>(objects: I) -> Self {
+        let mut scene = Self::new();
+        scene.edit().extend(objects);
+        scene
+    }
+}
+
+/// Builds in bulk, with properties.
+impl<S: Into<Shape>> FromIterator<(u32, S, Properties)> for Scene {
+    fn from_iter<I: IntoIterator<Item = (u32, S, Properties)>>(objects: I) -> Self {
         let mut scene = Self::new();
         scene.edit().extend(objects);
         scene

@@ -16,7 +16,8 @@ use crate::query::DEFAULT_LAYERS;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Properties {
-    /// The layers that the object is on, one bit each. The default is layer 0: mask `1`.
+    /// The layers that the object is on, one bit each. The default is layer 0: mask `1`. With
+    /// mask zero it is never paired, and only queries and views that set no layers find it.
     pub layers: u64,
     /// The broadphase never pairs two static objects. A static object may still be moved.
     pub is_static: bool,
@@ -71,6 +72,15 @@ impl Properties {
     #[must_use]
     pub const fn with_range(self, from: f32, to: f32) -> Self {
         Self { range: [from, to], ..self }
+    }
+
+    /// Like `==`, but a range with a NaN equals itself.
+    pub(super) fn same(&self, other: &Self) -> bool {
+        let flags = |properties: &Self| properties.with_range(0.0, 0.0);
+        let same_end = |k: usize| {
+            self.range[k] == other.range[k] || self.range[k].to_bits() == other.range[k].to_bits()
+        };
+        flags(self) == flags(other) && same_end(0) && same_end(1)
     }
 }
 

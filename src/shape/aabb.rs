@@ -88,7 +88,8 @@ impl Aabb {
         (size[0] >= 0.0) & (size[1] >= 0.0) & (size[2] >= 0.0)
     }
 
-    /// The middle. Along an axis that is infinite at both ends it is zero.
+    /// The middle. Along an axis that is infinite at both ends it is zero, and along one that is
+    /// infinite at one end it is infinite. For an invalid box it means nothing.
     #[inline]
     pub fn center(&self) -> [f32; 3] {
         from_fn(|k| match (self.min[k], self.max[k]) {
@@ -97,7 +98,7 @@ impl Aabb {
         })
     }
 
-    /// The lengths of the sides.
+    /// The lengths of the sides. For an invalid box some are negative or NaN.
     #[inline]
     pub fn size(&self) -> [f32; 3] {
         from_fn(|k| self.max[k] - self.min[k])

@@ -13,6 +13,7 @@ pub trait Cast: Copy + Sync + sealed::Sealed {}
 
 mod sealed {
     pub trait Sealed: Sized {
+        #[doc(hidden)]
         fn batch(casts: &[Self]) -> super::Casts<'_>;
     }
 }

@@ -8,8 +8,8 @@ use super::float::{flatten, lift};
 use super::rect::lift_transform;
 use super::{Rect, Shape, Sphere};
 
-/// A solid circle. It lifts to a [`Sphere`] at `z = 0`, whose rules it follows, so it goes into
-/// every store and query.
+/// A solid circle. It lifts to a [`Sphere`] at `z = 0`, whose rules it follows, so it goes
+/// wherever one does.
 ///
 /// ```
 /// use cullet::Circle;
@@ -55,6 +55,7 @@ impl Circle {
     }
 
     /// See [`Sphere::transformed`]. The columns are x, y and translation.
+    #[must_use]
     pub fn transformed(&self, transform: &[f32; 6]) -> Option<Self> {
         let sphere = Sphere::from(*self).transformed(&lift_transform(transform));
         sphere.map(Self::flattened)

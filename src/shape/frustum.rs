@@ -61,7 +61,7 @@ impl WidePlane {
     }
 
     fn checked(plane: &Plane) -> Result<Self, Error> {
-        let Plane { normal, distance } = Plane::new(plane.normal, plane.distance)?;
+        let Plane { normal, distance } = Plane::try_new(plane.normal, plane.distance)?;
         Ok(Self::new(wide(normal), distance.into()).expect("a checked normal is not zero"))
     }
 
@@ -160,6 +160,15 @@ impl Frustum {
     /// Replaces the far plane, or adds one. Its normal points into the volume, so back at the eye.
     ///
     /// An `f32` matrix with near 0.05 and far 1e6 has its far plane near 4.2e5. This puts it back.
+    ///
+    /// ```
+    /// use cullet::{Frustum, Plane};
+    ///
+    /// let (near, far) = (Plane::new([1.0, 0.0, 0.0], 1.0), Plane::new([-1.0, 0.0, 0.0], -9.0));
+    /// let slab = Frustum::from_planes(&[])?.with_near(near)?.with_far(far)?;
+    /// assert!(slab.keeps([9.0, 0.0, 0.0]) && !slab.keeps([9.5, 0.0, 0.0]));
+    /// # Ok::<(), cullet::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -29,13 +29,18 @@ pub struct Line {
 }
 
 impl Line {
-    /// The line `normal · p = distance`, with the numbers as given.
+    /// The line `normal · p = distance`, with the numbers as given. Unchecked, like [`Plane::new`].
+    pub fn new(normal: impl Into<[f32; 2]>, distance: f32) -> Self {
+        Self { normal: normal.into(), distance }
+    }
+
+    /// The same line as [`new`](Self::new).
     ///
     /// # Errors
     ///
     /// If a number is not finite, or the normal is zero.
-    pub fn new(normal: impl Into<[f32; 2]>, distance: f32) -> Result<Self, Error> {
-        Plane::new(lift(normal), distance).map(Self::flattened)
+    pub fn try_new(normal: impl Into<[f32; 2]>, distance: f32) -> Result<Self, Error> {
+        Plane::try_new(lift(normal), distance).map(Self::flattened)
     }
 
     /// The line `point + t * direction`: `a = dy`, `b = -dx` and `d = x * dy - y * dx`.
@@ -54,7 +59,7 @@ impl Line {
             return Err(Error::Degenerate("the line has no direction"));
         }
         let normal = [dy + 0.0, 0.0 - dx];
-        Self::new(normal, wide(lift(normal)).dot(wide(point)) as f32 + 0.0)
+        Self::try_new(normal, wide(lift(normal)).dot(wide(point)) as f32 + 0.0)
     }
 
     /// The line that runs from `a` through `b`.
@@ -91,6 +96,7 @@ impl Line {
     }
 
     /// See [`Plane::normalized`].
+    #[must_use]
     pub fn normalized(&self) -> Option<Self> {
         Plane::from(*self).normalized().map(Self::flattened)
     }

@@ -87,6 +87,8 @@ impl Obb {
 
     /// `local` under `transform`, given as the columns x, y, z and translation. Unchecked: an
     /// invalid box is harmless and matches nothing.
+    ///
+    /// From glam's `Mat4`, pass `Affine3A::from_mat4(matrix).to_cols_array()`.
     #[inline]
     pub fn from_local(local: Aabb, transform: &[f32; 12]) -> Self {
         Self { local, transform: *transform }

@@ -12,10 +12,9 @@ use crate::error::{self, Error};
 /// ```
 /// use cullet::{Plane, Side};
 ///
-/// let ground = Plane::new([0.0, 1.0, 0.0], 0.0)?;
+/// let ground = Plane::new([0.0, 1.0, 0.0], 0.0);
 /// assert_eq!(ground.signed_distance([3.0, 5.0, 0.0]), 5.0);
 /// assert_eq!(ground.side([3.0, -2.0, 0.0]), Some(Side::Negative));
-/// # Ok::<(), cullet::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -40,12 +39,19 @@ pub enum Side {
 const NO_NORMAL: Error = Error::Degenerate("the normal is zero");
 
 impl Plane {
-    /// The plane `normal · p = distance`, with the numbers as given.
+    /// The plane `normal · p = distance`, with the numbers as given. Unchecked: an invalid one has
+    /// no sides, no ray hits it, and a frustum refuses it.
+    #[inline]
+    pub fn new(normal: impl Into<[f32; 3]>, distance: f32) -> Self {
+        Self { normal: normal.into(), distance }
+    }
+
+    /// The same plane as [`new`](Self::new).
     ///
     /// # Errors
     ///
     /// If a number is not finite, or the normal is zero.
-    pub fn new(normal: impl Into<[f32; 3]>, distance: f32) -> Result<Self, Error> {
+    pub fn try_new(normal: impl Into<[f32; 3]>, distance: f32) -> Result<Self, Error> {
         let normal = normal.into();
         error::finite("normal", &normal)?;
         error::finite("plane's distance", &[distance])?;
@@ -61,7 +67,7 @@ impl Plane {
         point: impl Into<[f32; 3]>,
         normal: impl Into<[f32; 3]>,
     ) -> Result<Self, Error> {
-        let (point, normal) = (point.into(), Self::new(normal, 0.0)?.normal);
+        let (point, normal) = (point.into(), Self::try_new(normal, 0.0)?.normal);
         error::finite("point", &point)?;
         Self::through(wide(point), wide(normal))
     }
@@ -72,8 +78,12 @@ impl Plane {
     /// # Errors
     ///
     /// If a point is not finite, or they lie on one line.
-    pub fn from_points<P: Into<[f32; 3]>>(a: P, b: P, c: P) -> Result<Self, Error> {
-        Self::from_polygon([a, b, c])
+    pub fn from_points(
+        a: impl Into<[f32; 3]>,
+        b: impl Into<[f32; 3]>,
+        c: impl Into<[f32; 3]>,
+    ) -> Result<Self, Error> {
+        Self::from_polygon([a.into(), b.into(), c.into()])
     }
 
     /// The plane that best fits a polygon, normalised: it has Newell's normal, the sum of the
@@ -106,14 +116,15 @@ impl Plane {
 
     fn through(point: DVec3, normal: DVec3) -> Result<Self, Error> {
         let unit = narrow(normal.try_normalize().ok_or(NO_NORMAL)?);
-        Self::new(unit, wide(unit).dot(point) as f32 + 0.0)
+        Self::try_new(unit, wide(unit).dot(point) as f32 + 0.0)
     }
 
     /// The same plane with a unit normal. `None` if the normal is zero or a number, the new
     /// distance included, is not finite.
+    #[must_use]
     pub fn normalized(&self) -> Option<Self> {
         let (normal, distance) = (wide(self.normal), f64::from(self.distance));
-        Self::new(narrow(normal.try_normalize()?), (distance / normal.length()) as f32).ok()
+        Self::try_new(narrow(normal.try_normalize()?), (distance / normal.length()) as f32).ok()
     }
 
     /// `normal · point - distance`: the distance from the plane if the normal is of unit length,
@@ -124,7 +135,7 @@ impl Plane {
 
     /// Which side `point` is on. `None` if it is not finite, or the plane is invalid.
     pub fn side(&self, point: impl Into<[f32; 3]>) -> Option<Side> {
-        Self::new(self.normal, self.distance).ok()?;
+        Self::try_new(self.normal, self.distance).ok()?;
         let (height, slack) = self.height(point.into());
         height.is_finite().then_some(match height {
             _ if height > slack => Side::Positive,

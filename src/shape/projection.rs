@@ -100,7 +100,7 @@ impl Ray {
     ///
     /// `position` counts from the top left corner of a viewport of `size`, in the same unit. The
     /// matrix is as for [`Frustum::from_view_projection`], with clip-space y pointing up; where it
-    /// points down, pass `size.y - y`.
+    /// points down, pass `size.y - y`. The position may lie outside the viewport.
     ///
     /// ```
     /// use cullet::{DepthRange, Ray, Sphere};

@@ -91,6 +91,7 @@ impl Ray {
 
     /// The same points with a unit direction, so that `t` is a distance. `None` if the ray is
     /// invalid or its direction is zero.
+    #[must_use]
     pub fn normalized(&self) -> Option<Self> {
         let direction = wide(self.direction);
         let unit = direction.try_normalize().filter(|_| self.is_valid())?;

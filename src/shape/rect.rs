@@ -6,7 +6,7 @@ use super::float::{flatten, lift};
 use super::{Aabb, Shape};
 
 /// A solid axis-aligned rectangle. It lifts to a flat [`Aabb`] at `z = 0`, whose rules it follows,
-/// so it goes into every store and query.
+/// so it goes wherever one does. A 2D point converts into it: `Rect::from(point)`.
 ///
 /// ```
 /// use cullet::Rect;
@@ -50,7 +50,7 @@ impl Rect {
         flatten(Aabb::from(*self).center())
     }
 
-    /// The lengths of the sides.
+    /// See [`Aabb::size`].
     pub fn size(&self) -> [f32; 2] {
         flatten(Aabb::from(*self).size())
     }

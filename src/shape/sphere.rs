@@ -85,10 +85,11 @@ impl Sphere {
     }
 
     /// A sphere that holds this one after an affine transform, given as the columns x, y, z and
-    /// translation. Shear is allowed. The radius is at most 1.01 times the least possible, plus
+    /// translation. Shear is allowed. The radius is at most 1.005 times the least possible, plus
     /// the rounding of the centre.
     ///
     /// `None` if the sphere is invalid or the transform is not finite.
+    #[must_use]
     pub fn transformed(&self, transform: &[f32; 12]) -> Option<Self> {
         transform::sphere(self, transform)
     }

@@ -25,8 +25,9 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    /// Moves `sphere` by `delta`.
-    pub fn sphere(sphere: Sphere, delta: impl Into<[f32; 3]>) -> Self {
+    /// Moves a sphere or a circle by `delta`.
+    pub fn sphere(sphere: impl Into<Sphere>, delta: impl Into<[f32; 3]>) -> Self {
+        let sphere = sphere.into();
         Self {
             path: Ray::from_delta(sphere.center, delta),
             mover: Mover::Ball { radius: sphere.radius },
@@ -34,14 +35,15 @@ impl Sweep {
         }
     }
 
-    /// Moves `aabb` by `delta`.
-    pub fn aabb(aabb: Aabb, delta: impl Into<[f32; 3]>) -> Self {
+    /// Moves a box or a rectangle by `delta`.
+    pub fn aabb(aabb: impl Into<Aabb>, delta: impl Into<[f32; 3]>) -> Self {
+        let aabb = aabb.into();
         // A half-infinite box has its centre at infinity, and its path needs a finite start.
         let start = aabb.center().map(|v| if v.is_finite() { v } else { 0.0 });
         Self { path: Ray::from_delta(start, delta), mover: Mover::Box(aabb), slides: false }
     }
 
-    /// Lets `t` run to `t_max` in place of 1. It may be infinite.
+    /// Lets `t` run to `t_max` in place of 1. It may be infinite. A negative or NaN one hits nothing.
     #[must_use]
     pub fn with_t_max(mut self, t_max: f32) -> Self {
         self.path.t_max = t_max;
@@ -51,7 +53,8 @@ impl Sweep {
     /// Ignores a contact that the shape is leaving or gliding along, to within a millionth of a
     /// radian. A character can then walk on a floor, or out of a wall that it is stuck in, and is
     /// still stopped by what it moves into. An edge that it overlaps by no more than the rounding
-    /// of its position, such as a seam between floor tiles, does not stop it.
+    /// of its position, such as a seam between floor tiles, does not stop it. With a zero `delta`
+    /// it hits nothing.
     ///
     /// ```
     /// use cullet::{Aabb, Sphere, Sweep};
@@ -68,7 +71,8 @@ impl Sweep {
         self
     }
 
-    /// The path of the shape's centre: `path().at(t)` is where it stands at a hit.
+    /// The path of the shape's centre: `path().at(t)` is where it stands at a hit. Along an axis on
+    /// which a box has no finite centre, the path starts at zero.
     pub fn path(&self) -> Ray {
         self.path
     }

@@ -90,6 +90,19 @@ impl View {
     /// frustum, when light travels along `direction`: a box around them that is open towards the
     /// light. One side of it is level, with y up.
     ///
+    /// The box is aligned with the light, so give every corner, and not just two opposite ones.
+    ///
+    /// ```
+    /// use cullet::{Reason, Scene, View};
+    ///
+    /// let scene: Scene = [(0, [-90.0, 90.0, 0.0]), (1, [0.0, 90.0, 0.0])].into_iter().collect();
+    /// let lawn = [[-5.0, 0.0, -5.0], [5.0, 0.0, -5.0], [5.0, 0.0, 5.0], [-5.0, 0.0, 5.0]];
+    /// let casters = View::cascade(lawn, [1.0, -1.0, 0.0])?;
+    /// assert_eq!(scene.explain(0, &casters), Reason::Kept);
+    /// assert_ne!(scene.explain(1, &casters), Reason::Kept);
+    /// # Ok::<(), cullet::Error>(())
+    /// ```
+    ///
     /// An engine that has the cascade's matrix already can use [`Frustum::without_near`].
     ///
     /// # Errors

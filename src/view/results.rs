@@ -13,7 +13,7 @@ use crate::simd::SimdLevel;
 ///
 /// History compares with the view at the same index in the last call. If there was none, or it did
 /// not ask for history, everything has entered.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Seen {
     ids: Ids,
     bits: Bits,
@@ -60,6 +60,21 @@ impl Seen {
     /// After changes to more than a quarter of the scene, any view that sees something may say yes.
     pub fn changed(&self) -> Option<bool> {
         self.tracked.as_ref().map(|_| self.changed)
+    }
+
+    pub(super) fn new() -> Self {
+        Self {
+            ids: Ids::new(),
+            bits: Bits::new(),
+            has_bits: false,
+            tracked: None,
+            sorted: Vec::new(),
+            before: Vec::new(),
+            entered: Ids::new(),
+            left: Ids::new(),
+            changed: false,
+            ranks: Vec::new(),
+        }
     }
 
     /// `edited` is the ids that changed since the last call, ascending, if they are known.

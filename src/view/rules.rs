@@ -13,12 +13,12 @@ use crate::shape::{Aabb, Frustum, Plane, Shape, Sphere};
 /// use cullet::{Aabb, Frustum, Plane, Properties, Reason, Scene, View};
 ///
 /// let mut scene = Scene::new();
-/// let (tree, close_up) = (Aabb::new([90.0, 0.0, 0.0], [91.0, 8.0, 1.0]), Properties::new().with_range(0.0, 50.0));
-/// scene.edit().set_with(1, tree, close_up);
+/// let tree = Aabb::new([90.0, 0.0, 0.0], [91.0, 8.0, 1.0]);
+/// scene.edit().set_with(1, tree, Properties::new().with_range(0.0, 50.0));
 ///
-/// let ahead = Frustum::from_planes(&[Plane::new([1.0, 0.0, 0.0], 0.0)?])?;
+/// let ahead = Frustum::from_planes(&[Plane::new([1.0, 0.0, 0.0], 0.0)])?;
 /// let camera = View::frustum(ahead).with_origin([0.5, 4.0, 0.5]);
-/// assert_eq!(scene.explain(1, &camera), Reason::Range { distance: 90.0 });
+/// assert!(matches!(scene.explain(1, &camera), Reason::Range { distance: 90.0, .. }));
 /// # Ok::<(), cullet::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
@@ -50,11 +50,13 @@ pub enum Reason {
     /// It is on none of the view's layers.
     Layers,
     /// It is not in its [range](Properties::range).
+    #[non_exhaustive]
     Range {
         /// From the view's origin to the centre of its bounds.
         distance: f32,
     },
     /// It lies wholly behind a plane.
+    #[non_exhaustive]
     Plane {
         /// The plane's place in [`Frustum::planes`].
         index: usize,
@@ -64,11 +66,12 @@ pub enum Reason {
     /// It does not touch the view's sphere, such as a light's range.
     Sphere,
     /// It is too small.
+    #[non_exhaustive]
     Size {
         /// The diagonal of its bounds.
         size: f32,
         /// The least that is seen at its distance.
-        least: f32,
+        min_size: f32,
     },
 }
 
@@ -89,13 +92,13 @@ impl View {
     }
 
     /// Sees what overlaps `sphere`. Nothing overlaps an invalid one.
-    pub fn sphere(sphere: Sphere) -> Self {
+    pub fn sphere(sphere: impl Into<Sphere>) -> Self {
         Self::frustum(Frustum::from_wide(&[], None, None)).with_sphere(sphere)
     }
 
     /// Sees only what also overlaps `sphere`, which replaces any earlier one.
-    pub fn with_sphere(self, sphere: Sphere) -> Self {
-        Self { sphere: Some(sphere), ..self }
+    pub fn with_sphere(self, sphere: impl Into<Sphere>) -> Self {
+        Self { sphere: Some(sphere.into()), ..self }
     }
 
     /// Sees only objects on one of the layers in `mask`.
@@ -112,7 +115,8 @@ impl View {
 
     /// Drops objects that are small on a perspective screen: the diagonal of their bounds is less
     /// than `angle` times their distance from the [origin](Self::with_origin). For `n` pixels of a
-    /// screen `h` pixels high, that is `n / h * 2 * tan(vertical_fov / 2)`. NaN drops nothing.
+    /// screen `h` pixels high, that is `n / h * 2 * tan(vertical_fov / 2)`. Without an origin,
+    /// or with NaN, it drops nothing.
     pub fn with_min_angle(self, angle: f32) -> Self {
         Self { min_angle: max(angle, 0.0), ..self }
     }
@@ -135,7 +139,8 @@ impl View {
     }
 
     /// Lists the ids front to back: by the distance from `eye` to the centres of their bounds, with
-    /// ties by id. For an orthographic view give a point far behind it.
+    /// ties by id. For an orthographic view give a point far behind it. It does not set the
+    /// [origin](Self::with_origin), and treats a NaN as that does.
     pub fn with_order(self, eye: impl Into<[f32; 3]>) -> Self {
         Self { order_from: Some(eye.into()), ..self }
     }
@@ -169,7 +174,7 @@ impl View {
         } else if self.sphere.is_some_and(|sphere| !sphere.overlaps(*shape)) {
             Reason::Sphere
         } else if size < least {
-            Reason::Size { size, least }
+            Reason::Size { size, min_size: least }
         } else {
             Reason::Kept
         }

@@ -49,24 +49,21 @@ impl Visibility {
         Self::default()
     }
 
-    /// Makes [`Scene::cull_views`] share the views with the current rayon pool. The results are the
-    /// same.
+    /// Whether [`Scene::cull_views`] shares the views with the current rayon pool. The results are
+    /// the same. At first it does not.
     #[cfg(feature = "parallel")]
-    #[must_use]
-    pub fn parallel(self) -> Self {
-        Self { parallel: true, ..self }
+    pub fn set_parallel(&mut self, parallel: bool) {
+        self.parallel = parallel;
     }
 
     /// Runs on `level` in place of the best one. The results are the same.
-    #[must_use]
-    pub fn simd(self, level: SimdLevel) -> Self {
-        Self { level, ..self }
+    pub fn set_simd(&mut self, level: SimdLevel) {
+        self.level = level;
     }
 
-    /// Asks for [`any`](Self::any).
-    #[must_use]
-    pub fn with_any(self) -> Self {
-        Self { any: Some(Bits::new()), ..self }
+    /// Whether calls work out [`any`](Self::any). At first they do not.
+    pub fn set_any(&mut self, wanted: bool) {
+        self.any = wanted.then(|| self.any.take().unwrap_or_default());
     }
 
     /// The results of each view of the last call, in their order.
@@ -74,7 +71,7 @@ impl Visibility {
         &self.seen[..self.len]
     }
 
-    /// The objects that at least one view sees, if [asked for](Self::with_any).
+    /// The objects that at least one view sees, if [asked for](Self::set_any).
     pub fn any(&self) -> Option<&Bits> {
         self.any.as_ref()
     }
@@ -82,6 +79,16 @@ impl Visibility {
 
 impl Scene {
     /// Finds what each of `views` sees.
+    ///
+    /// ```
+    /// use cullet::{Scene, Sphere, View, Visibility};
+    ///
+    /// let scene: Scene = [(1, [2.0, 0.0, 0.0]), (2, [8.0, 0.0, 0.0])].into_iter().collect();
+    /// let lamps = [3.0, 9.0].map(|range| View::sphere(Sphere::new([0.0; 3], range)));
+    /// let mut visibility = Visibility::new();
+    /// scene.cull_views(&lamps, &mut visibility);
+    /// assert!(visibility.views().iter().map(|seen| seen.ids().len()).eq([1, 2]));
+    /// ```
     pub fn cull_views(&self, views: &[View], out: &mut Visibility) {
         let nanoseconds = views.len().saturating_mul(2_000) + self.len() / 4 * views.len().min(8);
         let shared = part_count(out.parallel, nanoseconds) > 1;
@@ -93,7 +100,8 @@ impl Scene {
     }
 
     /// [`cull_views`](Self::cull_views) on the engine's own job system. `schedule` gets one job for
-    /// each view, to run on any threads in any order. Jobs that it leaves are run when it returns.
+    /// each view, to run on any threads in any order. Jobs that it leaves are run when it returns,
+    /// on this thread.
     ///
     /// ```
     /// use cullet::{Scene, View, Visibility};
@@ -127,7 +135,7 @@ impl Visibility {
     /// Makes room for `views`, and returns whether the edits since the last call are known.
     fn begin(&mut self, scene: &Scene, views: &[View]) -> bool {
         self.len = views.len();
-        self.seen.resize_with(self.len.max(self.seen.len()), Seen::default);
+        self.seen.resize_with(self.len.max(self.seen.len()), Seen::new);
         self.seen[self.len..].iter_mut().for_each(Seen::forget);
         self.done.clear();
         self.done.resize(self.len, false);

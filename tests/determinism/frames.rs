@@ -24,11 +24,11 @@ pub fn pairs(setup: Setup, world: &mut World, digest: &mut Digest) {
     let balls: Spheres = (0..LEN).map(|index| at::<Sphere>(world, index)).collect();
     let mut finder = PairFinder::new();
     digest.list(finder.find(&boxes, &options).unwrap());
-    digest.list(finder.find(&balls, &options.within(0.25)).unwrap());
+    digest.list(finder.find(&balls, &options.contact_distance(0.25)).unwrap());
     digest.list(finder.find((&balls, &boxes.range(100..3000)), &options).unwrap());
 
     let predicate = |a: u32, b: u32| !(a ^ b).is_multiple_of(7);
-    let filtered = options.within(0.125).separate(2, 6).filter(&predicate);
+    let filtered = options.contact_distance(0.125).separate(2, 6).filter(&predicate);
     let (mut scene, mut broadphases) = (Scene::new(), [Broadphase::new(), Broadphase::new()]);
     for count in CHANGES {
         change(setup, world, &mut scene, count);
@@ -43,9 +43,11 @@ pub fn pairs(setup: Setup, world: &mut World, digest: &mut Digest) {
 }
 
 pub fn views(setup: Setup, world: &mut World, digest: &mut Digest) {
-    let visibility = Visibility::new().with_any().simd(setup.level);
+    let mut visibility = Visibility::new();
+    visibility.set_any(true);
+    visibility.set_simd(setup.level);
     #[cfg(feature = "parallel")]
-    let visibility = if setup.parallel { visibility.parallel() } else { visibility };
+    visibility.set_parallel(setup.parallel);
 
     let mut volumes = Vec::new();
     for _ in 0..7 {

@@ -45,9 +45,9 @@ pub fn large_store<T: Kind>(setup: Setup, world: &mut World, digest: &mut Digest
     probes.ask(setup.query(&store), digest);
 }
 
-pub fn world_bounds(setup: Setup, world: &mut World, digest: &mut Digest) {
+pub fn world_bounds(_: Setup, world: &mut World, digest: &mut Digest) {
     let mut bounds = Aabbs::new();
-    bounds.refill_bounds(&store::<Obb>(world, 1003, 8), setup.level);
+    bounds.refill_bounds(&store::<Obb>(world, 1003, 8));
     digest.list(&bounds.iter().collect::<Vec<_>>());
 }
 
@@ -111,7 +111,7 @@ pub fn large_scene(setup: Setup, world: &mut World, digest: &mut Digest) {
     let shapes: Vec<_> = (0..LEN).map(shape).collect();
     let mut scene = Scene::new();
     setup.edit(&mut scene).extend((0..).zip(shapes.iter().copied()));
-    setup.edit(&mut scene).set_all(|id| moved(shapes[id as usize], world.vector() * 0.2));
+    setup.edit(&mut scene).set_all(|id| Some(moved(shapes[id as usize], world.vector() * 0.2)));
     digest.list(&scene.iter().map(|(id, _)| id).collect::<Vec<_>>());
 
     let mut probes = Probes::default();

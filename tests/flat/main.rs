@@ -33,6 +33,7 @@ mod options;
 mod oriented;
 #[cfg(feature = "parallel")]
 mod threads;
+mod tiles;
 
 #[global_allocator]
 static ALLOCATOR: common::CountingAllocator = common::CountingAllocator;

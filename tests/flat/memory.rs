@@ -97,9 +97,9 @@ fn warm_edits_allocate_nothing<T: Stored>() {
 fn warm_world_bounds_allocate_nothing() {
     let obbs = store::<Obb>(&World::new(3).objects(Form::Obb, 1000, &[]));
     let mut bounds = Aabbs::new();
-    bounds.refill_bounds(&obbs, SimdLevel::best());
+    bounds.refill_bounds(&obbs);
     for end in [5, 1000] {
-        assert_eq!(usage(|| bounds.refill_bounds(obbs.range(..end), SimdLevel::best())).calls, 0);
+        assert_eq!(usage(|| bounds.refill_bounds(obbs.range(..end))).calls, 0);
     }
 }
 

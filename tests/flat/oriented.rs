@@ -1,6 +1,6 @@
 //! World bounds and the narrow phase, against the scalar tests.
 
-use cullet::{Aabb, Aabbs, Obb, Queries, Shape, SimdLevel};
+use cullet::{Aabb, Aabbs, Obb, Queries, Shape};
 
 use crate::common::{Form, Order, Probe, Table, World};
 use crate::common::{check, edge, numbered, placed, position, stepped, store};
@@ -20,11 +20,9 @@ fn world_bounds_have_the_bits_of_the_scalar_ones() {
         let sources = [(obbs.range(..), 0), (table.columns().range(start as u32..), start)];
         for (source, start) in sources {
             let expected: Vec<_> = shapes[start..].iter().map(Shape::bounds).collect();
-            for level in SimdLevel::available() {
-                bounds.refill_bounds(source.clone(), level);
-                let bits = bytemuck::cast::<Aabb, [u32; 6]>;
-                assert!(bounds.iter().map(bits).eq(expected.iter().copied().map(bits)), "{level}");
-            }
+            bounds.refill_bounds(source);
+            let bits = bytemuck::cast::<Aabb, [u32; 6]>;
+            assert!(bounds.iter().map(bits).eq(expected.iter().copied().map(bits)));
             let objects: Vec<_> = (0..).zip(expected.into_iter().map(Shape::from)).collect();
             check(bounds.query(), &objects, &probes, Order::ById);
         }

@@ -69,21 +69,21 @@ fn lines_and_planes_are_finite_or_refused() {
             ([(); 3].map(|()| floats::<3>(rng)), [(); 2].map(|()| floats::<2>(rng)));
         let (plane, line): (Plane, Line) = (cast(floats::<4>(rng)), cast(floats::<3>(rng)));
         let lines = [
-            Line::new(p, q[0]).ok(),
+            Line::try_new(p, q[0]).ok(),
             Line::from_points(p, q).ok(),
             Line::from_point_direction(p, q).ok(),
             Line::from_slope_intercept(p[0], p[1]).ok(),
             line.normalized(),
         ];
         let planes = [
-            Plane::new(a, p[0]).ok(),
+            Plane::try_new(a, p[0]).ok(),
             Plane::from_point_normal(a, b).ok(),
             Plane::from_points(a, b, c).ok(),
             Plane::from_polygon([a, b, c, floats(rng)]).ok(),
             plane.normalized(),
         ];
         for plane in planes.into_iter().chain(lines.map(|line| line.map(Plane::from))).flatten() {
-            assert_eq!(Plane::new(plane.normal, plane.distance), Ok(plane));
+            assert_eq!(Plane::try_new(plane.normal, plane.distance), Ok(plane));
         }
         no_nan(line.point_direction().map(|(point, direction)| [point, direction]));
         no_nan(line.slope_intercept().map(<[f32; 2]>::from));

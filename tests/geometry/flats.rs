@@ -39,9 +39,9 @@ fn the_distance_to_a_segment_stops_at_its_ends() {
 #[test]
 fn a_line_converts_between_its_forms() {
     let line = Line::from_point_direction([2.0, 1.0], [4.0, 3.0]).unwrap();
-    assert_eq!(line, Line::new([3.0, -4.0], 2.0 * 3.0 - 1.0 * 4.0).unwrap());
+    assert_eq!(line, Line::try_new([3.0, -4.0], 2.0 * 3.0 - 1.0 * 4.0).unwrap());
     assert_eq!(Line::from_points([2.0, 1.0], [6.0, 4.0]), Ok(line));
-    assert_eq!(line.normalized(), Line::new([0.6, -0.8], 0.4).ok());
+    assert_eq!(line.normalized(), Line::try_new([0.6, -0.8], 0.4).ok());
     assert_eq!(line.slope_intercept(), Some((0.75, -0.5)));
     assert_eq!(Line::from_slope_intercept(0.75, -0.5).unwrap().normalized(), line.normalized());
 
@@ -66,12 +66,12 @@ fn a_plane_faces_the_side_from_which_its_points_run_anticlockwise() {
     assert_close(bytemuck::cast::<Plane, [f32; 4]>(plane), [third; 4]);
     assert_close(Plane::from_points(a, c, b).unwrap().normal, [-third; 3]);
     assert_eq!(Plane::from_point_normal(a, [5.0; 3]), Ok(plane));
-    assert_eq!(Plane::new([5.0; 3], 5.0).unwrap().normalized(), Some(plane));
+    assert_eq!(Plane::try_new([5.0; 3], 5.0).unwrap().normalized(), Some(plane));
 }
 
 #[test]
 fn the_signed_distance_is_negative_behind_a_plane() {
-    let ground = Plane::new([0.0, 1.0, 0.0], 0.0).unwrap();
+    let ground = Plane::try_new([0.0, 1.0, 0.0], 0.0).unwrap();
     assert_eq!([5.0, -2.0].map(|y| ground.signed_distance([3.0, y, 0.0])), [5.0, -2.0]);
     let sides = [5.0, 0.0, -1e-30, f32::NAN].map(|y| ground.side([3.0, y, 0.0]));
     assert_eq!(sides, [Some(Side::Positive), Some(Side::On), Some(Side::Negative), None]);
@@ -91,7 +91,7 @@ fn a_fitted_plane_suits_warped_concave_and_distant_polygons() {
 
 #[test]
 fn a_ray_hits_a_plane_from_either_side() {
-    let plane = Plane::new([0.0, 2.0, 0.0], 2.0).unwrap();
+    let plane = Plane::try_new([0.0, 2.0, 0.0], 2.0).unwrap();
     let hit = |y, climb, t_max| plane.hit(&Ray::new_2d([0.0, y], [1.0, climb]).with_t_max(t_max));
     assert_eq!(
         [hit(5.0, -2.0, 9.0), hit(-3.0, 2.0, 2.0), hit(1.0, 0.0, 0.0)],
@@ -103,19 +103,19 @@ fn a_ray_hits_a_plane_from_either_side() {
 #[test]
 fn degenerate_input_defines_no_line_or_plane() {
     let planes = [
-        Plane::new([0.0; 3], 1.0),
+        Plane::try_new([0.0; 3], 1.0),
         Plane::from_point_normal([1.0; 3], [0.0; 3]),
         Plane::from_points([0.0; 3], [1.0, 2.0, 3.0], [3.0, 6.0, 9.0]),
         Plane::from_points([1.0; 3], [1.0; 3], [2.0, 0.0, 0.0]),
         Plane::from_polygon([[0f32; 3]; 0]),
         Plane::from_polygon([[0.0; 3], [1.0; 3]]),
-        Line::new([0.0; 2], 1.0).map(Plane::from),
+        Line::try_new([0.0; 2], 1.0).map(Plane::from),
         Line::from_points([1.0; 2], [1.0; 2]).map(Plane::from),
     ];
     for plane in planes {
         assert!(matches!(plane, Err(Error::Degenerate(_))), "{plane:?}");
     }
-    assert_eq!(Plane::new([f32::NAN; 3], 0.0), Err(Error::NotFinite("normal")));
+    assert_eq!(Plane::try_new([f32::NAN; 3], 0.0), Err(Error::NotFinite("normal")));
     assert_eq!(Plane { normal: [0.0; 3], distance: 1.0 }.normalized(), None);
     assert!(matches!(Line::from_slope_intercept(f32::INFINITY, 0.0), Err(Error::NotFinite(_))));
 }

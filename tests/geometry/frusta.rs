@@ -160,13 +160,13 @@ fn off_centre_flipped_and_oblique_projections_give_their_volumes() {
 fn an_explicit_far_plane_outreaches_a_rounded_matrix() {
     let matrix = directx::perspective(1.0, 1.0, 0.05, 1e6);
     let frustum = Frustum::from_view_projection(matrix.as_ref(), ZeroToOne).unwrap();
-    let mended = frustum.with_far(Plane::new([0.0, 0.0, 1.0], -1e6).unwrap()).unwrap();
+    let mended = frustum.with_far(Plane::new([0.0, 0.0, 1.0], -1e6)).unwrap();
     assert_eq!([6e5, 9.9e5, 1.1e6].map(|far| mended.keeps([0.0, 0.0, -far])), [true, true, false]);
 }
 
 #[test]
 fn a_shape_is_outside_crossing_or_inside_by_its_reach() {
-    let wall = Frustum::from_planes(&[Plane::new([2.0, 0.0, 0.0], 2.0).unwrap()]).unwrap();
+    let wall = Frustum::from_planes(&[Plane::new([2.0, 0.0, 0.0], 2.0)]).unwrap();
     let (outside, crossing) = (Containment::Outside, Containment::Crossing);
     for (x, class) in
         [(-1.01, outside), (-1.0, crossing), (2.99, crossing), (3.01, Containment::Inside)]
@@ -184,7 +184,7 @@ fn a_shape_is_outside_crossing_or_inside_by_its_reach() {
 #[test]
 fn each_of_thirty_two_planes_counts_and_one_more_is_refused() {
     let outwards = |k: usize| Quat::from_rotation_y(k as f32 * FOV / 8.0) * Vec3::X;
-    let planes: Vec<_> = (0..32).map(|k| Plane::new(-outwards(k), -1.0).unwrap()).collect();
+    let planes: Vec<_> = (0..32).map(|k| Plane::new(-outwards(k), -1.0)).collect();
     let drum = Frustum::from_planes(&planes).unwrap();
     assert!((0..32).all(|k| drum.keeps(outwards(k) * 0.999) && !drum.keeps(outwards(k) * 1.001)));
     assert_eq!((drum.without_near(), drum.without_far()), (drum.clone(), drum.clone()));

@@ -107,8 +107,8 @@ fn in_two_dimensions_normals_lie_in_the_plane_and_walls_stop_a_slide() {
     ];
     let (floor, delta) = (Rect::new([2.0, -3.0], [9.0, -1.0]), Vec3::X * 8.0);
     let movers = [
-        Sweep::aabb(Rect::new([-1.0; 2], [1.0; 2]).into(), delta),
-        Sweep::sphere(Circle::new([0.0; 2], 1.0).into(), delta),
+        Sweep::aabb(Rect::new([-1.0; 2], [1.0; 2]), delta),
+        Sweep::sphere(Circle::new([0.0; 2], 1.0), delta),
     ];
     for wall in walls {
         assert_close(Ray::new([0.0; 3], delta).normal(wall).unwrap(), [-1.0, 0.0, 0.0]);
@@ -118,7 +118,7 @@ fn in_two_dimensions_normals_lie_in_the_plane_and_walls_stop_a_slide() {
             assert_eq!(sweep.sliding().hit(floor), None);
         }
     }
-    let sunk = Sweep::sphere(Circle::new([5.5, 0.0], 1.0).into(), Vec3::ZERO);
+    let sunk = Sweep::sphere(Circle::new([5.5, 0.0], 1.0), Vec3::ZERO);
     assert_eq!(sunk.normal(walls[0]), Some([-1.0, 0.0, 0.0]));
 }
 

@@ -142,7 +142,7 @@ fn a_segment_that_just_reaches_a_plane_hits_it() {
 
 #[test]
 fn a_ray_hits_a_plane_that_it_approaches_by_less_than_f64_can_sum() {
-    let plane = Plane::new([1.0, 1e-10, 1.0], 1.0).unwrap();
+    let plane = Plane::new([1.0, 1e-10, 1.0], 1.0);
     let ray = Ray::new([0.0; 3], [1.0, 1e-10, -1.0]);
     assert!(dot(&plane.normal.map(exact), &ray.direction.map(exact)).sign().is_gt());
     assert!(plane.hit(&ray).is_some_and(|t| (t / 1e20 - 1.0).abs() < 1e-6));

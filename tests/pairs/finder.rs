@@ -32,7 +32,7 @@ fn check(
     distance: f32,
     expected: &[Pair],
 ) {
-    let options = PairOptions::new().within(distance);
+    let options = PairOptions::new().contact_distance(distance);
     if let Some(limit) = expected.len().checked_sub(1) {
         let error = finder.find(source, &options.limit(limit)).unwrap_err();
         assert_eq!(error.to_string(), format!("more than {limit} pairs"));
@@ -121,9 +121,9 @@ fn a_bad_contact_distance_is_refused() {
         (Error::Negative("contact distance"), Error::NotFinite("contact distance"));
     for (distance, error) in [(-1.0, negative), (f32::NAN, not_finite), (f32::INFINITY, not_finite)]
     {
-        let options = PairOptions::new().within(distance);
+        let options = PairOptions::new().contact_distance(distance);
         assert_eq!(finder.find(&boxes, &options), Err(error));
         assert_eq!(finder.visit((&boxes, &boxes), &options, ControlFlow::Break), Err(error));
     }
-    assert!(finder.find(&boxes, &PairOptions::new().within(-0.0)).is_ok());
+    assert!(finder.find(&boxes, &PairOptions::new().contact_distance(-0.0)).is_ok());
 }

@@ -179,8 +179,11 @@ fn a_failed_update_keeps_the_pairs_and_the_next_reports_all_that_changed() {
             (replay.broadphase.pairs().to_vec(), Rules::default().pairs(&stage.model));
         let exact = PairOptions::new().limit(expected.len());
         if frame % 3 != 0 {
-            let bad =
-                if frame % 3 == 1 { exact.limit(expected.len() - 1) } else { exact.within(-1.0) };
+            let bad = if frame % 3 == 1 {
+                exact.limit(expected.len() - 1)
+            } else {
+                exact.contact_distance(-1.0)
+            };
             let error = replay.broadphase.update(&stage.scene, &bad).unwrap_err();
             assert_eq!(matches!(error, Error::TooMany { what: "pairs", .. }), frame % 3 == 1);
             let events = replay.broadphase.events();

@@ -20,7 +20,7 @@ fn a_warm_finder_allocates_nothing() {
     let (mut finder, options) = (PairFinder::new(), PairOptions::new());
     let mut search = || {
         finder.find(&boxes, &options).unwrap();
-        finder.find(&balls.range(100..), &options.within(1.0)).unwrap();
+        finder.find(&balls.range(100..), &options.contact_distance(1.0)).unwrap();
         finder.find((&boxes, &balls), &options).unwrap();
         finder.find(&scene, &options).unwrap();
         finder.visit(&boxes, &options, |_| ControlFlow::<()>::Continue(())).unwrap();
@@ -92,7 +92,7 @@ fn five_billion_pairs_stop_a_finder_at_its_limit() {
 fn the_default_limit_holds_five_billion_pairs_under_a_gigabyte() {
     let (boxes, mut finder): (Aabbs, _) = (heap().collect(), PairFinder::new());
     let result = capped(1024 * MIB, || finder.find(&boxes, &PairOptions::new()).map(drop));
-    assert_too_many(result, PairOptions::DEFAULT_LIMIT);
+    assert_too_many(result, 1 << 25);
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn transcript(options: &PairOptions) -> Vec<Vec<Pair>> {
     let boxes: Aabbs = (0..26_000).map(|_| dust(&mut world).bounds()).collect();
     let balls: Spheres = (0..6_000).map(|_| dust(&mut world)).collect();
     lists.push(finder.find(&boxes, options).unwrap().to_vec());
-    lists.push(finder.find(&balls, &options.within(0.5)).unwrap().to_vec());
+    lists.push(finder.find(&balls, &options.contact_distance(0.5)).unwrap().to_vec());
     lists.push(finder.find((&balls, &boxes), options).unwrap().to_vec());
     assert!(finder.find(&boxes, &options.limit(lists[0].len() - 1)).is_err());
     assert_eq!(finder.find(&boxes, &options.limit(lists[0].len())).unwrap(), lists[0]);

@@ -32,7 +32,7 @@ impl Rules {
     }
 
     pub fn with_options(&self, work: impl FnOnce(&PairOptions)) {
-        let mut options = PairOptions::new().within(self.distance);
+        let mut options = PairOptions::new().contact_distance(self.distance);
         for &(a, b, meet) in &self.meetings {
             options = if meet { options.unite(a, b) } else { options.separate(a, b) };
         }

@@ -1,6 +1,7 @@
 //! Batches take walks of their own. These are long enough for each, and for several runs of it.
 
-use cullet::{Hit, Hits, Lists, Queries, Query, Ray, Scene, Shape, SimdLevel, Sphere, reference};
+use cullet::{Aabb, Hit, Hits, Lists, Properties, Queries, Query, Ray, Scene, Shape};
+use cullet::{SimdLevel, Sphere, reference};
 use glam::Vec3;
 
 use crate::common::{Form, Order, Probe, World, check, numbered, position};
@@ -180,4 +181,24 @@ fn a_refined_cast_finds_the_first_mesh() {
             }
         }
     });
+}
+
+#[test]
+fn a_wall_that_stopped_other_rays_stops_only_those_that_reach_it() {
+    let mut world = World::new(7);
+    let (center, reach) = (world.center, world.scale);
+    let wall = |axis: Vec3| Aabb::from_center_half_size(center, (1.0 - axis) * reach * 0.6);
+    let mut objects = numbered(&Vec3::AXES.map(|axis| Shape::from(wall(axis))));
+    objects.extend((3..400).map(|id| (id, cube(world.point().to_array(), reach / 100.0))));
+    let on_layer =
+        |&(id, shape): &(u32, Shape)| (id, shape, Properties::new().with_layers(1 << (id % 2)));
+    let scene: Scene = objects.iter().map(on_layer).collect();
+
+    let rays = (0..1500).map(|_| Ray::from_points(world.point(), world.point()));
+    let probes = ray_probes(rays);
+    let stopped = probes.iter().filter(|probe| probe.matches(objects[0].1)).count();
+    assert!((150..1000).contains(&stopped), "{stopped} rays reach the first wall");
+    check(scene.query(), &objects, &probes, Order::Unspecified);
+    objects.retain(|object| object.0 % 2 == 1);
+    check(scene.query().layers(2), &objects, &probes, Order::Unspecified);
 }

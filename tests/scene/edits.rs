@@ -146,7 +146,7 @@ fn a_panic_in_set_all_leaves_each_object_old_or_new() {
         let mut calls = 0;
         let shape_of = |id| {
             calls += 1;
-            if calls == last { fail() } else { new(id) }
+            if calls == last { fail() } else { Some(new(id)) }
         };
         assert!(fails(|| scene.edit().set_all(shape_of)));
         for (id, shape) in scene.iter().filter(|&(id, shape)| shape == new(id)) {

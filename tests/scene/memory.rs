@@ -75,7 +75,7 @@ fn warm_edits_of_every_shape_allocate_nothing() {
     let mut frames = |count| {
         for _ in 0..count {
             frame(&mut scene, &mut places, &mut world, shape);
-            scene.edit().set_all(|id| shape(places[id as usize]));
+            scene.edit().set_all(|id| Some(shape(places[id as usize])));
         }
     };
     frames(100);

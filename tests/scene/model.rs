@@ -2,7 +2,7 @@
 
 #![allow(dead_code, reason = "each test binary uses a part of this module")]
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::convert::identity;
 
 use cullet::{Edit, Properties, Queries, Scene, Shape};
@@ -53,12 +53,12 @@ impl Change {
             &Self::SetWith(id, shape, properties) => edit.set_with(id, shape, properties),
             &Self::SetProperties(id, properties) => _ = edit.set_properties(id, properties),
             Self::SetAll(shapes) => {
-                let mut calls = 0;
+                let mut asked = BTreeSet::new();
                 edit.set_all(|id| {
-                    calls += 1;
-                    shapes[&id]
+                    assert!(asked.insert(id), "{id} is asked for twice");
+                    shapes.get(&id).copied()
                 });
-                assert_eq!(calls, shapes.len(), "each object is asked for once");
+                assert!(shapes.keys().all(|id| asked.contains(id)), "an object was left out");
             }
             Self::Extend(objects) => edit.extend(objects.iter().copied()),
             &Self::Remove(id) => _ = edit.remove(id),
@@ -320,7 +320,10 @@ impl Model {
             true => (id, self.shape()),
             false => (id, self.nudged(shape)),
         };
-        Change::SetAll(old.into_iter().map(new).collect())
+        // Of the objects that stay as they are, some are skipped.
+        let mut shapes: BTreeMap<_, _> = old.into_iter().map(new).collect();
+        shapes.retain(|id, shape| id % 3 > 0 || *shape != self.objects[id].0);
+        Change::SetAll(shapes)
     }
 
     /// One of a fixed set, so that ids are often reused.

@@ -53,8 +53,8 @@ fn moving_everything_on_threads_gives_the_same_scene() {
                 _ => placed(*shape, position(shape) + world.rng.vector()),
             };
         }
-        serial.edit().set_all(|id| objects[id as usize].1);
-        pool.install(|| shared.edit().parallel().par_set_all(|id| objects[id as usize].1));
+        serial.edit().set_all(|id| Some(objects[id as usize].1));
+        pool.install(|| shared.edit().par_set_all(|id| Some(objects[id as usize].1)));
         assert!(layout(&shared) == layout(&serial), "in frame {frame}");
     }
     check_scene(&shared, &objects, &world.probes(1));
@@ -66,8 +66,8 @@ fn a_panic_on_a_thread_leaves_each_object_old_or_new() {
     let (mut scene, old) = (model.worn_scene(0), model.objects.clone());
     let fatal = scene.iter().nth(10_000).unwrap().0;
     let new = |id: u32| placed(old[&id].0, position(&old[&id].0) + 20.0);
-    let shape_of = |id| if id == fatal { resume_unwind(Box::new(())) } else { new(id) };
-    let edit = || pool(3).install(|| scene.edit().parallel().par_set_all(shape_of));
+    let shape_of = |id| if id == fatal { resume_unwind(Box::new(())) } else { Some(new(id)) };
+    let edit = || pool(3).install(|| scene.edit().par_set_all(shape_of));
     assert!(catch_unwind(AssertUnwindSafe(edit)).is_err());
     for (id, shape) in scene.iter().filter(|&(id, shape)| shape == new(id)) {
         model.recorded(Change::Set(id, shape));

@@ -54,7 +54,7 @@ fn events_lead_from_one_frame_of_the_rods_to_the_next() {
     let (mut broadphase, options) = (Broadphase::new(), PairOptions::new());
     broadphase.update(&scene, &options).unwrap();
 
-    scene.edit().set_all(|id| second[id as usize]);
+    scene.edit().set_all(|id| Some(second[id as usize]));
     broadphase.update(&scene, &options).unwrap();
     let events = broadphase.events();
     assert!(sorted(events.pairs) == after);

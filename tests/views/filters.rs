@@ -24,7 +24,7 @@ fn reason(shape: impl Into<Shape>, properties: Properties, view: View) -> Reason
 
 #[test]
 fn the_first_filter_that_drops_an_object_is_the_reason() {
-    let planes = [0.0, 20.0].map(|distance| Plane::new([1.0, 0.0, 0.0], distance).unwrap());
+    let planes = [0.0, 20.0].map(|distance| Plane::new([1.0, 0.0, 0.0], distance));
     let view = |planes: &[Plane], radius| {
         let view = View::frustum(Frustum::from_planes(planes).unwrap()).with_origin([0.0; 3]);
         view.with_sphere(Sphere::new([0.0; 3], radius)).with_layers(1).with_min_size(8.0)
@@ -39,12 +39,14 @@ fn the_first_filter_that_drops_an_object_is_the_reason() {
         assert_eq!(why(Aabb::EMPTY, PLAIN), Reason::Invalid);
         assert_eq!(why(CRATE, worst), Reason::Hidden);
         assert_eq!(why(CRATE, near.with_layers(2)), Reason::Layers);
-        assert_eq!(why(CRATE, near), Reason::Range { distance: 10.0 });
+        assert!(matches!(why(CRATE, near), Reason::Range { distance: 10.0, .. }));
     }
     assert_eq!(reason(CRATE, PLAIN.with_never_culled(true), strict.clone()), Reason::Kept);
-    assert_eq!(reason(CRATE, PLAIN, strict), Reason::Plane { index: 1, plane: planes[1] });
+    let behind = reason(CRATE, PLAIN, strict);
+    assert!(matches!(behind, Reason::Plane { index: 1, plane, .. } if plane == planes[1]));
     assert_eq!(reason(CRATE, PLAIN, view(&[], 8.99)), Reason::Sphere);
-    assert_eq!(reason(CRATE, PLAIN, view(&[], 9.0)), Reason::Size { size: 7.0, least: 8.0 });
+    let small = reason(CRATE, PLAIN, view(&[], 9.0));
+    assert!(matches!(small, Reason::Size { size: 7.0, min_size: 8.0, .. }));
 }
 
 #[test]

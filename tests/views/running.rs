@@ -12,6 +12,12 @@ fn views(world: &mut World) -> Vec<View> {
     (0..64).map(|_| Spec::random(world).view()).collect()
 }
 
+fn with_any() -> Visibility {
+    let mut visibility = Visibility::new();
+    visibility.set_any(true);
+    visibility
+}
+
 #[track_caller]
 fn assert_same(found: &Visibility, expected: &Visibility) {
     fn results(seen: &Seen) -> impl PartialEq {
@@ -25,7 +31,7 @@ fn assert_same(found: &Visibility, expected: &Visibility) {
 fn jobs_give_the_serial_results_however_they_are_run() {
     let mut stage = Stage::new(World::new(1), Mix::CROWD, 1500);
     let views = views(&mut stage.model.world);
-    let [mut serial, mut scoped, mut partial] = [(); 3].map(|()| Visibility::new().with_any());
+    let [mut serial, mut scoped, mut partial] = [(); 3].map(|()| with_any());
     for _ in 0..8 {
         stage.play();
         stage.scene.cull_views(&views, &mut serial);
@@ -52,8 +58,9 @@ fn rayon_gives_the_serial_results_on_any_number_of_threads() {
     for threads in [1, 2, 8] {
         let mut stage = Stage::new(World::new(2), Mix::CROWD, 1500);
         let (views, pool) = (views(&mut stage.model.world), crate::common::pool(threads));
-        let mut serial = Visibility::new().with_any();
-        let mut parallel = serial.clone().parallel();
+        let mut serial = with_any();
+        let mut parallel = serial.clone();
+        parallel.set_parallel(true);
         for _ in 0..5 {
             stage.play();
             stage.scene.cull_views(&views, &mut serial);
@@ -66,7 +73,7 @@ fn rayon_gives_the_serial_results_on_any_number_of_threads() {
 #[test]
 fn a_warm_call_allocates_nothing() {
     let mut stage = Stage::new(World::new(3), Mix::CROWD, 1000);
-    let (views, mut visibility) = (views(&mut stage.model.world), Visibility::new().with_any());
+    let (views, mut visibility) = (views(&mut stage.model.world), with_any());
     let some: Vec<_> = stage.model.objects.clone().into_iter().take(100).collect();
     let set = |(id, (shape, properties))| Change::SetWith(id, shape, properties);
     let start: Vec<_> = some.iter().copied().map(set).collect();
@@ -90,7 +97,7 @@ fn results_that_are_not_asked_for_take_no_memory() {
     let view = || View::sphere(Sphere::new([0.0; 3], 1.0));
     let plain = bytes(0, view(), Visibility::new());
     assert_eq!(bytes(4_000_000_000, view(), Visibility::new()), plain);
-    assert!(bytes(0, view(), Visibility::new().with_any()) > plain);
+    assert!(bytes(0, view(), with_any()) > plain);
     for asking in [view().with_bits(), view().with_history(), view().with_order([0.0; 3])] {
         assert!(bytes(0, asking, Visibility::new()) > plain);
     }

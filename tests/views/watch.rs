@@ -19,7 +19,12 @@ pub struct Watch {
 
 impl Watch {
     pub fn new(stage: &Stage) -> Self {
-        let on = |level| Visibility::new().with_any().simd(level);
+        let on = |level| {
+            let mut visibility = Visibility::new();
+            visibility.set_any(true);
+            visibility.set_simd(level);
+            visibility
+        };
         let outputs = SimdLevel::available().map(on).collect();
         Self { outputs, last: Vec::new(), objects: stage.model.objects.clone() }
     }

@@ -38,7 +38,7 @@ impl EyeItem<'_, '_> {
     fn planes(&self) -> impl Iterator<Item = Option<Plane>> {
         let count = if self.no_cpu_culling { 0 } else { PLANES };
         let half_spaces = self.frustum.half_spaces[..count].iter();
-        half_spaces.map(|half| Plane::new(half.normal(), -half.d()).ok())
+        half_spaces.map(|half| Plane::try_new(half.normal(), -half.d()).ok())
     }
 
     fn view(&self, has_ranges: bool) -> View {

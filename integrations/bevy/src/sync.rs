@@ -31,7 +31,7 @@ impl Shapes {
 
     fn flush(&mut self, edit: &mut Edit, objects: usize) {
         if self.moved.len() > objects / 2 {
-            edit.set_all(|id| self.by_id[id as usize]);
+            edit.set_all(|id| Some(self.by_id[id as usize]));
         } else {
             edit.extend(self.moved.iter().map(|&id| (id, self.by_id[id as usize])));
         }

@@ -23,7 +23,7 @@ fn casts<C: Cast>(query: Query, casts: [C; 8], normal: impl Fn(&C, u32) -> Optio
     show("normals", &normals.map(Option::unwrap_or_default));
     let mut hits = Lists::new();
     query.cast_all_each(&casts, &mut hits);
-    show("all", hits.flattened());
+    show("all", hits.as_flattened());
 }
 
 fn main() -> Result<(), Error> {
@@ -46,9 +46,9 @@ fn main() -> Result<(), Error> {
             query.cull(&frustum, &mut ids);
             show("cull", &ids);
             query.overlap_each(&few.map(obb)[1..], &mut lists);
-            show("overlap", lists.flattened());
+            show("overlap", lists.as_flattened());
             query.nearest_each(&few.map(|i| at(i, frame)), 4, 9.0, &mut hits);
-            show("nearest", hits.flattened());
+            show("nearest", hits.as_flattened());
             casts(query, few.map(|i| Ray::new(at(i, frame), HALF)), |c, id| c.normal(shape(id)?));
             casts(query, few.map(|i| Sweep::sphere(ball(i), HALF)), |c, id| c.normal(shape(id)?));
         };
@@ -67,7 +67,7 @@ fn main() -> Result<(), Error> {
         ask(scene.query().layers(2), &|id| scene.get(id));
 
         scene.cull_views(&views, &mut visibility);
-        pairs.update(&scene, &PairOptions::new().within(0.5).separate(1, 1))?;
+        pairs.update(&scene, &PairOptions::new().contact_distance(0.5).separate(1, 1))?;
         let events = pairs.events();
         for (list, pairs) in [events.pairs, events.began, events.ended].into_iter().enumerate() {
             for seen in visibility.views() {

@@ -140,7 +140,7 @@ impl<T: Pod> Output<'_, T> {
 
     /// Writes the lists end to end, and where each one ends.
     pub(crate) fn write_lists(self, lists: &Lists<T>, ends: Option<Slots<usize>>) -> Result {
-        self.write(lists.flattened())?;
+        self.write(lists.as_flattened())?;
         if let Some(ends) = ends {
             ends.fill(lists.iter().scan(0, |end, list| {
                 *end += list.len();

@@ -51,7 +51,7 @@ impl CulletPairOptions {
     /// `separate` is null or valid.
     unsafe fn open(&self) -> Result<PairOptions<'static>> {
         known_flags("options.flags", self.flags, CULLET_PARALLEL | CULLET_REFRESH)?;
-        let mut options = PairOptions::new().within(self.within);
+        let mut options = PairOptions::new().contact_distance(self.within);
         if self.flags & CULLET_PARALLEL != 0 {
             options = options.parallel();
         }

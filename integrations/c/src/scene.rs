@@ -84,7 +84,7 @@ pub unsafe extern "C" fn cullet_scene_move_all(
             if let Some((id, _)) = scene.iter().find(|&(id, _)| id as usize >= count) {
                 refuse!(CULLET_ERROR_INVALID, "the scene has the id {id}, but {count} shapes came");
             }
-            start_edit(scene, flags)?.set_all(|id| shapes.get(id as usize));
+            start_edit(scene, flags)?.set_all(|id| Some(shapes.get(id as usize)));
             Ok(())
         })
     })

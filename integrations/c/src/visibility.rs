@@ -78,14 +78,8 @@ pub unsafe extern "C" fn cullet_visibility_update(
             for view in given {
                 views.push(view?);
             }
-            if flags & CULLET_PARALLEL != 0 {
-                // A `Visibility` cannot be made serial again, so the flag is never left on it.
-                scene.cull_views_with(views, visibility, |jobs| {
-                    rayon::in_place_scope(|scope| jobs.for_each(|job| scope.spawn(|_| job.run())));
-                });
-            } else {
-                scene.cull_views(views, visibility);
-            }
+            visibility.set_parallel(flags & CULLET_PARALLEL != 0);
+            scene.cull_views(views, visibility);
             Ok(())
         })
     })

@@ -85,8 +85,8 @@ impl Mirrored {
         let len = Register::<S>::LEN;
         for first in (0..TILE).step_by(4 * len) {
             let [mut depths, mut least] = [[Register::all(simd, 0.0); 4]; 2];
-            for i in 0..4 {
-                depths[i] = self.depth.distance(read_point(simd, points, first + i * len));
+            for (i, depth) in depths.iter_mut().enumerate() {
+                *depth = self.depth.distance(read_point(simd, points, first + i * len));
             }
             for (place, Sides { across, slope, base }) in self.sides.iter().enumerate() {
                 compiler_fence(Ordering::SeqCst);

@@ -14,6 +14,8 @@ use crate::shape::{Aabb, Shape};
 /// A commit costs in proportion to what changed, and includes a share of the tree's upkeep, so
 /// there is nothing to rebuild or tune. Setting what an object already has is no change.
 ///
+/// For many objects, [`extend`](Extend::extend) it with `(id, shape)` or `(id, shape, properties)`.
+///
 /// If the guard is leaked, queries panic until another edit has been committed.
 ///
 /// ```
@@ -46,6 +48,16 @@ impl<'a> Edit<'a> {
     pub fn parallel(mut self) -> Self {
         self.parallel = true;
         self
+    }
+
+    /// The shape under `id`, with this edit's changes so far.
+    pub fn get(&self, id: u32) -> Option<Shape> {
+        self.scene.get(id)
+    }
+
+    /// The properties of the object under `id`, with this edit's changes so far.
+    pub fn properties(&self, id: u32) -> Option<Properties> {
+        self.scene.properties(id)
     }
 
     /// Adds an object with the default [`Properties`], or gives the one under `id` a new shape of
@@ -158,14 +170,23 @@ impl<'a> Edit<'a> {
     }
 }
 
-/// [`set`](Edit::set) for each id and shape. It is faster than single calls, because it asks for the
-/// objects' memory some way ahead.
+/// [`set`](Edit::set) for each id and shape, so the last of a repeated id stays, and too many
+/// panic. It is faster than single calls, because it asks for the objects' memory some way ahead.
 impl<S: Into<Shape>> Extend<(u32, S)> for Edit<'_> {
     fn extend<I: IntoIterator<Item = (u32, S)>>(&mut self, objects: I) {
         let objects = objects.into_iter();
         self.scene.tree.reserve(objects.size_hint().0.min(Scene::MAX_LEN));
         let mut queue = Queue::new(self);
         objects.for_each(|(id, shape)| queue.push(id, shape.into()));
+    }
+}
+
+/// [`set_with`](Edit::set_with) for each id, shape and properties.
+impl<S: Into<Shape>> Extend<(u32, S, Properties)> for Edit<'_> {
+    fn extend<I: IntoIterator<Item = (u32, S, Properties)>>(&mut self, objects: I) {
+        let objects = objects.into_iter();
+        self.scene.tree.reserve(objects.size_hint().0.min(Scene::MAX_LEN));
+        objects.for_each(|(id, shape, properties)| self.set_with(id, shape, properties));
     }
 }
 

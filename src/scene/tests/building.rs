@@ -94,7 +94,7 @@ fn skewed_scenes_fit_a_small_stack() {
                 scene.nearest_each(&points, 4, INFINITY, &mut Lists::new());
                 scene.cast_each(&rays, &mut Vec::new());
                 scene.cast_any_each(&rays, &mut Vec::new());
-                scene.edit().set_all(|id| shapes[(id as usize + 1) % shapes.len()]);
+                scene.edit().set_all(|id| Some(shapes[(id as usize + 1) % shapes.len()]));
                 scene.tree.validate();
             }
         };
@@ -151,7 +151,7 @@ fn an_invalid_object_hides_nothing_and_is_found_once_mended() {
         let [built, grown] = built_both_ways(&objects);
         let [mut set, mut set_all] = [(); 2].map(|()| good.iter().copied().collect::<Scene>());
         set.edit().set(id, bad);
-        set_all.edit().set_all(|id| objects[id as usize].1);
+        set_all.edit().set_all(|id| Some(objects[id as usize].1));
         for mut scene in [built, grown, set, set_all] {
             check(&scene, &objects, &probes);
             scene.edit().set(id, good[place].1);

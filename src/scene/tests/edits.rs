@@ -77,7 +77,7 @@ fn setting_what_is_there_is_no_change() {
         let ids = |scene: &Scene| scene.iter().map(|object| object.0).collect::<Vec<_>>();
         let (order, bookmark) = (ids(&scene), scene.changes().now());
         let mut edit = scene.edit();
-        edit.set_all(|id| model.objects[&id].0);
+        edit.set_all(|id| Some(model.objects[&id].0));
         model.objects.iter().for_each(|(&id, object)| edit.set_with(id, object.0, object.1));
         edit.remove(u32::MAX / 2);
         edit.commit();
@@ -183,7 +183,7 @@ fn emptying_and_refilling_does_not_grow_the_tree() {
         match round % 3 {
             0 => scene.edit().clear(),
             1 => _ = scene.edit().remove_each(0..1000),
-            _ => scene.edit().set_all(|_| Aabb::EMPTY),
+            _ => scene.edit().set_all(|_| Some(Aabb::EMPTY)),
         }
         scene.tree.validate();
         assert!(scene.tree.root().is_none());

@@ -65,7 +65,7 @@ fn crowds_that_swap_sides_keep_the_tree_good() {
     holds_up(scene_at(&places), 1000, 1.6, |scene, frame| {
         let way = Vec3::X * reach * frame as f32 / 1000.0;
         let at = |place: Vec3| place - way * place.x.signum();
-        scene.edit().set_all(|id| cube(at(places[id as usize]), 0.5));
+        scene.edit().set_all(|id| Some(cube(at(places[id as usize]), 0.5)));
     });
 }
 
@@ -77,7 +77,7 @@ fn objects_that_all_cross_the_world_keep_the_tree_good() {
     let ends: Vec<_> = starts.iter().map(across).collect();
     holds_up(scene_at(&starts), 1000, 1.6, |scene, frame| {
         let at = |id: usize| starts[id].lerp(ends[id], frame as f32 / 1000.0);
-        scene.edit().set_all(|id| cube(at(id as usize), 0.5));
+        scene.edit().set_all(|id| Some(cube(at(id as usize), 0.5)));
     });
 }
 
@@ -133,7 +133,9 @@ fn an_explosion_and_its_collapse_keep_the_tree_good() {
     let velocities: Vec<_> = places.iter().map(|&at| at * 0.02 + rng.vector() * 0.2).collect();
     holds_up(scene_at(&places), 400, 1.6, |scene, frame| {
         let time = frame.min(400 - frame) as f32;
-        scene.edit().set_all(|id| cube(places[id as usize] + velocities[id as usize] * time, 0.5));
+        scene
+            .edit()
+            .set_all(|id| Some(cube(places[id as usize] + velocities[id as usize] * time, 0.5)));
     });
 }
 

@@ -66,7 +66,7 @@ fn overlap(bench: &Bench, scene: &Scene) {
             boxes.clear();
             boxes.extend(some.iter().map(to_aabb));
             scene.overlap_each(&boxes, &mut found);
-            check.add_indices(found.flattened().iter().map(|&id| id as usize));
+            check.add_indices(found.as_flattened().iter().map(|&id| id as usize));
         }
         check
     });

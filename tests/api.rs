@@ -1,0 +1,427 @@
+//! The whole public API, as a user's program calls it.
+//!
+//! This file is only ever added to. If a change to the crate needs a change here, it would break a
+//! program that was written against a release.
+
+use std::fmt::{Debug, Display};
+use std::hash::Hash;
+use std::ops::ControlFlow;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+use bytemuck::Pod;
+use cullet::{Aabb, Circle, Line, Obb, Plane, Ray, Rect, Shape, Side, Sphere, Sweep};
+use cullet::{Aabbs, Columns, Edit, Element, Obbs, Properties, Scene, Spheres, Store};
+use cullet::{Bits, Classes, Hit, Hits, Ids, List, Lists, Pairs};
+use cullet::{Broadphase, Events, PairFinder, PairOptions, PairSource};
+use cullet::{Cast, Containment, DepthRange, Error, Frustum, SimdLevel, reference};
+use cullet::{CullOutput, Job, Jobs, Queries, Query, Reason, Seen, Selection, View, Visibility};
+
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+const ORIGIN: [f32; 3] = [0.0; 3];
+const EAST: [f32; 3] = [1.0, 0.0, 0.0];
+const UP: [f32; 3] = [0.0, 1.0, 0.0];
+const NO_TURN: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
+const SHIFT: [f32; 12] = [1., 0., 0., 0., 1., 0., 0., 0., 1., 5., 0., 0.];
+const SHIFT_2D: [f32; 6] = [1., 0., 0., 1., 5., 0.];
+const IDENTITY: [f32; 16] = [1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1.];
+
+/// Balls of radius one in a row: 0 and 1 touch, and 2 is apart.
+fn ball(id: u32) -> Sphere {
+    Sphere::new([[3.0, 5.0, 9.0][id as usize], 0.0, 0.0], 1.0)
+}
+
+fn balls() -> impl Iterator<Item = (u32, Sphere)> + Clone {
+    (0..3).map(|id| (id, ball(id)))
+}
+
+/// Everything from `x = 5.5` on.
+fn beyond() -> Frustum {
+    Frustum::from_planes(&[Plane::new(EAST, 5.5)]).unwrap()
+}
+
+#[test]
+fn types_keep_their_traits_and_layouts() {
+    fn shared<T: Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + Clone + Debug>() {}
+    fn value<T: Send + Sync + Copy + Debug + PartialEq>() {}
+    fn key<T: Send + Sync + Copy + Debug + Eq + Hash>() {}
+    fn buffer<T: Send + Sync + Clone + Debug + Default + Eq>() {}
+    fn options<T: Send + Sync + Copy + Debug>() {}
+    fn movable<T: Send + Debug>() {}
+    fn size<T: Pod + Debug + PartialEq>() -> usize {
+        assert_eq!(align_of::<T>(), 4);
+        size_of::<T>() / 4
+    }
+    fn error<T: std::error::Error + Send + Sync + 'static>() {}
+    fn level<T: Copy + Default + Debug + Display + Eq + Send + Sync>() {}
+
+    let _ = [shared::<Scene>, shared::<Spheres>, shared::<Aabbs>, shared::<Obbs>];
+    let _ = [shared::<Columns<Aabb>>, shared::<Frustum>, shared::<View>, shared::<Seen>];
+    let _ = [shared::<Broadphase>, shared::<PairFinder>, shared::<Visibility>, shared::<Hits>];
+    let _ = [value::<Shape>, value::<Sweep>, value::<Properties>, value::<Reason>, value::<Events>];
+    let _ = [key::<Side>, key::<Containment>, key::<DepthRange>, key::<Error>];
+    let _ =
+        [buffer::<Ids>, buffer::<Pairs>, buffer::<Lists<u32>>, buffer::<Bits>, buffer::<Classes>];
+    let _ = [options::<Query>, options::<PairOptions>, error::<Error>, level::<SimdLevel>];
+    let _ = [movable::<Edit>, movable::<Job>, movable::<Jobs>];
+    let solids = [size::<Sphere>(), size::<Aabb>(), size::<Obb>(), size::<Ray>(), size::<Plane>()];
+    assert_eq!(solids, [4, 6, 18, 7, 4]);
+    assert_eq!([size::<Circle>(), size::<Rect>(), size::<Line>(), size::<Hit>()], [3, 4, 3, 2]);
+}
+
+#[test]
+fn solids() -> Outcome {
+    let ball = Sphere { center: ORIGIN, radius: 1.0 };
+    assert_eq!([Sphere::new(ORIGIN, 1.0), Sphere::try_new(glam::Vec3::ZERO, 1.0)?], [ball; 2]);
+    assert_eq!(Sphere::from_points([EAST, [-1.0, 0.0, 0.0]]), Some(ball));
+    assert!(ball.is_valid() && ball.contains(EAST) && ball.overlaps(ball));
+    assert_eq!(ball.transformed(&SHIFT).map(|moved| moved.center), Some([5.0, 0.0, 0.0]));
+    assert_eq!((ball.diameter(), ball.surface_area() / ball.volume()), (2.0, 3.0));
+
+    let cube = Aabb { min: [-1.0; 3], max: [1.0; 3] };
+    assert_eq!([Aabb::new([-1.0; 3], [1.0; 3]), Aabb::try_new(cube.min, cube.max)?], [cube; 2]);
+    assert_eq!([Aabb::from_center_half_size(ORIGIN, [1.0; 3]), ball.bounds()], [cube; 2]);
+    assert_eq!(Aabb::from_points([cube.min, cube.max]), Some(Aabb::EMPTY.grown_to(ball)));
+    assert_eq!((cube.center(), cube.size()), (ORIGIN, [2.0; 3]));
+    assert!(cube.is_valid() && cube.contains(EAST) && cube.overlaps(ball));
+    assert_eq!(cube.closest_point([9.0, 0.0, 0.0]), Some(EAST));
+
+    let moved = Obb { local: cube, transform: SHIFT };
+    assert_eq!(
+        [Obb::from_local(cube, &SHIFT), Obb::new([5.0, 0.0, 0.0], [1.0; 3], NO_TURN)],
+        [moved; 2]
+    );
+    assert_eq!(Obb::try_new(ORIGIN, [1.0; 3], glam::Quat::IDENTITY)?, Obb::from(cube));
+    assert_eq!(moved.bounds(), cube.transformed(&SHIFT));
+    assert!(moved.is_valid() && !moved.contains(EAST) && !moved.overlaps(cube));
+
+    let shapes = [Shape::Sphere(ball), Shape::Aabb(cube), Shape::Obb(moved)];
+    assert_eq!(shapes, [ball.into(), cube.into(), moved.into()]);
+    let point = Shape::from([0.0, 3.0, 0.0]);
+    assert!(point.is_valid() && point.is_within(ball, 2.0) && !point.overlaps(ball));
+    assert_eq!((shapes[0].distance([0.0, 3.0, 0.0]), shapes[0].bounds()), (Some(2.0), cube));
+    Ok(())
+}
+
+#[test]
+fn flat_shapes() -> Outcome {
+    let circle = Circle { center: [0.0; 2], radius: 1.0 };
+    assert_eq!(Circle::from_points([[-1.0, 0.0], [1.0, 0.0]]), Some(Circle::new([0.0; 2], 1.0)));
+    assert!(circle.contains([1.0, 0.0]) && circle.overlaps(circle));
+    assert_eq!(circle.transformed(&SHIFT_2D).map(|moved| moved.center), Some([5.0, 0.0]));
+    assert_eq!((circle.diameter(), circle.circumference() / circle.area()), (2.0, 2.0));
+    assert_eq!(Shape::from(circle), Sphere::from(circle).into());
+
+    let square = Rect { min: [-1.0; 2], max: [1.0; 2] };
+    assert_eq!([Rect::new([-1.0; 2], [1.0; 2]), circle.bounds()], [square; 2]);
+    assert_eq!(Rect::from_points([square.min, square.max]), Some(Rect::EMPTY.grown_to(square)));
+    assert_eq!(Rect::from_center_half_size(square.center(), [0.0; 2]), Rect::from([0.0; 2]));
+    assert_eq!((square.size(), square.closest_point([4.0; 2])), ([2.0; 2], Some([1.0; 2])));
+    assert!(square.overlaps(circle) && square.transformed(&SHIFT_2D).contains([6.0, 0.0]));
+    assert_eq!(Shape::from(square), Aabb::from(square).into());
+    assert_eq!(Obb::new_2d([0.0; 2], [1.0; 2], 0.0), Aabb::from(square).into());
+
+    let line = Line { normal: [0.0, -1.0], distance: 0.0 };
+    assert_eq!([Line::new([0.0, -1.0], 0.0), Line::try_new(line.normal, 0.0)?], [line; 2]);
+    assert_eq!(Line::from_points([0.0; 2], [1.0, 0.0])?, Line::from_slope_intercept(0.0, 0.0)?);
+    assert_eq!(Line::from_point_direction([0.0; 2], [2.0, 0.0])?.normalized(), Some(line));
+    assert_eq!(line.point_direction(), Some(([0.0; 2], [1.0, 0.0])));
+    assert_eq!(line.slope_intercept(), Some((0.0, 0.0)));
+    assert_eq!((line.signed_distance([0.0, 2.0]), line.side([7.0, 0.0])), (-2.0, Some(Side::On)));
+    assert_eq!(Plane::from(line).normal, [0.0, -1.0, 0.0]);
+    Ok(())
+}
+
+#[test]
+fn rays_and_sweeps() -> Outcome {
+    let ray = Ray { origin: ORIGIN, direction: EAST, t_max: f32::INFINITY };
+    assert_eq!([Ray::new(ORIGIN, EAST), Ray::try_new(ORIGIN, EAST)?], [ray; 2]);
+    assert_eq!(Ray::new_2d([0.0; 2], [2.0, 0.0]).normalized(), Some(ray));
+    let step = ray.with_t_max(1.0);
+    assert_eq!([Ray::from_delta(ORIGIN, EAST), Ray::from_points(ORIGIN, EAST)], [step; 2]);
+    assert_eq!(Ray::from_points_2d([0.0; 2], [1.0, 0.0]).end(), Some(ray.at(1.0)));
+    assert!(ray.is_valid() && ray.distance(UP) == Some(1.0));
+    assert_eq!((ray.hit(ball(0)), ray.entry_exit(ball(0))), (Some(2.0), Some([2.0, 4.0])));
+    assert_eq!(ray.normal(ball(0)), Some([-1.0, 0.0, 0.0]));
+    let picked = Ray::from_screen([4.0; 2], [8.0; 2], &IDENTITY, DepthRange::ZeroToOne)?;
+    assert_eq!(picked.end(), Some([0.0, 0.0, 1.0]));
+
+    let roll = Sweep::sphere(Circle::new([0.0; 2], 1.0), EAST).with_t_max(9.0);
+    assert_eq!((roll.hit(ball(0)), roll.path()), (Some(1.0), ray.with_t_max(9.0)));
+    let push = Sweep::aabb(Aabb::new([-1.0; 3], [1.0; 3]), EAST).sliding();
+    assert_eq!(push.normal(ball(0)), Some([-1.0, 0.0, 0.0]));
+    Ok(())
+}
+
+#[test]
+fn planes_and_frusta() -> Outcome {
+    let ground = Plane { normal: UP, distance: 0.0 };
+    assert_eq!([Plane::new(UP, 0.0), Plane::try_new(UP, 0.0)?], [ground; 2]);
+    assert_eq!(Plane::from_point_normal(EAST, UP)?.normalized(), Some(ground));
+    let corners = [ORIGIN, [0.0, 0.0, 1.0], EAST];
+    assert_eq!(Plane::from_points(corners[0], corners[1], glam::Vec3::X)?, ground);
+    assert_eq!(Plane::from_polygon(corners)?.signed_distance(UP), 1.0);
+    assert_eq!(ground.hit(&Ray::new(UP, [0.0, -1.0, 0.0])), Some(1.0));
+    let height = |side| match side {
+        Side::Negative => -1,
+        Side::On => 0,
+        Side::Positive => 1,
+    };
+    assert_eq!(ground.side(UP).map(height), Some(1));
+
+    use DepthRange::{NegOneToOne, OneToNegOne, OneToZero, ZeroToOne};
+    for depth in [ZeroToOne, NegOneToOne, OneToZero, OneToNegOne] {
+        let frustum = Frustum::from_view_projection(&IDENTITY, depth)?;
+        let planes: Vec<Plane> = frustum.planes().collect();
+        let open = frustum.without_near().without_far();
+        assert_eq!(open.planes().len(), 4);
+        assert_eq!(open.with_near(planes[4])?.with_far(planes[5])?, frustum);
+    }
+    let share = |class| match class {
+        Containment::Outside => 0,
+        Containment::Crossing => 1,
+        Containment::Inside => 2,
+    };
+    assert!(balls().all(|(id, ball)| share(beyond().classify(ball)) == id));
+    assert!(beyond().keeps(ball(1)) && Frustum::MAX_PLANES >= 32);
+    Ok(())
+}
+
+#[test]
+fn errors() {
+    assert!(matches!(Sphere::try_new([f32::NAN; 3], 1.0), Err(Error::NotFinite(_))));
+    assert!(matches!(Sphere::try_new(ORIGIN, -1.0), Err(Error::Negative(_))));
+    assert!(matches!(Plane::try_new(ORIGIN, 1.0), Err(Error::Degenerate(_))));
+    assert_eq!(Aabb::try_new(EAST, ORIGIN), Err(Error::Inverted));
+    assert!(matches!(Columns::spheres([&[]; 3], &[1.0]), Err(Error::UnequalColumns)));
+    let planes = vec![Plane::new(UP, 0.0); Frustum::MAX_PLANES + 1];
+    let Err(Error::TooMany { what, limit, .. }) = Frustum::from_planes(&planes) else { panic!() };
+    assert!(!what.is_empty() && limit == Frustum::MAX_PLANES);
+}
+
+/// Every verb, on a container of the three [`balls`].
+fn verbs(container: &impl Queries) {
+    fn culled<O: CullOutput + Default>(query: Query) -> O {
+        let mut out = O::default();
+        query.cull(&beyond(), &mut out);
+        out
+    }
+    fn touching<O: Selection + Default>(query: Query) -> O {
+        let mut out = O::default();
+        query.cull(&beyond(), &mut out);
+        query.overlap([4.0, 0.0, 0.0], &mut out);
+        out
+    }
+    fn first<C: Cast>(query: Query, cast: C) -> Option<Hit> {
+        query.cast(&cast)
+    }
+
+    let query = container.query().sorted().layers(1).simd(SimdLevel::best());
+    #[cfg(feature = "parallel")]
+    let query = query.parallel();
+    assert_eq!(*culled::<Ids>(query), [1, 2]);
+    assert_eq!(*touching::<List<u32>>(query), [0, 1]);
+    let (bits, classes) = (culled::<Bits>(query), culled::<Classes>(query));
+    assert!(bits.contains(1) && bits.count() == 2 && bits.words() == [0b110]);
+    assert!(touching::<Bits>(query).iter().eq([0, 1]) && classes.inside().iter().eq([2]));
+    assert_eq!((classes.kept(), classes.get(1)), (&bits, Containment::Crossing));
+    assert!(Bits::new() != bits && Classes::new() != classes);
+
+    let (ray, hit) = (Ray::new(ORIGIN, EAST), Hit { id: 0, t: 2.0 });
+    assert!(container.cast_any(&ray) && first(query, ray) == Some(hit));
+    assert_eq!(
+        first(query, Sweep::sphere(Sphere::new(ORIGIN, 1.0), EAST)),
+        Some(Hit { t: 1.0, ..hit })
+    );
+    assert_eq!(first(query.filter(&|id| id == 2), ray), Some(Hit { id: 2, t: 8.0 }));
+    let inner = |id: u32, ray: &Ray| ray.hit(Sphere { radius: 0.5, ..ball(id) });
+    assert_eq!(first(query.refine(&inner), ray), Some(Hit { t: 2.5, ..hit }));
+    let (mut firsts, mut blocked) = (Vec::new(), Vec::new());
+    container.cast_each(&[ray], &mut firsts);
+    container.cast_any_each(&[ray], &mut blocked);
+    assert_eq!((firsts, blocked), (vec![Some(hit)], vec![true]));
+
+    let (mut hits, mut lists) = (Hits::new(), Lists::<Hit>::new());
+    query.cast_all(&ray, &mut hits);
+    query.cast_all_each(&[ray, ray], &mut lists);
+    assert!(lists.len() == 2 && !lists.is_empty() && lists.iter().len() == 2);
+    assert_eq!(
+        (&lists[0], lists.get(1), lists.as_flattened().len()),
+        (&*hits, Some(hits.as_ref()), 6)
+    );
+    container.nearest(ORIGIN, 1, f32::INFINITY, &mut hits);
+    container.nearest_each(&[glam::Vec3::ZERO], 9, 2.0, &mut lists);
+    assert!((&hits).into_iter().eq(&lists[0]) && hits[0] == hit);
+    hits.reverse();
+    hits.clear();
+    assert!(hits.is_empty());
+
+    let (mut ids, mut found, mut pairs) = (Ids::new(), Lists::new(), Pairs::new());
+    container.overlap_each(&[ball(2)], &mut found);
+    container.filter_pairs(&[[0, 1], [1, 2]], &mut pairs);
+    container.invalid(&mut ids);
+    assert_eq!((&found[0], &*pairs, ids.len()), (&[2][..], &[[0, 1]][..], 0));
+}
+
+#[test]
+fn stores_and_columns() -> Outcome {
+    fn copy<T: Element>(store: &Store<T>) -> Store<T> {
+        store.iter().collect()
+    }
+    let mut store = Spheres::new();
+    store.refill([ball(0), ball(2)]);
+    assert_eq!(store.push(Circle::new([9.0, 0.0], 1.0)), 2);
+    store.set(1, ball(1));
+    store.extend([ball(0)]);
+    assert_eq!((store.swap_remove(3), store.get(1), store.len()), (ball(0), Some(ball(1)), 3));
+    verbs(&copy(&store));
+    verbs(&Columns::from(&store));
+    let part: Columns<Sphere> = store.range(1..).range(..=1);
+    assert!(part.len() == 1 && !part.is_empty() && part.iter().eq(part.get(1)));
+    store.clear();
+    assert!(store.is_empty() && Aabbs::default().is_empty());
+
+    let (zeros, ones) = ([0.0; 3], [1.0; 3]);
+    verbs(&Columns::spheres([&[3.0, 5.0, 9.0], &zeros, &zeros], &ones)?);
+    let cube = Aabb::new(zeros, ones);
+    assert_eq!(Columns::aabbs([&zeros; 3], [&ones; 3])?.get(2), Some(cube));
+    let transform = SHIFT.map(|value| [value; 3]);
+    let transform = transform.each_ref().map(|column| column.as_slice());
+    let columns = Columns::obbs([&zeros; 3], [&ones; 3], transform)?;
+    let (obbs, mut bounds): (Obbs, _) = (columns.iter().collect(), Aabbs::new());
+    bounds.refill_bounds(columns);
+    bounds.refill_bounds(&obbs);
+    assert_eq!(bounds.get(2), Some(cube.transformed(&SHIFT)));
+    Ok(())
+}
+
+#[test]
+fn scenes() {
+    let special = Properties::new()
+        .with_layers(6)
+        .with_static(true)
+        .with_hidden(true)
+        .with_never_culled(true)
+        .with_range(1.0, 2.0);
+    let Properties { layers, is_static, hidden, never_culled, range, .. } = special;
+    assert!(layers == 6 && is_static && hidden && never_culled && range == [1.0, 2.0]);
+
+    let mut scene = Scene::new();
+    let mut edit: Edit = scene.edit();
+    edit.set(0, ORIGIN);
+    edit.set_with(1, ball(1), special);
+    edit.extend([(2, ball(2)), (7, ball(2))]);
+    edit.extend([(8, ball(2), special), (9, ball(2), special)]);
+    assert_eq!((edit.get(8), edit.properties(8)), (Some(ball(2).into()), Some(special)));
+    assert!(edit.set_properties(1, Properties::default()) && edit.remove(7));
+    assert_eq!(edit.remove_each(7..10), 2);
+    edit.set_all(|id| (id == 0).then(|| ball(0)));
+    edit.commit();
+    #[cfg(feature = "parallel")]
+    scene.edit().parallel().par_set_all(|id| Some(ball(id)));
+    verbs(&scene);
+    verbs(&balls().collect::<Scene>().query());
+
+    assert_eq!((scene.len(), scene.iter().count(), scene.get(1)), (3, 3, Some(ball(1).into())));
+    let marked: Scene = [(4, ORIGIN, special)].into_iter().collect();
+    assert_eq!(marked.properties(4), Some(special));
+    scene.edit().clear();
+    assert!(scene.is_empty() && Scene::default().len() < Scene::MAX_LEN);
+}
+
+#[test]
+fn pairs() -> Outcome {
+    fn count(source: impl PairSource, options: &PairOptions) -> Result<usize, Error> {
+        PairFinder::default().find(source, options).map(<[[u32; 2]]>::len)
+    }
+    let (scene, store): (Scene, Spheres) = (balls().collect(), (0..3).map(ball).collect());
+    let options = PairOptions::new().separate(!0, !0).unite(1, 1).limit(99).simd(SimdLevel::best());
+    #[cfg(feature = "parallel")]
+    let options = options.parallel();
+    assert_eq!(count(&store, &options.contact_distance(2.0))?, 2);
+    assert_eq!(count(&store.range(..), &options.filter(&|a, b| a + b > 1))?, 0);
+    assert_eq!(count((&store, &store.range(2..)), &PairOptions::default())?, 1);
+    assert_eq!(PairFinder::new().visit(&scene, &options, ControlFlow::Break)?, Some([0, 1]));
+
+    let mut broadphase = Broadphase::new();
+    broadphase.refresh();
+    broadphase.update(&scene, &options)?;
+    let Events { began, ended, pairs, .. } = broadphase.events();
+    assert!(began == [[0, 1]] && ended.is_empty() && pairs == began);
+    assert_ne!(broadphase.pairs(), Broadphase::default().pairs());
+    Ok(())
+}
+
+#[test]
+fn views() -> Outcome {
+    let mut scene: Scene = balls().collect();
+    let camera = View::frustum(beyond())
+        .with_sphere(Circle::new([0.0; 2], 99.0))
+        .with_layers(1)
+        .with_origin(ORIGIN)
+        .with_min_angle(0.01)
+        .with_min_size(0.1)
+        .with_bits()
+        .with_history()
+        .with_order([99.0, 0.0, 0.0]);
+    let mut views = vec![camera.clone(), View::sphere(ball(2)), View::cascade([ORIGIN], UP)?];
+    views.push(View::spot_light(ORIGIN, UP, 0.5, 1.0)?);
+    views.extend::<[View; 6]>(View::point_light(ORIGIN, 1.0)?);
+
+    let mut visibility = Visibility::new();
+    visibility.set_any(true);
+    visibility.set_simd(SimdLevel::default());
+    #[cfg(feature = "parallel")]
+    visibility.set_parallel(true);
+    scene.cull_views(&views, &mut visibility);
+    let seen: &Seen = &visibility.views()[0];
+    assert_eq!(
+        (seen.ids(), seen.entered(), seen.left()),
+        (&[2, 1][..], Some(&[1, 2][..]), Some(&[][..]))
+    );
+    assert_eq!((seen.changed(), seen.bits()), (Some(true), visibility.any()));
+    scene.cull_views_with(&views, &mut Visibility::default(), |jobs: Jobs| {
+        assert_eq!(jobs.len(), 10);
+        jobs.for_each(Job::run);
+    });
+
+    let why = |id, view: &View| scene.explain(id, view);
+    assert_eq!(
+        [why(1, &camera), why(7, &camera), why(0, &views[1])],
+        [Reason::Kept, Reason::Absent, Reason::Sphere]
+    );
+    assert_eq!(why(1, &camera.clone().with_layers(2)), Reason::Layers);
+    assert!(
+        matches!(why(0, &camera), Reason::Plane { index: 0, plane, .. } if plane.normal == EAST)
+    );
+    let strict = camera.clone().with_min_size(9.0);
+    assert!(matches!(why(1, &strict), Reason::Size { size, min_size, .. } if size < min_size));
+    let (hidden, near) =
+        (Properties::new().with_hidden(true), Properties::new().with_range(0.0, 1.0));
+    scene.edit().extend([(1, ball(1), hidden), (2, ball(2), near)]);
+    scene.edit().set(0, Aabb::EMPTY);
+    assert_eq!([0, 1].map(|id| scene.explain(id, &camera)), [Reason::Invalid, Reason::Hidden]);
+    assert!(matches!(scene.explain(2, &camera), Reason::Range { distance: 9.0, .. }));
+    Ok(())
+}
+
+#[test]
+fn references_and_levels() {
+    let (ray, hit) = (Ray::new(ORIGIN, EAST), Hit { id: 0, t: 2.0 });
+    assert_eq!(reference::cull(balls(), &beyond()), [1, 2]);
+    assert_eq!(reference::classify(balls(), &beyond())[2], (2, Containment::Inside));
+    assert_eq!(reference::overlap(balls(), ball(2)), [2]);
+    assert!(reference::cast_any(balls(), &ray) && reference::cast(balls(), &ray) == Some(hit));
+    assert_eq!(
+        reference::cast_all(balls(), &ray)[..1],
+        reference::nearest(balls(), ORIGIN, 1, 9.0)
+    );
+    assert_eq!(reference::filter_pairs(|id| Some(ball(id)), &[[0, 1], [0, 2]]), [[0, 1]]);
+    assert_eq!(reference::pairs(balls(), 0.0), [[0, 1]]);
+    assert_eq!(reference::invalid([(4, Aabb::EMPTY)]), [4]);
+    let objects = balls().map(|(id, ball)| (id, ball, Properties::new()));
+    assert_eq!(reference::cull_view(objects, &View::frustum(beyond())), [1, 2]);
+
+    let best = SimdLevel::available().next().unwrap();
+    assert_eq!((best, best.name()), (SimdLevel::best(), &*best.to_string()));
+}
