@@ -147,7 +147,8 @@ impl<'a, T: Element> Columns<'a, T> {
         self.ids.clone().map(move |index| columns.at(index))
     }
 
-    /// Just the objects with those ids, numbered from zero. A loop over them needs no bounds checks.
+    /// Just the objects with those ids, numbered from zero. A loop over them needs no bounds
+    /// checks.
     #[inline(always)]
     pub(crate) fn cut(&self, ids: Range<usize>) -> Self {
         let fields = T::fields(|field| &self.fields.as_ref()[field][ids.start..][..ids.len()]);

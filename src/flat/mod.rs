@@ -6,9 +6,11 @@
 //! In any order, a tile's box vouches that its objects are valid and bounds their rounding.
 
 mod columns;
+mod container;
 mod element;
+mod measure;
 mod narrow;
-mod scan;
+mod select;
 mod store;
 mod tiles;
 mod world_bounds;

@@ -25,9 +25,9 @@ pub type Obbs = Store<Obb>;
 
 /// Shapes of one kind, field by field. An object's id is its index.
 ///
-/// Filling one is little more than a copy, and a query goes through all of it, so it suits data that
-/// all changes and is queried a few times. It has all the [`Queries`], and holds up to `u32::MAX`
-/// objects. Invalid shapes are kept as they are, and match nothing.
+/// Filling one is little more than a copy, and a query goes through all of it, so it suits data
+/// that all changes and is queried a few times. It has all the [`Queries`], and holds up to
+/// `u32::MAX` objects. Invalid shapes are kept as they are, and match nothing.
 ///
 /// ```
 /// use cullet::{Sphere, Spheres};

@@ -13,15 +13,17 @@ mod cull;
 mod nearest;
 mod oriented;
 mod overlap;
+mod packet;
 mod tile;
 
 pub(crate) use block::{Blocks, Bounds, EMPTY_BOUNDS, differing, lane_aabb, set_lane_aabb, valid};
 pub(crate) use bounds::{bounds, enclose, spheres_in};
-pub(crate) use cast::{RayLanes, slab_test};
+pub(crate) use cast::slab_test;
 pub(crate) use cull::Cull;
 pub(crate) use nearest::Nearest;
 pub(crate) use oriented::obb_pairs;
 pub(crate) use overlap::{Overlap, apart, inside};
+pub(crate) use packet::RayLanes;
 pub(crate) use tile::{TILE, Tile, TileBits, TileRoom};
 
 use bytemuck::Zeroable;

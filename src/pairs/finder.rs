@@ -1,18 +1,17 @@
 //! Pairs from scratch, with no memory of the last frame.
 
 use core::fmt;
-use core::ops::{ControlFlow, Range};
+use core::ops::ControlFlow;
 
-use super::join::{Join, Shapes};
+use super::join::{ExactShapes, Join};
 use super::probe::{Probe, Seeker};
-use super::{PairOptions, Sink};
+use super::source::{Erased, Flat};
+use super::{PairOptions, PairSource, Sink};
 use crate::Error;
-use crate::flat::{Columns, Element, Store};
 use crate::output::Pairs;
 use crate::query::DEFAULT_LAYERS;
 use crate::scene::Scene;
-use crate::scene::tree::{Item, QuickTree, Slot, Tree};
-use crate::shape::{Kind, Shape};
+use crate::scene::tree::{QuickTree, Slot, Tree};
 
 /// Finds all pairs in one call, for data that changes completely each frame. It keeps only working
 /// memory, so that a warm serial search allocates nothing.
@@ -36,94 +35,6 @@ pub struct PairFinder {
     quick: QuickTree,
     tasks: Pairs,
     pairs: Pairs,
-}
-
-/// Where a [`PairFinder`] looks: a reference to a [`Store`], [`Columns`] or a [`Scene`], or a tuple
-/// of two references to stores or columns. The trait is sealed.
-pub trait PairSource: sealed::Source {}
-
-mod sealed {
-    use super::{Item, Range, Scene, Shape};
-
-    pub trait Source {
-        fn source(&self) -> Erased<'_>;
-    }
-
-    pub enum Erased<'a> {
-        Scene(&'a Scene),
-        Within(&'a dyn Flat),
-        Between(&'a dyn Flat, &'a dyn Flat),
-    }
-
-    pub trait Flat: Sync {
-        fn ids(&self) -> Range<usize>;
-        fn holds_boxes(&self) -> bool;
-        fn shape(&self, id: usize) -> Shape;
-        /// Writes the bounds and ids of the objects from the id `first` on.
-        fn bounds(&self, first: usize, out: &mut [Item]);
-    }
-}
-use sealed::{Erased, Flat};
-
-impl<T: Element> Flat for Columns<'_, T> {
-    fn ids(&self) -> Range<usize> {
-        self.ids()
-    }
-
-    fn holds_boxes(&self) -> bool {
-        T::KIND == Kind::Aabb
-    }
-
-    fn shape(&self, id: usize) -> Shape {
-        self.at(id).into()
-    }
-
-    fn bounds(&self, first: usize, out: &mut [Item]) {
-        let part = self.cut(first..first + out.len());
-        for (index, item) in out.iter_mut().enumerate() {
-            let aabb = part.at(index).into().leaf_box();
-            *item = Item { min: aabb.min, id: (first + index) as u32, max: aabb.max, source: 0 };
-        }
-    }
-}
-
-impl<T: Element> Flat for Store<T> {
-    fn ids(&self) -> Range<usize> {
-        0..self.len()
-    }
-
-    fn holds_boxes(&self) -> bool {
-        T::KIND == Kind::Aabb
-    }
-
-    fn shape(&self, id: usize) -> Shape {
-        self.get(id as u32).expect("the id is in range").into()
-    }
-
-    fn bounds(&self, first: usize, out: &mut [Item]) {
-        Columns::from(self).bounds(first, out);
-    }
-}
-
-impl PairSource for &Scene {}
-impl sealed::Source for &Scene {
-    fn source(&self) -> Erased<'_> {
-        Erased::Scene(self)
-    }
-}
-
-impl<F: Flat> PairSource for &F {}
-impl<F: Flat> sealed::Source for &F {
-    fn source(&self) -> Erased<'_> {
-        Erased::Within(*self)
-    }
-}
-
-impl<A: Flat, B: Flat> PairSource for (&A, &B) {}
-impl<A: Flat, B: Flat> sealed::Source for (&A, &B) {
-    fn source(&self) -> Erased<'_> {
-        Erased::Between(self.0, self.1)
-    }
 }
 
 impl PairFinder {
@@ -187,7 +98,7 @@ impl PairFinder {
     ) -> Result<(), Error> {
         options.check()?;
         let Self { quick, tasks, pairs } = self;
-        let mut join = |tree: &Tree, objects: usize, shapes: Shapes, sink: Option<Sink>| {
+        let mut join = |tree: &Tree, objects: usize, shapes: ExactShapes, sink: Option<Sink>| {
             let join = Join::new(tree, shapes, options);
             match sink {
                 Some(sink) => _ = join.visit(sink),

@@ -5,6 +5,7 @@
 //! box, then the lanes of the other that each of those meets. Lists are short and are worked off
 //! depth first, so memory is fixed, and the order does not depend on where they are cut.
 
+use core::hint::select_unpredictable;
 use core::ops::ControlFlow;
 
 use super::{PairOptions, Quota, Sink, ordered};
@@ -51,11 +52,11 @@ impl Run {
 }
 
 /// The exact shape of an object, where its box is not the whole truth.
-pub(super) type Shapes<'a> = Option<&'a (dyn Fn(Slot) -> Shape + Sync)>;
+pub(super) type ExactShapes<'a> = Option<&'a (dyn Fn(Slot) -> Shape + Sync)>;
 
 pub(super) struct Join<'a> {
     tree: &'a Tree,
-    shapes: Shapes<'a>,
+    shapes: ExactShapes<'a>,
     options: &'a PairOptions<'a>,
     /// Whether the boxes alone decide which lanes meet. An infinite box would meet unused lanes.
     plain: bool,
@@ -65,7 +66,7 @@ pub(super) struct Join<'a> {
 type Entries<'a> = &'a mut dyn FnMut(&Run) -> ControlFlow<()>;
 
 impl<'a> Join<'a> {
-    pub fn new(tree: &'a Tree, shapes: Shapes<'a>, options: &'a PairOptions) -> Self {
+    pub fn new(tree: &'a Tree, shapes: ExactShapes<'a>, options: &'a PairOptions) -> Self {
         let finite = |slot| tree.aabb(slot).size().iter().all(|side| side.is_finite());
         let bounded = tree.root().is_none_or(|(root, _)| tree.entries(root).all(finite));
         Self {
@@ -118,7 +119,9 @@ impl<'a> Join<'a> {
             return ControlFlow::Continue(());
         }
         let (mut reaching, mut met) = (Run::EMPTY, Run::EMPTY);
-        reaching.len = dispatch!(self.options.level, simd => reaching.push(simd, 0, root, root, self.tree.lanes(root)));
+        let lanes = self.tree.lanes(root);
+        reaching.len =
+            dispatch!(self.options.level, simd => reaching.push(simd, 0, root, root, lanes));
         self.meet(&reaching, &mut met, top, last, entries)?;
         self.flush(&mut met, top, last, entries)
     }
@@ -167,7 +170,8 @@ impl<'a> Join<'a> {
             let mut count = 0;
             for index in 0..reaching.len.min(RUN + LANES) {
                 let [node, slot] = reaching.get(index);
-                let allowed = core::hint::select_unpredictable(Slot(slot).node() == node, later << Slot(slot).lane(), u32::MAX);
+                let (own, lane) = (Slot(slot).node() == node, Slot(slot).lane());
+                let allowed = select_unpredictable(own, later << lane, u32::MAX);
                 let lanes = self.lanes_meeting(simd, node, Slot(slot)) & allowed;
                 hits[count % hits.len()] = [slot, node, lanes];
                 count += usize::from(lanes != 0);

@@ -6,12 +6,14 @@ mod finder;
 mod join;
 mod options;
 mod probe;
+mod source;
 #[cfg(test)]
 mod tests;
 
 pub use broadphase::{Broadphase, Events};
-pub use finder::{PairFinder, PairSource};
+pub use finder::PairFinder;
 pub use options::PairOptions;
+pub use source::PairSource;
 
 use core::ops::ControlFlow;
 use core::sync::atomic::{AtomicUsize, Ordering};

@@ -2,7 +2,7 @@
 
 use core::ops::{ControlFlow, Range};
 
-use super::join::Shapes;
+use super::join::ExactShapes;
 use super::{PairOptions, Quota, Sink};
 use crate::Error;
 use crate::output::Pairs;
@@ -29,7 +29,7 @@ impl Seeker {
 
 pub(super) struct Probe<'a, F, P> {
     pub tree: &'a Tree,
-    pub shapes: Shapes<'a>,
+    pub shapes: ExactShapes<'a>,
     pub options: &'a PairOptions<'a>,
     /// The seeker with an index.
     pub seeker: F,
@@ -59,25 +59,27 @@ where
                     boxes[lane] = batch[lane].bounds.reach(rules.distance);
                 }
             }
+            let mut found = |lane: usize, leaf, lanes: u32| {
+                let slots = set_bits(lanes).map(|lane| Slot::new(leaf, lane));
+                for slot in slots.filter(|&slot| self.touches(&batch[lane].shape, slot)) {
+                    if let Some(pair) = (self.report)(start + lane, slot) {
+                        (pairs[len], len) = (pair, len + 1);
+                    }
+                }
+                if len + LANES > pairs.len() {
+                    sink(&pairs[..core::mem::take(&mut len)])?;
+                }
+                ControlFlow::Continue(())
+            };
             dispatch!(self.options.level, simd => frontier.probe(
                 simd,
                 tree,
                 &boxes,
                 #[inline(always)]
-                |lane, node| tree.extras.pairable(simd, node, partners[lane], batch[lane].is_static),
-                #[inline(always)]
-                |lane, leaf, lanes| {
-                    for slot in set_bits(lanes).map(|lane| Slot::new(leaf, lane)) {
-                        if let Some(pair) = self.touches(&batch[lane].shape, slot).then(|| (self.report)(start + lane, slot)).flatten() {
-                            pairs[len] = pair;
-                            len += 1;
-                        }
-                    }
-                    if len + LANES > pairs.len() {
-                        sink(&pairs[..core::mem::take(&mut len)])?;
-                    }
-                    ControlFlow::Continue(())
+                |lane, node| {
+                    tree.extras.pairable(simd, node, partners[lane], batch[lane].is_static)
                 },
+                &mut found,
             ))?;
         }
         sink(&pairs[..len])

@@ -1,6 +1,6 @@
 //! What a container provides for the verbs.
 //!
-//! Nothing here is generic, so each kernel is compiled once, in this crate, and not again in every
+//! The trait is not generic, so each kernel is compiled once, in this crate, and not again in every
 //! program that calls it.
 
 use core::ops::Range;

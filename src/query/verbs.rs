@@ -133,7 +133,7 @@ pub trait Queries: sealed::Source {
     /// ```
     /// use cullet::{Lists, Queries, Ray, Sphere, Spheres};
     ///
-    /// let balls: Spheres = [4.0, 9.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)).into_iter().collect();
+    /// let balls: Spheres = [4.0, 9.0].iter().map(|&x| Sphere::new([x, 0., 0.], 1.)).collect();
     /// let rays = [0.0, 6.0].map(|x| Ray::new([x, 0.0, 0.0], [1.0, 0.0, 0.0]));
     /// let mut pierced = Lists::new();
     /// balls.cast_all_each(&rays, &mut pierced);
@@ -192,7 +192,7 @@ pub trait Queries: sealed::Source {
     /// ```
     /// use cullet::{Ids, Queries, Sphere, Spheres};
     ///
-    /// let balls: Spheres = [1.0, f32::NAN].map(|r| Sphere::new([0.0; 3], r)).into_iter().collect();
+    /// let balls: Spheres = [1.0, f32::NAN].iter().map(|&r| Sphere::new([0.0; 3], r)).collect();
     /// let mut broken = Ids::new();
     /// balls.invalid(&mut broken);
     /// assert_eq!(*broken, [1]);

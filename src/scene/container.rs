@@ -1,16 +1,16 @@
 //! The verbs on a scene: which walk serves which.
 
-use core::ops::{ControlFlow, Range};
+use core::ops::Range;
 
 use super::Scene;
 use super::tree::Tree;
 use super::walk::blockers::Blockers;
 use super::walk::boxes::Frontier;
 use super::walk::ordered::Trail;
-use super::walk::region::{self, Select, accepted, emit_ids, settle, test_leaf};
-use super::walk::searches::{FirstHits, Goal, MOST_NEIGHBOURS, Neighbours, Single};
-use super::walk::{interleaved, ordered, packet};
-use crate::kernel::{Nearest, Overlap, Scope};
+use super::walk::searches::{FirstHits, MOST_NEIGHBOURS, Neighbours, Single, Wanted};
+use super::walk::select::Select;
+use super::walk::{interleaved, ordered, overlaps, packet, region};
+use crate::kernel::{Nearest, Overlap};
 use crate::output::{Hit, Ids, Lists, Pairs};
 use crate::query::threads::Part;
 use crate::query::{
@@ -18,8 +18,8 @@ use crate::query::{
     Source,
 };
 use crate::query::{cast_in_turn, nearest_in_turn, with_measure, with_region};
-use crate::shape::{Aabb, Casts, Ray};
-use crate::simd::{LANES, Simd, dispatch, set_bits};
+use crate::shape::Casts;
+use crate::simd::{LANES, dispatch, set_bits};
 
 /// A smaller batch does not repay setting up its searches together.
 const LEAST_BATCH: usize = 16;
@@ -73,15 +73,16 @@ impl Container for Tree {
             _ => return cast_in_turn(self, casts, any, options, out),
         };
         const RUN: usize = 64 * LANES;
-        let goal = Goal { options, count: 1, any };
+        let wanted = Wanted { options, count: 1, any };
         for (rays, out) in rays.chunks(RUN).zip(out.chunks_mut(RUN)) {
             let packed =
-                dispatch!(options.level, simd => self.cast_packets(simd, rays, &goal, out));
+                dispatch!(options.level, simd => packet::cast_runs(simd, self, rays, &wanted, out));
             let indices = set_bits(!packed)
                 .flat_map(|packet| packet * LANES..((packet + 1) * LANES).min(rays.len()));
             dispatch!(options.level, simd => {
                 let blockers = Blockers::new(simd, self);
-                interleaved::run(simd, self, &mut FirstHits { rays, indices, goal: &goal, out, blockers });
+                let mut batch = FirstHits { rays, indices, wanted: &wanted, out, blockers };
+                interleaved::run(simd, self, &mut batch);
             });
         }
     }
@@ -99,7 +100,9 @@ impl Container for Tree {
             for (query, index) in queries.iter_mut().zip(start..) {
                 *query = Overlap::new(shapes(index));
             }
-            dispatch!(options.level, simd => self.overlap_together(simd, &mut frontier, queries, options, out));
+            dispatch!(options.level, simd => {
+                overlaps::list(simd, self, &mut frontier, queries, options, out)
+            });
         }
     }
 
@@ -116,14 +119,14 @@ impl Container for Tree {
             return nearest_in_turn(self, points, range, count, within, options, out);
         }
         const RUN: usize = 1024;
-        let goal = Goal { options, count, any: false };
+        let wanted = Wanted { options, count, any: false };
         for start in range.clone().step_by(RUN) {
             let (len, mut counts) = (RUN.min(range.end - start), [0; RUN]);
             let points =
                 (0..len).filter_map(|index| Some((index, Nearest::new(points(start + index))?)));
             let room = out.items.spare_slice(len * count);
             let mut batch =
-                Neighbours { points, within, goal: &goal, out: room, counts: &mut counts };
+                Neighbours { points, within, wanted: &wanted, out: room, counts: &mut counts };
             dispatch!(options.level, simd => interleaved::run(simd, self, &mut batch));
             // Close the gaps left by points with too few neighbours.
             let mut gap = 0;
@@ -136,73 +139,6 @@ impl Container for Tree {
                 out.end_list();
                 gap += count - found;
             }
-        }
-    }
-}
-
-impl Tree {
-    /// Casts each run of 16 rays as a packet where that pays, and returns those runs as bits.
-    #[inline(always)]
-    fn cast_packets<S: Simd>(
-        &self,
-        simd: S,
-        rays: &[Ray],
-        goal: &Goal,
-        out: &mut [Option<Hit>],
-    ) -> u64 {
-        let (mut trail, mut packed, mut failures) = (Trail::NEW, 0, 0);
-        for (index, (rays, out)) in rays.as_chunks().0.iter().zip(out.as_chunks_mut().0).enumerate()
-        {
-            if packet::cast(simd, self, &mut trail, rays, goal, out) {
-                packed |= 1 << index;
-            } else {
-                failures += 1;
-            }
-            if failures > 4 + index / 2 {
-                break;
-            }
-        }
-        packed
-    }
-
-    /// Appends a list for each of up to 16 queries.
-    #[inline(always)]
-    fn overlap_together<S: Simd>(
-        &self,
-        simd: S,
-        frontier: &mut Frontier,
-        queries: &[Option<Overlap>],
-        options: &Options,
-        out: &mut Lists<u32>,
-    ) {
-        let (mut boxes, mut ends) = ([Aabb::EMPTY; LANES], [0; LANES]);
-        for (aabb, query) in boxes.iter_mut().zip(queries) {
-            *aabb = query.as_ref().map_or(Aabb::EMPTY, Overlap::bounds);
-        }
-        let mut end = out.items.len();
-        let items = &mut out.items;
-        let _ = frontier.probe(
-            simd,
-            self,
-            &boxes[..queries.len()],
-            #[inline(always)]
-            |_, node| self.extras.on_layers(simd, node, options.layers),
-            #[inline(always)]
-            |index, leaf, mut lanes| {
-                let query = queries[index].as_ref().expect("an invalid query meets nothing");
-                let marks = self.extras.marks(leaf);
-                if query.as_aabb().is_none() || marks.spheres | marks.obbs != 0 {
-                    let tested = test_leaf(simd, self, query, leaf, lanes, Scope::UNKNOWN);
-                    lanes = settle(self, query, leaf, tested);
-                }
-                emit_ids(simd, self, leaf, accepted(self, leaf, lanes, options.predicate), items);
-                ends[index % LANES] = items.len();
-                ControlFlow::Continue(())
-            },
-        );
-        for &reached in &ends[..queries.len()] {
-            end = end.max(reached);
-            out.end_list_at(end);
         }
     }
 }

@@ -153,14 +153,14 @@ impl Aabb {
 
     /// Whether two valid boxes overlap.
     #[inline(always)]
-    pub(crate) fn meets(&self, other: &Self) -> bool {
+    pub(super) fn meets(&self, other: &Self) -> bool {
         let on = |k: usize| (self.min[k] <= other.max[k]) & (other.min[k] <= self.max[k]);
         on(0) & on(1) & on(2)
     }
 
     /// From the nearest point of a valid box to `point`.
     #[inline(always)]
-    pub(crate) fn offset_of(&self, point: DVec3) -> DVec3 {
+    pub(super) fn offset_of(&self, point: DVec3) -> DVec3 {
         point - point.max(wide(self.min)).min(wide(self.max))
     }
 }

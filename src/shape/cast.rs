@@ -89,7 +89,7 @@ impl Motion {
         })
     }
 
-    pub(crate) fn of_sweep(sweep: &Sweep) -> Option<Self> {
+    pub(super) fn of_sweep(sweep: &Sweep) -> Option<Self> {
         let bounds = sweep.bounds();
         (bounds.is_valid() && sweep.path.is_valid()).then(|| Self {
             path: sweep.path,
@@ -144,7 +144,7 @@ impl Motion {
     }
 
     /// The outward normal of `shape` at the first contact. `None` on a miss.
-    pub(crate) fn normal(&self, shape: &Shape) -> Option<[f32; 3]> {
+    pub(super) fn normal(&self, shape: &Shape) -> Option<[f32; 3]> {
         let t = self.hit(shape)?;
         let t = self.contact(shape, 0.0, self.path.t_max.into()).unwrap_or(t.into());
         Some(narrow(self.normal_at(shape, t)))

@@ -4,7 +4,8 @@ use super::float::{SLACK, round_up, wide};
 use super::frame::Frame;
 use super::{Aabb, Obb, Sphere};
 
-/// Lowering by part of the overlap test's slack keeps an exact distance exact when it is rounded up.
+/// Lowering by part of the overlap test's slack keeps an exact distance exact when it is rounded
+/// up.
 const LOWER: f64 = 1.0 - SLACK / 4.0;
 
 #[inline(always)]

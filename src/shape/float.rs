@@ -22,27 +22,27 @@ pub(crate) fn narrow(v: DVec3) -> [f32; 3] {
 
 /// Lifts a 2D vector to `z = 0`.
 #[inline]
-pub(crate) fn lift(v: impl Into<[f32; 2]>) -> [f32; 3] {
+pub(super) fn lift(v: impl Into<[f32; 2]>) -> [f32; 3] {
     let [x, y] = v.into();
     [x, y, 0.0]
 }
 
 /// Drops `z`.
 #[inline]
-pub(crate) fn flatten([x, y, _]: [f32; 3]) -> [f32; 2] {
+pub(super) fn flatten([x, y, _]: [f32; 3]) -> [f32; 2] {
     [x, y]
 }
 
 /// The least `f32` that is not below `value`, and zero for anything below zero.
 #[inline]
-pub(crate) fn round_up(value: f64) -> f32 {
+pub(super) fn round_up(value: f64) -> f32 {
     let near = if value > 0.0 { value as f32 } else { 0.0 };
     f32::from_bits(near.to_bits() + u32::from(f64::from(near) < value))
 }
 
 /// The least `f32` that is not below the exact `a + b`.
 #[inline]
-pub(crate) fn sum_up(a: f32, b: f32) -> f32 {
+pub(super) fn sum_up(a: f32, b: f32) -> f32 {
     let sum = a + b;
     // Taking the larger operand from the sum is exact, so one of these shows a sum that fell
     // short, and neither can show one that did not.
@@ -51,14 +51,14 @@ pub(crate) fn sum_up(a: f32, b: f32) -> f32 {
 
 /// The greatest `f32` that is not above the exact `a - b`.
 #[inline]
-pub(crate) fn difference_down(a: f32, b: f32) -> f32 {
+pub(super) fn difference_down(a: f32, b: f32) -> f32 {
     0.0 - sum_up(-a, b)
 }
 
 /// A product in which zero times infinity is zero: an axis that a matrix ignores adds nothing,
 /// however long it is.
 #[inline]
-pub(crate) fn term(a: f64, b: f64) -> f64 {
+pub(super) fn term(a: f64, b: f64) -> f64 {
     if a == 0.0 || b == 0.0 { 0.0 } else { a * b }
 }
 

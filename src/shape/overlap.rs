@@ -9,7 +9,7 @@ use super::{Aabb, Obb, Shape, Sphere, separation};
 /// A shape is only hit where its bounds are hit too. That loses no true hit, and it means that a
 /// tree, which sees only bounds, can never prune what this accepts through its slack.
 #[inline]
-pub(crate) fn overlaps(a: &Shape, b: &Shape) -> bool {
+pub(super) fn overlaps(a: &Shape, b: &Shape) -> bool {
     use Shape as S;
     if !(a.is_valid() & b.is_valid()) {
         return false;

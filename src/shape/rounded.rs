@@ -11,7 +11,7 @@ use super::frame::Frame;
 /// Improvements for Ray/Sphere Intersection", Ray Tracing Gems, 2019). The usual discriminant
 /// loses a small, distant sphere.
 #[inline]
-pub(crate) fn enter_ball(
+pub(super) fn enter_ball(
     offset: DVec3,
     velocity: DVec3,
     radius: f64,
@@ -38,7 +38,7 @@ pub(crate) fn enter_ball(
 /// Between the times at which the point crosses a face's plane, the same faces are nearest, and
 /// the problem is that of a ball in the axes on which the point is outside. That gives flat faces,
 /// round edges and round corners from one formula.
-pub(crate) fn enter_box(
+pub(super) fn enter_box(
     frame: &Frame,
     start: DVec3,
     velocity: DVec3,

@@ -7,7 +7,7 @@ use super::float::{SLACK, magnitude, term};
 use super::frame::Frame;
 
 /// The sine of the steepest angle to a surface that still counts as moving along it.
-pub(crate) const GLANCING: f64 = 1e-6;
+pub(super) const GLANCING: f64 = 1e-6;
 
 /// Along `axis`, the boxes overlap while the first has moved between `low` and `high`.
 #[derive(Clone, Copy)]
@@ -73,17 +73,17 @@ fn is_flat(frame: &Frame, local: DVec3) -> bool {
 }
 
 /// The tests work in the first box's frame. A fixed order makes their rounding symmetric.
-pub(crate) fn in_fixed_order<'a>(a: &'a Obb, b: &'a Obb) -> (&'a Obb, &'a Obb) {
+pub(super) fn in_fixed_order<'a>(a: &'a Obb, b: &'a Obb) -> (&'a Obb, &'a Obb) {
     let bits = |obb: &Obb| bytemuck::cast::<Obb, [u32; 18]>(*obb);
     if bits(a) <= bits(b) { (a, b) } else { (b, a) }
 }
 
-pub(crate) fn overlap(a: &Frame, b: &Frame) -> bool {
+pub(super) fn overlap(a: &Frame, b: &Frame) -> bool {
     windows(a, b).all(|window| window.low <= window.slack && -window.slack <= window.high)
 }
 
 /// The first time up to `t_max` at which `a`, moving by `velocity`, touches `b`.
-pub(crate) fn first_contact(a: &Frame, b: &Frame, velocity: DVec3, t_max: f64) -> Option<f64> {
+pub(super) fn first_contact(a: &Frame, b: &Frame, velocity: DVec3, t_max: f64) -> Option<f64> {
     let velocity = a.to_local(velocity);
     let (mut t, mut enter, mut exit) = (0f64, 0f64, t_max * (1.0 + SLACK));
     for window in windows(a, b) {
@@ -116,7 +116,7 @@ pub(crate) fn first_contact(a: &Frame, b: &Frame, velocity: DVec3, t_max: f64) -
 /// At an edge several normals fit. A box that arrives there gets the one that faces it. One that
 /// starts there, or slides with some `play` in each coordinate, gets the one that its motion goes
 /// least against: on a seam it meets the floor, and not the next tile's side.
-pub(crate) fn normal(
+pub(super) fn normal(
     a: &Frame,
     b: &Frame,
     velocity: DVec3,

@@ -43,7 +43,8 @@ impl Sweep {
         Self { path: Ray::from_delta(start, delta), mover: Mover::Box(aabb), slides: false }
     }
 
-    /// Lets `t` run to `t_max` in place of 1. It may be infinite. A negative or NaN one hits nothing.
+    /// Lets `t` run to `t_max` in place of 1. It may be infinite. A negative or NaN one hits
+    /// nothing.
     #[must_use]
     pub fn with_t_max(mut self, t_max: f32) -> Self {
         self.path.t_max = t_max;

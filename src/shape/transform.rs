@@ -18,14 +18,14 @@ pub(crate) const BOUNDS_FLOOR: f32 = f32::MIN_POSITIVE;
 
 /// The columns x, y, z and translation.
 #[inline]
-pub(crate) fn columns(transform: &[f32; 12]) -> [DVec3; 4] {
+pub(super) fn columns(transform: &[f32; 12]) -> [DVec3; 4] {
     from_fn(|j| wide(from_fn(|i| transform[3 * j + i])))
 }
 
 /// Arvo's method (Graphics Gems, 1990): each term of a bound takes the end of the box that makes
 /// it least or greatest. `kernel::bounds` repeats these operations in this order.
 #[inline(always)]
-pub(crate) fn bounds(local: &Aabb, transform: &[f32; 12]) -> Aabb {
+pub(super) fn bounds(local: &Aabb, transform: &[f32; 12]) -> Aabb {
     // One lane for each axis of the world. Only exact lane-wise operations are used.
     let column = |j: usize| Vec3A::from_slice(&transform[3 * j..]);
     let finite = |j: usize| column(j).abs().cmplt(Vec3A::INFINITY);
@@ -51,7 +51,7 @@ pub(crate) fn bounds(local: &Aabb, transform: &[f32; 12]) -> Aabb {
     Aabb::new(max(low, Vec3A::NEG_INFINITY), min(high, Vec3A::INFINITY))
 }
 
-pub(crate) fn sphere(local: &Sphere, transform: &[f32; 12]) -> Option<Sphere> {
+pub(super) fn sphere(local: &Sphere, transform: &[f32; 12]) -> Option<Sphere> {
     if !local.is_valid() || finite("transform", transform).is_err() {
         return None;
     }

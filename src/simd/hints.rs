@@ -1,4 +1,4 @@
-//! Hints to the processor and the compiler. They are the crate's only `unsafe`, and change no result.
+//! Hints to the processor and the compiler, which change no result: the crate's only `unsafe`.
 
 /// Starts loading every cache line of `value`. It changes nothing, and never waits.
 ///
@@ -27,7 +27,11 @@ pub(super) fn opaque(mut value: u32) -> u32 {
     #[cfg(all(target_arch = "x86_64", not(miri)))]
     // SAFETY: the template is a comment, so the register is left as it is.
     unsafe {
-        core::arch::asm!("/* {0:e} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags));
+        core::arch::asm!(
+            "/* {0:e} */",
+            inout(reg) value,
+            options(pure, nomem, nostack, preserves_flags),
+        );
     }
     value
 }

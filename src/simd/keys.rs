@@ -44,8 +44,8 @@ impl<const N: usize> Keys<N> {
         ((least & LANE_BITS) as usize, f32::from_bits(least & !LANE_BITS))
     }
 
-    /// Takes the least lane, and says whether there was one whose value may be within `limit`, which
-    /// has no sign. After a no, the keys mean nothing.
+    /// Takes the least lane, and says whether there was one whose value may be within `limit`,
+    /// which has no sign. After a no, the keys mean nothing.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn take_within<S: Simd>(&mut self, simd: S, level: usize, limit: f32) -> (usize, bool) {
         let least = self.take(simd, level);

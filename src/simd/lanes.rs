@@ -218,7 +218,10 @@ macro_rules! arithmetic {
 arithmetic!(Add add, Sub sub, Mul mul, Div div);
 
 macro_rules! forward {
-    ($(impl$(<$W:ident>)? $Trait:ident for $Type:ident: $method:ident($($other:ident: $Other:ty => $value:expr)?);)*) => {$(
+    ($(
+        impl$(<$W:ident>)? $Trait:ident for $Type:ident:
+        $method:ident($($other:ident: $Other:ty => $value:expr)?);
+    )*) => {$(
         impl<S: Simd $(, $W: Width<S>)?> $Trait$(<$Other>)? for $Type<S $(, $W)?> {
             type Output = Self;
             #[cfg_attr(not(unoptimised), inline(always))]
@@ -313,25 +316,6 @@ impl<S: Simd> Mask<S> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn to_ints(self) -> Ints<S> {
         Ints(self.0.to_vector().bitcast())
-    }
-}
-
-/// The positions of the set bits, lowest first.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn set_bits(bits: impl Into<u64>) -> SetBits {
-    SetBits(bits.into())
-}
-
-pub(crate) struct SetBits(u64);
-
-impl Iterator for SetBits {
-    type Item = usize;
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn next(&mut self) -> Option<usize> {
-        let bits = core::num::NonZeroU64::new(self.0)?;
-        self.0 &= self.0 - 1;
-        Some(bits.trailing_zeros() as usize)
     }
 }
 

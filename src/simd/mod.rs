@@ -7,6 +7,7 @@
 //! An unoptimised build shares no stack slots, and a kernel inlined whole needs megabytes of them.
 //! There the vector operations and the kernels stay calls, which is as right and no slower.
 
+mod bits;
 mod compress;
 mod hints;
 mod keys;
@@ -14,10 +15,11 @@ mod lanes;
 mod level;
 mod width;
 
+pub(crate) use bits::set_bits;
 pub(crate) use compress::{compress, expand, expand_block, expand_tile};
 pub(crate) use hints::prefetch;
 pub(crate) use keys::Keys;
-pub(crate) use lanes::{Floats, Ints, LANES, Lanes, Mask, Register, set_bits};
+pub(crate) use lanes::{Floats, Ints, LANES, Lanes, Mask, Register};
 pub use level::SimdLevel;
 pub(crate) use width::Width;
 

@@ -1,11 +1,13 @@
 //! A whole frame's visibility: many cameras and lights in one call.
 
+mod judge;
 mod lights;
 mod results;
-mod rules;
+mod settings;
 mod sieve;
 mod visibility;
 
+pub use judge::Reason;
 pub use results::Seen;
-pub use rules::{Reason, View};
+pub use settings::View;
 pub use visibility::{Job, Jobs, Visibility};

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
-use super::rules::center_distance;
+use super::judge::center_distance;
 use super::{View, sieve};
 use crate::output::{Bits, Hit, Ids};
 use crate::scene::tree::Tree;

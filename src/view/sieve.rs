@@ -6,7 +6,8 @@ use crate::output::Ids;
 use crate::query::Predicate;
 use crate::query::threads::Part;
 use crate::scene::tree::Tree;
-use crate::scene::walk::region::{self, Sieve, Tested, split_node, test_leaf};
+use crate::scene::walk::leaf::{Tested, test_leaf};
+use crate::scene::walk::region::{self, Sieve, split_node};
 use crate::shape::{Kind, Shape};
 use crate::simd::{Floats, Lanes, Simd, SimdLevel, dispatch};
 
@@ -105,7 +106,7 @@ impl Sieve for ViewSieve<'_> {
     }
 }
 
-/// The operations of `rules::center_distance`, in its order.
+/// The operations of `judge::center_distance`, in its order.
 #[inline(always)]
 fn center_distances<S: Simd>(simd: S, tree: &Tree, leaf: u32, point: [f32; 3]) -> Floats<S> {
     let boxes: [_; 6] = tree.node(leaf).bounds.as_slice().fields(simd, 0);

@@ -2,7 +2,8 @@
 //!
 //! `.ci/bare` builds this for WebAssembly and for a machine with no operating system, so it may
 //! use only `core`, `alloc`, `bytemuck`, `glam` and the library. Its input must have the same bits
-//! everywhere: draw it from [`World`], and keep to `+`, `-`, `*` and `/` on numbers that are not NaN.
+//! everywhere: draw it from [`World`], and keep to `+`, `-`, `*` and `/` on numbers that are not
+//! NaN.
 
 mod digest;
 mod frames;
@@ -18,7 +19,7 @@ use digest::Digest;
 use world::World;
 
 /// It changes with the run, and with the shape of a scene's tree, which sets the order of results.
-const PINNED: u64 = 0x3cd11c8b5c8a62b3;
+const PINNED: u64 = 0xbd63617c1e816b25;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[

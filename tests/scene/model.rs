@@ -313,17 +313,14 @@ impl Model {
         }
     }
 
-    /// A change, not yet recorded, that replaces one shape in `odds` and nudges the others.
+    /// A change, not yet recorded, that replaces one shape in `odds` and nudges most others.
     pub fn shaken(&mut self, odds: usize) -> Change {
         let old = self.shapes();
         let new = |(id, shape)| match self.world.rng.one_in(odds) {
             true => (id, self.shape()),
             false => (id, self.nudged(shape)),
         };
-        // Of the objects that stay as they are, some are skipped.
-        let mut shapes: BTreeMap<_, _> = old.into_iter().map(new).collect();
-        shapes.retain(|id, shape| id % 3 > 0 || *shape != self.objects[id].0);
-        Change::SetAll(shapes)
+        Change::SetAll(old.into_iter().filter(|object| object.0 % 11 != 3).map(new).collect())
     }
 
     /// One of a fixed set, so that ids are often reused.

@@ -58,7 +58,8 @@ fn is_negligible(error: DVec3) -> bool {
 }
 
 impl Mirrored {
-    /// `None` unless the first four planes are two mirrored pairs, with the fifth across their axis.
+    /// `None` unless the first four planes are two mirrored pairs, with the fifth across their
+    /// axis.
     pub fn new(planes: &[WidePlane]) -> Option<Self> {
         let [left, right, bottom, top, near, rest @ ..] = planes else { return None };
         let sides = [Sides::new([left, right], near)?, Sides::new([bottom, top], near)?];

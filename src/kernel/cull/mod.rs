@@ -28,7 +28,7 @@ const SLACK: f32 = SCALE / (1 << 18) as f32;
 /// A frustum prepared for the kernel.
 pub struct Cull<'a> {
     frustum: &'a Frustum,
-    planes: [Plane; Frustum::MAX_PLANES],
+    planes: [Prepared; Frustum::MAX_PLANES],
     /// Whether a match must lie wholly inside. The margin is then the nearest point's.
     inside: bool,
     mirrored: Option<Mirrored>,
@@ -55,8 +55,9 @@ impl Row {
     }
 }
 
+/// A plane, and the fields of the points that it measures.
 #[derive(Clone, Copy, Default)]
-struct Plane {
+struct Prepared {
     row: Row,
     /// The faces that meet in a box's farthest corner, and in its nearest.
     corners: [[Face; 3]; 2],
@@ -64,7 +65,7 @@ struct Plane {
     center: [Face; 3],
 }
 
-impl Plane {
+impl Prepared {
     /// The fields of a box's farthest corner, or of its nearest. Choosing columns costs nothing
     /// for each box, where the usual centre and extent would double the arithmetic.
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -78,9 +79,9 @@ impl<'a> Cull<'a> {
     /// Matches what `frustum` keeps.
     #[inline]
     pub(crate) fn new(frustum: &'a Frustum) -> Self {
-        let mut planes = [Plane::default(); Frustum::MAX_PLANES];
+        let mut planes = [Prepared::default(); Frustum::MAX_PLANES];
         for (plane, wide) in planes.iter_mut().zip(frustum.wide_planes()) {
-            *plane = Plane {
+            *plane = Prepared {
                 row: Row::new(wide.normal, wide.distance),
                 center: [Face::MinX, Face::MinY, Face::MinZ],
                 corners: [false, true].map(|nearest| {
@@ -97,7 +98,7 @@ impl<'a> Cull<'a> {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn plane(&self, index: usize) -> &Plane {
+    fn plane(&self, index: usize) -> &Prepared {
         &self.planes[index % Frustum::MAX_PLANES]
     }
 

@@ -3,7 +3,7 @@
 //! Six planes do not fit the sixteen registers of AVX2, and three do. So each pass is one short
 //! loop that keeps its planes in registers, and the margins wait in the first-level cache.
 
-use super::{Cull, Mirrored, Plane, SCALE, slack};
+use super::{Cull, Mirrored, Prepared, SCALE, slack};
 use crate::kernel::tile::Column;
 use crate::kernel::{Blocks, Scope, TILE, Tile, TileRoom};
 use crate::shape::Kind;
@@ -86,7 +86,7 @@ impl Cull<'_> {
         simd: S,
         kind: Kind,
         tile: Tile,
-        planes: [&Plane; N],
+        planes: [&Prepared; N],
         first: bool,
         Column(out): &mut Column,
     ) {

@@ -91,8 +91,8 @@ impl<'a> Edit<'a> {
     /// `None` leaves it as it is. Properties are kept.
     ///
     /// When most objects move this is several times as fast as [`set`](Self::set), because it goes
-    /// through them in the tree's own order. If `shape_of` panics, every object has its old shape or
-    /// its new one.
+    /// through them in the tree's own order. If `shape_of` panics, every object has its old shape
+    /// or its new one.
     pub fn set_all<S: Into<Shape>>(&mut self, mut shape_of: impl FnMut(u32) -> Option<S>) {
         let Scene { tree, changes, .. } = self.scene;
         tree.reshape_all(|id| shape_of(id).map(S::into), changes);

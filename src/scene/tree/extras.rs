@@ -67,7 +67,7 @@ const DEFAULT_BLOCK: Layers =
     [[DEFAULT_LAYERS as u32; LANES], [(DEFAULT_LAYERS >> 32) as u32; LANES]];
 
 impl Extras {
-    /// Whether every object is a box with the default properties.
+    /// Whether every object since the last build has been a box with the default properties.
     #[inline(always)]
     pub fn is_plain(&self) -> bool {
         self.marks.is_empty() & self.layers.is_empty()

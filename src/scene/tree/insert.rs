@@ -61,7 +61,8 @@ impl Tree {
     }
 
     /// Finds the node whose ancestors and itself grow least in all, by branch and bound (Bittner,
-    /// Hapala and Havran, "Fast Insertion-Based Optimization of Bounding Volume Hierarchies", 2013).
+    /// Hapala and Havran, "Fast Insertion-Based Optimization of Bounding Volume Hierarchies",
+    /// 2013).
     #[inline(always)]
     fn choose<S: Simd>(&self, simd: S, aabb: &Aabb, height: usize) -> u32 {
         let (root, top) = self.root().expect("an empty tree is built, not inserted into");

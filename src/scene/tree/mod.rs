@@ -20,7 +20,6 @@ mod upkeep;
 #[cfg(test)]
 mod validate;
 
-pub(crate) use extras::Extras;
 pub(crate) use morton::QuickTree;
 pub(crate) use objects::Object;
 pub(crate) use partition::{Item, size};
@@ -28,12 +27,13 @@ pub(crate) use partition::{Item, size};
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
+use self::extras::Extras;
 use super::IdMap;
 use crate::kernel::{self, Blocks, Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb};
 use crate::shape::Aabb;
 use crate::simd::{LANES, Simd, prefetch};
 
-/// The most levels, which bounds every traversal's stack. A full scene needs eight when it is
+/// The most levels, which bounds every traversal's stack. A full scene needs seven when it is
 /// fresh, and a tree that would outgrow this is rebuilt.
 pub(crate) const LEVELS: usize = 10;
 

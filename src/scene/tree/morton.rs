@@ -98,7 +98,8 @@ impl QuickTree {
             let (lower, nodes) = tree.nodes.split_at_mut(level.start);
             let size = nodes.len().div_ceil(part_count(parallel, below.len() * 8));
             for_each_part(nodes.chunks_mut(size), |part, nodes| {
-                dispatch!(SimdLevel::best(), simd => for (node, index) in nodes.iter_mut().zip(part.index * size..) {
+                let nodes = nodes.iter_mut().zip(part.index * size..);
+                dispatch!(SimdLevel::best(), simd => for (node, index) in nodes {
                     for (lane, entry) in entries(index).enumerate() {
                         let (item, aabb) = if height == 0 {
                             let ahead = keys[(entry + 2 * LANES).min(keys.len() - 1)];
@@ -106,7 +107,8 @@ impl QuickTree {
                             let item = &items[keys[entry] as u32 as usize];
                             (item.id, item.aabb())
                         } else {
-                            ((below.start + entry) as u32, lower[below.start + entry].enclose(simd))
+                            let child = below.start + entry;
+                            (child as u32, lower[child].enclose(simd))
                         };
                         node.items[lane % LANES] = item;
                         set_lane_aabb(&mut node.bounds, lane, &aabb);

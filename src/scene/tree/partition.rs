@@ -226,7 +226,7 @@ fn best_plane(items: &[Item], budget: Budget) -> (usize, f32) {
 
     let (mut bins, mut counts) = ([[Extent::EMPTY; BINS]; 4], [[0u32; BINS]; 4]);
     for item in sample.clone() {
-        // Adding 2²³ leaves a float's integer part, rounded, in its low bits.
+        // Adding 1.5 × 2²³ leaves a float's integer part, rounded, in its low bits.
         let places = (item.keys() - keys.min) * scale - 0.499 + (1 << 23) as f32 * 1.5;
         for (axis, place) in places.to_array().into_iter().enumerate() {
             let bin = place.to_bits() as usize % BINS;

@@ -62,8 +62,8 @@ impl Tree {
         }
     }
 
-    /// Notes that `half` has come of a split. Halves that are not leaves overlap until their objects
-    /// have been divided too.
+    /// Notes that `half` has come of a split. Halves that are not leaves overlap until their
+    /// objects have been divided too.
     pub(super) fn note_split(&mut self, half: u32) {
         match self.height(half) {
             1 => {

@@ -44,7 +44,8 @@ impl Fresh {
     /// The lanes whose boxes differ from those of `node`, and the lanes that are valid.
     fn compare(&self, node: &Node) -> (u32, u32) {
         dispatch!(SimdLevel::best(), simd => {
-            (differing(simd, &node.bounds, &self.bounds), valid(simd, Kind::Aabb, self.bounds.as_slice(), 0))
+            let moved = differing(simd, &node.bounds, &self.bounds);
+            (moved, valid(simd, Kind::Aabb, self.bounds.as_slice(), 0))
         })
     }
 }
@@ -98,7 +99,8 @@ impl Drop for Pass<'_> {
 }
 
 impl Tree {
-    /// [`reshape`](Self::reshape)s every object that is given a shape, and records those that changed.
+    /// [`reshape`](Self::reshape)s every object that is given a shape, and records those that
+    /// changed.
     #[inline]
     pub fn reshape_all(
         &mut self,

@@ -5,16 +5,19 @@
 //! keep the processor busier. No walk allocates or recurses, and no stack can overflow: the tree's
 //! height is bounded.
 
-mod leaves;
+mod reached;
 
 pub(crate) mod boxes;
+pub(crate) mod leaf;
 pub(crate) mod region;
 
 pub(super) mod blockers;
 pub(super) mod interleaved;
 pub(super) mod ordered;
+pub(super) mod overlaps;
 pub(super) mod packet;
 pub(super) mod searches;
+pub(super) mod select;
 
 /// Counts a node test, so that unit tests can judge cost without a clock.
 #[inline(always)]

@@ -6,7 +6,7 @@
 //! 2007). Each ray does the arithmetic that it would do alone, so the results are the same.
 
 use super::ordered::{self, Search, Trail};
-use super::searches::{Goal, value};
+use super::searches::{Wanted, value};
 use crate::kernel::{RayLanes, slab_test};
 use crate::output::Hit;
 use crate::scene::tree::{Slot, Tree};
@@ -20,7 +20,7 @@ struct Packet<'a, S: Simd> {
     rays: &'a [Ray; LANES],
     lanes: RayLanes<S>,
     hull: Slabs,
-    goal: &'a Goal<'a>,
+    wanted: &'a Wanted<'a>,
     /// The [rank](Hit::rank) of each ray's hit.
     ranks: [u64; LANES],
     /// The greatest entry time that each ray still wants, and the greatest of those.
@@ -34,14 +34,37 @@ struct Packet<'a, S: Simd> {
 /// than a ray to a box, single rays are faster.
 const CREDIT: i32 = 128;
 
+/// Casts each run of 16 rays as a packet where that pays, and returns those runs as bits.
+#[inline(always)]
+pub(in crate::scene) fn cast_runs<S: Simd>(
+    simd: S,
+    tree: &Tree,
+    rays: &[Ray],
+    wanted: &Wanted,
+    out: &mut [Option<Hit>],
+) -> u64 {
+    let (mut trail, mut packed, mut failures) = (Trail::NEW, 0, 0);
+    for (index, (rays, out)) in rays.as_chunks().0.iter().zip(out.as_chunks_mut().0).enumerate() {
+        if cast(simd, tree, &mut trail, rays, wanted, out) {
+            packed |= 1 << index;
+        } else {
+            failures += 1;
+        }
+        if failures > 4 + index / 2 {
+            break;
+        }
+    }
+    packed
+}
+
 /// Casts `rays` together, and returns `false` with `out` untouched if that does not pay.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(in crate::scene) fn cast<S: Simd>(
+fn cast<S: Simd>(
     simd: S,
     tree: &Tree,
     trail: &mut Trail,
     rays: &[Ray; LANES],
-    goal: &Goal,
+    wanted: &Wanted,
     out: &mut [Option<Hit>; LANES],
 ) -> bool {
     let Some((lanes, hull)) = RayLanes::new(simd, rays) else { return false };
@@ -50,7 +73,7 @@ pub(in crate::scene) fn cast<S: Simd>(
         rays,
         lanes,
         hull,
-        goal,
+        wanted,
         ranks: [u64::MAX; LANES],
         limits,
         limit: hull.limit,
@@ -85,7 +108,7 @@ impl<S: Simd> Search<S> for Packet<'_, S> {
     fn test(&self, simd: S, tree: &Tree, node: u32) -> (Floats<S>, Mask<S>) {
         let (floors, lanes) =
             slab_test(simd, &self.hull, tree.node(node).bounds.as_slice(), 0, self.limit);
-        match self.goal.options.layers {
+        match self.wanted.options.layers {
             None => (floors, lanes),
             layers => {
                 (floors, lanes & Mask::from_bits(simd, tree.extras.on_layers(simd, node, layers)))
@@ -111,7 +134,7 @@ impl<S: Simd> Search<S> for Packet<'_, S> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn visit(&mut self, simd: S, tree: &Tree, object: Slot, _: f32) -> bool {
         let ((entries, rays), id) = (self.enter(simd, tree, object), tree.item(object));
-        if rays == 0 || !self.goal.options.accepts(id) {
+        if rays == 0 || !self.wanted.options.accepts(id) {
             return false;
         }
         let marks = tree.extras.marks(object.node());
@@ -126,8 +149,8 @@ impl<S: Simd> Search<S> for Packet<'_, S> {
             }
             self.ranks[ray] = self.ranks[ray].min(Hit { id, t }.rank());
             let best = Hit::from_rank(self.ranks[ray]).t;
-            if self.goal.any || best < lasts[ray] {
-                self.limits[ray] = if self.goal.any { FINISHED } else { best };
+            if self.wanted.any || best < lasts[ray] {
+                self.limits[ray] = if self.wanted.any { FINISHED } else { best };
             }
         }
         self.limit = Floats::load(simd, &self.limits).greatest();

@@ -4,22 +4,15 @@
 //! does not matter that levels may disagree on whether one is inside.
 
 use super::count_visit;
-use super::leaves::Leaves;
+use super::leaf::Tested;
+use super::reached::Reached;
 use crate::kernel::{Region, Scope, Split, Verdict};
 use crate::output::Ids;
+use crate::query::Predicate;
 use crate::query::threads::Part;
-use crate::query::{Options, Predicate};
-use crate::scene::tree::{LEVELS, Slot, Tree};
-use crate::shape::{Kind, Shape};
-use crate::simd::{Ints, LANES, Lanes, Simd, compress, set_bits};
-
-/// The lanes of a leaf that may match, as bits.
-#[derive(Clone, Copy)]
-pub(crate) struct Tested {
-    pub lanes: u32,
-    /// The oriented boxes among them whose bounds cross the surface.
-    pub crossing: u32,
-}
+use crate::scene::tree::{LEVELS, Tree};
+use crate::shape::Shape;
+use crate::simd::{LANES, Lanes, Simd, set_bits};
 
 /// What a query does at the nodes that it reaches.
 pub(crate) trait Sieve {
@@ -56,14 +49,14 @@ pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &impl Sieve, part: Part
     if top <= 2 && part.index > 0 {
         return;
     }
-    // Of the children of a node that spans `16 * width` grandchildren from `first`, those in the share.
+    // Of a node's children, each `width` grandchildren wide from `first` on, those in the share.
     let shared = |first: usize, width: usize| {
         let below = |end: usize| (1u32 << end.min(LANES)) - 1;
         below(share.end.saturating_sub(first).div_ceil(width))
             & !below(share.start.saturating_sub(first) / width)
     };
 
-    let (mut leaves, mut path) = (Leaves::new(), [(root, Split::new(0, 0)); LEVELS]);
+    let (mut leaves, mut path) = (Reached::new(), [(root, Split::new(0, 0)); LEVELS]);
     let (mut level, mut node, mut scope, mut allowed) =
         (top, root, Some(sieve.scope()), shared(0, LANES));
     loop {
@@ -115,119 +108,5 @@ pub(crate) fn split_node<S: Simd>(
     match scope {
         Some(scope) => region.split(simd, &tree.node(node).bounds, scope),
         None => Split::new(u32::MAX, u32::MAX),
-    }
-}
-
-/// The objects among the `lanes` of `leaf` that may match.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn test_leaf<S: Simd>(
-    simd: S,
-    tree: &Tree,
-    region: &impl Region,
-    leaf: u32,
-    lanes: u32,
-    scope: Scope,
-) -> Tested {
-    count_visit();
-    let marks = tree.extras.marks(leaf);
-    let (spheres, obbs) = (lanes & u32::from(marks.spheres), lanes & u32::from(marks.obbs));
-    let boxes = lanes & !(spheres | obbs);
-    let decide = |lane| region.decide(&tree.shape(Slot::new(leaf, lane)));
-    let mut matches = 0;
-    if boxes != 0 {
-        matches |= region
-            .test(simd, Kind::Aabb, tree.node(leaf).bounds.as_slice(), scope)
-            .settle(boxes.into(), decide);
-    }
-    if spheres != 0 {
-        matches |= region
-            .test(simd, Kind::Sphere, tree.extras.spheres(&marks).as_slice(), scope)
-            .settle(spheres.into(), decide);
-    }
-    let mut tested = Tested { lanes: matches as u32, crossing: 0 };
-    if obbs != 0 {
-        let [touched, held] = region.classify(simd, &tree.node(leaf).bounds, scope);
-        (tested.lanes, tested.crossing) = (tested.lanes | obbs & touched, obbs & touched & !held);
-    }
-    tested
-}
-
-/// The objects that match, for a query that meets too few oriented boxes to pack them.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn settle(tree: &Tree, region: &impl Region, leaf: u32, tested: Tested) -> u32 {
-    let misses = |lane| !region.decide(&tree.shape(Slot::new(leaf, lane)));
-    set_bits(tested.crossing)
-        .fold(tested.lanes, |lanes, lane| lanes ^ u32::from(misses(lane)) << lane)
-}
-
-/// Those `lanes` of `leaf` whose ids the predicate accepts.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn accepted(
-    tree: &Tree,
-    leaf: u32,
-    mut lanes: u32,
-    predicate: Option<Predicate>,
-) -> u32 {
-    if let Some(accepts) = predicate {
-        for lane in set_bits(lanes) {
-            lanes ^= u32::from(!accepts(tree.item(Slot::new(leaf, lane)))) << lane;
-        }
-    }
-    lanes
-}
-
-/// Appends the ids in those `lanes` of `leaf`.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn emit_ids<S: Simd>(simd: S, tree: &Tree, leaf: u32, lanes: u32, out: &mut Ids) {
-    let count = compress(simd, Ints::load(simd, &tree.node(leaf).items), lanes, out.spare());
-    out.advance(count);
-}
-
-/// Lists the matches of a region.
-pub(crate) struct Select<'a, R> {
-    pub region: &'a R,
-    pub options: &'a Options<'a>,
-}
-
-impl<R: Region> Sieve for Select<'_, R> {
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn scope(&self) -> Scope {
-        self.region.scope()
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn split<S: Simd>(&self, simd: S, tree: &Tree, node: u32, scope: Option<Scope>) -> Split {
-        let mut split = split_node(simd, tree, self.region, node, scope);
-        split.touched &= tree.lanes(node) & tree.extras.on_layers(simd, node, self.options.layers);
-        split
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn admitted<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32) -> u32 {
-        tree.lanes(leaf) & tree.extras.on_layers(simd, leaf, self.options.layers)
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn test<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, lanes: u32, scope: Scope) -> Tested {
-        test_leaf(simd, tree, self.region, leaf, lanes, scope)
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn test_obbs<S: Simd>(&self, simd: S, obbs: &[Lanes; 18], scope: Scope) -> Verdict {
-        self.region.test(simd, Kind::Obb, obbs.as_slice(), scope)
-    }
-
-    fn decide(&self, shape: &Shape) -> bool {
-        self.region.decide(shape)
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn predicate(&self) -> Option<Predicate<'_>> {
-        self.options.predicate
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn takes_all(&self, _: &Tree) -> bool {
-        self.options.layers.is_none() && self.options.predicate.is_none()
     }
 }

@@ -44,7 +44,7 @@ pub(super) fn value(tree: &Tree, object: Slot, measure: &impl Measure, floor: f3
     }
 }
 
-/// Any query, with any goal.
+/// Any query, with any wanted.
 pub(in crate::scene) struct Single<'a, 'b, M> {
     pub measure: &'a M,
     pub collector: &'a mut Collector<'b>,
@@ -81,11 +81,11 @@ pub(in crate::scene) struct Least<'a, M, const N: usize> {
     index: usize,
     /// Whether a test has lanes to mask out. It is one branch in place of several.
     masks: bool,
-    goal: &'a Goal<'a>,
+    wanted: &'a Wanted<'a>,
 }
 
 /// What the queries of a batch have in common.
-pub(in crate::scene) struct Goal<'a> {
+pub(in crate::scene) struct Wanted<'a> {
     pub options: &'a Options<'a>,
     /// From one to the search's room.
     pub count: usize,
@@ -97,14 +97,21 @@ const NOTHING: u64 = u64::MAX;
 
 impl<'a, M: Measure, const N: usize> Least<'a, M, N> {
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn new(measure: M, limit: f32, index: usize, goal: &'a Goal) -> Self {
-        let masks = measure.may_pass_empty_box() || goal.options.layers.is_some();
-        Self { limit: measure.floor_limit(limit), masks, measure, ranks: [NOTHING; N], index, goal }
+    fn new(measure: M, limit: f32, index: usize, wanted: &'a Wanted) -> Self {
+        let masks = measure.may_pass_empty_box() || wanted.options.layers.is_some();
+        Self {
+            limit: measure.floor_limit(limit),
+            masks,
+            measure,
+            ranks: [NOTHING; N],
+            index,
+            wanted,
+        }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn hits(&self) -> impl Iterator<Item = Hit> {
-        let ranks = self.ranks[..self.goal.count.min(N)].iter();
+        let ranks = self.ranks[..self.wanted.count.min(N)].iter();
         ranks.take_while(|&&rank| rank != NOTHING).map(|&rank| Hit::from_rank(rank))
     }
 }
@@ -120,7 +127,7 @@ impl<S: Simd, M: Measure, const N: usize> Search<S> for Least<'_, M, N> {
                 self.limit,
             );
         }
-        test(simd, tree, node, &self.measure, self.limit, self.goal.options.layers)
+        test(simd, tree, node, &self.measure, self.limit, self.wanted.options.layers)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -132,20 +139,20 @@ impl<S: Simd, M: Measure, const N: usize> Search<S> for Least<'_, M, N> {
     fn visit(&mut self, _: S, tree: &Tree, object: Slot, floor: f32) -> bool {
         let id = tree.item(object);
         let Some(t) = value(tree, object, &self.measure, floor) else { return false };
-        if !self.goal.options.accepts(id) {
+        if !self.wanted.options.accepts(id) {
             return false;
         }
         // An insertion without branches: each place keeps the lesser and passes on the greater.
         let mut rank =
             core::hint::select_unpredictable(t <= self.limit, Hit { id, t }.rank(), NOTHING);
         let mut last = NOTHING;
-        for kept in &mut self.ranks[..if N == 1 { 1 } else { self.goal.count.min(N) }] {
+        for kept in &mut self.ranks[..if N == 1 { 1 } else { self.wanted.count.min(N) }] {
             (*kept, rank) = (rank.min(*kept), rank.max(*kept));
             last = *kept;
         }
         let tighter = self.measure.floor_limit(Hit::from_rank(last).t);
         self.limit = core::hint::select_unpredictable(last == NOTHING, self.limit, tighter);
-        self.goal.any
+        self.wanted.any
     }
 }
 
@@ -153,7 +160,7 @@ impl<S: Simd, M: Measure, const N: usize> Search<S> for Least<'_, M, N> {
 pub(in crate::scene) struct FirstHits<'a, I> {
     pub rays: &'a [Ray],
     pub indices: I,
-    pub goal: &'a Goal<'a>,
+    pub wanted: &'a Wanted<'a>,
     pub out: &'a mut [Option<Hit>],
     /// Stays empty unless any box will do.
     pub blockers: Blockers,
@@ -181,7 +188,7 @@ impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S> for FirstHits<'a, I> {
                     self.out[index] = Some(Hit::zeroed())
                 }
                 Some(motion) => {
-                    return Some(Least::new(motion, motion.path.t_max, index, self.goal));
+                    return Some(Least::new(motion, motion.path.t_max, index, self.wanted));
                 }
                 None => self.out[index] = None,
             }
@@ -197,7 +204,7 @@ impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S> for FirstHits<'a, I> {
                 & ray.direction.iter().fold(false, |any, &speed| any | (speed == 0.0))
         };
         let plain =
-            self.goal.any && self.goal.options.predicate.is_none() && !tree.extras.has_shapes();
+            self.wanted.any && self.wanted.options.predicate.is_none() && !tree.extras.has_shapes();
         plain && !self.rays.iter().any(may_run_beside)
     }
 
@@ -216,12 +223,12 @@ impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S> for FirstHits<'a, I> {
 /// The most neighbours that a search of a batch has room for.
 pub(in crate::scene) const MOST_NEIGHBOURS: usize = 16;
 
-/// The neighbours of each point. Those of point `i` go to `out` from `i * goal.count` on, and their
-/// number to `counts[i]`, which starts at zero.
+/// The neighbours of each point. Those of point `i` go to `out` from `i * wanted.count` on, and
+/// their number to `counts[i]`, which starts at zero.
 pub(in crate::scene) struct Neighbours<'a, I> {
     pub points: I,
     pub within: f32,
-    pub goal: &'a Goal<'a>,
+    pub wanted: &'a Wanted<'a>,
     pub out: &'a mut [Hit],
     pub counts: &'a mut [u8],
 }
@@ -232,12 +239,13 @@ impl<'a, S: Simd, I: Iterator<Item = (usize, Nearest)>> Batch<S> for Neighbours<
     #[cfg_attr(not(unoptimised), inline(always))]
     fn next(&mut self, _: S) -> Option<Self::Search> {
         let (index, point) = self.points.next()?;
-        Some(Least::new(point, self.within, index, self.goal))
+        Some(Least::new(point, self.within, index, self.wanted))
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn finish(&mut self, search: &Self::Search, _: bool) {
-        for (slot, hit) in self.out[search.index * self.goal.count..].iter_mut().zip(search.hits())
+        for (slot, hit) in
+            self.out[search.index * self.wanted.count..].iter_mut().zip(search.hits())
         {
             *slot = hit;
             self.counts[search.index] += 1;

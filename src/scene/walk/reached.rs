@@ -7,7 +7,8 @@ use core::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::region::{Sieve, accepted};
+use super::leaf::accepted;
+use super::region::Sieve;
 use crate::kernel::{Scope, Split};
 use crate::output::Ids;
 use crate::scene::tree::{Slot, Tree};
@@ -43,7 +44,7 @@ impl Picks {
     }
 }
 
-pub(super) struct Leaves {
+pub(super) struct Reached {
     /// By place.
     nodes: [u32; PLACES],
     splits: [Split; PLACES / LANES],
@@ -62,7 +63,7 @@ pub(super) struct Leaves {
     obbs: Picks,
 }
 
-impl Leaves {
+impl Reached {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new() -> Self {
         Self {

@@ -1,0 +1,84 @@
+//! Sixteen rays against one box.
+
+use super::Bounds;
+use crate::shape::{Face, Ray, STRETCH, Slabs};
+use crate::simd::{Floats, LANES, Mask, Simd};
+
+/// Sixteen rays, one to a lane, prepared with the operations of `Slabs::new`.
+pub(crate) struct RayLanes<S: Simd> {
+    origin: [Floats<S>; 3],
+    to_entry: [Floats<S>; 3],
+    to_exit: [Floats<S>; 3],
+    pub last: Floats<S>,
+    pub limit: Floats<S>,
+}
+
+impl<S: Simd> RayLanes<S> {
+    /// The rays and their hull: a slab test that passes every box that one of them passes, and no
+    /// later. `None` unless they are all valid, of ordinary magnitude, and head into one octant.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn new(simd: S, rays: &[Ray; LANES]) -> Option<(Self, Slabs)> {
+        let mut columns = [[0.0; LANES]; 7];
+        for (lane, ray) in rays.iter().enumerate() {
+            for (column, value) in columns.iter_mut().zip(bytemuck::cast::<Ray, [f32; 7]>(*ray)) {
+                column[lane] = value;
+            }
+        }
+        let t_max = Floats::load(simd, &columns[6]) + 0.0;
+        let mut lanes = Self {
+            origin: [t_max; 3],
+            to_entry: [t_max; 3],
+            to_exit: [t_max; 3],
+            last: t_max.min(f32::MAX),
+            limit: t_max * STRETCH,
+        };
+        let mut hull = Slabs {
+            last: lanes.last.greatest(),
+            limit: lanes.limit.greatest(),
+            ..Slabs::default()
+        };
+        let (mut ordinary, mut moves, mut one_octant) = (t_max.ge(0.0), t_max.lt(0.0), true);
+        for k in 0..3 {
+            let (origin, speed) =
+                (Floats::load(simd, &columns[k]), Floats::load(simd, &columns[k + 3]));
+            let (signs, brisk) = (speed.signs(), speed.abs().gt(1e-30));
+            one_octant &= (signs == 0) | (signs == 0xffff);
+            ordinary =
+                ordinary & origin.abs().lt(1e15) & speed.abs().lt(1e15) & (brisk | speed.eq(0.0));
+            moves = moves | brisk;
+            let inverse = Floats::splat(simd, 1.0) / speed;
+            (lanes.origin[k], lanes.to_entry[k], lanes.to_exit[k]) =
+                (origin, inverse, inverse * STRETCH);
+
+            // The hull trails a little, lest one ray's exit underflow to zero and its own not.
+            let sign = if signs == 0 { 1.0 } else { -1.0 };
+            let (ahead, slowness) = (origin * sign, inverse.abs());
+            (hull.near[k], hull.far[k]) = (Face::new(k, signs != 0), Face::new(k, signs == 0));
+            (hull.front[k], hull.back[k]) =
+                (sign * ahead.greatest(), sign * (ahead.least() - 1e-20));
+            (hull.to_entry[k], hull.to_exit[k]) =
+                (sign * slowness.least(), sign * slowness.greatest() * STRETCH);
+        }
+        (one_octant && (ordinary & moves).bits() == 0xffff).then_some((lanes, hull))
+    }
+
+    /// Each ray's entry time into one box, and the rays that enter it by their `limits`.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn test(
+        &self,
+        hull: &Slabs,
+        boxes: &Bounds,
+        lane: usize,
+        limits: Floats<S>,
+    ) -> (Floats<S>, Mask<S>) {
+        let (mut entry, mut exit) = (limits.filled(0.0), limits);
+        for k in 0..3 {
+            let (near, far) = (hull.near[k] as usize, hull.far[k] as usize);
+            let (near, far) =
+                (limits.filled(boxes[near].0[lane]), limits.filled(boxes[far].0[lane]));
+            entry = ((near - self.origin[k]) * self.to_entry[k]).max(entry);
+            exit = ((far - self.origin[k]) * self.to_exit[k]).min(exit);
+        }
+        (entry, entry.le(exit))
+    }
+}
