@@ -48,12 +48,12 @@ impl Column {
 /// A tile's result, and working memory that is cleared only once for all tiles.
 pub(crate) struct TileRoom {
     pub hits: TileBits,
-    pub(super) columns: [Column; 6],
+    pub(super) columns: [Column; 7],
 }
 
 impl TileRoom {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new() -> Self {
-        Self { hits: TileBits::default(), columns: [Column([0.0; TILE]); 6] }
+        Self { hits: TileBits::default(), columns: [Column([0.0; TILE]); 7] }
     }
 }

@@ -296,6 +296,19 @@ impl<S: Simd, W: Width<S>> Mask<S, W> {
     }
 }
 
+impl<S: Simd> Mask<S, Native> {
+    /// Overwrites the bits from `first` on, lowest first. Registers must come in ascending order.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn write(self, bytes: &mut [u8], first: usize) {
+        let (bits, place) = (self.bits() as u16, first / 8);
+        match Register::<S>::LEN {
+            LANES => bytes[place..][..2].copy_from_slice(&bits.to_le_bytes()),
+            _ if first.is_multiple_of(8) => bytes[place] = bits as u8,
+            _ => bytes[place] |= (bits << (first % 8)) as u8,
+        }
+    }
+}
+
 impl<S: Simd> Mask<S> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn from_bits(simd: S, bits: u32) -> Self {

@@ -8,9 +8,10 @@ use core::sync::atomic::{Ordering, compiler_fence};
 
 use glam::DVec3;
 
-use super::tile::read_point;
+use super::tile::{Then, read_point};
 use super::{Row, SCALE, SLACK};
 use crate::kernel::TILE;
+use crate::kernel::tile::Column;
 use crate::shape::WidePlane;
 use crate::shape::float::{ROUNDING, magnitude};
 use crate::simd::{Register, Simd};
@@ -77,12 +78,18 @@ impl Mirrored {
         })
     }
 
-    /// The least signed distance of each point from the planes that are covered.
+    /// Hands on the least of each point's distances from the covered planes, and those `before`.
     ///
     /// Each step is a chain of dependent operations, so it is taken for four registers at once. The
     /// fences keep the compiler from merging the steps, which would spill.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn distances<S: Simd>(&self, simd: S, points: [&[f32; TILE]; 3], out: &mut [f32; TILE]) {
+    pub fn run<S: Simd>(
+        &self,
+        simd: S,
+        points: [&[f32; TILE]; 3],
+        before: Option<&Column>,
+        then: &mut impl Then<S>,
+    ) {
         let len = Register::<S>::LEN;
         for first in (0..TILE).step_by(4 * len) {
             let [mut depths, mut least] = [[Register::all(simd, 0.0); 4]; 2];
@@ -98,8 +105,17 @@ impl Mirrored {
                 }
             }
             compiler_fence(Ordering::SeqCst);
+            if let Some(before) = before {
+                for (i, least) in least.iter_mut().enumerate() {
+                    *least = least.min(Register::read(simd, &before.0, first + i * len));
+                }
+            }
             for (i, depth) in depths.into_iter().enumerate() {
-                depth.min(depth.filled(self.end) - depth).min(least[i]).write(out, first + i * len);
+                then.take(
+                    simd,
+                    first + i * len,
+                    depth.min(depth.filled(self.end) - depth).min(least[i]),
+                );
             }
         }
     }

@@ -45,7 +45,7 @@ impl Cull<'_> {
         for (field, column) in columns.iter_mut().enumerate() {
             *column = tile.column(field);
         }
-        let TileRoom { hits, columns: [x, y, z, slacks, reaches, margins] } = room;
+        let TileRoom { hits, columns: [x, y, z, slacks, reaches, spare, margins] } = room;
         for first in (0..TILE).step_by(Register::<S>::LEN) {
             let Placed { center, slack, reach, .. } = Placed::new(simd, columns.as_slice(), first);
             center[0].write(&mut x.0, first);
@@ -55,7 +55,7 @@ impl Cull<'_> {
             reach.write(&mut reaches.0, first);
         }
         let centers = Tile { columns: &[&x.0, &y.0, &z.0], first: 0 };
-        let doubt = self.least_distances(simd, Kind::Sphere, centers, planes, margins);
+        let doubt = self.least_distances(simd, Kind::Sphere, centers, planes, spare, margins);
 
         let (over, under) = if self.inside { (&reaches, &slacks) } else { (&slacks, &reaches) };
         let mut open = TileBits::default();
