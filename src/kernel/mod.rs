@@ -162,7 +162,8 @@ pub(crate) trait Measure: Sync {
         value
     }
 
-    /// For each box, a floor under the value of anything in it, and the boxes whose floor is within
+    /// For each box, a floor under the value of anything in it, on the scale of
+    /// [`floor_limit`](Self::floor_limit), and the boxes whose floor is within
     /// `limit`. A NaN box passes. No floor is NaN or has a sign.
     fn floors<S: Simd>(&self, simd: S, boxes: &[Floats<S>; 6], limit: f32) -> (Floats<S>, Mask<S>);
 

@@ -1,6 +1,6 @@
 //! Distances from a point.
 
-use super::{DOUBT, Measure, distance_squared, dot, offset};
+use super::{DOUBT, Measure, UNDERFLOW, distance_squared, dot, offset};
 use crate::shape::Shape;
 use crate::simd::{Floats, Mask, Simd};
 
@@ -16,29 +16,25 @@ impl Nearest {
     }
 }
 
-/// A distance that is no more than the true one, whatever overflowed or underflowed.
-#[cfg_attr(not(unoptimised), inline(always))]
-fn lowered<S: Simd>(distance_squared: Floats<S>) -> Floats<S> {
-    distance_squared.min(f32::MAX).sqrt() * (1.0 - DOUBT) - 1e-20
-}
-
+/// Floors are squares, which spares every test a root.
 impl Measure for Nearest {
-    /// Drops the sign of a zero.
+    /// Above the square of any distance up to `value`, however that rounds, overflows or underflows.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn floor_limit(&self, value: f32) -> f32 {
-        value.abs()
+        value * (value * (1.0 + 2.0 * DOUBT)) + UNDERFLOW
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn floors<S: Simd>(&self, _: S, boxes: &[Floats<S>; 6], limit: f32) -> (Floats<S>, Mask<S>) {
-        let floors = lowered(distance_squared(boxes, self.0)).max(0.0);
+        let floors = distance_squared(boxes, self.0);
         (floors, floors.le(limit))
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn spheres<S: Simd>(&self, _: S, spheres: &[Floats<S>; 4], limit: f32) -> Mask<S> {
-        let offset = offset(spheres, self.0);
-        lowered(dot(offset, offset)).le(spheres[3] + limit)
+    fn spheres<S: Simd>(&self, simd: S, spheres: &[Floats<S>; 4], limit: f32) -> Mask<S> {
+        let (offset, reach) =
+            (offset(spheres, self.0), spheres[3] + Floats::splat(simd, limit).sqrt());
+        dot(offset, offset).le(reach * reach * (1.0 + 2.0 * DOUBT))
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

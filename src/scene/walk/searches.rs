@@ -77,6 +77,8 @@ pub(in crate::scene) struct Least<'a, M, const N: usize> {
     measure: M,
     /// Ascending [ranks](Hit::rank). Those not found yet are [`NOTHING`].
     ranks: [u64; N],
+    /// The greatest value that is wanted at all, and the greatest floor that is wanted now.
+    most: f32,
     limit: f32,
     index: usize,
     /// Whether a test has lanes to mask out. It is one branch in place of several.
@@ -100,6 +102,7 @@ impl<'a, M: Measure, const N: usize> Least<'a, M, N> {
     fn new(measure: M, limit: f32, index: usize, wanted: &'a Wanted) -> Self {
         let masks = measure.may_pass_empty_box() || wanted.options.layers.is_some();
         Self {
+            most: limit,
             limit: measure.floor_limit(limit),
             masks,
             measure,
@@ -144,7 +147,7 @@ impl<S: Simd, M: Measure, const N: usize> Search<S> for Least<'_, M, N> {
         }
         // An insertion without branches: each place keeps the lesser and passes on the greater.
         let mut rank =
-            core::hint::select_unpredictable(t <= self.limit, Hit { id, t }.rank(), NOTHING);
+            core::hint::select_unpredictable(t <= self.most, Hit { id, t }.rank(), NOTHING);
         let mut last = NOTHING;
         for kept in &mut self.ranks[..if N == 1 { 1 } else { self.wanted.count.min(N) }] {
             (*kept, rank) = (rank.min(*kept), rank.max(*kept));
