@@ -273,6 +273,11 @@ impl<S: Simd> Ints<S> {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn lt(self, other: Self) -> Mask<S> {
+        Mask(self.0.simd_lt(other.0))
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn least(self) -> u32 {
         self.0.reduce_min()
     }
@@ -323,6 +328,11 @@ impl<S: Simd> Mask<S> {
             return [low.to_bitmask() as u8, opaque(high.to_bitmask() as u32) as u8];
         }
         (self.bits() as u16).to_le_bytes()
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn select_ints(self, yes: Ints<S>, no: Ints<S>) -> Ints<S> {
+        Ints(self.0.select(yes.0, no.0))
     }
 
     /// All ones where the mask holds, and zero elsewhere.

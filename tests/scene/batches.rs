@@ -202,3 +202,12 @@ fn a_wall_that_stopped_other_rays_stops_only_those_that_reach_it() {
     objects.retain(|object| object.0 % 2 == 1);
     check(scene.query().layers(2), &objects, &probes, Order::Unspecified);
 }
+
+#[test]
+fn a_packet_finds_a_box_whose_time_overflows() {
+    let far = Aabb::new([1e38, f32::MIN, f32::MIN], [f32::MAX; 3]);
+    let scene: Scene = [(5, far)].into_iter().collect();
+    let (rays, mut hits) = ([Ray::new([0.0; 3], [1e-3; 3]); 16], Vec::new());
+    scene.cast_each(&rays, &mut hits);
+    assert_eq!(hits, [Some(Hit { id: 5, t: f32::MAX }); 16]);
+}

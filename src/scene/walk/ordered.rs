@@ -24,6 +24,12 @@ pub(in crate::scene) trait Search<S: Simd> {
         true
     }
 
+    /// Looks at all of a leaf's objects at once, if it can. Returns whether it did.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn takes_leaf(&mut self, _: S, _: &Tree, _leaf: u32) -> bool {
+        false
+    }
+
     /// Looks at an object. Returns whether the search is over.
     fn visit(&mut self, simd: S, tree: &Tree, object: Slot, floor: f32) -> bool;
 }
@@ -123,7 +129,8 @@ pub(in crate::scene) fn walk<S: Simd>(
     let Some(top) = tree.root().map(|root| trail.start(root)) else { return };
     let mut level = top;
     loop {
-        level += u32::from(!trail.open(simd, tree, search, level));
+        let taken = level == 1 && search.takes_leaf(simd, tree, trail.item(1));
+        level += u32::from(taken || !trail.open(simd, tree, search, level));
         loop {
             if level > top || search.is_over() {
                 return;

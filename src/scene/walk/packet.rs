@@ -5,13 +5,14 @@
 //! Boulos and Shirley, "Ray Tracing Deformable Scenes using Dynamic Bounding Volume Hierarchies",
 //! 2007). Each ray does the arithmetic that it would do alone, so the results are the same.
 
+use super::count_visit;
 use super::ordered::{self, Search, Trail};
 use super::searches::{Wanted, value};
 use crate::kernel::{RayLanes, slab_test};
 use crate::output::Hit;
 use crate::scene::tree::{Slot, Tree};
 use crate::shape::{Motion, Ray, Slabs};
-use crate::simd::{Floats, LANES, Mask, Simd, set_bits};
+use crate::simd::{Floats, Ints, LANES, Mask, Simd, set_bits};
 
 /// The limit of a ray that is finished.
 const FINISHED: f32 = -1.0;
@@ -21,8 +22,9 @@ struct Packet<'a, S: Simd> {
     lanes: RayLanes<S>,
     hull: Slabs,
     wanted: &'a Wanted<'a>,
-    /// The [rank](Hit::rank) of each ray's hit.
-    ranks: [u64; LANES],
+    /// Each ray's hit. Until it has one, its `t` is infinite.
+    ts: [f32; LANES],
+    ids: [u32; LANES],
     /// The greatest entry time that each ray still wants, and the greatest of those.
     limits: [f32; LANES],
     limit: f32,
@@ -74,7 +76,8 @@ fn cast<S: Simd>(
         lanes,
         hull,
         wanted,
-        ranks: [u64::MAX; LANES],
+        ts: [f32::INFINITY; LANES],
+        ids: [0; LANES],
         limits,
         limit: hull.limit,
         credit: CREDIT,
@@ -83,8 +86,8 @@ fn cast<S: Simd>(
     if packet.credit < 0 {
         return false;
     }
-    for (out, rank) in out.iter_mut().zip(packet.ranks) {
-        *out = (rank != u64::MAX).then(|| Hit::from_rank(rank));
+    for ((out, t), id) in out.iter_mut().zip(packet.ts).zip(packet.ids) {
+        *out = (t < f32::INFINITY).then_some(Hit { id, t });
     }
     true
 }
@@ -123,12 +126,42 @@ impl<S: Simd> Search<S> for Packet<'_, S> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn is_over(&self) -> bool {
-        self.credit < 0
+        (self.credit < 0) | (self.limit < 0.0)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn enters(&mut self, simd: S, tree: &Tree, child: Slot) -> bool {
         self.enter(simd, tree, child).1 != 0
+    }
+
+    /// Boxes need no second test, so they go in any order and without a branch.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn takes_leaf(&mut self, simd: S, tree: &Tree, leaf: u32) -> bool {
+        let marks = tree.extras.marks(leaf);
+        if marks.spheres | marks.obbs != 0 || self.wanted.options.predicate.is_some() {
+            return false;
+        }
+        count_visit();
+        let (node, lanes) = (tree.node(leaf), self.test(simd, tree, leaf).1.bits());
+        let (mut ts, mut ids) = (Floats::load(simd, &self.ts), Ints::load(simd, &self.ids));
+        let (limits, mut late) = (Floats::load(simd, &self.limits), Mask::from_bits(simd, 0));
+        for lane in set_bits(lanes).map(|lane| lane % LANES) {
+            let (entries, rays) = self.lanes.test(&self.hull, &node.bounds, lane, limits);
+            late = late | rays & entries.ge(self.lanes.last);
+            let id = Ints::splat(simd, node.items[lane]);
+            let better = rays & (entries.lt(ts) | entries.eq(ts) & id.lt(ids));
+            (ts, ids) = (better.select(entries, ts), better.select_ints(id, ids));
+            self.credit += rays.bits().count_ones() as i32 - 1;
+        }
+        let found = ts.lt(f32::INFINITY);
+        // A hit at the very end of a ray needs the scalar test, so the rays go singly.
+        if late.any() {
+            self.credit = -1;
+        }
+        let limits = found.select(if self.wanted.any { ts.filled(FINISHED) } else { ts }, limits);
+        (self.ts, self.ids, self.limits) = (ts.to_array(), ids.to_array(), limits.to_array());
+        self.limit = limits.greatest();
+        true
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -147,8 +180,10 @@ impl<S: Simd> Search<S> for Packet<'_, S> {
                 let Some(exact) = value(tree, object, &motion, t) else { continue };
                 t = exact;
             }
-            self.ranks[ray] = self.ranks[ray].min(Hit { id, t }.rank());
-            let best = Hit::from_rank(self.ranks[ray]).t;
+            if (t, id) < (self.ts[ray], self.ids[ray]) {
+                (self.ts[ray], self.ids[ray]) = (t, id);
+            }
+            let best = self.ts[ray];
             if self.wanted.any || best < lasts[ray] {
                 self.limits[ray] = if self.wanted.any { FINISHED } else { best };
             }
