@@ -7,9 +7,10 @@ use super::tree::Tree;
 use super::walk::blockers::Blockers;
 use super::walk::boxes::Frontier;
 use super::walk::ordered::Trail;
+use super::walk::region;
 use super::walk::searches::{FirstHits, MOST_NEIGHBOURS, Neighbours, Single, Wanted};
 use super::walk::select::Select;
-use super::walk::{interleaved, ordered, overlaps, packet, region};
+use super::walk::{interleaved, ordered, overlaps, packet};
 use crate::kernel::{Nearest, Overlap};
 use crate::output::{Hit, Ids, Lists, Pairs};
 use crate::query::threads::Part;
@@ -17,12 +18,16 @@ use crate::query::{
     AnyMeasure, AnyRegion, Collector, Container, Costs, Options, Points, Queries, Query, Shapes,
     Source,
 };
-use crate::query::{cast_in_turn, nearest_in_turn, with_measure, with_region};
+use crate::query::{cast_in_turn, nearest_in_turn, with_measure};
 use crate::shape::Casts;
 use crate::simd::{LANES, dispatch, set_bits};
 
 /// A smaller batch does not repay setting up its searches together.
 const LEAST_BATCH: usize = 16;
+
+/// How many parents of leaves a frustum takes at once, and a shape.
+const WIDE: usize = 16;
+const NARROW: usize = 2;
 
 impl Queries for Scene {}
 impl Source for Scene {
@@ -44,9 +49,14 @@ impl Container for Tree {
     }
 
     fn select(&self, region: AnyRegion, options: &Options, part: Part, out: &mut Ids) {
-        with_region!(region => dispatch!(options.level, simd => {
-            region::walk(simd, self, &Select { region, options }, part, out)
-        }));
+        match region {
+            AnyRegion::Cull(region) => dispatch!(options.level, simd => {
+                region::walk::<_, WIDE>(simd, self, &Select { region, options }, part, out)
+            }),
+            AnyRegion::Overlap(region) => dispatch!(options.level, simd => {
+                region::walk::<_, NARROW>(simd, self, &Select { region, options }, part, out)
+            }),
+        }
     }
 
     fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector) {

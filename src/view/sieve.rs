@@ -6,10 +6,13 @@ use crate::output::Ids;
 use crate::query::Predicate;
 use crate::query::threads::Part;
 use crate::scene::tree::Tree;
-use crate::scene::walk::leaf::{Tested, test_leaf};
+use crate::scene::walk::leaf::{Leaf, Tested, test_leaf};
 use crate::scene::walk::region::{self, Sieve, split_node};
 use crate::shape::{Kind, Shape};
 use crate::simd::{Floats, Lanes, Simd, SimdLevel, dispatch};
+
+/// How many parents of leaves are taken at once: many for a camera, and few for a light's face.
+const PARENTS: usize = 8;
 
 struct ViewSieve<'a> {
     view: &'a View,
@@ -25,7 +28,7 @@ pub(super) fn list(tree: &Tree, view: &View, level: SimdLevel, out: &mut Ids) {
     let sphere = view.sphere.and_then(|sphere| Overlap::new(sphere.into()));
     let volume = if sphere.is_none() && view.sphere.is_some() { 0 } else { u32::MAX };
     let sieve = ViewSieve { view, frustum: Cull::new(&view.frustum), sphere, volume };
-    dispatch!(level, simd => region::walk(simd, tree, &sieve, Part::WHOLE, out));
+    dispatch!(level, simd => region::walk::<_, PARENTS>(simd, tree, &sieve, Part::WHOLE, out));
     out.keep_headroom();
 }
 
@@ -71,8 +74,8 @@ impl Sieve for ViewSieve<'_> {
     }
 
     #[inline(always)]
-    fn test<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, lanes: u32, scope: Scope) -> Tested {
-        let never_culled = lanes & u32::from(tree.extras.marks(leaf).never_culled);
+    fn test<S: Simd>(&self, simd: S, tree: &Tree, leaf: Leaf, lanes: u32, scope: Scope) -> Tested {
+        let never_culled = lanes & u32::from(leaf.marks.never_culled);
         let Tested { mut lanes, mut crossing } =
             test_leaf(simd, tree, &self.frustum, leaf, lanes & self.volume & !never_culled, scope);
         if let Some(sphere) = &self.sphere {

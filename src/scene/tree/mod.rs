@@ -20,6 +20,7 @@ mod upkeep;
 #[cfg(test)]
 mod validate;
 
+pub(crate) use extras::Marks;
 pub(crate) use morton::QuickTree;
 pub(crate) use objects::Object;
 pub(crate) use partition::{Item, size};

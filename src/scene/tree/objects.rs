@@ -57,7 +57,8 @@ impl Tree {
         self.extras.prefetch_marks(slot.node());
     }
 
-    /// Starts loading what a test of the objects in `leaf` reads.
+    /// Starts loading what a test of the objects in `leaf` reads, unless they are boxes. Of those a
+    /// plane reads only half the fields.
     #[inline(always)]
     pub fn prefetch_leaf(&self, leaf: u32) {
         let marks = self.extras.marks(leaf);
@@ -67,7 +68,6 @@ impl Tree {
         if marks.obbs != 0 {
             prefetch(&self.node(leaf).bounds);
         }
-        prefetch(&self.node(leaf).items);
     }
 
     /// Makes room for a scene of at least `objects`.

@@ -4,9 +4,16 @@ use super::count_visit;
 use crate::kernel::{Region, Scope};
 use crate::output::Ids;
 use crate::query::Predicate;
-use crate::scene::tree::{Slot, Tree};
+use crate::scene::tree::{Marks, Slot, Tree};
 use crate::shape::Kind;
 use crate::simd::{Ints, Simd, compress, set_bits};
+
+/// A leaf's number, and what is known of its objects.
+#[derive(Clone, Copy)]
+pub(crate) struct Leaf {
+    pub node: u32,
+    pub marks: Marks,
+}
 
 /// The lanes of a leaf that may match, as bits.
 #[derive(Clone, Copy)]
@@ -22,12 +29,11 @@ pub(crate) fn test_leaf<S: Simd>(
     simd: S,
     tree: &Tree,
     region: &impl Region,
-    leaf: u32,
+    Leaf { node: leaf, marks }: Leaf,
     lanes: u32,
     scope: Scope,
 ) -> Tested {
     count_visit();
-    let marks = tree.extras.marks(leaf);
     let (spheres, obbs) = (lanes & u32::from(marks.spheres), lanes & u32::from(marks.obbs));
     let boxes = lanes & !(spheres | obbs);
     let decide = |lane| region.decide(&tree.shape(Slot::new(leaf, lane)));

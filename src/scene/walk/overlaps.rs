@@ -3,7 +3,7 @@
 use core::ops::ControlFlow;
 
 use super::boxes::Frontier;
-use super::leaf::{accepted, emit_ids, settle, test_leaf};
+use super::leaf::{Leaf, accepted, emit_ids, settle, test_leaf};
 use crate::kernel::{Overlap, Scope};
 use crate::output::Lists;
 use crate::query::Options;
@@ -38,7 +38,8 @@ pub(in crate::scene) fn list<S: Simd>(
             let query = queries[index].as_ref().expect("an invalid query meets nothing");
             let marks = tree.extras.marks(leaf);
             if query.as_aabb().is_none() || marks.spheres | marks.obbs != 0 {
-                let tested = test_leaf(simd, tree, query, leaf, lanes, Scope::UNKNOWN);
+                let tested =
+                    test_leaf(simd, tree, query, Leaf { node: leaf, marks }, lanes, Scope::UNKNOWN);
                 lanes = settle(tree, query, leaf, tested);
             }
             emit_ids(simd, tree, leaf, accepted(tree, leaf, lanes, options.predicate), items);

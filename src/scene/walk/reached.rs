@@ -7,69 +7,69 @@ use core::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::leaf::accepted;
+use super::leaf::{Leaf, accepted};
 use super::region::Sieve;
 use crate::kernel::{Scope, Split};
 use crate::output::Ids;
-use crate::scene::tree::{Slot, Tree};
+use crate::scene::tree::{Marks, Slot, Tree};
 use crate::simd::{Ints, LANES, Lanes, Simd, compress, expand_block, prefetch, set_bits};
-
-/// The places for leaves: each parent takes a block of them.
-const PLACES: usize = 16 * LANES;
-
-const WHOLES: usize = 32;
 
 /// How many leaves ahead their memory is asked for.
 const AHEAD: usize = 4;
 
-/// A list of up to [`PLACES`] numbers.
-struct Picks {
-    values: [u32; PLACES + LANES],
+/// A list of up to `N` blocks of numbers.
+struct Picks<const N: usize> {
+    values: [[u32; LANES]; N],
     len: usize,
 }
 
-impl Picks {
-    const NONE: Self = Self { values: [0; _], len: 0 };
+impl<const N: usize> Picks<N> {
+    const NONE: Self = Self { values: [[0; LANES]; N], len: 0 };
 
     /// Appends `first + i` for each set bit `i`.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn push<S: Simd>(&mut self, simd: S, first: usize, bits: u32) {
-        let room = self.values[self.len..].first_chunk_mut().expect("room is kept");
+        let room =
+            self.values.as_flattened_mut()[self.len..].first_chunk_mut().expect("room is kept");
         self.len += expand_block(simd, bits, first as u32, room);
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn places(&self) -> impl Iterator<Item = usize> {
-        self.values[..self.len].iter().map(|&place| place as usize % PLACES)
+        self.values.as_flattened()[..self.len].iter().map(|&place| place as usize % (N * LANES))
     }
 }
 
-pub(super) struct Reached {
+/// Each of up to `N` parents takes a block of *places* for its leaves. All of it is cleared for
+/// every walk, so a query that meets few leaves takes a small `N`.
+pub(super) struct Reached<const N: usize> {
     /// By place.
-    nodes: [u32; PLACES],
-    splits: [Split; PLACES / LANES],
+    nodes: [[u32; LANES]; N],
+    splits: [Split; N],
     /// By place, the objects that may yet match, as bits.
-    lanes: [u16; PLACES],
+    lanes: [[u16; LANES]; N],
     parents: usize,
     /// Parents under which everything matches, each with the number of touched places before it.
-    wholes: [(u32, usize); WHOLES],
+    wholes: [(u32, u32); N],
     whole_count: usize,
     /// The places in use.
-    touched: Picks,
+    touched: Picks<N>,
     /// Those whose leaves cross the surface: at up to one plane, and at more. Kept apart, the loop
     /// over the planes is predictable.
-    crossing: [Picks; 2],
+    crossing: [Picks<N>; 2],
     /// Oriented boxes that cross it, as a place times 16, plus a lane.
-    obbs: Picks,
+    obbs: Picks<N>,
 }
 
-impl Reached {
+impl<const N: usize> Reached<N> {
+    const PLACES: usize = N * LANES;
+
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new() -> Self {
         Self {
-            nodes: [0; _],
+            nodes: [[0; LANES]; N],
             splits: [Split::zeroed(); _],
-            lanes: [0; _],
+            lanes: [[0; LANES]; N],
             parents: 0,
             wholes: [(0, 0); _],
             whole_count: 0,
@@ -81,15 +81,15 @@ impl Reached {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn is_full(&self) -> bool {
-        self.parents == self.splits.len() || self.whole_count == WHOLES
+        self.parents == N || self.whole_count == N
     }
 
     /// Takes in those of one parent's `leaves` that are touched.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn push<S: Simd>(&mut self, simd: S, leaves: &[u32; LANES], split: &Split) {
         let parent = self.parents;
-        (self.nodes.as_chunks_mut().0[parent], self.splits[parent]) = (*leaves, *split);
-        self.lanes.as_chunks_mut().0[parent] = [u16::MAX; LANES];
+        (self.nodes[parent], self.splits[parent]) = (*leaves, *split);
+        self.lanes[parent] = [u16::MAX; LANES];
         self.touched.push(simd, parent * LANES, split.touched);
         let (crossing, simple) = (split.touched & !split.held, split.simple(simd));
         self.crossing[0].push(simd, parent * LANES, crossing & simple);
@@ -100,7 +100,7 @@ impl Reached {
     /// Takes in a parent of leaves, all of whose objects match.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn push_whole(&mut self, parent: u32) {
-        self.wholes[self.whole_count] = (parent, self.touched.len);
+        self.wholes[self.whole_count] = (parent, self.touched.len as u32);
         self.whole_count += 1;
     }
 
@@ -109,23 +109,33 @@ impl Reached {
     pub fn list<S: Simd>(&mut self, simd: S, tree: &Tree, sieve: &impl Sieve, out: &mut Ids) {
         if !sieve.takes_all(tree) {
             for place in self.touched.places() {
-                self.lanes[place] = sieve.admitted(simd, tree, self.nodes[place]) as u16;
+                self.lanes.as_flattened_mut()[place] =
+                    sieve.admitted(simd, tree, self.nodes.as_flattened()[place]) as u16;
             }
         }
         for list in 0..2 {
-            self.test(simd, tree, sieve, list);
+            // Plain boxes get a loop of their own, with nothing to look up.
+            if tree.extras.is_plain() {
+                self.test(simd, tree, sieve, list, true);
+            } else {
+                self.test(simd, tree, sieve, list, false);
+            }
         }
         if let predicate @ Some(_) = sieve.predicate() {
             for place in self.touched.places() {
-                self.lanes[place] =
-                    accepted(tree, self.nodes[place], self.lanes[place].into(), predicate) as u16;
+                self.lanes.as_flattened_mut()[place] = accepted(
+                    tree,
+                    self.nodes.as_flattened()[place],
+                    self.lanes.as_flattened()[place].into(),
+                    predicate,
+                ) as u16;
             }
         }
         let mut start = 0;
         for &(parent, end) in &self.wholes[..self.whole_count] {
-            self.emit(simd, tree, start..end, out);
+            self.emit(simd, tree, start..end as usize, out);
             emit_whole(tree, parent, out);
-            start = end;
+            start = end as usize;
         }
         self.emit(simd, tree, start..self.touched.len, out);
         (self.parents, self.whole_count, self.touched.len) = (0, 0, 0);
@@ -134,14 +144,15 @@ impl Reached {
     /// Appends the matches in a `range` of the touched places.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn emit<S: Simd>(&self, simd: S, tree: &Tree, range: Range<usize>, out: &mut Ids) {
-        for places in self.touched.values[range].chunks(LANES) {
+        for places in self.touched.values.as_flattened()[range].chunks(LANES) {
             let (room, mut count) = (out.spare::<{ LANES * LANES + LANES }>(), 0);
-            for place in places.iter().map(|&place| place as usize % PLACES) {
-                let leaf = self.nodes[place];
+            for place in places.iter().map(|&place| place as usize % Self::PLACES) {
+                let leaf = self.nodes.as_flattened()[place];
                 let (ids, lanes) = (Ints::load(simd, &tree.node(leaf).items), tree.lanes(leaf));
                 let room =
                     room[count % (LANES * LANES)..].first_chunk_mut().expect("16 leaves fit");
-                count += compress(simd, ids, lanes & u32::from(self.lanes[place]), room);
+                count +=
+                    compress(simd, ids, lanes & u32::from(self.lanes.as_flattened()[place]), room);
             }
             out.advance(count);
         }
@@ -149,21 +160,32 @@ impl Reached {
 
     /// Drops the objects of the crossing leaves that miss.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn test<S: Simd>(&mut self, simd: S, tree: &Tree, sieve: &impl Sieve, list: usize) {
+    fn test<S: Simd>(
+        &mut self,
+        simd: S,
+        tree: &Tree,
+        sieve: &impl Sieve,
+        list: usize,
+        plain: bool,
+    ) {
         let crossing = core::mem::take(&mut self.crossing[list].len);
         for index in 0..crossing {
-            let places = &self.crossing[list].values;
-            tree.prefetch_leaf(
-                self.nodes[places[(index + AHEAD).min(crossing - 1)] as usize % PLACES],
-            );
-            let place = places[index] as usize % PLACES;
-            let (leaf, admitted) = (self.nodes[place], u32::from(self.lanes[place]));
-            let tested =
-                sieve.test(simd, tree, leaf, admitted & tree.lanes(leaf), self.scope(place));
-            self.lanes[place] = tested.lanes as u16;
-            if tree.extras.has_obbs() {
+            let (places, nodes) =
+                (self.crossing[list].values.as_flattened(), self.nodes.as_flattened());
+            let [place, ahead] = [index, (index + AHEAD).min(crossing - 1)]
+                .map(|index| places[index % Self::PLACES] as usize % Self::PLACES);
+            let (node, mut marks) = (nodes[place], Marks::default());
+            prefetch(&tree.node(node).items);
+            if !plain {
+                tree.prefetch_leaf(nodes[ahead]);
+                marks = tree.extras.marks(node);
+            }
+            let lanes = u32::from(self.lanes.as_flattened()[place]) & tree.lanes(node);
+            let tested = sieve.test(simd, tree, Leaf { node, marks }, lanes, self.scope(place));
+            self.lanes.as_flattened_mut()[place] = tested.lanes as u16;
+            if !plain && tree.extras.has_obbs() {
                 self.obbs.push(simd, place * LANES, tested.crossing);
-                if self.obbs.len > PLACES - LANES || index == crossing - 1 {
+                if self.obbs.len > Self::PLACES - LANES || index == crossing - 1 {
                     self.test_obbs(simd, tree, sieve);
                 }
             }
@@ -179,10 +201,12 @@ impl Reached {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn test_obbs<S: Simd>(&mut self, simd: S, tree: &Tree, sieve: &impl Sieve) {
         let count = core::mem::take(&mut self.obbs.len);
-        let picks = &self.obbs.values[..count];
-        let place = |pick: u32| pick as usize / LANES % PLACES;
-        let obb =
-            |pick: u32| tree.extras.obb(Slot::new(self.nodes[place(pick)], pick as usize % LANES));
+        let picks = &self.obbs.values.as_flattened()[..count];
+        let place = |pick: u32| pick as usize / LANES % Self::PLACES;
+        let obb = |pick: u32| {
+            tree.extras
+                .obb(Slot::new(self.nodes.as_flattened()[place(pick)], pick as usize % LANES))
+        };
         picks.iter().take(LANES).for_each(|&pick| prefetch(obb(pick)));
         let mut packed = [Lanes::zeroed(); 18];
         for (block, some) in picks.chunks(LANES).enumerate() {
@@ -201,7 +225,8 @@ impl Reached {
             for lane in
                 set_bits(lanes ^ sieve.test_obbs(simd, &packed, scope).settle(lanes, decide))
             {
-                self.lanes[place(some[lane])] ^= 1 << (some[lane] as usize % LANES);
+                self.lanes.as_flattened_mut()[place(some[lane])] ^=
+                    1 << (some[lane] as usize % LANES);
             }
         }
     }

@@ -4,7 +4,7 @@
 //! does not matter that levels may disagree on whether one is inside.
 
 use super::count_visit;
-use super::leaf::Tested;
+use super::leaf::{Leaf, Tested};
 use super::reached::Reached;
 use crate::kernel::{Region, Scope, Split, Verdict};
 use crate::output::Ids;
@@ -25,7 +25,7 @@ pub(crate) trait Sieve {
     fn admitted<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32) -> u32;
 
     /// Which of those `lanes` may match, in a leaf that is not held.
-    fn test<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, lanes: u32, scope: Scope) -> Tested;
+    fn test<S: Simd>(&self, simd: S, tree: &Tree, leaf: Leaf, lanes: u32, scope: Scope) -> Tested;
 
     /// Tests oriented boxes that are [crossing](Tested::crossing).
     fn test_obbs<S: Simd>(&self, simd: S, obbs: &[Lanes; 18], scope: Scope) -> Verdict;
@@ -40,9 +40,15 @@ pub(crate) trait Sieve {
     fn takes_all(&self, tree: &Tree) -> bool;
 }
 
-/// Appends the ids of the matches in one part.
+/// Appends the ids of the matches in one part, taking the leaves of `N` parents at once.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &impl Sieve, part: Part, out: &mut Ids) {
+pub(crate) fn walk<S: Simd, const N: usize>(
+    simd: S,
+    tree: &Tree,
+    sieve: &impl Sieve,
+    part: Part,
+    out: &mut Ids,
+) {
     let Some((root, top)) = tree.root() else { return };
     // Parts are shares of the root's grandchildren. A tree too low for that goes to the first.
     let share = if top > 2 { part.of(LANES * LANES) } else { 0..LANES * LANES };
@@ -56,7 +62,7 @@ pub(crate) fn walk<S: Simd>(simd: S, tree: &Tree, sieve: &impl Sieve, part: Part
             & !below(share.start.saturating_sub(first) / width)
     };
 
-    let (mut leaves, mut path) = (Reached::new(), [(root, Split::new(0, 0)); LEVELS]);
+    let (mut leaves, mut path) = (Reached::<N>::new(), [(root, Split::new(0, 0)); LEVELS]);
     let (mut level, mut node, mut scope, mut allowed) =
         (top, root, Some(sieve.scope()), shared(0, LANES));
     loop {

@@ -1,6 +1,6 @@
 //! The sieve of a plain query: one region, with its options.
 
-use super::leaf::{Tested, test_leaf};
+use super::leaf::{Leaf, Tested, test_leaf};
 use super::region::{Sieve, split_node};
 use crate::kernel::{Region, Scope, Split, Verdict};
 use crate::query::{Options, Predicate};
@@ -33,7 +33,7 @@ impl<R: Region> Sieve for Select<'_, R> {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn test<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, lanes: u32, scope: Scope) -> Tested {
+    fn test<S: Simd>(&self, simd: S, tree: &Tree, leaf: Leaf, lanes: u32, scope: Scope) -> Tested {
         test_leaf(simd, tree, self.region, leaf, lanes, scope)
     }
 
