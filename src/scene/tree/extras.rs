@@ -136,6 +136,18 @@ impl Extras {
         self.marks.get(node as usize).inspect(|marks| prefetch(*marks));
     }
 
+    /// Starts loading the shapes of `leaf` that are not boxes.
+    #[inline(always)]
+    pub fn prefetch_shapes(&self, leaf: u32) {
+        let marks = self.marks(leaf);
+        if marks.spheres != 0 {
+            prefetch(self.spheres(&marks));
+        }
+        if marks.obbs != 0 {
+            prefetch(self.obbs.block(marks.obb_block));
+        }
+    }
+
     /// Starts loading the shape at `slot`, unless it is a box.
     #[inline(always)]
     pub fn prefetch_shape(&self, slot: Slot) {

@@ -8,6 +8,7 @@ use crate::simd::{LANES, SimdLevel, dispatch, set_bits};
 
 /// The new shapes of one leaf.
 struct Fresh {
+    /// Not yet set in the lanes of `not_boxes`.
     bounds: Bounds,
     /// Set in the lanes of `not_boxes`.
     shapes: [Shape; LANES],
@@ -29,14 +30,15 @@ impl Fresh {
     fn gather(&mut self, leaf: &Node, len: usize, mut shape_of: impl FnMut(u32) -> Option<Shape>) {
         (self.bounds, self.not_boxes, self.kept) = (EMPTY_BOUNDS, 0, 0);
         for (lane, &id) in leaf.items.iter().enumerate().take(len) {
-            let Some(shape) = shape_of(id) else {
-                set_lane_aabb(&mut self.bounds, lane, &lane_aabb(&leaf.bounds, lane));
-                self.kept |= 1 << lane;
-                continue;
-            };
-            set_lane_aabb(&mut self.bounds, lane, &shape.leaf_box());
-            if !matches!(shape, Shape::Aabb(_)) {
-                (self.shapes[lane], self.not_boxes) = (shape, self.not_boxes | 1 << lane);
+            match shape_of(id) {
+                Some(Shape::Aabb(aabb)) => set_lane_aabb(&mut self.bounds, lane, &aabb),
+                Some(shape) => {
+                    (self.shapes[lane], self.not_boxes) = (shape, self.not_boxes | 1 << lane)
+                }
+                None => {
+                    set_lane_aabb(&mut self.bounds, lane, &lane_aabb(&leaf.bounds, lane));
+                    self.kept |= 1 << lane;
+                }
             }
         }
     }
@@ -59,7 +61,10 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    fn apply(&mut self, leaf: u32, fresh: &Fresh) {
+    fn apply(&mut self, leaf: u32, fresh: &mut Fresh) {
+        for lane in set_bits(fresh.not_boxes).map(|lane| lane % LANES) {
+            set_lane_aabb(&mut fresh.bounds, lane, &fresh.shapes[lane].leaf_box());
+        }
         let tree = &mut *self.tree;
         let (marks, lanes, mut changed) = (tree.extras.marks(leaf), tree.lanes(leaf), 0);
         let were_not_boxes = u32::from(marks.spheres | marks.obbs) & lanes & !fresh.kept;
@@ -114,6 +119,7 @@ impl Tree {
         for leaf in 0..pass.tree.nodes.len() as u32 {
             if pass.tree.height(leaf) == 0 {
                 pass.tree.prefetch(leaf + 2);
+                pass.tree.extras.prefetch_shapes(leaf);
                 fresh.gather(pass.tree.node(leaf), pass.tree.len(leaf), &mut shape_of);
                 waiting.replace(leaf).inspect(|&leaf| pass.apply(leaf, before));
                 (fresh, before) = (before, fresh);
@@ -159,7 +165,7 @@ impl Tree {
                 Some(moved) => pass.note(leaf, moved.into(), 0),
                 None if pass.tree.height(leaf) == 0 => {
                     fresh.gather(pass.tree.node(leaf), pass.tree.len(leaf), &shape_of);
-                    pass.apply(leaf, &fresh);
+                    pass.apply(leaf, &mut fresh);
                 }
                 None => {}
             }
