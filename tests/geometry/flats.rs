@@ -1,8 +1,9 @@
 //! Rays, lines and planes.
 
-use cullet::{Error, Line, Plane, Ray, Side};
+use cullet::{Error, Frustum, Line, Obb, Plane, Ray, Rect, Side};
 
 use crate::assert_close;
+use crate::common::Rng;
 
 #[test]
 fn a_segment_has_its_delta_midpoint_and_end() {
@@ -78,6 +79,14 @@ fn the_signed_distance_is_negative_behind_a_plane() {
 }
 
 #[test]
+fn a_point_is_on_a_plane_however_its_terms_round() {
+    let (plane, mut rng) = (Plane::new([1.0; 3], 1.0).unwrap(), Rng::new(2));
+    for aside in (0..100).map(|_| rng.range(-1e-10, 1e-10)) {
+        assert_eq!(plane.side([1.0, aside, -aside]), Some(Side::On), "{aside}");
+    }
+}
+
+#[test]
 fn a_fitted_plane_suits_warped_concave_and_distant_polygons() {
     let warped = [[0.0, 0.0, 1.1], [1.0, 0.0, 0.9], [1.0, 1.0, 1.1], [0.0, 1.0, 0.9]];
     // Its first three points turn the other way.
@@ -90,6 +99,16 @@ fn a_fitted_plane_suits_warped_concave_and_distant_polygons() {
 }
 
 #[test]
+fn a_polygon_that_retraces_its_steps_has_no_plane() {
+    let mut rng = Rng::new(1);
+    for _ in 0..100 {
+        let [a, b, c, d] = [(); 4].map(|()| rng.vector() * rng.pick(&[1e-9, 1e-3, 1.0, 1e9]));
+        let plane = Plane::from_polygon([a, b, c, d, c, b]);
+        assert!(matches!(plane, Err(Error::Degenerate(_))), "{a} {b} {c} {d}");
+    }
+}
+
+#[test]
 fn a_ray_hits_a_plane_from_either_side() {
     let plane = Plane::try_new([0.0, 2.0, 0.0], 2.0).unwrap();
     let hit = |y, climb, t_max| plane.hit(&Ray::new_2d([0.0, y], [1.0, climb]).with_t_max(t_max));
@@ -98,6 +117,23 @@ fn a_ray_hits_a_plane_from_either_side() {
         [2.0, 2.0, 0.0].map(Some)
     );
     assert_eq!([hit(5.0, 2.0, 9.0), hit(5.0, 0.0, f32::INFINITY), hit(5.0, -2.0, 1.99)], [None; 3]);
+}
+
+#[test]
+fn a_computed_zero_has_no_sign() {
+    let line = Line::from_point_direction([0.0, 1e-30], [1e-30, -0.0]).unwrap();
+    let plane = Plane::from_point_normal([0.0; 3], [-1.0; 3]).unwrap();
+    let frustum = Frustum::from_planes(&[Plane { distance: -0.0, ..plane }]).unwrap();
+    let zeros: [&[f32]; 7] = [
+        &Ray::new_2d([0.0; 2], [-1.0; 2]).entry_exit(Rect::from([0.0; 2])).unwrap(),
+        &Obb::new_2d([0.0; 2], [1.0; 2], 0.0).transform[1..4],
+        &Ray::new([0.0; 3], [-1e-30; 3]).at(1e-30),
+        &[line.normal[0], line.distance, line.slope_intercept().unwrap().1],
+        &line.point_direction().unwrap().0,
+        &[plane.distance, plane.signed_distance([0.0; 3])],
+        &[frustum.planes().next().unwrap().distance],
+    ];
+    assert!(zeros.concat().iter().all(|zero| zero.to_bits() == 0), "{zeros:?}");
 }
 
 #[test]

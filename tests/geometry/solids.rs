@@ -124,15 +124,62 @@ fn a_ray_enters_and_leaves_a_circle_and_a_box() {
 }
 
 #[test]
+fn a_chord_is_measured_in_multiples_of_the_direction() {
+    let ray = Ray::new([0.0, 3.0, 0.0], [2.0, 0.0, 0.0]);
+    let center = [10.0, 0.0, 0.0];
+    assert_eq!(ray.entry_exit(Sphere::new(center, 5.0)), Some([3.0, 7.0]));
+    assert_eq!(ray.entry_exit(Obb::new(center, [4.0; 3], Quat::IDENTITY)), Some([3.0, 7.0]));
+}
+
+#[test]
+fn a_distance_that_a_float_can_hold_is_exact() {
+    let cube = Aabb::new([-1.0; 3], [1.0; 3]);
+    for shape in [Shape::from(cube), Obb::from(cube).into()] {
+        assert_eq!(shape.distance([4.0, 5.0, 0.0]), Some(5.0));
+    }
+}
+
+#[test]
+fn a_line_that_grazes_a_corner_enters_and_leaves_there() {
+    let rect = Rect::new([1.0, 0.0], [2.0, 1f32.next_down()]);
+    for way in [1.0, -1.0] {
+        assert_eq!(Ray::new_2d([0.0; 2], [way; 2]).entry_exit(rect), Some([way; 2]));
+    }
+}
+
+#[test]
+fn an_endless_ray_misses_an_endless_box_beside_it() {
+    let beam = Aabb::new([5.0, 1.0, -1.0], [INF, 2.0, 1.0]);
+    for zero in [0.0, -0.0] {
+        let hit = |y| Ray::new_2d([0.0, y], [1.0, zero]).hit(beam);
+        assert_eq!([0.5, 1.0, 2.0, 2.5].map(hit), [None, Some(5.0), Some(5.0), None]);
+    }
+}
+
+#[test]
+fn a_segment_hits_a_box_whose_distance_overflows() {
+    let segment = Ray::new_2d([-3e38, 0.0], [1e10, 0.0]).with_t_max(1e29);
+    assert!(segment.hit([3e38, 0.0, 0.0]).is_some_and(|t| t <= 6e28));
+}
+
+/// The gap is within the slack of the large sphere, but a tree would not get past its bounds.
+#[test]
+fn a_sphere_that_misses_the_bounds_of_another_misses_it() {
+    let (small, large) = (Circle::new([-1e-10, 0.0], 1.0), Circle::new([1e6 + 1.0, 0.0], 1e6));
+    assert!(!small.overlaps(large.bounds()));
+    assert!(!small.overlaps(large) && !large.overlaps(small));
+}
+
+#[test]
 fn a_ray_in_the_plane_of_a_rectangle_gets_the_normal_of_its_side() {
     let rect = Rect::new([4.0, 1.0], [8.0, 5.0]);
     for shape in [Shape::from(rect), Obb::new_2d([6.0, 3.0], [2.0; 2], 0.0).into()] {
         assert_eq!(Ray::new_2d([0.0, 2.0], [1.0, 0.3]).normal(shape), Some([-1.0, 0.0, 0.0]));
         assert_eq!(Ray::new_2d([6.0, 9.0], [0.1, -1.0]).normal(shape), Some([0.0, 1.0, 0.0]));
-        assert_eq!(
-            Ray::new([6.0, 3.0, 5.0], [0.1, 0.0, -1.0]).normal(shape),
-            Some([0.0, 0.0, 1.0])
-        );
+        for speed in [1e-9, 1.0] {
+            let from_above = Ray::new([6.0, 3.0, 5.0], [0.1 * speed, 0.0, -speed]);
+            assert_eq!(from_above.normal(shape), Some([0.0, 0.0, 1.0]));
+        }
     }
 }
 

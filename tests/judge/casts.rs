@@ -146,5 +146,6 @@ fn a_ray_hits_a_plane_that_it_approaches_by_less_than_f64_can_sum() {
     let ray = Ray::new([0.0; 3], [1.0, 1e-10, -1.0]);
     assert!(dot(&plane.normal.map(exact), &ray.direction.map(exact)).sign().is_gt());
     assert!(plane.hit(&ray).is_some_and(|t| (t / 1e20 - 1.0).abs() < 1e-6));
+    assert_eq!(plane.hit(&ray.with_t_max(1e6)), None);
     assert_eq!(plane.hit(&Ray::new([0.0; 3], [1.0, 0.0, -1.0])), None);
 }
