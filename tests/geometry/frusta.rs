@@ -148,12 +148,25 @@ fn off_centre_flipped_and_oblique_projections_give_their_volumes() {
         assert_eq!(kept, [false, true, true, false]);
     }
 
-    // A mirror's plane, x - z = 10, takes the place of the near one.
+    // A mirror's plane, x - z = 10, takes the place of the near one. At this scale the normals
+    // alone would suggest reversed depth.
     let mut rows = directx::perspective(FOV, 1.0, 0.1, 50.0).transpose();
-    rows.z_axis = Vec4::new(1.0, 0.0, -1.0, -10.0) * 0.5;
+    rows.z_axis = Vec4::new(1.0, 0.0, -1.0, -10.0) * 0.25;
     let mirror = frustum(rows.transpose());
     assert!(mirror.keeps([3.0, 0.0, -8.0]) && !mirror.keeps([-3.0, 0.0, -12.0]));
     assert!(mirror.without_near().keeps([-3.0, 0.0, -12.0]));
+}
+
+#[test]
+fn near_and_far_are_told_apart_where_the_eye_rounds_onto_the_near_plane() {
+    let (projection, mut rng) = (directx::perspective(FOV, 1.0, 0.01, 100.0), Rng::new(2));
+    for _ in 0..100 {
+        let (rotation, eye) = (rng.rotation(), rng.vector() * 1e6);
+        let matrix = projection * Mat4::from_rotation_translation(rotation, eye).inverse();
+        let frustum = Frustum::from_view_projection(matrix.as_ref(), ZeroToOne).unwrap();
+        let distant = eye - rotation * Vec3::Z * 1e5;
+        assert!(frustum.without_far().keeps(distant) && !frustum.without_near().keeps(distant));
+    }
 }
 
 #[test]
@@ -179,6 +192,27 @@ fn a_shape_is_outside_crossing_or_inside_by_its_reach() {
             class
         );
     }
+}
+
+#[test]
+fn a_shape_that_just_touches_a_slanted_plane_crosses_it() {
+    // Their lengths are whole numbers, so the contacts are exact and the unit normals are not.
+    for normal in [[3.0, 4.0, 0.0], [2.0, -3.0, 6.0], [4.0, 4.0, -7.0]].map(Vec3::from) {
+        let wall = |distance| Frustum::from_planes(&[Plane::new(normal, distance).unwrap()]);
+        for point in (-20..20).map(|steps| normal * steps as f32) {
+            let ball = Sphere::new(point, point.length());
+            assert_eq!(wall(0.0).unwrap().classify(ball), Containment::Crossing, "{ball:?}");
+            let through = wall(normal.dot(point)).unwrap();
+            assert_eq!(through.classify(point), Containment::Crossing, "{point}");
+        }
+    }
+}
+
+#[test]
+fn a_frustum_prints_its_planes() {
+    let planes = [Plane::new(Vec3::X, 2.0).unwrap()];
+    let frustum = Frustum::from_planes(&planes).unwrap();
+    assert_eq!(format!("{frustum:?}"), format!("Frustum {planes:?}"));
 }
 
 #[test]
@@ -209,7 +243,9 @@ fn bad_matrices_and_planes_are_refused() {
         );
     }
     let flat = Plane { normal: [0.0; 3], distance: 0.0 };
+    let too_deep = Mat4::from_cols(Vec4::X, Vec4::Y, Vec4::ZERO, Vec4::new(0.0, 0.0, 2.0, 1.0));
     let errors = [
+        Frustum::from_view_projection(too_deep.as_ref(), ZeroToOne).err(),
         Frustum::from_view_projection(&[0.0; 16], ZeroToOne).err(),
         Frustum::from_planes(&[flat]).err(),
         Frustum::from_planes(&[]).unwrap().with_far(flat).err(),
