@@ -4,7 +4,7 @@ use cullet::{Aabb, Circle, Obb, Ray, Rect, Shape, Sphere, Sweep};
 use glam::{Quat, Vec3};
 
 use crate::assert_close;
-use crate::common::{Rng, World, placed, position};
+use crate::common::{Form, Probe, Rng, World, grazing, placed, position};
 
 type Mover = fn(Vec3, f32, Vec3) -> Sweep;
 
@@ -44,6 +44,36 @@ fn a_sweep_from_contact_hits_at_once_unless_it_slides_along_or_away() {
 }
 
 #[test]
+fn a_sweep_hits_at_once_whatever_it_barely_overlaps() {
+    let mut judged = 0;
+    for seed in 0..3000 {
+        let mut world = World::varied(seed);
+        let (ball, block, delta) = (world.sphere(), world.aabb(), world.delta());
+        let (mover, sweep): (Shape, _) = world.rng.pick(&[
+            (ball.into(), Sweep::sphere(ball, delta)),
+            (block.into(), Sweep::aabb(block, delta)),
+        ]);
+        let form = world.rng.pick(&Form::ALL);
+        let shape = grazing(&mut world, form, &Probe::Overlap(mover));
+        if let Some(shape) = shape.filter(|shape| shape.overlaps(mover)) {
+            assert_eq!(sweep.hit(shape), Some(0.0), "{sweep:?} {shape:?}");
+            judged += 1;
+        }
+    }
+    assert!(judged > 1000);
+}
+
+#[test]
+fn the_angle_that_counts_as_gliding_is_the_same_at_any_speed() {
+    for mover in MOVERS {
+        for speed in [1e-6, 1.0, 1e6] {
+            let sweep = |dip: f32| mover(Vec3::Y, 1.0, Vec3::new(1.0, -dip, 0.0) * speed).sliding();
+            assert_eq!([0.9e-6, 1.1e-6].map(|dip| sweep(dip).hit(floors()[2])), [None, Some(0.0)]);
+        }
+    }
+}
+
+#[test]
 fn a_falling_shape_lands_on_top_however_fast_it_is() {
     for (floor, mover) in floors().into_iter().flat_map(|floor| MOVERS.map(|mover| (floor, mover)))
     {
@@ -75,6 +105,24 @@ fn a_sphere_rolls_round_the_edges_and_corners_of_a_box() {
     let ball = Sphere::new([-5.0, 1.6, 0.0], 1.0);
     assert_close([block.hit(ball).unwrap()], [0.32]);
     assert_close(block.normal(ball).unwrap(), [0.8, -0.6, 0.0]);
+}
+
+#[test]
+fn an_edge_faces_a_shape_that_arrives_and_gives_way_to_one_that_starts_there() {
+    let ledge = Aabb::new([1.0, -9.0, -9.0], [9.0, -1.0, 9.0]);
+    let normal = |start, delta| MOVERS[1](start, 1.0, delta).normal(ledge).map(Vec3::from);
+    let (shallow, steep) = (Vec3::new(2.0, -1.0, 0.0), Vec3::new(1.0, -2.0, 0.0));
+    assert_eq!([shallow, steep].map(|way| normal(-way, way)), [-Vec3::X, Vec3::Y].map(Some));
+    assert_eq!([shallow, steep].map(|way| normal(Vec3::ZERO, way)), [Vec3::Y, -Vec3::X].map(Some));
+    assert_eq!(normal(Vec3::ZERO, Vec3::new(2.0, 1.0, 0.0)), Some(Vec3::Y));
+}
+
+#[test]
+fn the_normal_between_two_points_opposes_the_motion() {
+    for x in [0.0, 4.0] {
+        let point = Sphere::new([x, 0.0, 0.0], 0.0);
+        assert_eq!(Ray::new(Vec3::ZERO, Vec3::X * 2.0).normal(point), Some([-1.0, 0.0, 0.0]));
+    }
 }
 
 #[test]
@@ -159,6 +207,15 @@ fn a_sliding_shape_crosses_seams_and_is_stopped_by_a_low_step() {
             let step = tile(2.0, 1e-4);
             assert!(sweep.normal(step).is_some_and(|normal| normal[0] < 0.0), "{sweep:?} {step:?}");
         }
+    }
+}
+
+#[test]
+fn a_sliding_shape_at_the_origin_is_forgiven_the_rounding_of_its_size() {
+    let tile = Aabb::new([2.0, -3.0, -9.0], [9.0, -1.0, 9.0]);
+    for mover in MOVERS {
+        let stopped = |half| mover(Vec3::ZERO, half, Vec3::X * 4.0).sliding().hit(tile).is_some();
+        assert_eq!([1f32.next_up(), 1.0 + 1e-6].map(stopped), [false, true]);
     }
 }
 
