@@ -80,7 +80,7 @@ fn the_signed_distance_is_negative_behind_a_plane() {
 
 #[test]
 fn a_point_is_on_a_plane_however_its_terms_round() {
-    let (plane, mut rng) = (Plane::new([1.0; 3], 1.0).unwrap(), Rng::new(2));
+    let (plane, mut rng) = (Plane::new([1.0; 3], 1.0), Rng::new(2));
     for aside in (0..100).map(|_| rng.range(-1e-10, 1e-10)) {
         assert_eq!(plane.side([1.0, aside, -aside]), Some(Side::On), "{aside}");
     }

@@ -159,9 +159,10 @@ fn off_centre_flipped_and_oblique_projections_give_their_volumes() {
 
 #[test]
 fn near_and_far_are_told_apart_where_the_eye_rounds_onto_the_near_plane() {
-    let (projection, mut rng) = (directx::perspective(FOV, 1.0, 0.01, 100.0), Rng::new(2));
-    for _ in 0..100 {
-        let (rotation, eye) = (rng.rotation(), rng.vector() * 1e6);
+    let mut rng = Rng::new(2);
+    for (at_zero, at_one) in [(0.01, 1.0), (1.0, 0.01)].repeat(50) {
+        let projection = directx::perspective(FOV, 1.0, at_zero, at_one);
+        let (rotation, eye) = (rng.rotation(), rng.vector() * 1e7);
         let matrix = projection * Mat4::from_rotation_translation(rotation, eye).inverse();
         let frustum = Frustum::from_view_projection(matrix.as_ref(), ZeroToOne).unwrap();
         let distant = eye - rotation * Vec3::Z * 1e5;
@@ -198,7 +199,7 @@ fn a_shape_is_outside_crossing_or_inside_by_its_reach() {
 fn a_shape_that_just_touches_a_slanted_plane_crosses_it() {
     // Their lengths are whole numbers, so the contacts are exact and the unit normals are not.
     for normal in [[3.0, 4.0, 0.0], [2.0, -3.0, 6.0], [4.0, 4.0, -7.0]].map(Vec3::from) {
-        let wall = |distance| Frustum::from_planes(&[Plane::new(normal, distance).unwrap()]);
+        let wall = |distance| Frustum::from_planes(&[Plane::new(normal, distance)]);
         for point in (-20..20).map(|steps| normal * steps as f32) {
             let ball = Sphere::new(point, point.length());
             assert_eq!(wall(0.0).unwrap().classify(ball), Containment::Crossing, "{ball:?}");
@@ -210,7 +211,7 @@ fn a_shape_that_just_touches_a_slanted_plane_crosses_it() {
 
 #[test]
 fn a_frustum_prints_its_planes() {
-    let planes = [Plane::new(Vec3::X, 2.0).unwrap()];
+    let planes = [Plane::new(Vec3::X, 2.0)];
     let frustum = Frustum::from_planes(&planes).unwrap();
     assert_eq!(format!("{frustum:?}"), format!("Frustum {planes:?}"));
 }
