@@ -27,6 +27,7 @@ mod common;
 
 mod agreement;
 mod edits;
+mod guards;
 mod levels;
 mod memory;
 mod options;

@@ -1,6 +1,7 @@
 //! World bounds and the narrow phase, against the scalar tests.
 
 use cullet::{Aabb, Aabbs, Obb, Queries, Shape};
+use glam::{Quat, Vec3};
 
 use crate::common::{Form, Order, Probe, Table, World};
 use crate::common::{check, edge, numbered, placed, position, stepped, store};
@@ -60,7 +61,7 @@ fn pairs_of_turned_mirrored_and_flat_boxes_agree() {
 #[test]
 fn pairs_of_upright_boxes_agree() {
     check_pairs(|world| {
-        [(); 2].map(|()| Obb::new(world.point(), world.half_size(), glam::Quat::IDENTITY))
+        [(); 2].map(|()| Obb::new(world.point(), world.half_size(), Quat::IDENTITY))
     });
 }
 
@@ -69,8 +70,28 @@ fn pairs_of_parallel_and_nearly_parallel_boxes_agree() {
     check_pairs(|world| {
         let rotation = world.rng.rotation();
         let tilt = world.rng.vector() * world.rng.pick(&[0.0, 1e-7, 1e-6, 1e-5, 1e-3]);
-        let tilted = rotation * glam::Quat::from_vec4(tilt.extend(1.0));
+        let tilted = rotation * Quat::from_vec4(tilt.extend(1.0));
         [rotation, tilted].map(|rotation| Obb::new(world.point(), world.half_size(), rotation))
+    });
+}
+
+#[test]
+fn pairs_of_needles_that_cross_at_a_small_angle_agree() {
+    check_pairs(|world| {
+        let (rotation, tilt) = (world.rng.rotation(), world.rng.vector() * 4e-4);
+        let twist = Quat::from_rotation_x(world.rng.range(0.0, 3.0));
+        let needle = Vec3::new(1.0, 1e-5, 1e-5) * world.scale;
+        [rotation, rotation * Quat::from_vec4(tilt.extend(1.0)) * twist]
+            .map(|rotation| Obb::new(Vec3::ZERO, needle, rotation))
+    });
+}
+
+#[test]
+fn pairs_of_needles_side_by_side_agree() {
+    check_pairs(|world| {
+        let mut half = Vec3::splat(1e-6 * world.scale);
+        half[world.rng.below(3)] = world.scale;
+        [Obb::new(Vec3::ZERO, half, world.rng.rotation()); 2]
     });
 }
 

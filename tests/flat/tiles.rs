@@ -39,8 +39,10 @@ fn from_afar(world: &mut World, distance: f32) -> Frustum {
 
 fn one_grazing_object_in_a_tile_agrees_with_the_reference<T: Stored>() {
     let mut outcomes = [0; 2];
-    for seed in 0..600 {
-        let mut world = World::varied(seed);
+    for seed in 0..1200 {
+        // The doubt of cancelling offsets must keep in proportion, however small the world.
+        let tiny = World { scale: 1e-9, ..World::new(seed) };
+        let mut world = if seed < 600 { World::varied(seed) } else { tiny };
         let distance = world.scale * world.rng.pick(&[1.0, 30.0, 1000.0]);
         let frustum =
             if seed % 3 == 0 { from_afar(&mut world, distance) } else { camera(&mut world) };
