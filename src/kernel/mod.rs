@@ -157,10 +157,7 @@ impl Verdict {
 pub(crate) trait Measure: Sync {
     /// The greatest floor under which a value of `value` or less can lie. The tests take that as
     /// their `limit`.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn floor_limit(&self, value: f32) -> f32 {
-        value
-    }
+    fn floor_limit(&self, value: f32) -> f32;
 
     /// For each box, a floor under the value of anything in it, on the scale of
     /// [`floor_limit`](Self::floor_limit), and the boxes whose floor is within

@@ -32,11 +32,7 @@ impl<S: Simd> RayLanes<S> {
             last: t_max.min(f32::MAX),
             limit: t_max * STRETCH,
         };
-        let mut hull = Slabs {
-            last: lanes.last.greatest(),
-            limit: lanes.limit.greatest(),
-            ..Slabs::default()
-        };
+        let mut hull = Slabs { limit: lanes.limit.greatest(), ..Slabs::default() };
         let (mut ordinary, mut moves, mut one_octant) = (t_max.ge(0.0), t_max.lt(0.0), true);
         for k in 0..3 {
             let (origin, speed) =

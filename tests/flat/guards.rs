@@ -62,18 +62,6 @@ fn a_packet_of_segments_along_a_face_agrees_with_the_reference() {
     }
 }
 
-/// The old and new bits have none in common, and `min` and `max` change alike.
-#[test]
-fn a_scene_notices_points_that_leave_the_origin() {
-    let (start, end) = ([Shape::from(Vec3::ZERO); 256], [Shape::from(Vec3::X); 256]);
-    let [mut singly, mut at_once] = [(); 2].map(|()| Scene::from_iter(numbered(&start)));
-    (0..256).for_each(|id| singly.edit().set(id, end[0]));
-    at_once.edit().set_all(|_| Some(end[0]));
-    for scene in [singly, at_once] {
-        check(scene.query(), &numbered(&end), &[Probe::Overlap(end[0])], Order::Unspecified);
-    }
-}
-
 /// As with a mesh whose vertices are already in the world, and whose transform is small.
 #[test]
 fn boxes_far_from_their_own_origin_are_culled_as_the_reference_says() {

@@ -211,3 +211,23 @@ fn a_packet_finds_a_box_whose_time_overflows() {
     scene.cast_each(&rays, &mut hits);
     assert_eq!(hits, [Some(Hit { id: 5, t: f32::MAX }); 16]);
 }
+
+/// A box that is entered just past a ray's end counts as hit at the end, and so ties with a sphere.
+#[test]
+fn packets_break_ties_at_their_very_end_by_id() {
+    let rays = ray_probes([Ray::from_delta([0.0; 3], [1.0, 0.0, 0.0]); 16]);
+    let mut world = World::new(1);
+    for _ in 0..20 {
+        let wall = |_| {
+            let (start, side) = (1f32.next_up(), world.rng.range(50.0, 90.0));
+            // Half of them stand aside, so that leaves are entered where none is hit.
+            let (start, low) = if world.rng.one_in(2) { (start, -side) } else { (0.5, side) };
+            Shape::from(Aabb::new([start, low, -side], [2.0, side, side]))
+        };
+        let mut shapes: Vec<_> = (0..60).map(wall).collect();
+        shapes.extend([Shape::from(Sphere::new([2.0, 0.0, 0.0], 1.0)); 14]);
+        let objects = numbered(&shapes);
+        let scene: Scene = objects.iter().copied().collect();
+        check(scene.query(), &objects, &rays, Order::Unspecified);
+    }
+}

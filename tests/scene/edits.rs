@@ -167,3 +167,15 @@ fn a_panic_in_a_filter_spoils_neither_scene_nor_output() {
     scene.overlap([24.0, 0.0, 0.0], &mut ids);
     assert_eq!(*ids, [8]);
 }
+
+/// The old and new bits have none in common, and `min` and `max` change alike.
+#[test]
+fn a_scene_notices_points_that_leave_the_origin() {
+    let (start, end) = ([Shape::from(Vec3::ZERO); 256], [Shape::from(Vec3::X); 256]);
+    let [mut singly, mut at_once] = [(); 2].map(|()| Scene::from_iter(numbered(&start)));
+    (0..256).for_each(|id| singly.edit().set(id, end[0]));
+    at_once.edit().set_all(|_| Some(end[0]));
+    for scene in [singly, at_once] {
+        check(scene.query(), &numbered(&end), &[Probe::Overlap(end[0])], Order::Unspecified);
+    }
+}

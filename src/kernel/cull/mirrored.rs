@@ -120,3 +120,37 @@ impl Mirrored {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::camera::rh::proj::directx;
+    use glam::{Mat4, Quat, vec3};
+
+    use super::*;
+    use crate::{DepthRange, Frustum};
+
+    /// The planes that are covered, for each of many poses of a camera.
+    fn covered(projection: Mat4) -> impl Iterator<Item = u32> {
+        (0..200).map(move |pose| {
+            let turn = Quat::from_scaled_axis(vec3(0.37, 0.91, -0.23) * pose as f32 + 1.0);
+            let view = Mat4::from_rotation_translation(turn, vec3(3.0, -70.0, 500.0));
+            let frustum =
+                Frustum::from_view_projection((projection * view).as_ref(), DepthRange::ZeroToOne);
+            Mirrored::new(frustum.unwrap().wide_planes()).map_or(0, |mirrored| mirrored.planes)
+        })
+    }
+
+    #[test]
+    fn ordinary_cameras_are_mirrored_and_lopsided_ones_are_not() {
+        let flat = directx::orthographic(-9.0, 5.0, -3.0, 4.0, 1.0, 80.0);
+        assert!(covered(flat).all(|planes| planes == 0b11_1111));
+        // Rounding tilts a distant far plane too much.
+        let deep = directx::perspective(1.0, 16.0 / 9.0, 0.1, 1000.0);
+        assert!(covered(deep).all(|planes| planes & 0b1_1111 == 0b1_1111));
+        let endless = directx::perspective_infinite_reverse(1.4, 16.0 / 9.0, 0.1);
+        assert!(covered(endless).all(|planes| planes == 0b1_1111));
+
+        let jittered = Mat4::from_translation(vec3(1e-3, 0.0, 0.0)) * deep;
+        assert!(covered(jittered).all(|planes| planes == 0));
+    }
+}
