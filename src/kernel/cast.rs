@@ -79,7 +79,8 @@ impl Measure for Motion {
         let velocity = wide(self.path.direction);
         let [x, y, z] = narrow(velocity.normalize_or_zero());
         let unit = [Floats::splat(simd, x), Floats::splat(simd, y), Floats::splat(simd, z)];
-        let way = (f64::from(limit) * velocity.length()) as f32;
+        // A time that underflowed is short by up to the least `f32`.
+        let way = ((f64::from(limit) + 1.5e-45) * velocity.length()) as f32;
 
         let mut aside = offset(spheres, self.path.origin);
         let radius = spheres[3] + self.reach();

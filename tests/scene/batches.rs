@@ -213,21 +213,29 @@ fn a_packet_finds_a_box_whose_time_overflows() {
 }
 
 /// A box that is entered just past a ray's end counts as hit at the end, and so ties with a sphere.
+/// By their sizes the spheres come first, then boxes that are missed, and then the walls.
 #[test]
 fn packets_break_ties_at_their_very_end_by_id() {
-    let rays = ray_probes([Ray::from_delta([0.0; 3], [1.0, 0.0, 0.0]); 16]);
-    let mut world = World::new(1);
-    for _ in 0..20 {
-        let wall = |_| {
-            let (start, side) = (1f32.next_up(), world.rng.range(50.0, 90.0));
-            // Half of them stand aside, so that leaves are entered where none is hit.
-            let (start, low) = if world.rng.one_in(2) { (start, -side) } else { (0.5, side) };
-            Shape::from(Aabb::new([start, low, -side], [2.0, side, side]))
-        };
-        let mut shapes: Vec<_> = (0..60).map(wall).collect();
-        shapes.extend([Shape::from(Sphere::new([2.0, 0.0, 0.0], 1.0)); 14]);
-        let objects = numbered(&shapes);
-        let scene: Scene = objects.iter().copied().collect();
-        check(scene.query(), &objects, &rays, Order::Unspecified);
+    let wall = Aabb::new([1f32.next_up(), -90.0, -90.0], [90.0; 3]);
+    let aside = |y: f32| Aabb::new([1.0, y - 0.9, -1.0], [3.0, y + 0.9, 1.0]);
+    let ball = Sphere::new([1.0 + 1.0 / 1024.0, 0.0, 0.0], 1.0 / 1024.0);
+    let mut shapes = vec![Shape::from(wall); 14];
+    shapes.extend([[aside(1.0), aside(-1.0)].map(Shape::from); 7].as_flattened());
+    shapes.extend([Shape::from(ball); 14]);
+    let scene: Scene = numbered(&shapes).into_iter().collect();
+    let mut hits = Vec::new();
+    scene.cast_each(&[Ray::from_delta([0.0; 3], Vec3::X); 16], &mut hits);
+    assert_eq!(hits, [Some(Hit { id: 0, t: 1.0 }); 16]);
+}
+
+#[test]
+fn spheres_tie_where_a_time_underflows() {
+    for first in [1, 100] {
+        let ball =
+            |id: u32| Sphere::new([(id.abs_diff(first - 1) + 1) as f32 * 1e-10, 0.0, 0.0], 2e-11);
+        let scene: Scene = (0..100).map(|id| (id, ball(id))).collect();
+        let mut hits = Vec::new();
+        scene.cast_each(&[Ray::new([0.0; 3], [1e38, 0.0, 0.0]); 16], &mut hits);
+        assert_eq!(hits, [Some(Hit { id: 0, t: 0.0 }); 16]);
     }
 }

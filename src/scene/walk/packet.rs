@@ -153,12 +153,14 @@ impl<S: Simd> Search<S> for Packet<'_, S> {
             (ts, ids) = (better.select(entries, ts), better.select_ints(id, ids));
             self.credit += rays.bits().count_ones() as i32 - 1;
         }
-        let found = ts.lt(f32::INFINITY);
         // A hit at the very end of a ray needs the scalar test, so the rays go singly.
         if late.any() {
             self.credit = -1;
         }
-        let limits = found.select(if self.wanted.any { ts.filled(FINISHED) } else { ts }, limits);
+        let limits = match self.wanted.any {
+            true => ts.lt(f32::INFINITY).select(ts.filled(FINISHED), limits),
+            false => ts.lt(self.lanes.last).select(ts, limits),
+        };
         (self.ts, self.ids, self.limits) = (ts.to_array(), ids.to_array(), limits.to_array());
         self.limit = limits.greatest();
         true
