@@ -52,7 +52,8 @@ fn transformed<S: Simd>(simd: S, objects: impl Blocks, block: usize) -> [Floats<
     world
 }
 
-/// For boxes that are the bounds of spheres, spheres that hold those. An infinite one is NaN.
+/// For boxes that are the bounds of spheres, spheres that hold those. An infinite box gives
+/// infinity or NaN.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn spheres_in<S: Simd>(boxes: &[Floats<S>; 6]) -> [Floats<S>; 4] {
     let [x, y, z] =

@@ -41,18 +41,17 @@ pub(crate) trait Region: Sync {
     /// Tests the bounds of 16 groups of objects. A NaN box is touched and not held.
     fn split<S: Simd>(&self, simd: S, groups: &Bounds, scope: Scope) -> Split;
 
-    /// The `touched` and `held` of [`split`](Self::split), for groups that are not entered.
+    /// [`split`](Self::split), for the bounds of oriented boxes.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn classify<S: Simd>(&self, simd: S, groups: &Bounds, scope: Scope) -> [u32; 2] {
-        let Split { touched, held, .. } = self.split(simd, groups, scope);
-        [touched, held]
+    fn classify<S: Simd>(&self, simd: S, bounds: &Bounds, scope: Scope) -> Classified {
+        self.split(simd, bounds, scope).into()
     }
 
     /// Tests objects that lie in a group of that `scope`.
     fn test<S: Simd, B: Blocks>(&self, simd: S, kind: Kind, objects: B, scope: Scope) -> Verdict;
 
-    /// Leaves the matches in a whole tile in the room. Returns `false` if the kernel has no
-    /// faster way to that than [`test`](Self::test).
+    /// Leaves the matches in a whole tile in the room. Returns `false` if the tile is left to
+    /// [`test`](Self::test): the kernel has no faster way, or some object is in doubt.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn test_tile<S: Simd>(&self, _: S, _: Kind, _: Tile, _: Scope, _: &mut TileRoom) -> bool {
         false
@@ -113,6 +112,23 @@ impl Split {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn scope(&self, lane: usize) -> Scope {
         Scope { planes: self.planes[lane % LANES], slack: self.slack[lane % LANES] }
+    }
+}
+
+/// What their bounds say of 16 oriented boxes, as bits.
+#[derive(Clone, Copy)]
+pub(crate) struct Classified {
+    /// Those that may match, and those that do.
+    pub touched: u32,
+    pub held: u32,
+    /// Those that match provided that they [hold their own origin](crate::Obb::holds_origin).
+    pub centred: u32,
+}
+
+impl From<Split> for Classified {
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn from(Split { touched, held, .. }: Split) -> Self {
+        Self { touched, held, centred: 0 }
     }
 }
 

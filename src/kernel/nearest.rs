@@ -18,7 +18,8 @@ impl Nearest {
 
 /// Floors are squares, which spares every test a root.
 impl Measure for Nearest {
-    /// Above the square of any distance up to `value`, however that rounds, overflows or underflows.
+    /// Above the square of any distance up to `value`, however that rounds, overflows or
+    /// underflows.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn floor_limit(&self, value: f32) -> f32 {
         value * (value * (1.0 + 2.0 * DOUBT)) + UNDERFLOW

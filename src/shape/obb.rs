@@ -106,6 +106,14 @@ impl Obb {
         self.local.transformed(&self.transform)
     }
 
+    /// Whether the local box holds the local origin, as a mesh's nearly always does. No terms of
+    /// the [bounds](Self::bounds) then cancel: they add up to at most three times the largest
+    /// coordinate, so the bounds are loose by at most 36 of its roundings.
+    #[inline(always)]
+    pub(crate) fn holds_origin(&self) -> bool {
+        self.local.meets(&Aabb::new([0.0; 3], [0.0; 3]))
+    }
+
     /// Whether `point` lies in the box or on it.
     #[inline]
     pub fn contains(&self, point: impl Into<[f32; 3]>) -> bool {

@@ -20,7 +20,7 @@ pub(crate) fn prefetch<T>(value: &T) {
 /// Returns `value`, and hides where it came from.
 ///
 /// Left alone, the compiler turns the two `movmskps` of a 16-lane AVX2 mask into seven packs and
-/// shuffles, with twice the latency.
+/// shuffles, with twice the latency. It also turns a running sum into a constant for every step.
 #[inline(always)]
 #[allow(unsafe_code, unused_mut, reason = "`black_box` would go through memory")]
 pub(super) fn opaque(mut value: u32) -> u32 {

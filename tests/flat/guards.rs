@@ -1,11 +1,11 @@
 //! Inputs that need a kernel's guards, and that random worlds do not draw. Scenes run the same
 //! kernels, so they are checked too.
 
-use cullet::{Aabb, Frustum, Obb, Queries, Ray, Scene, Shape, Sphere, Sweep};
+use cullet::{Aabb, Frustum, Obb, Plane, Queries, Ray, Scene, Shape, Sphere, Sweep};
 use glam::Vec3;
 
 use crate::common::{EVERYWHERE, Expected, Order, Probe, Stored, World};
-use crate::common::{check, edge, numbered, placed, store};
+use crate::common::{edge, numbered, placed, store};
 
 fn check_both<T: Stored>(shapes: &[Shape], probes: &[Probe]) {
     let expected = Expected::new(&numbered(shapes), probes);
@@ -73,4 +73,16 @@ fn boxes_far_from_their_own_origin_are_culled_as_the_reference_says() {
         let ways = edge(1e3, -1e3, |way| probe.matches(shifted(way))).unwrap();
         check_both::<Obb>(&ways.map(shifted), &[probe]);
     }
+}
+
+/// Three roundings put the centre of its bounds at zero, in front of a plane that it is behind.
+#[test]
+fn a_box_whose_terms_cancel_is_not_judged_by_the_centre_of_its_bounds() {
+    let (step, scale, far) = (f32::EPSILON, 1.0 + 7.0 / 16384.0, 1.0 + 1.0 / 2048.0);
+    let point = [-0.49 * step, -0.49 * step, far];
+    let transform = [1., 0., 0., 1., 0., 0., scale, 0., 0., -scale * far, 0., 0.];
+    let speck = Obb::from_local(Aabb::new(point, point), &transform);
+    let frustum = Frustum::from_planes(&[Plane::new(Vec3::X, -0.1 * step)]).unwrap();
+    assert!(frustum.keeps(speck.bounds().center()) && !frustum.keeps(speck));
+    check_both::<Obb>(&[speck.into(); 40], &[Probe::Cull(frustum.into())]);
 }

@@ -2,13 +2,14 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use cullet::{Aabb, Ids, Properties, Queries, Scene, Sphere};
+use cullet::{Aabb, Ids, Properties, Queries, Scene, Shape, Sphere};
+use glam::Vec3;
 
-use crate::common::{EVERYWHERE, World};
+use crate::common::{EVERYWHERE, Order, Probe, World, check, numbered};
 use crate::cube;
 use crate::model::{Change, Mix, Model, commit};
 
-fn found(query: impl Queries, shape: impl Into<cullet::Shape>) -> Vec<u32> {
+fn found(query: impl Queries, shape: impl Into<Shape>) -> Vec<u32> {
     let mut ids = Ids::new();
     query.query().sorted().overlap(shape, &mut ids);
     ids.to_vec()

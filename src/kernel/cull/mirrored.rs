@@ -2,7 +2,8 @@
 //!
 //! Of two planes `a` and `b`, a point is nearer to one by `(a + b) / 2 - |(a - b) / 2|`. Where they
 //! mirror each other about the line of sight, the first term follows from the point's depth, and so
-//! does its distance from the far plane. That leaves 11 multiplications of 18.
+//! does its distance from the far plane. That leaves 11 multiplications of 18. Rounding a
+//! perspective matrix usually tilts its far plane, which then takes its own three.
 
 use core::sync::atomic::{Ordering, compiler_fence};
 

@@ -10,7 +10,7 @@ mod tile;
 use glam::DVec3;
 
 use self::mirrored::Mirrored;
-use super::{Blocks, Bounds, Region, Scope, Split, Tile, TileRoom, UNDERFLOW, Verdict};
+use super::{Blocks, Bounds, Classified, Region, Scope, Split, Tile, TileRoom, UNDERFLOW, Verdict};
 use crate::shape::float::narrow;
 use crate::shape::{Containment, Face, Frustum, Kind, Shape};
 use crate::simd::{Floats, Ints, LANES, Simd, Width, set_bits};
@@ -201,21 +201,28 @@ impl Region for Cull<'_> {
         }
     }
 
-    /// One slack serves all the groups, if one is known.
+    /// The group's slack serves them all. A box has the centre of its bounds, so half of those that
+    /// cross the surface are settled without being read.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn classify<S: Simd>(&self, simd: S, groups: &Bounds, scope: Scope) -> [u32; 2] {
+    fn classify<S: Simd>(&self, simd: S, bounds: &Bounds, scope: Scope) -> Classified {
         if !scope.slack.is_finite() {
-            let Split { touched, held, .. } = self.split(simd, groups, scope);
-            return [touched, held];
+            return self.split(simd, bounds, scope).into();
         }
-        let groups = groups.as_slice();
-        let [mut farthest, mut nearest] = [Floats::splat(simd, f32::INFINITY); 2];
+        let bounds = bounds.as_slice();
+        let [mut farthest, mut nearest, mut both] = [Floats::splat(simd, f32::INFINITY); 3];
         for plane in set_bits(scope.planes).map(|index| self.plane(index)) {
-            farthest =
-                farthest.min(plane.row.distance(point(simd, groups, plane.corner(false), 0)));
-            nearest = nearest.min(plane.row.distance(point(simd, groups, plane.corner(true), 0)));
+            let far = plane.row.distance(point(simd, bounds, plane.corner(false), 0));
+            let near = plane.row.distance(point(simd, bounds, plane.corner(true), 0));
+            (farthest, nearest, both) =
+                (farthest.min(far), nearest.min(near), both.min(far + near));
         }
-        [farthest.ge(-scope.slack).bits(), nearest.gt(scope.slack).bits()]
+        // Each of the two distances errs by 33 roundings, and the bounds are loose by 63 more.
+        let centred = both.gt(4.0 * scope.slack).bits();
+        Classified {
+            touched: farthest.ge(-scope.slack).bits(),
+            held: nearest.gt(scope.slack).bits(),
+            centred: if self.inside { 0 } else { centred },
+        }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

@@ -90,7 +90,11 @@ impl Cull<'_> {
         // A pass that is short of planes repeats one, which changes nothing.
         let mut next = || self.plane(indices.next().unwrap_or(planes.trailing_zeros() as usize));
 
-        let mut any_before = false;
+        let mut any_before = mirrored.is_some() && left == 1;
+        if any_before {
+            Pass::new(self, kind, tile, [next()]).run(simd, None, so_far);
+            left = 0;
+        }
         while left > if mirrored.is_some() { 0 } else { 3 } {
             let pass = Pass::new(self, kind, tile, [next(), next(), next()]);
             if any_before {

@@ -20,6 +20,8 @@ use crate::simd::{Ints, LANES, Lanes, Simd, prefetch, set_bits};
 pub(crate) struct Marks {
     pub spheres: u16,
     pub obbs: u16,
+    /// Of the oriented boxes, those that [hold their own origin](Obb::holds_origin).
+    pub hold_origin: u16,
     /// In an inner node: everything below is static.
     pub statics: u16,
     pub hidden: u16,
@@ -230,6 +232,7 @@ impl Extras {
         let changed = match shape {
             Shape::Sphere(sphere) => self.spheres.set(&mut marks.sphere_block, lane, sphere),
             Shape::Obb(obb) => {
+                put(&mut marks.hold_origin, lane, obb.holds_origin());
                 let old =
                     core::mem::replace(&mut self.obbs.block_mut(&mut marks.obb_block)[lane], *obb);
                 !identical(&old, obb)

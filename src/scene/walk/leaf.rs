@@ -1,7 +1,7 @@
 //! A region against the objects of one leaf, whatever their kinds.
 
 use super::count_visit;
-use crate::kernel::{Region, Scope};
+use crate::kernel::{Classified, Region, Scope};
 use crate::output::Ids;
 use crate::query::Predicate;
 use crate::scene::tree::{Marks, Slot, Tree};
@@ -19,7 +19,7 @@ pub(crate) struct Leaf {
 #[derive(Clone, Copy)]
 pub(crate) struct Tested {
     pub lanes: u32,
-    /// The oriented boxes among them whose bounds cross the surface.
+    /// The oriented boxes among them that their bounds do not settle.
     pub crossing: u32,
 }
 
@@ -50,8 +50,10 @@ pub(crate) fn test_leaf<S: Simd>(
     }
     let mut tested = Tested { lanes: matches as u32, crossing: 0 };
     if obbs != 0 {
-        let [touched, held] = region.classify(simd, &tree.node(leaf).bounds, scope);
-        (tested.lanes, tested.crossing) = (tested.lanes | obbs & touched, obbs & touched & !held);
+        let Classified { touched, held, centred } =
+            region.classify(simd, &tree.node(leaf).bounds, scope);
+        tested.lanes |= obbs & touched;
+        tested.crossing = obbs & touched & !(held | centred & u32::from(marks.hold_origin));
     }
     tested
 }

@@ -1,4 +1,4 @@
-//! The leaves that a region's walk has reached, a few hundred at a time.
+//! The leaves that a region's walk has reached, up to 256 at a time.
 //!
 //! Taken one by one, each would be a wait for memory and several branches that cannot be predicted.
 //! Here each step is one long loop over a list, which asks for its memory well ahead.

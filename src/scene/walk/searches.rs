@@ -44,7 +44,7 @@ pub(super) fn value(tree: &Tree, object: Slot, measure: &impl Measure, floor: f3
     }
 }
 
-/// Any query, with any wanted.
+/// Any query, with any goal.
 pub(in crate::scene) struct Single<'a, 'b, M> {
     pub measure: &'a M,
     pub collector: &'a mut Collector<'b>,
