@@ -10,6 +10,7 @@ declare -r scenes=${CULLET_SCENES:-../shared/scenes}
 
 # Incremental builds are slower from scratch, and split the code differently.
 export CARGO_INCREMENTAL=0
+export CARGO_PROFILE_TEST_DEBUG=false
 
 fail() {
     echo "error: $*" >&2
@@ -66,7 +67,7 @@ need_target() {
 
 # Builds the integration test $1, with the other arguments as cargo's options, and prints its path.
 build_test() {
-    step cargo test --no-run --message-format=json-render-diagnostics --test "$@" |
+    step cargo test --config .ci/quick.toml --no-run --message-format=json-render-diagnostics --test "$@" |
         sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
 }
 
