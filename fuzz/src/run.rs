@@ -202,7 +202,7 @@ impl<'a> Run<'a> {
         let expected: Vec<_> = views.iter().map(seen).collect();
         for level in SimdLevel::available() {
             let mut visibility = Visibility::new();
-visibility.set_simd(level);
+            visibility.set_simd(level);
             self.stage.scene.cull_views(&views, &mut visibility);
             assert_eq!(visibility.views().len(), views.len());
             for ((seen, expected), view) in visibility.views().iter().zip(&expected).zip(&views) {

@@ -13,7 +13,7 @@ static EYE: [f32; 3] = [4.0, -3.0, 2.0];
 /// The view of `LAMP` in both interfaces.
 fn lamp() -> (CulletView, View) {
     let c = CulletView { flags: CULLET_VIEW_HISTORY, sphere: LAMP.as_ptr(), ..blank() };
-    (c, View::sphere(bytemuck::cast(LAMP)).with_history())
+    (c, View::sphere(bytemuck::cast::<_, Sphere>(LAMP)).with_history())
 }
 
 /// Two visibilities that get the same view.
@@ -124,7 +124,10 @@ fn a_view_takes_planes_least_sizes_and_an_order() {
     let frustum = CulletFrustum { planes: (&raw const plane).cast(), plane_count: 1, ..blank() };
     let half = View::frustum(Frustum::from_planes(&[plane]).unwrap()).with_history();
     for view in [
-        (CulletView { frustum: &frustum, ..c }, half.with_sphere(bytemuck::cast(LAMP))),
+        (
+            CulletView { frustum: &frustum, ..c },
+            half.with_sphere(bytemuck::cast::<_, Sphere>(LAMP)),
+        ),
         (CulletView { min_size: 5.0, ..c }, rust.clone().with_min_size(5.0)),
         (
             CulletView { min_angle: 0.5, origin: EYE.as_ptr(), ..c },

@@ -39,9 +39,7 @@ pub fn run(bench: &Bench) {
         let start = |boxes: &[_]| (scene::of_boxes(boxes), Broadphase::new());
         bench.frames(&name("scene"), start, |(scene, broadphase), boxes, moved| {
             match (parallel, moved.len() == boxes.len()) {
-                (true, true) => {
-                    scene.edit().par_set_all(|id| Some(to_aabb(&boxes[id as usize])))
-                }
+                (true, true) => scene.edit().par_set_all(|id| Some(to_aabb(&boxes[id as usize]))),
                 (true, false) => take_in(scene.edit().parallel(), boxes, moved),
                 (false, _) => take_in(scene.edit(), boxes, moved),
             }
