@@ -1,11 +1,9 @@
 //! Rays and sweeps against solids.
 
-use glam::DVec3;
-
-use super::float::{ROUNDING, max, min, narrow, wide};
+use super::float::{max, min, narrow, wide};
 use super::frame::Frame;
 use super::rounded::{enter_ball, enter_box};
-use super::separation::{self, GLANCING};
+use super::separation::Separation;
 use super::{Aabb, Ray, Shape, Slabs, Sweep};
 
 /// Something that moves through a container: a [`Ray`] or a [`Sweep`]. The trait is sealed.
@@ -75,9 +73,6 @@ pub(crate) enum Mover {
     Box(Aabb),
 }
 
-/// How deep a sliding shape may sit in its floor, relative to its coordinates and its size.
-const PLAY: f64 = 4.0 * ROUNDING as f64;
-
 impl Motion {
     #[inline(always)]
     pub(crate) fn of_ray(ray: &Ray) -> Option<Self> {
@@ -117,7 +112,7 @@ impl Motion {
     }
 
     #[inline(always)]
-    fn is_round(&self) -> bool {
+    pub(super) fn is_round(&self) -> bool {
         matches!(self.mover, Mover::Ball { radius } if radius > 0.0)
     }
 
@@ -145,99 +140,39 @@ impl Motion {
 
     /// The outward normal of `shape` at the first contact. `None` on a miss.
     pub(super) fn normal(&self, shape: &Shape) -> Option<[f32; 3]> {
-        let t = self.hit(shape)?;
-        let t = self.contact(shape, 0.0, self.path.t_max.into()).unwrap_or(t.into());
-        Some(narrow(self.normal_at(shape, t)))
+        Some(narrow(self.touch(shape, self.exact_time(shape, self.hit(shape)?)).normal))
+    }
+
+    /// The time of a hit that was reported at `t`, before it was rounded.
+    pub(super) fn exact_time(&self, shape: &Shape, t: f32) -> f64 {
+        self.contact(shape, 0.0, self.path.t_max.into()).unwrap_or(t.into())
     }
 
     /// The first contact up to `t_max`, with `shrink` taken off the radius of what is round.
     #[inline(always)]
-    fn contact(&self, shape: &Shape, shrink: f64, t_max: f64) -> Option<f64> {
+    pub(super) fn contact(&self, shape: &Shape, shrink: f64, t_max: f64) -> Option<f64> {
         let (start, velocity) = (wide(self.path.origin), wide(self.path.direction));
         let shrunk = |radius: f64| if shrink > 0.0 { (radius - shrink).max(0.0) } else { radius };
-        match (self.mover, shape) {
-            (Mover::Ball { radius }, Shape::Sphere(sphere)) => {
+        let boxes = |mover: &Aabb, fixed: Frame| {
+            Separation::new(&Frame::of_aabb(mover), &fixed, velocity).first_contact(0.0, t_max)
+        };
+        match (&self.mover, shape) {
+            (&Mover::Ball { radius }, Shape::Sphere(sphere)) => {
                 let radius = shrunk(f64::from(radius) + f64::from(sphere.radius));
-                enter_ball(start - wide(sphere.center), velocity, radius, 0.0, [0.0, t_max])
+                enter_ball(start - wide(sphere.center), velocity, radius, |_| 0.0, [0.0, t_max])
+            }
+            (&Mover::Ball { radius }, Shape::Aabb(aabb)) => {
+                enter_box(aabb, start, velocity, shrunk(radius.into()), t_max)
+            }
+            (&Mover::Ball { radius }, Shape::Obb(obb)) => {
+                Frame::of_obb(obb).enter(self.path.origin, velocity, shrunk(radius.into()), t_max)
             }
             (Mover::Box(mover), Shape::Sphere(sphere)) => {
                 let (center, radius) = (wide(sphere.center), shrunk(sphere.radius.into()));
-                enter_box(&Frame::of_aabb(&mover), center, -velocity, radius, t_max)
+                enter_box(mover, center, -velocity, radius, t_max)
             }
-            (Mover::Ball { radius }, _) => {
-                enter_box(&frame(shape), start, velocity, shrunk(radius.into()), t_max)
-            }
-            (Mover::Box(mover), _) => {
-                separation::first_contact(&Frame::of_aabb(&mover), &frame(shape), velocity, t_max)
-            }
+            (Mover::Box(mover), Shape::Aabb(aabb)) => boxes(mover, Frame::of_aabb(aabb)),
+            (Mover::Box(mover), Shape::Obb(obb)) => boxes(mover, Frame::of_obb(obb)),
         }
-    }
-
-    /// Whether the contact at `t` stops a sliding mover.
-    #[inline(never)]
-    fn runs_into(&self, shape: &Shape, t: f64) -> bool {
-        let (normal, velocity) = (self.normal_at(shape, t), wide(self.path.direction));
-        if normal.dot(velocity) >= -GLANCING * velocity.length() {
-            return false;
-        }
-        // A ball that rounding has left one step deep in its floor meets the next tile's edge at
-        // the square root of that depth, which is no glancing angle. So it must go deeper, too.
-        let across = normal.reject_from(velocity).normalize_or_zero();
-        let slack = if let Shape::Obb(obb) = shape { Frame::of_obb(obb).slack } else { 0.0 };
-        let shrink = self.play(t).dot(across.abs()) + 2.0 * slack;
-        let round = self.is_round() || matches!(shape, Shape::Sphere(_));
-        !round || self.contact(shape, shrink, f64::INFINITY).is_some()
-    }
-
-    /// How far rounding may have displaced the mover at `t`, in each coordinate.
-    fn play(&self, t: f64) -> DVec3 {
-        let size = match self.mover {
-            Mover::Ball { radius } => [radius; 3],
-            Mover::Box(aabb) => aabb.size(),
-        };
-        let size = wide(size.map(|side| if side.is_finite() { side } else { 0.0 }));
-        (wide(self.path.origin).abs() + wide(self.path.direction).abs() * t + size) * PLAY
-    }
-
-    /// Points from `shape` towards the mover. Where nothing says which way that is, as between two
-    /// points, it opposes the motion.
-    fn normal_at(&self, shape: &Shape, t: f64) -> DVec3 {
-        let (start, velocity) = (wide(self.path.origin), wide(self.path.direction));
-        let play = self.slides.then(|| self.play(t));
-        // From a box to a point that moves by `velocity`, and has the given start.
-        let from_box = |frame: &Frame, start: [f32; 3], velocity: DVec3, radius: f32| {
-            let offset = frame.offset_of(wide(start) + velocity * t);
-            if radius > 0.0 && offset != DVec3::ZERO {
-                return frame.to_world(offset).try_normalize();
-            }
-            let point = Frame::of_aabb(&Aabb::new(start, start));
-            separation::normal(&point, frame, velocity, t, play)
-        };
-        let normal = match (self.mover, shape) {
-            (Mover::Ball { radius }, Shape::Sphere(sphere)) if radius + sphere.radius > 0.0 => {
-                // From the very centre, every way out is as short as the one ahead.
-                let offset = start - wide(sphere.center) + velocity * t;
-                offset.try_normalize().or(velocity.try_normalize().filter(|_| t == 0.0))
-            }
-            (Mover::Ball { .. }, Shape::Sphere(_)) => None,
-            (Mover::Box(mover), Shape::Sphere(sphere)) => {
-                from_box(&Frame::of_aabb(&mover), sphere.center, -velocity, sphere.radius)
-                    .map(|n| -n)
-            }
-            (Mover::Ball { radius }, _) => {
-                from_box(&frame(shape), self.path.origin, velocity, radius)
-            }
-            (Mover::Box(mover), _) => {
-                separation::normal(&Frame::of_aabb(&mover), &frame(shape), velocity, t, play)
-            }
-        };
-        normal.unwrap_or_else(|| (-velocity).normalize_or(DVec3::Y))
-    }
-}
-
-fn frame(shape: &Shape) -> Frame {
-    match shape {
-        Shape::Obb(obb) => Frame::of_obb(obb),
-        _ => Frame::of_aabb(&shape.bounds()),
     }
 }

@@ -19,7 +19,7 @@ pub(super) fn to_sphere(sphere: &Sphere, point: [f32; 3]) -> f32 {
 }
 
 pub(super) fn to_obb(obb: &Obb, point: [f32; 3]) -> f32 {
-    at_least(Frame::of_obb(obb).offset_of(wide(point)).length() * LOWER, &obb.bounds(), point)
+    at_least(Frame::of_obb(obb).nearest(wide(point)).offset.length() * LOWER, &obb.bounds(), point)
 }
 
 /// The greater of `gap` and the distance to `bounds`. No shape is nearer than its bounds, which is

@@ -85,7 +85,7 @@ impl WidePlane {
             Shape::Obb(obb) => {
                 let columns = transform::columns(&obb.transform);
                 let farthest = |k: usize| {
-                    // The matrix may be a rounded rotation: see `Frame::slack`.
+                    // The matrix may be a rounded rotation: see `Frame::doubt`.
                     let parts = self.normal * columns[k];
                     let doubt = 2.0 * f64::from(ROUNDING) * magnitude(parts);
                     let reach = |end: f64| term(parts.element_sum() + doubt.copysign(end), end);

@@ -5,9 +5,11 @@
 //! bits directly, so they are defined in `f32`. `docs/contract.md` derives the bounds.
 
 mod aabb;
+mod axis;
 mod cast;
 mod circle;
 mod distance;
+mod features;
 mod frame;
 mod frustum;
 mod line;
@@ -20,8 +22,10 @@ mod rect;
 mod rounded;
 mod separation;
 mod slabs;
+mod sliding;
 mod sphere;
 mod sweep;
+mod touch;
 mod transform;
 mod within;
 

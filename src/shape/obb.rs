@@ -9,9 +9,8 @@ use crate::error::{self, Error};
 
 /// A solid oriented box: a local box under an affine transform.
 ///
-/// Scale may be negative or zero, and there may be shear. Culling and [`bounds`](Self::bounds)
-/// take the transformed box as it is. For every other query a sheared box stands as a right-angled
-/// one that encloses it and shares its longest edge.
+/// Scale may be negative or zero, and there may be shear. Every query takes the transformed box as
+/// it is.
 ///
 /// ```
 /// use cullet::{Aabb, Obb};

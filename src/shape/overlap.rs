@@ -2,7 +2,8 @@
 
 use super::float::{SLACK, wide};
 use super::frame::Frame;
-use super::{Aabb, Obb, Shape, Sphere, separation};
+use super::separation::{boxes_within, obbs_within};
+use super::{Aabb, Obb, Shape, Sphere};
 
 /// The test for every pair of kinds. It is symmetric.
 ///
@@ -20,9 +21,9 @@ pub(super) fn overlaps(a: &Shape, b: &Shape) -> bool {
         (S::Sphere(a), S::Aabb(b)) | (S::Aabb(b), S::Sphere(a)) => sphere_aabb(a, b),
         (S::Sphere(a), S::Obb(b)) | (S::Obb(b), S::Sphere(a)) => sphere_obb(a, b),
         (S::Aabb(a), S::Obb(b)) | (S::Obb(b), S::Aabb(a)) => {
-            a.meets(&b.bounds()) && separation::overlap(&Frame::of_aabb(a), &Frame::of_obb(b))
+            a.meets(&b.bounds()) && boxes_within(&Frame::of_aabb(a), &Frame::of_obb(b), 0.0)
         }
-        (S::Obb(a), S::Obb(b)) => obbs(a, b),
+        (S::Obb(a), S::Obb(b)) => a.bounds().meets(&b.bounds()) && obbs_within(a, b, 0.0),
     }
 }
 
@@ -49,14 +50,6 @@ fn sphere_aabb(sphere: &Sphere, aabb: &Aabb) -> bool {
 }
 
 fn sphere_obb(sphere: &Sphere, obb: &Obb) -> bool {
-    sphere_aabb(sphere, &obb.bounds()) && {
-        let (frame, center) = (Frame::of_obb(obb), wide(sphere.center));
-        let reach = f64::from(sphere.radius) + frame.slack_at(center);
-        frame.offset_of(center).length_squared() <= reach * reach
-    }
-}
-
-fn obbs(a: &Obb, b: &Obb) -> bool {
-    let (a, b) = separation::in_fixed_order(a, b);
-    a.bounds().meets(&b.bounds()) && separation::overlap(&Frame::of_obb(a), &Frame::of_obb(b))
+    sphere_aabb(sphere, &obb.bounds())
+        && Frame::of_obb(obb).nearest(wide(sphere.center)).is_within(sphere.radius.into())
 }

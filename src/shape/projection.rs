@@ -95,8 +95,9 @@ impl Frustum {
 }
 
 impl Ray {
-    /// The ray under a position on the screen, for picking. It starts on the near plane, has a
-    /// unit direction, and ends on the far plane if there is one.
+    /// The ray under a position on the screen, for picking. It has a unit direction, and is
+    /// the part of the line of sight that lies in the frustum: from the near plane, to the far plane
+    /// if it meets one.
     ///
     /// `position` counts from the top left corner of a viewport of `size`, in the same unit. The
     /// matrix is as for [`Frustum::from_view_projection`], with clip-space y pointing up; where it
@@ -116,7 +117,8 @@ impl Ray {
     ///
     /// # Errors
     ///
-    /// If a number is not finite, the size is zero, or the matrix is singular.
+    /// If a number is not finite, the size is zero, or the matrix is singular. Also if nothing is
+    /// seen at that position, as where an oblique near plane cuts the whole line of sight away.
     pub fn from_screen(
         position: impl Into<[f32; 2]>,
         size: impl Into<[f32; 2]>,
@@ -132,12 +134,21 @@ impl Ray {
         let Clip { x, y, w, near, far } = Clip::new(matrix, depth)?;
         let [right, down] = from_fn(|k| 2.0 * f64::from(position[k]) / f64::from(size[k]) - 1.0);
         let (column, row) = (x - w * right, y + w * down);
-        let origin = meet([column, row, near]).ok_or(SINGULAR)?;
         let along = column.xyz().cross(row.xyz()).try_normalize().ok_or(SINGULAR)?;
-        let direction = along * near.xyz().dot(along).signum();
-        let closing = -far.xyz().dot(direction);
-        let length =
-            if closing > 0.0 { far.dot(origin.extend(1.0)) / closing } else { f64::INFINITY };
-        Ok(Self::try_new(narrow(origin), narrow(direction))?.with_t_max(length.max(0.0) as f32))
+        // An orthographic view has no eye to look away from.
+        let ahead = if w.xyz() == DVec3::ZERO { near } else { w };
+        let direction = along * ahead.xyz().dot(along).signum();
+
+        // Under an oblique projection the line may come in through either depth plane, or never.
+        let climb = |plane: DVec4| plane.xyz().dot(direction);
+        let enter = |[first, second]: [DVec4; 2]| {
+            let origin = meet([column, row, first]).filter(|_| climb(first) > 0.0)?;
+            let room = second.dot(origin.extend(1.0));
+            let length = if climb(second) < 0.0 { room / -climb(second) } else { f64::INFINITY };
+            (room >= 0.0).then_some((origin, length))
+        };
+        let (origin, length) = (enter([near, far]).or_else(|| enter([far, near])))
+            .ok_or(Error::Degenerate("nothing is seen at that position"))?;
+        Ok(Self::try_new(narrow(origin), narrow(direction))?.with_t_max(length as f32))
     }
 }

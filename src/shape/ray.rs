@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::float::{lift, narrow, sqrt, term, wide};
 use super::frame::Frame;
+use super::separation::Separation;
 use super::{Motion, Shape};
 use crate::error::{self, Error};
 
@@ -174,14 +175,7 @@ impl Ray {
         Some(span.map(|t| t + 0.0))
     }
 
-    /// The overlap of the times spent in each slab that the line crosses.
     fn span(&self, frame: &Frame) -> [f64; 2] {
-        let start = frame.to_local(wide(self.origin) - frame.origin);
-        let step = frame.to_local(wide(self.direction));
-        let (a, b) = ((frame.min - start) / step, (frame.max - start) / step);
-        let crossed = (0..3).filter(|&k| step[k] != 0.0);
-        crossed.fold([f64::NEG_INFINITY, f64::INFINITY], |[entry, exit], k| {
-            [entry.max(a[k].min(b[k])), exit.min(a[k].max(b[k]))]
-        })
+        Separation::new(&Frame::of_point(self.origin), frame, wide(self.direction)).span()
     }
 }

@@ -1,163 +1,164 @@
-//! Two boxes on their 15 separating axes, at rest or with one of them moving.
+//! Two boxes on their separating axes, at rest or with one of them moving.
+//!
+//! The boxes are apart if they are apart along the cross product of some two edges. That holds with
+//! shear too, and needs no unit vectors, so the edges are used as they were given.
 
 use glam::DVec3;
 
 use super::Obb;
+use super::axis::Axis;
 use super::float::{SLACK, magnitude, term};
 use super::frame::Frame;
 
-/// The sine of the steepest angle to a surface that still counts as moving along it.
-pub(super) const GLANCING: f64 = 1e-6;
+/// Pairs of edges: 0 to 2 are the fixed box's, 3 to 5 the mover's, and 6 to 8 the world's axes.
+/// Faces come first, since they part most boxes.
+#[rustfmt::skip]
+const PAIRS: [[usize; 2]; 36] = [
+    [1, 2], [2, 0], [0, 1],
+    [4, 5], [5, 3], [3, 4], [0, 3], [0, 4], [0, 5], [1, 3], [1, 4], [1, 5], [2, 3], [2, 4], [2, 5],
+    [7, 8], [8, 6], [6, 7], [0, 6], [0, 7], [0, 8], [1, 6], [1, 7], [1, 8], [2, 6], [2, 7], [2, 8],
+    [3, 6], [3, 7], [3, 8], [4, 6], [4, 7], [4, 8], [5, 6], [5, 7], [5, 8],
+];
 
-/// Along `axis`, the boxes overlap while the first has moved between `low` and `high`.
-#[derive(Clone, Copy)]
-struct Window {
-    /// In the first box's frame, and not of unit length.
-    axis: DVec3,
-    low: f64,
-    high: f64,
-    slack: f64,
+/// A box that moves by `velocity`, which may be zero, and one that is fixed. Both are valid.
+pub(super) struct Separation<'a> {
+    mover: &'a Frame,
+    fixed: &'a Frame,
+    pub velocity: DVec3,
+    /// The [doubt](Frame::doubt) of both boxes where they may touch, and how fast it grows.
+    doubt: [DVec3; 2],
+}
+
+/// The boxes along one axis.
+pub(super) struct Window {
+    pub axis: Axis,
+    /// Along the axis's normal, and against it.
+    pub gaps: [Gap; 2],
+    /// Whether the axis is a normal of the fixed box.
+    pub is_face: bool,
     /// Whether neither box has any thickness along the axis.
-    flat: bool,
+    pub is_flat: bool,
 }
 
-/// The windows of the three faces of each box and the nine pairs of edges.
-///
-/// Every axis is a true direction whose projections are computed consistently, so one that is
-/// mere rounding noise, as between parallel edges, is useless but never wrong.
-fn windows(a: &Frame, b: &Frame) -> impl Iterator<Item = Window> {
-    let edges = b.axes.map(|axis| a.to_local(axis));
-    let shift = a.to_local(b.origin - a.origin);
-    let slack = a.slack_at(b.origin) + b.slack;
-    (0..15).map(move |index| {
-        let (axis, square_to) = match index {
-            0..3 => (DVec3::AXES[index], [false; 3]),
-            3..6 => (edges[index - 3], [3, 4, 5].map(|own| own != index)),
-            _ => {
-                let (i, j) = (index / 3 - 2, index % 3);
-                (DVec3::AXES[i].cross(edges[j]), [0, 1, 2].map(|k| k == j))
+/// At `t` the mover is `width + t * rate` beyond the fixed box, in multiples of the normal's
+/// length, give or take `slack + t * doubt`.
+#[derive(Clone, Copy)]
+pub(super) struct Gap {
+    pub width: f64,
+    pub rate: f64,
+    pub slack: f64,
+    pub doubt: f64,
+}
+
+impl<'a> Separation<'a> {
+    #[inline]
+    pub fn new(mover: &'a Frame, fixed: &'a Frame, velocity: DVec3) -> Self {
+        let (own, other) = (mover.doubt_near(fixed, velocity), fixed.doubt_near(mover, velocity));
+        Self { mover, fixed, velocity, doubt: [own[0] + other[0], own[1] + other[1]] }
+    }
+
+    /// Every axis that can part the boxes, with the gaps less `margin`.
+    ///
+    /// The edges of one square box are always among those that are paired, or else the world's
+    /// axes. So there are enough axes for boxes that are flat or a mere line, and at a sharp corner
+    /// a slack on each axis reaches no more than √3 times as far.
+    #[inline(always)]
+    pub fn windows(&self, margin: f64) -> impl Iterator<Item = Window> {
+        let (mover, fixed) = (self.mover, self.fixed);
+        let count = match (fixed.is_square, mover.is_square) {
+            (true, _) if mover.is_point() || mover.columns == fixed.columns => 3,
+            (false, false) => PAIRS.len(),
+            _ => 15,
+        };
+        let edges = [fixed.columns, mover.columns, DVec3::AXES];
+        let axes = PAIRS[..count].iter().map(move |&pair| {
+            let [a, b] = pair.map(|edge| edges.as_flattened()[edge]);
+            (pair, Axis::new(a, b))
+        });
+        axes.filter(|(_, axis)| axis.normal != DVec3::ZERO)
+            .map(move |(pair, axis)| self.window(pair, axis, margin))
+    }
+
+    #[inline(always)]
+    fn window(&self, pair: [usize; 2], axis: Axis, margin: f64) -> Window {
+        let shift = axis.normal * (self.mover.origin - self.fixed.origin);
+        let margin = if margin > 0.0 { margin * axis.normal.length() } else { 0.0 };
+        let (rate, error) = axis.dot(self.velocity);
+        let mut gaps = [1.0, -1.0].map(|sign| Gap {
+            width: sign * shift.element_sum() - margin,
+            rate: sign * rate,
+            slack: SLACK * (magnitude(shift) + margin) + axis.normal.abs().dot(self.doubt[0]),
+            doubt: error + axis.normal.abs().dot(self.doubt[1]),
+        });
+        let mut is_flat = true;
+        for (first, frame, sign) in [(0, self.fixed, -1.0), (3, self.mover, 1.0)] {
+            for k in 0..3 {
+                if pair.contains(&(first + k)) {
+                    continue;
+                }
+                let (scale, error) = axis.dot(frame.columns[k] * sign);
+                // Each gap takes the end that narrows it, and the rounding of that end alone.
+                let (low, high) = (frame.min[k], frame.max[k]);
+                let ends = if scale > 0.0 { [low, -high] } else { [high, -low] };
+                for (gap, end) in gaps.iter_mut().zip(ends) {
+                    gap.width += term(scale, end);
+                    gap.slack += term(error, end.abs());
+                }
+                is_flat &= scale == 0.0 || low == high;
             }
-        };
-        // An edge at right angles to the axis adds exactly nothing, even if it is infinite.
-        let on_b = [0, 1, 2].map(|k| if square_to[k] { 0.0 } else { axis.dot(edges[k]) });
-        let (a_low, a_high) = extent(a, axis, axis);
-        let (b_low, b_high) = extent(b, on_b.into(), axis);
-        Window {
-            axis,
-            low: axis.dot(shift) + b_low - a_high,
-            high: axis.dot(shift) + b_high - a_low,
-            slack: slack * axis.length(),
-            flat: is_flat(a, axis) && is_flat(b, on_b.into()),
         }
-    })
-}
+        Window { axis, gaps, is_face: pair[0] < 3 && pair[1] < 3, is_flat }
+    }
 
-/// The interval that a box covers along `axis`, which is `local` in the box's own frame.
-fn extent(frame: &Frame, local: DVec3, axis: DVec3) -> (f64, f64) {
-    let error = noise(frame) * magnitude(axis);
-    (0..3).fold((-error, error), |(low, high), k| {
-        let [a, b] = [frame.min[k], frame.max[k]].map(|end| term(local[k], end));
-        (low + a.min(b), high + a.max(b))
-    })
-}
+    /// Whether no axis has the boxes more than `margin` apart at the start.
+    pub fn is_within(&self, margin: f64) -> bool {
+        self.windows(margin).all(|window| window.gaps.iter().all(|gap| gap.width <= gap.slack))
+    }
 
-/// Covers the rounding of a box's projection on a unit axis.
-fn noise(frame: &Frame) -> f64 {
-    let finite = |ends: DVec3| DVec3::select(ends.is_finite_mask(), ends, DVec3::ZERO);
-    SLACK * (magnitude(finite(frame.min)) + magnitude(finite(frame.max)))
-}
-
-/// Whether a box has no thickness along `local`, a direction in its own frame.
-fn is_flat(frame: &Frame, local: DVec3) -> bool {
-    (local.cmpeq(DVec3::ZERO) | frame.min.cmpeq(frame.max)).all()
-}
-
-/// The tests work in the first box's frame. A fixed order makes their rounding symmetric.
-pub(super) fn in_fixed_order<'a>(a: &'a Obb, b: &'a Obb) -> (&'a Obb, &'a Obb) {
-    let bits = |obb: &Obb| bytemuck::cast::<Obb, [u32; 18]>(*obb);
-    if bits(a) <= bits(b) { (a, b) } else { (b, a) }
-}
-
-pub(super) fn overlap(a: &Frame, b: &Frame) -> bool {
-    windows(a, b).all(|window| window.low <= window.slack && -window.slack <= window.high)
-}
-
-/// The first time up to `t_max` at which `a`, moving by `velocity`, touches `b`.
-pub(super) fn first_contact(a: &Frame, b: &Frame, velocity: DVec3, t_max: f64) -> Option<f64> {
-    let velocity = a.to_local(velocity);
-    let (mut t, mut enter, mut exit) = (0f64, 0f64, t_max * (1.0 + SLACK));
-    for window in windows(a, b) {
-        let (speed, near, far) = match window.axis.dot(velocity) {
-            speed if speed < 0.0 => (-speed, -window.high, -window.low),
-            speed => (speed, window.low, window.high),
-        };
-        if far + window.slack < 0.0 {
-            return None;
-        }
-        // The speed is only known to within its rounding.
-        let doubt = SLACK * window.axis.abs().dot(velocity.abs());
-        if near > window.slack {
-            if speed + doubt == 0.0 {
+    /// The first time up to `t_max` at which no axis has the boxes more than `margin` apart.
+    pub fn first_contact(&self, margin: f64, t_max: f64) -> Option<f64> {
+        let (mut t, mut enter, mut exit) = (0f64, 0f64, t_max * (1.0 + SLACK));
+        for window in self.windows(margin) {
+            for Gap { width, rate, slack, doubt } in window.gaps {
+                if width > slack {
+                    if rate >= 0.0 {
+                        return None;
+                    }
+                    enter = enter.max((width - slack) / (doubt - rate));
+                    t = t.max(width / -rate);
+                } else if rate > doubt {
+                    exit = exit.min((slack - width) / (rate - doubt));
+                }
+            }
+            if enter > exit {
                 return None;
             }
-            enter = enter.max((near - window.slack) / (speed + doubt));
-            t = t.max(near / speed);
         }
-        if speed > doubt {
-            exit = exit.min((far + window.slack) / (speed - doubt));
-        }
+        Some(t.min(exit))
     }
-    (enter <= exit).then_some(t.min(exit))
+
+    /// When the mover enters and leaves, on the whole line of its motion and with no slack.
+    pub fn span(&self) -> [f64; 2] {
+        let [mut entry, mut exit] = [f64::NEG_INFINITY, f64::INFINITY];
+        for Gap { width, rate, .. } in self.windows(0.0).flat_map(|window| window.gaps) {
+            if rate < 0.0 {
+                entry = entry.max(width / -rate);
+            } else if rate > 0.0 {
+                exit = exit.min(width / -rate);
+            }
+        }
+        [entry, exit]
+    }
 }
 
-/// The outward normal of `b` where `a`, moved by `velocity * t`, touches it, or the shortest way
-/// out if they overlap. `None` if there is no way out.
-///
-/// At an edge several normals fit. A box that arrives there gets the one that faces it. One that
-/// starts there, or slides with some `play` in each coordinate, gets the one that its motion goes
-/// least against: on a seam it meets the floor, and not the next tile's side.
-pub(super) fn normal(
-    a: &Frame,
-    b: &Frame,
-    velocity: DVec3,
-    t: f64,
-    play: Option<DVec3>,
-) -> Option<DVec3> {
-    let velocity = a.to_local(velocity);
-    let glancing = GLANCING * velocity.length();
-    let rounding = noise(a) + noise(b) + SLACK * magnitude(velocity) * t;
-    let ways_out = || {
-        let usable = windows(a, b).filter(|window| {
-            let length = window.axis.length();
-            // Flat shapes that keep to one plane, as in 2D, have their normal in that plane.
-            length > 1e-6 && !(window.flat && window.axis.dot(velocity).abs() <= glancing * length)
-        });
-        usable.flat_map(move |window| {
-            let (moved, length) = (window.axis.dot(velocity) * t, window.axis.length());
-            let unit = window.axis / length;
-            let play = play.map_or(0.0, |play| play.dot(a.to_world(unit).abs()));
-            let tolerance = window.slack / length + rounding + play;
-            [(-unit, moved - window.low), (unit, window.high - moved)]
-                .map(|(normal, depth)| WayOut { normal, depth: depth / length, tolerance })
-        })
-    };
-    let least = ways_out().map(|way| way.depth).fold(f64::INFINITY, f64::min);
-    let rank = |way: &WayOut| {
-        let climb = way.normal.dot(velocity);
-        // A shape that started well behind a face does not come in through it.
-        let possible = climb <= glancing || climb * t <= way.tolerance;
-        (possible, if t == 0.0 || play.is_some() { climb } else { -climb })
-    };
-    ways_out()
-        .filter(|way| way.depth.is_finite() && way.depth <= least.max(0.0) + way.tolerance)
-        .max_by(|a, b| rank(a).partial_cmp(&rank(b)).expect("normals and velocities are finite"))
-        .map(|way| a.to_world(way.normal))
+/// Whether no axis has two boxes at rest more than `margin` apart.
+pub(super) fn boxes_within(a: &Frame, b: &Frame, margin: f64) -> bool {
+    Separation::new(a, b, DVec3::ZERO).is_within(margin)
 }
 
-/// The first box is clear of the second once it has moved by `depth` along `normal`.
-struct WayOut {
-    normal: DVec3,
-    depth: f64,
-    /// How much deeper than the shortest way this one may be, and still count as a tie.
-    tolerance: f64,
+/// [`boxes_within`], with the boxes in a fixed order, which makes the rounding symmetric.
+pub(super) fn obbs_within(a: &Obb, b: &Obb, margin: f64) -> bool {
+    let bits = |obb: &Obb| bytemuck::cast::<Obb, [u32; 18]>(*obb);
+    let (a, b) = if bits(a) <= bits(b) { (a, b) } else { (b, a) };
+    boxes_within(&Frame::of_obb(a), &Frame::of_obb(b), margin)
 }

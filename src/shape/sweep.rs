@@ -57,6 +57,9 @@ impl Sweep {
     /// of its position, such as a seam between floor tiles, does not stop it. With a zero `delta`
     /// it hits nothing.
     ///
+    /// A shape that presses on a seam touches the face of one tile and the edge of the next, and
+    /// that edge may have the normal of a wall. [`cast`](crate::Queries::cast) gives the face.
+    ///
     /// ```
     /// use cullet::{Aabb, Sphere, Sweep};
     ///

@@ -4,7 +4,8 @@ use glam::DVec3;
 
 use super::float::{SLACK, wide};
 use super::frame::Frame;
-use super::{Aabb, Shape, separation};
+use super::separation::{boxes_within, obbs_within};
+use super::{Aabb, Shape};
 
 impl Shape {
     /// Whether the two shapes are no more than `distance` apart. At zero this is
@@ -46,7 +47,6 @@ fn within(a: &Shape, b: &Shape, distance: f32) -> bool {
     }
     let distance = f64::from(distance);
     let close = |gap: DVec3, reach: f64| gap.length_squared() <= reach * reach * (1.0 + SLACK);
-    let grown = |frame: Frame| Frame { slack: frame.slack + distance * (1.0 + SLACK), ..frame };
     match (a, b) {
         (S::Aabb(a), S::Aabb(b)) => close(
             (wide(a.min) - wide(b.max)).max(wide(b.min) - wide(a.max)).max(DVec3::ZERO),
@@ -60,15 +60,11 @@ fn within(a: &Shape, b: &Shape, distance: f32) -> bool {
             close(b.offset_of(wide(a.center)), f64::from(a.radius) + distance)
         }
         (S::Sphere(a), S::Obb(b)) | (S::Obb(b), S::Sphere(a)) => {
-            let (frame, center) = (Frame::of_obb(b), wide(a.center));
-            close(frame.offset_of(center), f64::from(a.radius) + distance + frame.slack_at(center))
+            Frame::of_obb(b).nearest(wide(a.center)).is_within(f64::from(a.radius) + distance)
         }
         (S::Aabb(a), S::Obb(b)) | (S::Obb(b), S::Aabb(a)) => {
-            separation::overlap(&Frame::of_aabb(a), &grown(Frame::of_obb(b)))
+            boxes_within(&Frame::of_aabb(a), &Frame::of_obb(b), distance)
         }
-        (S::Obb(a), S::Obb(b)) => {
-            let (a, b) = separation::in_fixed_order(a, b);
-            separation::overlap(&Frame::of_obb(a), &grown(Frame::of_obb(b)))
-        }
+        (S::Obb(a), S::Obb(b)) => obbs_within(a, b, distance),
     }
 }

@@ -97,6 +97,21 @@ impl World {
         obb
     }
 
+    /// A box with right angles that goes on very far, or without end, on some of its sides.
+    pub fn stretched(&mut self) -> Obb {
+        let mut obb = Obb::new(self.point(), self.half_size(), self.rng.rotation());
+        let far = self.scale * self.rng.pick(&[1e4, 1e6, 1e9, 1e14, 1e25, f32::INFINITY]);
+        let thin = self.rng.below(3);
+        for k in (0..3).filter(|&k| k != thin) {
+            match self.rng.below(6) {
+                0 => {}
+                1 => obb.local.max[k] = far,
+                _ => (obb.local.min[k], obb.local.max[k]) = (-far, far),
+            }
+        }
+        obb
+    }
+
     /// A box under any matrix, sometimes a singular one.
     pub fn sheared(&mut self) -> Obb {
         let [x, y, z] = from_fn(|_| self.rng.vector());

@@ -255,3 +255,36 @@ fn bad_matrices_and_planes_are_refused() {
     ];
     assert!(errors.iter().all(|error| matches!(error, Some(Error::Degenerate(_)))), "{errors:?}");
 }
+
+/// A reflection's near plane is the water, and its far plane tilts round behind the eye.
+#[test]
+fn a_picking_ray_under_an_oblique_near_plane_is_the_part_that_is_seen() {
+    let projection = directx::perspective(1.0, 1.0, 0.5, 500.0);
+    let mut outcomes = [0; 2];
+    // In the second the eye has crossed the water.
+    for water in [Vec4::new(0.0, 0.9, -0.436, -1.5), Vec4::new(0.0, 0.9, -0.436, 1.5)] {
+        let mut rows = projection.transpose();
+        rows.z_axis = water / water.dot(projection.inverse() * Vec4::ONE);
+        let matrix = rows.transpose();
+        let frustum = Frustum::from_view_projection(matrix.as_ref(), ZeroToOne).unwrap();
+        for row in 1..100 {
+            let sight = Vec3::new(0.0, (1.0 - row as f32 / 50.0) * 0.5f32.tan(), -1.0).normalize();
+            let ray = Ray::from_screen([50.0, row as f32], [100.0; 2], matrix.as_ref(), ZeroToOne);
+            let start = ray.map_or(f32::INFINITY, |ray| sight.dot(ray.origin.into()));
+            let end = ray.map_or(0.0, |ray| start + ray.t_max);
+            for distance in (-9..40).map(|power| 1.37f32.powi(power)) {
+                let is_seen = frustum.keeps(sight * distance);
+                assert_eq!((start..end).contains(&distance), is_seen, "row {row} at {distance}");
+            }
+            match ray {
+                Ok(ray) => {
+                    assert!(start > 0.0, "row {row} starts behind the eye");
+                    assert_close(ray.direction, sight.into());
+                }
+                Err(error) => assert!(matches!(error, Error::Degenerate(_))),
+            }
+            outcomes[usize::from(ray.is_ok())] += 1;
+        }
+    }
+    assert!(outcomes[0] > 0 && outcomes[1] > 150, "{outcomes:?}");
+}

@@ -6,6 +6,7 @@ mod common;
 mod any_bits;
 mod flats;
 mod frusta;
+mod oriented;
 mod solids;
 mod sweeps;
 

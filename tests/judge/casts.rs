@@ -1,9 +1,9 @@
 //! Rays and sweeps.
 
-use cullet::{Plane, Ray, Shape, Sweep};
+use cullet::{Aabb, Obb, Plane, Ray, Shape, Sweep};
 
-use crate::bounds::{E, U, is_square, magnitude, radius, slack, wide};
-use crate::common::{Form, World, edge};
+use crate::bounds::{E, U, both_slacks, magnitude, radius, slack, wide};
+use crate::common::{EVERYWHERE, Form, World, edge, placed};
 use crate::exact::{dot, exact, negated};
 use crate::solid::Solid;
 use crate::{at_the_edge, worlds};
@@ -48,9 +48,14 @@ impl Motion {
         }
         let (t, speed) = (f64::from(t), wide(self.path.direction).length());
         let boxes = matches!((self.mover, shape), (Shape::Aabb(_), Shape::Aabb(_)));
-        let slack = if boxes { 0.0 } else { slack(&self.mover) + slack(&shape) };
+        let arrived = placed(self.mover, self.path.at(t as f32).into());
+        let slack = if boxes {
+            0.0
+        } else {
+            both_slacks(&self.mover, &shape).max(both_slacks(&arrived, &shape))
+        };
         let bound = slack + 16.0 * U * t * speed;
-        assert!(!is_square(&shape) || within(bound, t), "false or early hit: {self:?} {shape:?}");
+        assert!(within(bound, t), "false or early hit: {self:?} {shape:?}");
 
         // A depth comes off a radius. Shapes without one must not even touch, that much sooner.
         let depth = 32.0 * E * (magnitude(&self.mover) + magnitude(&shape));
@@ -72,7 +77,7 @@ fn judge_grazing(mover: Option<Form>) {
             let start = motion.path.at(t).into();
             let met = |shape| motion.hit(shape).is_some();
             if let Some([hit, miss]) = at_the_edge(&mut world, shape, start, met) {
-                for shape in [hit, miss, crate::common::placed(shape, start)] {
+                for shape in [hit, miss, placed(shape, start)] {
                     motion.judge(shape, in_range);
                 }
                 judged += 1;
@@ -95,6 +100,37 @@ fn swept_spheres_miss_nothing_and_stay_within_their_bound() {
 #[test]
 fn swept_boxes_miss_nothing_and_stay_within_their_bound() {
     judge_grazing(Some(Form::Aabb));
+}
+
+#[test]
+fn casts_at_a_huge_or_infinite_box_stay_within_the_bound_of_where_they_are() {
+    let mut judged = 0;
+    for seed in 0..4000 {
+        let mut world = World::varied(seed);
+        let mover = world.rng.pick(&[None, Some(Form::Sphere), Some(Form::Aabb)]);
+        let (motion, shape) = (Motion::new(&mut world, mover), world.stretched().into());
+        let start = motion.path.at(motion.path.t_max.min(world.rng.pick(&[0.0, 1.0]))).into();
+        let met = |shape| motion.hit(shape).is_some();
+        for shape in at_the_edge(&mut world, shape, start, met).into_iter().flatten() {
+            motion.judge(shape, true);
+            judged += 1;
+        }
+    }
+    assert!(judged > 3000, "{judged}");
+}
+
+#[test]
+fn an_endless_ray_hits_an_infinite_slab_that_it_approaches_by_less_than_f64_can_sum() {
+    let (along, across) = ([0.6f32, 0.8, 1e-20], [-0.48, 0.36, 0.8]);
+    let local = Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY, f32::INFINITY, 0.0]);
+    let slab =
+        Obb::from_local(local, &bytemuck::cast([along, across, [0.64, -0.48, 0.6], [0.0; 3]]));
+    let hits = [1e-20, 2e-20, 0.0].map(|z| {
+        let path = Ray::new([0.64, -0.48, 0.6], [0.6, 0.8, z]);
+        Motion { form: None, mover: path.origin.into(), path }.judge(slab.into(), false);
+        path.hit(slab).is_some()
+    });
+    assert_eq!(hits, [false, false, true]);
 }
 
 #[test]
@@ -133,7 +169,8 @@ fn a_segment_that_just_reaches_a_plane_hits_it() {
                 && segment.reaches(&negated(&normal), &distance, margin)
         };
         assert!(!meets(miss, 0.0), "false miss: {plane:?} {ray:?}");
-        let bound = slack(&ray.origin.into()) + slack(&ray.at(hit).into());
+        let bound =
+            slack(&ray.origin.into(), &EVERYWHERE) + slack(&ray.at(hit).into(), &EVERYWHERE);
         assert!(!in_range || meets(hit, bound), "false hit: {plane:?} {ray:?}");
         judged += 1;
     }

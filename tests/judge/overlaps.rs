@@ -3,7 +3,7 @@
 use cullet::{Aabb, Obb, Shape, Sphere};
 use glam::{DAffine3, Vec3};
 
-use crate::bounds::{U, is_square, overlap_slack, slack};
+use crate::bounds::{U, both_slacks, overlap_slack};
 use crate::common::{Form, World, position};
 use crate::solid::Solid;
 use crate::{at_the_edge, worlds};
@@ -21,13 +21,32 @@ fn overlaps_miss_nothing_and_stay_within_their_bound() {
             assert!(hit.overlaps(a) && !miss.overlaps(a), "not symmetric: {a:?} {hit:?}");
             let within = |margin, b| Solid::new(a).is_within(margin, &Solid::new(b));
             assert!(!within(0.0, miss), "false miss: {a:?} {miss:?}");
-            if in_range && is_square(&a) && is_square(&hit) {
+            if in_range {
                 assert!(within(overlap_slack(&a, &hit), hit), "false hit: {a:?} {hit:?}");
                 judged += 1;
             }
         }
         assert!(judged > 300, "{judged} of {forms:?}");
     }
+}
+
+#[test]
+fn the_slack_of_a_huge_or_infinite_box_follows_what_it_meets() {
+    let mut judged = 0;
+    for seed in 0..4000 {
+        let mut world = World::varied(seed);
+        let (huge, small) = (Shape::from(world.stretched()), world.any_shape());
+        let Some([hit, miss]) =
+            at_the_edge(&mut world, small, position(&huge), |b| huge.overlaps(b))
+        else {
+            continue;
+        };
+        let within = |margin, b| Solid::new(huge).is_within(margin, &Solid::new(b));
+        assert!(!within(0.0, miss), "false miss: {huge:?} {miss:?}");
+        assert!(within(overlap_slack(&huge, &hit), hit), "false hit: {huge:?} {hit:?}");
+        judged += 1;
+    }
+    assert!(judged > 2000, "{judged}");
 }
 
 #[test]
@@ -77,8 +96,8 @@ fn distances_are_within_their_bound() {
         assert!(shape.overlaps(Sphere::new(point, distance)), "{shape:?} {point}");
 
         let within = |margin| Solid::new(shape).is_within(margin, &Solid::new(point));
-        let (distance, slack) = (f64::from(distance), slack(&shape) + slack(&point.into()));
-        if in_range && is_square(&shape) {
+        let (distance, slack) = (f64::from(distance), both_slacks(&shape, &point.into()));
+        if in_range {
             assert!(within(distance + slack), "too near: {shape:?} {point}");
         }
         if in_range && distance > 0.0 {
