@@ -33,7 +33,7 @@
 //! - What truly touches is reported. Rounding errs towards a hit, by about a millionth of the
 //!   magnitudes involved. Box against box is exact.
 //! - The [`reference`](mod@reference), every instruction set and every thread count give the same
-//!   bits. Ties go to the lowest id.
+//!   bits. Ties go to the lowest id, after a sliding sweep's faces have come before its edges.
 //! - A shape with a NaN or a negative size matches nothing, and hurts nothing else.
 //! - Infinite, flat and point shapes are valid, and nothing assumes a unit of length.
 //!
@@ -44,7 +44,7 @@
 //!
 //! - A shape's `new` checks nothing, because an invalid shape is harmless; `try_new` names a fault.
 //! - Shapes, views and properties are changed by `with_*`, and the options of a call have bare
-//!   names. Giving either a second time replaces the first.
+//!   names. Giving either a second time replaces the first, except that filters add up.
 //! - Every public trait is sealed. Only the items that its page shows are part of the API.
 //!
 //! # Features

@@ -16,7 +16,7 @@ use alloc::vec::Vec;
 
 use crate::output::Hit;
 use crate::scene::Properties;
-use crate::shape::{Cast, Containment, Frustum, Shape};
+use crate::shape::{Cast, Containment, Frustum, Motion, Shape};
 use crate::view::{Reason, View};
 
 fn select<S: Into<Shape>>(
@@ -39,11 +39,15 @@ fn contacts<S: Into<Shape>, C: Cast>(
     objects: impl IntoIterator<Item = (u32, S)>,
     cast: &C,
 ) -> impl Iterator<Item = Hit> {
-    let motion = C::batch(core::slice::from_ref(cast)).motion(0);
+    let motion = motion(cast);
     hits(objects, move |shape| motion.as_ref()?.hit(&shape))
 }
 
-/// The objects that `frustum` keeps.
+fn motion<C: Cast>(cast: &C) -> Option<Motion> {
+    C::batch(core::slice::from_ref(cast)).motion(0)
+}
+
+/// The objects that `frustum` keeps. For objects with properties, use [`cull_view`].
 pub fn cull(
     objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
     frustum: &Frustum,
@@ -68,12 +72,19 @@ pub fn overlap(
     select(objects, |object| shape.overlaps(object))
 }
 
-/// The first object that a ray or a sweep touches. A tie goes to the lowest id.
+/// The first object that a ray or a sweep touches. A tie goes to the lowest id, but for a
+/// [sliding](crate::Sweep::sliding) sweep a face comes before an edge.
 pub fn cast(
     objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
     cast: &impl Cast,
 ) -> Option<Hit> {
-    contacts(objects, cast).min_by_key(Hit::rank)
+    let motion = motion(cast)?;
+    let ranked = objects.into_iter().filter_map(|(id, shape)| {
+        let shape = shape.into();
+        let t = motion.hit(&shape)?;
+        Some((Hit { id, t: motion.precedence(|| shape, t) }.rank(), Hit { id, t }))
+    });
+    ranked.min_by_key(|&(rank, _)| rank).map(|(_, hit)| hit)
 }
 
 /// Whether a ray or a sweep touches any object.

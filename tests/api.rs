@@ -1,7 +1,7 @@
 //! The whole public API, as a user's program calls it.
 //!
-//! This file is only ever added to. If a change to the crate needs a change here, it would break a
-//! program that was written against a release.
+//! A program that follows a release's docs keeps working. So a released line changes here only where
+//! users gain by it, and with its upgrade step in `CHANGELOG.md`. What is not yet released is free.
 
 use std::fmt::{Debug, Display};
 use std::hash::Hash;
@@ -221,7 +221,9 @@ fn verbs(container: &impl Queries) {
     let query = query.parallel();
     assert_eq!(*culled::<Ids>(query), [1, 2]);
     assert_eq!(*touching::<List<u32>>(query), [0, 1]);
-    let (bits, classes) = (culled::<Bits>(query), culled::<Classes>(query));
+    let (mut bits, mut classes) = (culled::<Bits>(query), culled::<Classes>(query));
+    bits.shrink_to_fit();
+    classes.shrink_to_fit();
     assert!(bits.contains(1) && bits.count() == 2 && bits.words() == [0b110]);
     assert!(touching::<Bits>(query).iter().eq([0, 1]) && classes.inside().iter().eq([2]));
     assert_eq!((classes.kept(), classes.get(1)), (&bits, Containment::Crossing));
@@ -255,6 +257,10 @@ fn verbs(container: &impl Queries) {
     hits.reverse();
     hits.clear();
     assert!(hits.is_empty());
+    query.refine_distance(&|id, _| Some(20.0 - id as f32)).nearest(ORIGIN, 1, 99.0, &mut hits);
+    hits.shrink_to_fit();
+    lists.shrink_to_fit();
+    assert_eq!((hits[0], lists[0][0]), (Hit { id: 2, t: 18.0 }, hit));
 
     let (mut ids, mut found, mut pairs) = (Ids::new(), Lists::new(), Pairs::new());
     container.overlap_each(&[ball(2)], &mut found);
@@ -274,6 +280,7 @@ fn stores_and_columns() -> Outcome {
     store.set(1, ball(1));
     store.extend([ball(0)]);
     assert_eq!((store.swap_remove(3), store.get(1), store.len()), (ball(0), Some(ball(1)), 3));
+    store.shrink_to_fit();
     verbs(&copy(&store));
     verbs(&Columns::from(&store));
     let part: Columns<Sphere> = store.range(1..).range(..=1);
@@ -305,6 +312,7 @@ fn scenes() {
         .with_range(1.0, 2.0);
     let Properties { layers, is_static, hidden, never_culled, range, .. } = special;
     assert!(layers == 6 && is_static && hidden && never_culled && range == [1.0, 2.0]);
+    assert_eq!([special, special.with_anchor(UP)].map(|it| it.anchor), [None, Some(UP)]);
 
     let mut scene = Scene::new();
     let mut edit: Edit = scene.edit();
@@ -319,6 +327,7 @@ fn scenes() {
     edit.commit();
     #[cfg(feature = "parallel")]
     scene.edit().parallel().par_set_all(|id| Some(ball(id)));
+    scene.shrink_to_fit();
     verbs(&scene);
     verbs(&balls().collect::<Scene>().query());
 
@@ -341,11 +350,14 @@ fn pairs() -> Outcome {
     assert_eq!(count(&store, &options.contact_distance(2.0))?, 2);
     assert_eq!(count(&store.range(..), &options.filter(&|a, b| a + b > 1))?, 0);
     assert_eq!(count((&store, &store.range(2..)), &PairOptions::default())?, 1);
-    assert_eq!(PairFinder::new().visit(&scene, &options, ControlFlow::Break)?, Some([0, 1]));
+    let mut finder = PairFinder::new();
+    finder.shrink_to_fit();
+    assert_eq!(finder.visit(&scene, &options, ControlFlow::Break)?, Some([0, 1]));
 
     let mut broadphase = Broadphase::new();
     broadphase.refresh();
-    broadphase.update(&scene, &options)?;
+    broadphase.update(&scene, &options.filter_version(1))?;
+    broadphase.shrink_to_fit();
     let Events { began, ended, pairs, .. } = broadphase.events();
     assert!(began == [[0, 1]] && ended.is_empty() && pairs == began);
     assert_ne!(broadphase.pairs(), Broadphase::default().pairs());
@@ -374,6 +386,7 @@ fn views() -> Outcome {
     #[cfg(feature = "parallel")]
     visibility.set_parallel(true);
     scene.cull_views(&views, &mut visibility);
+    visibility.shrink_to_fit();
     let seen: &Seen = &visibility.views()[0];
     assert_eq!(
         (seen.ids(), seen.entered(), seen.left()),

@@ -115,10 +115,11 @@ mod tests {
 
         let lost = *answers[0].kept.last().unwrap();
         let loses_one = |id| id != lost;
-        let one_bit_late = |id, ray: &cullet::Ray| ray.hit(boxes[id as usize]).map(f32::next_up);
+        let raised = |aabb: &Aabb| Aabb::new(aabb.min, [aabb.max[0], 1.00001, aabb.max[2]]);
+        let a_little_taller: Aabbs = boxes.iter().map(raised).collect();
         let faults = [
             (store.query().filter(&loses_one), "frame 0: kept object"),
-            (store.query().refine(&one_bit_late), "frame 0: ray"),
+            (a_little_taller.query(), "frame 0: ray"),
         ];
         for (query, complaint) in faults {
             let rows = run(query);

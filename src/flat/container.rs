@@ -12,6 +12,10 @@ use crate::query::{with_measure, with_region};
 use crate::simd::dispatch;
 
 impl<T: Element> Container for Columns<'_, T> {
+    fn len(&self) -> usize {
+        self.len()
+    }
+
     fn costs(&self) -> Costs {
         let scan = self.len() / 32 * size_of::<T>();
         Costs { wide: scan, narrow: scan + 50 }
@@ -56,6 +60,10 @@ impl<T: Element> Container for Columns<'_, T> {
 }
 
 impl<T: Element> Container for Store<T> {
+    fn len(&self) -> usize {
+        self.len()
+    }
+
     fn costs(&self) -> Costs {
         self.columns().costs()
     }

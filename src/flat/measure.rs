@@ -55,7 +55,7 @@ pub(super) fn offer_all<S: Simd, T: Element>(
                         .exact(floors.as_flattened()[lane])
                         .filter(|_| T::KIND == Kind::Aabb);
                     if let Some(t) = known.or_else(|| measure.value(&columns.at(id).into())) {
-                        collector.offer(id as u32, t);
+                        collector.offer(id as u32, t, || columns.at(id).into());
                         if collector.is_done() {
                             return;
                         }

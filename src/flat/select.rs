@@ -82,7 +82,7 @@ fn drop_invalid<S: Simd>(simd: S, kind: Kind, tile: Tile, hits: &mut TileBits) {
 /// Sends on the `hits` of the tile that starts at `first`.
 #[inline(always)]
 fn emit_tile<S: Simd>(simd: S, hits: &TileBits, first: usize, options: &Options, sink: &mut Sink) {
-    if let (Sink::Ids(out), None) = (&mut *sink, options.predicate) {
+    if let (Sink::Ids(out), true) = (&mut *sink, options.filters.is_empty()) {
         let count = expand_tile(simd, hits, first as u32, out.spare());
         return out.advance(count);
     }
@@ -103,9 +103,9 @@ fn emit<S: Simd>(
     options: &Options,
     sink: &mut Sink,
 ) {
-    if let Some(accepts) = options.predicate {
+    if !options.filters.is_empty() {
         for lane in set_bits(hits) {
-            hits ^= u64::from(!accepts((first + lane) as u32)) << lane;
+            hits ^= u64::from(!options.accepts((first + lane) as u32)) << lane;
         }
     }
     match sink {

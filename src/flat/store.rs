@@ -10,6 +10,7 @@ use super::element::{floats, from_floats};
 use super::tiles::UNKNOWN;
 use super::{Columns, Element, MAX_LEN, TILE, WORD};
 use crate::kernel::{Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb};
+use crate::output::Thrift;
 use crate::query::{Queries, Query, Source};
 use crate::shape::{Aabb, Obb, Sphere};
 use crate::simd::{LANES, Lanes};
@@ -29,6 +30,8 @@ pub type Obbs = Store<Obb>;
 /// that all changes and is queried a few times. It has all the [`Queries`], and holds up to
 /// `u32::MAX` objects. Invalid shapes are kept as they are, and match nothing.
 ///
+/// It keeps its memory, until 256 refills or removals in a row have used less than a quarter of it.
+///
 /// ```
 /// use cullet::{Sphere, Spheres};
 ///
@@ -46,12 +49,13 @@ pub struct Store<T: Element> {
     /// A box around each tile that is in use. It may be loose.
     tiles: Vec<Bounds>,
     pub(super) len: usize,
+    thrift: Thrift,
 }
 
 impl<T: Element> Store<T> {
     /// An empty store. It allocates nothing until it is used.
     pub fn new() -> Self {
-        Self { fields: T::fields(|_| Vec::new()), tiles: Vec::new(), len: 0 }
+        Self { fields: T::fields(|_| Vec::new()), tiles: Vec::new(), len: 0, thrift: Thrift::new() }
     }
 
     /// The number of objects.
@@ -66,9 +70,22 @@ impl<T: Element> Store<T> {
         self.len == 0
     }
 
-    /// Removes every object and keeps the memory.
+    /// Removes every object and keeps the memory, for a refill.
     pub fn clear(&mut self) {
+        self.review();
         self.len = 0;
+    }
+
+    /// Gives back all memory that the objects do not need.
+    pub fn shrink_to_fit(&mut self) {
+        self.set_capacity(self.len);
+    }
+
+    #[inline]
+    fn review(&mut self) {
+        if let Some(bytes) = self.thrift.review(self.len * size_of::<T>()) {
+            self.set_capacity(bytes / size_of::<T>());
+        }
     }
 
     /// The object with this id, exactly as it was stored.
@@ -141,6 +158,7 @@ impl<T: Element> Store<T> {
         let index = self.index(id);
         let (removed, last) = (self.columns().at(index), self.columns().at(self.len - 1));
         self.set(id, last);
+        self.review();
         self.len -= 1;
         removed
     }
@@ -160,8 +178,8 @@ impl<T: Element> Store<T> {
     }
 
     /// With `snug`, growth leaves no spare capacity behind.
-    fn append(&mut self, mut shapes: impl Iterator<Item = T>, snug: bool) {
-        let capacity = self.capacity();
+    fn append(&mut self, shapes: impl Iterator<Item = T>, snug: bool) {
+        let (mut shapes, capacity) = (shapes.fuse(), self.capacity());
         let expected = self.len.saturating_add(shapes.size_hint().0);
         assert!(expected <= MAX_LEN, "a store holds at most {MAX_LEN} objects");
         if snug && expected > capacity {
@@ -181,17 +199,16 @@ impl<T: Element> Store<T> {
                     bytemuck::cast_slice_mut(columns.next().expect("one a field"));
                 &mut column[room.clone()]
             });
-            let mut count = 0;
+            let mut taken = Taken { count: 0, len: &mut self.len };
             let mut write = |shape: T| {
                 for (column, &value) in columns.as_mut().iter_mut().zip(floats(&shape)) {
-                    column[count] = value;
+                    column[taken.count] = value;
                 }
-                count += 1;
+                taken.count += 1;
             };
             write(first);
             shapes.by_ref().take(room.len() - 1).for_each(write);
-            drop(columns);
-            self.len += count;
+            drop((columns, taken));
             self.fit_tile(tile);
         }
         if snug && self.capacity() > capacity {
@@ -259,6 +276,20 @@ impl<T: Element> Store<T> {
     }
 }
 
+/// Objects that have been written past a store's end. They join it when this is dropped, so a panic
+/// in an iterator loses none.
+struct Taken<'a> {
+    count: usize,
+    len: &'a mut usize,
+}
+
+impl Drop for Taken<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        *self.len += self.count;
+    }
+}
+
 impl<T: Element> Queries for Store<T> {}
 impl<T: Element> Source for Store<T> {
     #[inline]
@@ -273,10 +304,17 @@ impl<'a, T: Element> From<&'a Store<T>> for Columns<'a, T> {
     }
 }
 
-// Deriving it would show private types in the documentation.
+/// Copies the objects, and no spare memory.
 impl<T: Element> Clone for Store<T> {
     fn clone(&self) -> Self {
-        Self { fields: self.fields.clone(), tiles: self.tiles.clone(), len: self.len }
+        Self {
+            fields: T::fields(|field| {
+                self.fields.as_ref()[field][..self.len.div_ceil(LANES)].into()
+            }),
+            tiles: self.tiles[..self.len.div_ceil(TILE * LANES)].into(),
+            len: self.len,
+            thrift: Thrift::new(),
+        }
     }
 }
 

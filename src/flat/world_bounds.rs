@@ -26,6 +26,7 @@ impl Aabbs {
     }
 
     fn bound(&mut self, obbs: &Columns<Obb>, level: SimdLevel) {
+        self.clear();
         if obbs.len() > self.capacity() {
             self.set_capacity(obbs.len());
         }

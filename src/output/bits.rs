@@ -1,16 +1,20 @@
 //! Results as bitsets.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::Ids;
+use once_cell::race::OnceBox;
+
+use super::{Ids, Thrift};
 use crate::shape::Containment;
 use crate::simd::set_bits;
 
-/// A reusable set of ids, one bit each.
+/// A reusable set of ids.
 ///
-/// A flat store sizes it to its length, and a scene to the highest id found. That is an eighth of
-/// a byte for every lower id, so with ids in the billions ask for [`Ids`].
+/// It is one bit an id where ids are dense, as a flat store's are and entity indices usually are.
+/// Where they are far apart, as with a generation in their high bits, it is a sorted list, so that
+/// time and memory follow the result. It keeps its memory as a [`List`](super::List) does.
 ///
 /// ```
 /// use cullet::{Bits, Queries, Sphere, Spheres};
@@ -21,28 +25,42 @@ use crate::simd::set_bits;
 /// assert!(bits.contains(2) && !bits.contains(4));
 /// assert_eq!(bits.words(), [0b1100]);
 /// ```
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Bits {
+    /// The set is in one of these two, and the other is empty.
     words: Vec<u64>,
-    /// For containers that find ids in no order.
-    scratch: Ids,
+    sorted: Ids,
+    /// The words of a sorted set, once they have been asked for.
+    spread: OnceBox<Vec<u64>>,
+    thrift: Thrift,
 }
+
+/// Ids below this are dense in any container: their words take 8 KiB.
+const LOW: usize = 1 << 16;
 
 impl Bits {
     /// An empty set. It allocates nothing until it is used.
     pub const fn new() -> Self {
-        Self { words: Vec::new(), scratch: Ids::new() }
+        Self {
+            words: Vec::new(),
+            sorted: Ids::new(),
+            spread: OnceBox::new(),
+            thrift: Thrift::new(),
+        }
     }
 
-    /// Whether `id` is in the set. One past the last word is not.
+    /// Whether `id` is in the set.
     #[inline]
     pub fn contains(&self, id: u32) -> bool {
-        self.words.get(id as usize / 64).is_some_and(|word| word >> (id % 64) & 1 == 1)
+        match self.words.get(id as usize / 64) {
+            Some(word) => word >> (id % 64) & 1 == 1,
+            None => self.sorted.binary_search(&id).is_ok(),
+        }
     }
 
     /// The number of ids in the set. It counts them.
     pub fn count(&self) -> usize {
-        self.words.iter().map(|word| word.count_ones() as usize).sum()
+        self.words.iter().map(|word| word.count_ones() as usize).sum::<usize>() + self.sorted.len()
     }
 
     /// The ids in ascending order.
@@ -50,42 +68,109 @@ impl Bits {
         let ids = |(index, &word): (usize, &u64)| {
             set_bits(word).map(move |bit| index as u32 * 64 + bit as u32)
         };
-        self.words.iter().enumerate().flat_map(ids)
+        self.words.iter().enumerate().flat_map(ids).chain(self.sorted.iter().copied())
     }
 
-    /// Id `i` is bit `i % 64` of word `i / 64`. Spare bits are zero.
+    /// Id `i` is bit `i % 64` of word `i / 64`. Spare bits are zero. The words reach to a flat
+    /// store's end, or to the highest id found in a scene.
+    ///
+    /// For dense ids this costs nothing. For others the words are made by the first call, at an
+    /// eighth of a byte for every id up to the highest: use [`iter`](Self::iter) or
+    /// [`contains`](Self::contains) there.
     pub fn words(&self) -> &[u64] {
-        &self.words
+        let Some(&last) = self.sorted.last() else { return &self.words };
+        self.spread.get_or_init(|| {
+            let mut words = alloc::vec![0; last as usize / 64 + 1];
+            set(&mut words, &self.sorted);
+            Box::new(words)
+        })
+    }
+
+    /// Gives back all memory that the set does not need.
+    pub fn shrink_to_fit(&mut self) {
+        self.words.shrink_to_fit();
+        self.sorted.shrink_to_fit();
+        self.spread = OnceBox::new();
     }
 
     /// Makes room for ids below `end`, with none of them set.
     pub(crate) fn reset(&mut self, end: usize) -> &mut [u64] {
-        self.words.clear();
+        self.clear();
         self.words.resize(end.div_ceil(64), 0);
+        self.finish(0);
         &mut self.words
     }
 
-    /// Becomes the set of `ids`.
-    pub(crate) fn assign(&mut self, ids: &[u32]) {
-        self.words.clear();
-        self.insert(ids);
+    /// Becomes the union of `lists`, which were found among so many `objects`.
+    pub(crate) fn assign<'a>(
+        &mut self,
+        objects: usize,
+        lists: impl Iterator<Item = &'a [u32]> + Clone,
+    ) {
+        self.clear();
+        if !self.set_if_dense(objects, lists.clone()) {
+            lists.for_each(|list| self.sorted.extend(list));
+        }
+        self.finish(self.sorted.len());
     }
 
-    pub(crate) fn insert(&mut self, ids: &[u32]) {
-        let len = ids.iter().max().map_or(0, |&id| id as usize / 64 + 1);
-        self.words.resize(len.max(self.words.len()), 0);
-        for &id in ids {
-            self.words[id as usize / 64] |= 1 << (id % 64);
+    /// Becomes the set of the ids that `find` lists among so many `objects`.
+    pub(crate) fn assign_found(&mut self, objects: usize, find: impl FnOnce(&mut Ids)) {
+        self.clear();
+        // Taken out, lest a panic in a filter leave an unsorted set.
+        let mut ids = core::mem::take(&mut self.sorted);
+        find(&mut ids);
+        let listed = ids.len();
+        if self.set_if_dense(objects, core::iter::once(&*ids)) {
+            ids.reset();
+        }
+        self.sorted = ids;
+        self.finish(listed);
+    }
+
+    /// Ids are dense if there is at most a word for each that was found, or four bits an object.
+    fn set_if_dense<'a>(
+        &mut self,
+        objects: usize,
+        lists: impl Iterator<Item = &'a [u32]> + Clone,
+    ) -> bool {
+        let highest = lists.clone().filter_map(|list| list.iter().copied().max()).max();
+        let len = highest.map_or(0, |id| id as usize / 64 + 1);
+        let found: usize = lists.clone().map(<[u32]>::len).sum();
+        let is_dense = len <= found.max(objects / 16).max(LOW / 64);
+        if is_dense {
+            self.words.resize(len, 0);
+            lists.for_each(|list| set(&mut self.words, list));
+        }
+        is_dense
+    }
+
+    fn clear(&mut self) {
+        self.words.clear();
+        self.sorted.reset();
+        self.spread = OnceBox::new();
+    }
+
+    /// Ends a query that listed so many ids on the way.
+    fn finish(&mut self, listed: usize) {
+        self.sorted.sort_unstable();
+        self.sorted.dedup();
+        if self.thrift.review(size_of_val(&*self.words) + listed * size_of::<u32>()).is_some() {
+            self.shrink_to_fit();
         }
     }
+}
 
-    /// Becomes the set of the ids that `find` lists.
-    pub(crate) fn assign_found(&mut self, find: impl FnOnce(&mut Ids)) {
-        let mut ids = core::mem::take(&mut self.scratch);
-        ids.clear();
-        find(&mut ids);
-        self.assign(&ids);
-        self.scratch = ids;
+fn set(words: &mut [u64], ids: &[u32]) {
+    for &id in ids {
+        words[id as usize / 64] |= 1 << (id % 64);
+    }
+}
+
+/// Copies the set, and no spare memory.
+impl Clone for Bits {
+    fn clone(&self) -> Self {
+        Self { words: self.words.clone(), sorted: self.sorted.clone(), ..Self::new() }
     }
 }
 
@@ -147,5 +232,11 @@ impl Classes {
     /// The objects that are inside.
     pub fn inside(&self) -> &Bits {
         &self.inside
+    }
+
+    /// Gives back all memory that the results do not need.
+    pub fn shrink_to_fit(&mut self) {
+        self.kept.shrink_to_fit();
+        self.inside.shrink_to_fit();
     }
 }

@@ -6,7 +6,11 @@ use core::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
 
+use super::Thrift;
+
 /// A reusable list of results. It derefs to a slice.
+///
+/// It keeps its memory, until 256 queries in a row have used less than a quarter of it.
 ///
 /// ```
 /// use cullet::{Ids, Queries, Sphere, Spheres};
@@ -16,13 +20,15 @@ use bytemuck::Pod;
 /// balls.overlap([2.5, 0.0, 0.0], &mut ids);
 /// assert_eq!(*ids, [2, 3]);
 /// ```
-#[derive(Clone)]
 pub struct List<T> {
     /// Initialised past `len`, so that kernels can store whole registers in safe code.
     slots: Vec<T>,
     len: usize,
     /// What each part of a parallel query writes to.
     parts: Vec<List<T>>,
+    /// The most values that it will be asked to hold, past which it makes no room in advance.
+    ceiling: usize,
+    thrift: Thrift,
 }
 
 /// The most that a kernel writes at once.
@@ -31,14 +37,59 @@ const HEADROOM: usize = 256 + 16;
 impl<T> List<T> {
     /// An empty list. It allocates nothing until it is used.
     pub const fn new() -> Self {
-        Self { slots: Vec::new(), len: 0, parts: Vec::new() }
+        Self {
+            slots: Vec::new(),
+            len: 0,
+            parts: Vec::new(),
+            ceiling: usize::MAX,
+            thrift: Thrift::new(),
+        }
     }
 
-    /// Empties the list and keeps its memory. A query does that itself, so this is for a frame that
-    /// skips the query.
+    /// Empties the list. A query does that itself, so this is for a frame that skips the query, and
+    /// it counts as one that found nothing.
     #[inline]
     pub fn clear(&mut self) {
+        let used = core::mem::take(&mut self.len) * size_of::<T>();
+        if self.thrift.review(used).is_some() {
+            self.shrink_to_fit();
+        }
+    }
+
+    /// Gives back all memory that the results do not need.
+    pub fn shrink_to_fit(&mut self) {
+        self.slots.truncate(self.len);
+        self.slots.shrink_to_fit();
+        self.parts = Vec::new();
+    }
+
+    /// Empties a list whose owner decides when memory is given back.
+    #[inline]
+    pub(crate) fn reset(&mut self) {
         self.len = 0;
+    }
+
+    pub(crate) fn set_ceiling(&mut self, ceiling: usize) {
+        self.ceiling = ceiling;
+    }
+
+    /// Exchanges the values, and leaves each list its parts.
+    pub(crate) fn swap_values(&mut self, other: &mut Self) {
+        core::mem::swap(&mut self.slots, &mut other.slots);
+        core::mem::swap(&mut self.len, &mut other.len);
+    }
+
+    /// Frees those `parts` of this list that hold far more than they used, if together they hold
+    /// far more than it does. Otherwise a crowd that wanders would leave its peak in every part.
+    pub(super) fn trim_parts<P>(&self, parts: &mut [P], list: impl Fn(&mut P) -> &mut Self) {
+        let held: usize = parts.iter_mut().map(|part| list(part).slots.len()).sum();
+        if held > self.slots.len() * 3 / 2 + parts.len() * 4 * HEADROOM {
+            for part in parts.iter_mut().map(list) {
+                if part.slots.len() > part.len * 3 / 2 + 4 * HEADROOM {
+                    *part = Self::new();
+                }
+            }
+        }
     }
 
     #[inline]
@@ -72,7 +123,9 @@ impl<T: Pod> List<T> {
     #[cold]
     fn grow(&mut self, count: usize) {
         let needed = self.len + count + HEADROOM;
-        self.slots.resize(needed + needed / 2, T::zeroed());
+        let len = (needed + needed / 2).min(self.ceiling.saturating_add(HEADROOM)).max(needed);
+        self.slots.reserve_exact(len - self.slots.len());
+        self.slots.resize(len, T::zeroed());
     }
 
     /// Makes sure that a later result of the same length fits, wherever its last store falls.
@@ -97,10 +150,31 @@ impl<T: Pod> List<T> {
     pub(crate) fn append_parts(&mut self, count: usize, fill: impl FnOnce(&mut [Self])) {
         let mut parts = core::mem::take(&mut self.parts);
         parts.resize_with(count.max(parts.len()), Self::new);
-        parts.iter_mut().for_each(Self::clear);
+        parts.iter_mut().for_each(Self::reset);
         fill(&mut parts[..count]);
+        self.spare_slice(parts.iter().map(|part| part.len).sum());
         parts[..count].iter().for_each(|part| self.extend(part));
+        self.trim_parts(&mut parts, |part| part);
         self.parts = parts;
+    }
+}
+
+impl List<u32> {
+    /// Drops the repeats in a sorted list.
+    pub(super) fn dedup(&mut self) {
+        let mut kept = self.len.min(1);
+        for index in 1..self.len {
+            self.slots[kept] = self.slots[index];
+            kept += usize::from(self.slots[kept] != self.slots[kept - 1]);
+        }
+        self.len = kept;
+    }
+}
+
+/// Copies the results, and no spare memory.
+impl<T: Clone> Clone for List<T> {
+    fn clone(&self) -> Self {
+        Self { slots: self.to_vec(), len: self.len, ..Self::new() }
     }
 }
 

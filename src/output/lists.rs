@@ -6,9 +6,11 @@ use core::ops::Index;
 
 use bytemuck::Pod;
 
-use super::List;
+use super::{List, Thrift};
 
 /// A reusable list of results for each query of a batch, in one buffer.
+///
+/// It keeps its memory as a [`List`] does.
 ///
 /// ```
 /// use cullet::{Lists, Queries, Sphere, Spheres};
@@ -19,19 +21,19 @@ use super::List;
 /// assert_eq!(found[0], [2, 3]);
 /// assert!(found[1].is_empty());
 /// ```
-#[derive(Clone)]
 pub struct Lists<T> {
     pub(crate) items: List<T>,
     /// Where each list ends in `items`.
     ends: Vec<usize>,
     /// What each part of a parallel query writes to.
     parts: Vec<Lists<T>>,
+    thrift: Thrift,
 }
 
 impl<T> Lists<T> {
     /// No lists. It allocates nothing until it is used.
     pub const fn new() -> Self {
-        Self { items: List::new(), ends: Vec::new(), parts: Vec::new() }
+        Self { items: List::new(), ends: Vec::new(), parts: Vec::new(), thrift: Thrift::new() }
     }
 
     /// The number of lists, which is the number of queries.
@@ -60,8 +62,24 @@ impl<T> Lists<T> {
         &self.items
     }
 
+    /// Gives back all memory that the results do not need.
+    pub fn shrink_to_fit(&mut self) {
+        self.items.shrink_to_fit();
+        self.ends.shrink_to_fit();
+        self.parts = Vec::new();
+    }
+
+    /// Starts a query.
     pub(crate) fn clear(&mut self) {
-        self.items.clear();
+        let used = size_of_val(&*self.items) + size_of_val(&*self.ends);
+        self.reset();
+        if self.thrift.review(used).is_some() {
+            self.shrink_to_fit();
+        }
+    }
+
+    fn reset(&mut self) {
+        self.items.reset();
         self.ends.clear();
     }
 
@@ -91,13 +109,21 @@ impl<T: Pod> Lists<T> {
     /// Lets `fill` write to `count` empty batches, and appends them in order.
     pub(crate) fn append_parts(&mut self, count: usize, fill: impl FnOnce(&mut [Self])) {
         self.parts.resize_with(count.max(self.parts.len()), Self::new);
-        self.parts.iter_mut().for_each(Self::clear);
+        self.parts.iter_mut().for_each(Self::reset);
         fill(&mut self.parts[..count]);
         for part in &self.parts[..count] {
             let start = self.items.len();
             self.items.extend(&part.items);
             self.ends.extend(part.ends.iter().map(|end| start + end));
         }
+        self.items.trim_parts(&mut self.parts, |part| &mut part.items);
+    }
+}
+
+/// Copies the results, and no spare memory.
+impl<T: Clone> Clone for Lists<T> {
+    fn clone(&self) -> Self {
+        Self { items: self.items.clone(), ends: self.ends.clone(), ..Self::new() }
     }
 }
 

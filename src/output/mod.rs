@@ -1,14 +1,18 @@
 //! Reusable results.
 //!
-//! A query overwrites its output and keeps the memory, so a warm query allocates nothing.
+//! A query overwrites its output and keeps the memory, so a warm query allocates nothing. What
+//! has gone unused for long is given back.
 
 mod bits;
 mod list;
 mod lists;
+mod thrift;
 
 pub use bits::{Bits, Classes};
 pub use list::List;
 pub use lists::Lists;
+
+pub(crate) use thrift::Thrift;
 
 use bytemuck::{Pod, Zeroable};
 

@@ -1,20 +1,21 @@
 //! Each object's pairs, so that a mover's can be found without a look at the others.
 
-use alloc::vec::Vec;
+use bytemuck::{Pod, Zeroable};
 
-use crate::output::Pairs;
+use crate::output::{List, Pairs};
 use crate::scene::IdMap;
 
 /// Doubly linked lists through a list of pairs. *End* `2 * i + side` is `pairs[i][side]`, and is on
 /// the list of that object.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Adjacency {
     /// The first end of each object that has a pair.
     heads: IdMap,
-    links: Vec<Link>,
+    links: List<Link>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Link {
     previous: u32,
     next: u32,
@@ -27,8 +28,13 @@ impl Adjacency {
     pub fn rebuild(&mut self, pairs: &[[u32; 2]], objects: usize) {
         self.heads.clear();
         self.heads.expect(objects);
-        self.links.clear();
+        self.links.reset();
         pairs.as_flattened().iter().for_each(|&id| self.link(id));
+    }
+
+    /// Makes no room in advance for more than so many pairs.
+    pub fn set_ceiling(&mut self, pairs: usize) {
+        self.links.set_ceiling(2 * pairs);
     }
 
     /// Each pair of `id`, as its index and the other object.

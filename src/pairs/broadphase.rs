@@ -3,15 +3,14 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use hashbrown::HashTable;
-
 use super::adjacency::Adjacency;
+use super::difference::Difference;
 use super::join::Join;
-use super::options::Rules;
+use super::options::Criteria;
 use super::probe::{Probe, Seeker};
 use super::{PairOptions, ordered};
 use crate::Error;
-use crate::output::{List, Pairs};
+use crate::output::{List, Pairs, Thrift};
 use crate::scene::tree::{Slot, Tree};
 use crate::scene::{Bookmark, Scene};
 
@@ -21,6 +20,9 @@ use crate::scene::{Bookmark, Scene};
 /// joins the whole tree. Either way each pair appears once, lower id first, judged on the true
 /// shapes, in an order that depends only on the calls made. Two static objects are never paired.
 /// Any number of broadphases can follow one scene, each at its own pace.
+///
+/// A clone goes on exactly as its original would, with the scene or with a clone of that. Memory is
+/// given back once 256 updates in a row have used less than a quarter of it.
 ///
 /// ```
 /// use cullet::{Broadphase, PairOptions, Scene, Sphere};
@@ -37,13 +39,13 @@ use crate::scene::{Bookmark, Scene};
 /// assert_eq!((events.began, events.ended), (&[[2, 3]][..], &[[1, 2]][..]));
 /// # Ok::<(), cullet::Error>(())
 /// ```
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Broadphase {
     pairs: Pairs,
     began: Pairs,
     ended: Pairs,
     /// What `pairs` reflects. `None` makes the next update start afresh.
-    seen: Option<(Bookmark, Rules, bool)>,
+    seen: Option<(Bookmark, Criteria)>,
     /// The pairs before the last update, if that joined the whole tree. Otherwise working memory.
     other: Pairs,
     /// Whether the events have yet to be worked out from `other`.
@@ -57,10 +59,8 @@ pub struct Broadphase {
     /// For each slot, the last mover's [`stamp`](Self::stamp) that found it.
     marks: Vec<u32>,
     stamp: u32,
-    /// Indices into `other`, by pair.
-    table: HashTable<u32>,
-    /// Bits: the pairs in `other` that last.
-    lasting: Vec<u64>,
+    difference: Difference,
+    thrift: Thrift,
 }
 
 /// What the last [`Broadphase::update`] changed. Applying it to the pairs before gives those after.
@@ -88,8 +88,7 @@ impl Broadphase {
     }
 
     /// Catches up with `scene`, after any number of commits. It may also be another scene, or have
-    /// other options, than last time: the events then lead from the old pairs to the new. Only a
-    /// different predicate goes unnoticed, and needs a [`refresh`](Self::refresh).
+    /// other options, than last time: the events then lead from the old pairs to the new.
     ///
     /// # Errors
     ///
@@ -97,33 +96,53 @@ impl Broadphase {
     /// bad. The pairs then stay as they were and there are no events, so a later update that
     /// succeeds reports all that has changed.
     pub fn update(&mut self, scene: &Scene, options: &PairOptions) -> Result<(), Error> {
-        self.began.clear();
-        self.ended.clear();
+        self.began.reset();
+        self.ended.reset();
+        self.other.reset();
         self.events_due = false;
         options.check()?;
-        let (tree, now) =
-            (scene.tree(), (scene.changes().now(), options.rules, options.predicate.is_some()));
-        let changed = self
-            .seen
-            .take()
-            .filter(|seen| (seen.1, seen.2) == (now.1, now.2))
-            .and_then(|seen| scene.changes().since(seen.0));
+        let outcome = self.catch_up(scene, options);
+        // What each takes when all else has come to its own size.
+        const BYTES_AN_OBJECT: usize = 16;
+        const BYTES_A_PAIR: usize = 58;
+        let pairs = self.pairs.len().max(self.other.len()).max(self.ended.len());
+        let used =
+            (scene.len() * BYTES_AN_OBJECT).saturating_add(pairs.saturating_mul(BYTES_A_PAIR));
+        if self.thrift.review(used).is_some() {
+            self.shrink_to_fit();
+        }
+        outcome
+    }
+
+    fn catch_up(&mut self, scene: &Scene, options: &PairOptions) -> Result<(), Error> {
+        for list in [&mut self.pairs, &mut self.began, &mut self.ended] {
+            list.set_ceiling(options.limit);
+        }
+        self.adjacency.set_ceiling(options.limit);
+        let (tree, criteria) = (scene.tree(), options.criteria());
+        let seen = self.seen.take().filter(|seen| Some(seen.1) == criteria);
+        let changed = seen.and_then(|seen| scene.changes().since(seen.0));
         let few = changed.filter(|ids| ids.len() * OBJECTS_A_MOVER <= scene.len());
         if !few.is_some_and(|ids| self.follow_movers(tree, ids, options)) {
             let shapes = |slot| tree.shape(slot);
             let join = Join::new(tree, tree.extras.has_shapes().then_some(&shapes), options);
             join.collect(scene.len(), &mut self.tasks, &mut self.other)?;
-            core::mem::swap(&mut self.pairs, &mut self.other);
+            self.pairs.swap_values(&mut self.other);
             (self.events_due, self.linked) = (true, false);
         }
-        self.seen = Some(now);
+        self.seen = criteria.map(|criteria| (scene.changes().now(), criteria));
         Ok(())
     }
 
-    /// Makes the next update look at every pair, as is needed when the answers of the
-    /// [predicate](PairOptions::filter) have changed.
+    /// Makes the next update look at every pair, as a new
+    /// [`filter_version`](PairOptions::filter_version) does.
     pub fn refresh(&mut self) {
         self.seen = None;
+    }
+
+    /// Gives back all memory that the pairs and their events do not need.
+    pub fn shrink_to_fit(&mut self) {
+        *self = Self { thrift: core::mem::take(&mut self.thrift), ..self.clone() };
     }
 
     /// The pairs as of the last update.
@@ -139,7 +158,7 @@ impl Broadphase {
     /// that it still has, with no event.
     pub fn events(&mut self) -> Events<'_> {
         if core::mem::take(&mut self.events_due) {
-            self.compare_with_other();
+            self.difference.list(&self.other, &self.pairs, [&mut self.began, &mut self.ended]);
         }
         Events { began: &self.began, ended: &self.ended, pairs: &self.pairs }
     }
@@ -153,7 +172,7 @@ impl Broadphase {
         options: &PairOptions,
     ) -> bool {
         // In the tree's order, one mover finds in the cache what the last one loaded.
-        self.movers.clear();
+        self.movers.reset();
         movers.for_each(|id| {
             self.movers.push(u64::from(tree.slots.get(id).unwrap_or(REMOVED)) << 32 | u64::from(id))
         });
@@ -211,7 +230,7 @@ impl Broadphase {
         self.stamp += 1;
         partners.iter().for_each(|&[_, slot]| self.marks[slot as usize] = self.stamp);
 
-        self.tasks.clear();
+        self.tasks.reset();
         for (index, other) in self.adjacency.pairs_of(mover, &self.pairs) {
             match tree.slot_of(other).map(|slot| &mut self.marks[slot.0 as usize]) {
                 Some(mark) if *mark == self.stamp => *mark = 0,
@@ -232,37 +251,19 @@ impl Broadphase {
             self.adjacency.add(pair, &mut self.pairs);
         }
     }
+}
 
-    fn compare_with_other(&mut self) {
-        let Self { pairs, other: old, table, lasting, began, ended, .. } = self;
-        let hash = |[a, b]: [u32; 2]| crate::scene::hash(u64::from(a) << 32 | u64::from(b));
-        table.clear();
-        table.reserve(old.len(), |_| unreachable!("the table is empty"));
-        for (index, &pair) in old.iter().enumerate() {
-            table.insert_unique(hash(pair), index as u32, |&index| hash(old[index as usize]));
-        }
-        lasting.clear();
-        lasting.resize(old.len().div_ceil(64), 0);
-        // The tree changes slowly, so a pair usually follows the one that it followed before.
-        let mut expected = 0;
-        for &pair in pairs.iter() {
-            let known = || {
-                table
-                    .find(hash(pair), |&index| old[index as usize] == pair)
-                    .map(|&index| index as usize)
-            };
-            match (old.get(expected) == Some(&pair)).then_some(expected).or_else(known) {
-                Some(index) => {
-                    lasting[index / 64] |= 1 << (index % 64);
-                    expected = index + 1;
-                }
-                None => began.push(pair),
-            }
-        }
-        for (word, pairs) in lasting.iter().zip(old.chunks(64)) {
-            crate::simd::set_bits(!word)
-                .map_while(|bit| pairs.get(bit))
-                .for_each(|&pair| ended.push(pair));
+/// Copies the pairs and their events, and no working memory.
+impl Clone for Broadphase {
+    fn clone(&self) -> Self {
+        Self {
+            pairs: self.pairs.clone(),
+            began: self.began.clone(),
+            ended: self.ended.clone(),
+            seen: self.seen,
+            other: if self.events_due { self.other.clone() } else { Pairs::new() },
+            events_due: self.events_due,
+            ..Self::new()
         }
     }
 }

@@ -8,13 +8,14 @@ use super::probe::{Probe, Seeker};
 use super::source::{Erased, Flat};
 use super::{PairOptions, PairSource, Sink};
 use crate::Error;
-use crate::output::Pairs;
+use crate::output::{Pairs, Thrift};
 use crate::query::DEFAULT_LAYERS;
 use crate::scene::Scene;
 use crate::scene::tree::{QuickTree, Slot, Tree};
 
 /// Finds all pairs in one call, for data that changes completely each frame. It keeps only working
-/// memory, so that a warm serial search allocates nothing.
+/// memory, so that a warm serial search allocates nothing, and gives that back once 256 searches in
+/// a row have used less than a quarter of it.
 ///
 /// Each pair appears once, judged on the true shapes, in an order that is the same on every
 /// processor. Within one container the lower id comes first. Between two stores, given as a tuple,
@@ -30,11 +31,12 @@ use crate::scene::tree::{QuickTree, Slot, Tree};
 /// assert_eq!(finder.find((&lower, &upper), &options)?, [[2, 0]]);
 /// # Ok::<(), cullet::Error>(())
 /// ```
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct PairFinder {
     quick: QuickTree,
     tasks: Pairs,
     pairs: Pairs,
+    thrift: Thrift,
 }
 
 impl PairFinder {
@@ -89,6 +91,11 @@ impl PairFinder {
         Ok(broke)
     }
 
+    /// Gives back all memory.
+    pub fn shrink_to_fit(&mut self) {
+        *self = Self::new();
+    }
+
     /// Hands the pairs to `sink`, or stores them if there is none.
     fn search(
         &mut self,
@@ -97,7 +104,11 @@ impl PairFinder {
         sink: Option<Sink>,
     ) -> Result<(), Error> {
         options.check()?;
-        let Self { quick, tasks, pairs } = self;
+        let Self { quick, tasks, pairs, thrift } = self;
+        if thrift.review(quick.take_bytes_used() + size_of_val(&**pairs)).is_some() {
+            (*quick, *tasks, *pairs) = Default::default();
+        }
+        pairs.reset();
         let mut join = |tree: &Tree, objects: usize, shapes: ExactShapes, sink: Option<Sink>| {
             let join = Join::new(tree, shapes, options);
             match sink {
@@ -167,6 +178,13 @@ fn between(
         None => probe.collect(ids.len(), options.limit, out)?,
     }
     Ok(())
+}
+
+/// A finder has nothing but working memory, so this is a new one.
+impl Clone for PairFinder {
+    fn clone(&self) -> Self {
+        Self::new()
+    }
 }
 
 impl fmt::Debug for PairFinder {

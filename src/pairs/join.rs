@@ -86,13 +86,12 @@ impl<'a> Join<'a> {
     /// memory.
     pub fn collect(&self, objects: usize, tasks: &mut Pairs, out: &mut Pairs) -> Result<(), Error> {
         const NANOSECONDS_AN_OBJECT: usize = 40;
-        let quota = Quota::new(self.options.limit);
+        let quota = Quota::new(self.options.limit, out);
         let parts = part_count(self.options.parallel, objects * NANOSECONDS_AN_OBJECT);
-        out.clear();
         match self.tree.root() {
             // Threads share the entries in the root's children, of which there are 32,896 at most.
             Some((_, top @ 2..)) if parts > 1 => {
-                tasks.clear();
+                tasks.reset();
                 let _ = self.descend_from_root(top - 1, &mut |run| {
                     (0..run.len).for_each(|index| tasks.push(run.get(index)));
                     ControlFlow::Continue(())
@@ -235,7 +234,7 @@ impl<'a> Join<'a> {
             *pair = ordered(tree.item(Slot(a)), tree.item(Slot(b)));
         }
         let boxes_decide = self.shapes.is_none() && options.rules.distance == 0.0;
-        if boxes_decide && options.predicate.is_none() {
+        if boxes_decide && options.filters.is_empty() {
             return sink(&pairs[..run.len]);
         }
         let shape =

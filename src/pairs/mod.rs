@@ -2,6 +2,7 @@
 
 mod adjacency;
 mod broadphase;
+mod difference;
 mod finder;
 mod join;
 mod options;
@@ -37,7 +38,10 @@ struct Quota {
 }
 
 impl Quota {
-    fn new(limit: usize) -> Self {
+    /// Empties `out`, which is to take up to `limit` pairs.
+    fn new(limit: usize, out: &mut Pairs) -> Self {
+        out.reset();
+        out.set_ceiling(limit);
         Self { used: AtomicUsize::new(0), limit }
     }
 

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use crate::error::{self, Error};
-
+use crate::query::Filters;
 use crate::simd::{SimdLevel, set_bits};
 
 /// Filters and settings for a [`Broadphase`](super::Broadphase) or a
@@ -31,7 +31,8 @@ pub struct PairOptions<'a> {
     pub(super) level: SimdLevel,
     pub(super) parallel: bool,
     pub(super) limit: usize,
-    pub(super) predicate: Option<&'a (dyn Fn(u32, u32) -> bool + Sync)>,
+    pub(super) filters: Filters<&'a (dyn Fn(u32, u32) -> bool + Sync)>,
+    filter_version: Option<u64>,
 }
 
 /// The options that decide which pairs there are, as far as they can be compared.
@@ -40,6 +41,14 @@ pub(super) struct Rules {
     pub distance: f32,
     /// For each layer, those that it meets. It is symmetric.
     meets: [u64; 64],
+}
+
+/// While these stay the same, so do the pairs of objects that do not change.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Criteria {
+    rules: Rules,
+    filters: usize,
+    version: u64,
 }
 
 impl Rules {
@@ -65,7 +74,8 @@ impl<'a> PairOptions<'a> {
             level: SimdLevel::best(),
             parallel: false,
             limit: 1 << 25,
-            predicate: None,
+            filters: Filters::NONE,
+            filter_version: None,
         }
     }
 
@@ -116,17 +126,49 @@ impl<'a> PairOptions<'a> {
         self
     }
 
-    /// Keeps only the pairs that `predicate` accepts. It gets the ids in the pair's order, and
-    /// replaces any earlier filter.
+    /// Keeps only the pairs that `predicate` accepts. It gets the ids in the pair's order. It adds
+    /// to any earlier filter, and is asked only about what those accept.
     ///
-    /// A broadphase asks again only when one of the two objects changes. If an answer changes
-    /// otherwise, call [`Broadphase::refresh`](super::Broadphase::refresh).
-    pub fn filter(self, predicate: &'a (dyn Fn(u32, u32) -> bool + Sync)) -> Self {
-        Self { predicate: Some(predicate), ..self }
+    /// Every update of a broadphase asks about every overlapping pair, so the answers may change at
+    /// any time. That takes a search of the whole scene, which
+    /// [`filter_version`](Self::filter_version) saves.
+    ///
+    /// # Panics
+    ///
+    /// If there are four filters already.
+    #[track_caller]
+    pub fn filter(mut self, predicate: &'a (dyn Fn(u32, u32) -> bool + Sync)) -> Self {
+        self.filters.push(predicate);
+        self
+    }
+
+    /// Promises that the filters give the same answers for as long as `version` stays the same. A
+    /// broadphase then asks only about the pairs of objects that changed.
+    ///
+    /// ```
+    /// use cullet::{Broadphase, PairOptions, Scene};
+    ///
+    /// let scene: Scene = (0..3).map(|id| (id, [0.0; 3])).collect();
+    /// let (mut broadphase, mut joints) = (Broadphase::new(), Vec::new());
+    /// for joint in [[0, 1], [1, 2]] {
+    ///     joints.push(joint);
+    ///     let free = |a, b| !joints.contains(&[a, b]);
+    ///     let options = PairOptions::new().filter(&free).filter_version(joints.len() as u64);
+    ///     broadphase.update(&scene, &options)?;
+    /// }
+    /// assert_eq!(broadphase.pairs(), [[0, 2]]);
+    /// # Ok::<(), cullet::Error>(())
+    /// ```
+    pub fn filter_version(self, version: u64) -> Self {
+        Self { filter_version: Some(version), ..self }
     }
 
     /// The most pairs to store. A search that finds more stops and returns an error. The default is
-    /// 2²⁵, or 256 MiB of them, and more than 2³⁰ counts as 2³⁰.
+    /// 2²⁵, and more than 2³⁰ counts as 2³⁰.
+    ///
+    /// For each pair of the limit a [`PairFinder`](super::PairFinder) holds up to 8 bytes, and a
+    /// [`Broadphase`](super::Broadphase) up to 58: by default 256 MiB and 1.8 GiB. Threads add up
+    /// to 24 bytes to either.
     pub fn limit(self, pairs: usize) -> Self {
         Self { limit: pairs.min(1 << 30), ..self }
     }
@@ -138,7 +180,14 @@ impl<'a> PairOptions<'a> {
 
     #[inline(always)]
     pub(super) fn accepts(&self, [a, b]: [u32; 2]) -> bool {
-        self.predicate.is_none_or(|predicate| predicate(a, b))
+        self.filters.all(|filter| filter(a, b))
+    }
+
+    /// All that decides which pairs there are. `None` if that is not known, for the filters may
+    /// answer otherwise in every call.
+    pub(super) fn criteria(&self) -> Option<Criteria> {
+        let version = if self.filters.is_empty() { 0 } else { self.filter_version? };
+        Some(Criteria { rules: self.rules, filters: self.filters.len(), version })
     }
 }
 

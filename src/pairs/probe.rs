@@ -88,8 +88,7 @@ where
     /// Overwrites `out` with the reports of `count` seekers, unless there are more than `limit`.
     pub fn collect(&self, count: usize, limit: usize, out: &mut Pairs) -> Result<(), Error> {
         const NANOSECONDS_A_SEEKER: usize = 200;
-        let quota = Quota::new(limit);
-        out.clear();
+        let quota = Quota::new(limit, out);
         append(
             part_count(self.options.parallel, count.saturating_mul(NANOSECONDS_A_SEEKER)),
             out,

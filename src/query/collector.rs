@@ -1,9 +1,10 @@
 //! Keeping the hits that a query wants, and telling the search how far it still has to look.
 
-use super::Options;
+use super::{AnyMeasure, Options};
+use crate::kernel::Nearest;
 use crate::output::{Hit, Hits};
-use crate::shape::float::max;
-use crate::shape::{Motion, Ray};
+use crate::shape::float::{max, min};
+use crate::shape::{Motion, Shape};
 
 /// Which hits are wanted. Lists are appended to.
 pub enum Goal<'a> {
@@ -22,10 +23,10 @@ pub enum Goal<'a> {
 pub struct Collector<'a> {
     pub(crate) options: &'a Options<'a>,
     goal: Goal<'a>,
-    /// The path that the refining hook is shown.
-    path: Option<&'a Ray>,
+    measure: AnyMeasure<'a>,
     limit: f32,
-    best: Option<Hit>,
+    /// The first hit so far, after what it is compared by.
+    best: Option<(u64, Hit)>,
     /// Where this query's hits start in the goal's list.
     start: usize,
 }
@@ -36,17 +37,29 @@ const FEW: usize = 32;
 
 impl<'a> Collector<'a> {
     #[inline]
-    pub(crate) fn new(limit: f32, goal: Goal<'a>, options: &'a Options) -> Self {
+    fn new(measure: AnyMeasure<'a>, limit: f32, goal: Goal<'a>, options: &'a Options) -> Self {
         let start = match &goal {
             Goal::First { .. } => 0,
             Goal::All(out) | Goal::Least { out, .. } => out.len(),
         };
-        Self { options, goal, path: None, limit, best: None, start }
+        Self { options, goal, measure, limit, best: None, start }
     }
 
     #[inline]
     pub(crate) fn of_motion(motion: &'a Motion, goal: Goal<'a>, options: &'a Options) -> Self {
-        Self { path: Some(&motion.path), ..Self::new(motion.path.t_max, goal, options) }
+        Self::new(AnyMeasure::Motion(motion), motion.path.t_max, goal, options)
+    }
+
+    /// Appends the `count` nearest to `out`.
+    #[inline]
+    pub(crate) fn of_point(
+        point: &'a Nearest,
+        within: f32,
+        count: usize,
+        out: &'a mut Hits,
+        options: &'a Options,
+    ) -> Self {
+        Self::new(AnyMeasure::Nearest(point), within, Goal::Least { count, out }, options)
     }
 
     /// No greater value is wanted. An equal one is, for it may have a lower id.
@@ -61,22 +74,23 @@ impl<'a> Collector<'a> {
         matches!(self.goal, Goal::First { any: true }) && self.best.is_some()
     }
 
+    /// `t` is the value of `shape`, which is rarely needed.
     #[inline(always)]
-    pub(crate) fn offer(&mut self, id: u32, mut t: f32) {
+    pub(crate) fn offer(&mut self, id: u32, t: f32, shape: impl FnOnce() -> Shape) {
         if t > self.limit || !self.options.accepts(id) {
             return;
         }
-        if let (Some(refine), Some(path)) = (self.options.refine, self.path) {
-            match refine(id, &path.with_t_max(self.limit)) {
-                Some(refined) if refined <= self.limit.min(f32::MAX) => t = max(refined, t),
-                _ => return,
-            }
-        }
+        let Some(t) = self.refined(id, t) else { return };
         let hit = Hit { id, t };
         match &mut self.goal {
             Goal::First { .. } => {
-                if self.best.is_none_or(|best| hit.rank() < best.rank()) {
-                    (self.best, self.limit) = (Some(hit), t);
+                let precedence = match self.measure {
+                    AnyMeasure::Motion(motion) => motion.precedence(shape, t),
+                    AnyMeasure::Nearest(_) => t,
+                };
+                let rank = Hit { id, t: precedence }.rank();
+                if self.best.is_none_or(|(best, _)| rank < best) {
+                    (self.best, self.limit) = (Some((rank, hit)), min(precedence, self.limit));
                 }
             }
             Goal::All(out) => out.push(hit),
@@ -88,6 +102,26 @@ impl<'a> Collector<'a> {
         }
     }
 
+    /// The hook's word on an object whose shape has the value `t`.
+    #[inline(always)]
+    fn refined(&self, id: u32, t: f32) -> Option<f32> {
+        let (refined, limit) = match (self.measure, self.options) {
+            (AnyMeasure::Motion(motion), Options { refine: Some(hook), .. }) => {
+                (hook(id, &motion.path.with_t_max(self.limit))?, self.limit.min(f32::MAX))
+            }
+            (AnyMeasure::Nearest(point), Options { refine_distance: Some(hook), .. }) => {
+                (hook(id, point.0)?, self.limit)
+            }
+            _ => return Some(t),
+        };
+        (refined <= limit).then(|| max(refined, t))
+    }
+
+    /// The hit of [`Goal::First`], after what it is compared by.
+    pub(crate) fn ranked_first(self) -> Option<(u64, Hit)> {
+        self.best
+    }
+
     /// Puts a list in its final form, and returns the hit of [`Goal::First`].
     #[inline]
     pub(crate) fn finish(self) -> Option<Hit> {
@@ -96,7 +130,7 @@ impl<'a> Collector<'a> {
         {
             sort_and_cut(out, self.start, count);
         }
-        self.best
+        self.best.map(|(_, hit)| hit)
     }
 }
 

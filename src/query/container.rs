@@ -58,6 +58,9 @@ pub struct Costs {
 
 /// A way of choosing blocks. The provided methods are there for a container to beat.
 pub trait Container: Sync {
+    /// The number of objects.
+    fn len(&self) -> usize;
+
     fn costs(&self) -> Costs;
 
     /// Appends the ids of the invalid shapes, in ascending order.
@@ -69,7 +72,7 @@ pub trait Container: Sync {
     /// Overwrites `out` with the matches. `query` is on this container. With no region nothing
     /// matches.
     fn select_bits(&self, query: &Query, region: Option<AnyRegion>, out: &mut Bits) {
-        out.assign_found(|ids| query.append_ids(region, ids));
+        out.assign_found(self.len(), |ids| query.append_ids(region, ids));
     }
 
     /// Offers `collector` every object in one part whose value may be within its limit.
@@ -130,7 +133,7 @@ pub(crate) fn cast_in_turn<C: Container + ?Sized>(
     out: &mut [Option<Hit>],
 ) {
     for (index, hit) in out.iter_mut().enumerate() {
-        *hit = casts.motion(index).and_then(|motion| {
+        *hit = options.motion(casts, index).and_then(|motion| {
             let mut collector = Collector::of_motion(&motion, Goal::First { any }, options);
             container.measure(AnyMeasure::Motion(&motion), Part::WHOLE, &mut collector);
             collector.finish()
@@ -151,7 +154,7 @@ pub(crate) fn nearest_in_turn<C: Container + ?Sized>(
     for index in range {
         if let Some(nearest) = Nearest::new(points(index)) {
             let mut collector =
-                Collector::new(within, Goal::Least { count, out: &mut out.items }, options);
+                Collector::of_point(&nearest, within, count, &mut out.items, options);
             container.measure(AnyMeasure::Nearest(&nearest), Part::WHOLE, &mut collector);
             collector.finish();
         }

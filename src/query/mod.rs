@@ -2,6 +2,7 @@
 
 mod collector;
 mod container;
+mod filters;
 mod options;
 mod run;
 mod verbs;
@@ -14,6 +15,7 @@ pub use verbs::{CullOutput, Queries, Selection};
 pub(crate) use collector::{Collector, Goal};
 pub(crate) use container::{AnyMeasure, AnyRegion, Container, Costs, Points, Shapes};
 pub(crate) use container::{cast_in_turn, nearest_in_turn, with_measure, with_region};
-pub(crate) use options::{DEFAULT_LAYERS, Options, Predicate};
+pub(crate) use filters::Filters;
+pub(crate) use options::{DEFAULT_LAYERS, IdFilters, Options};
 pub(crate) use run::append;
 pub(crate) use verbs::sealed::Source;

@@ -2,18 +2,19 @@
 
 use core::fmt;
 
-use super::Container;
-use crate::shape::Ray;
+use super::{Container, Filters};
+use crate::shape::{Casts, Motion, Ray};
 use crate::simd::SimdLevel;
 
 /// The layers of an object that was given none: layer 0 alone.
 pub(crate) const DEFAULT_LAYERS: u64 = 1;
 
-pub(crate) type Predicate<'a> = &'a (dyn Fn(u32) -> bool + Sync);
+pub(crate) type IdFilters<'a> = Filters<&'a (dyn Fn(u32) -> bool + Sync)>;
 type Refine<'a> = &'a (dyn Fn(u32, &Ray) -> Option<f32> + Sync);
+type RefineDistance<'a> = &'a (dyn Fn(u32, [f32; 3]) -> Option<f32> + Sync);
 
 /// A container with options. It has all the verbs of [`Queries`](super::Queries), and is cheap to
-/// copy and keep. Giving an option again replaces it.
+/// copy and keep. Filters add up, and giving any other option again replaces it.
 ///
 /// ```
 /// use cullet::{Ids, Queries, Sphere, Spheres};
@@ -37,8 +38,16 @@ pub struct Options<'a> {
     pub(crate) parallel: bool,
     pub(crate) sorted: bool,
     pub(crate) layers: Option<u64>,
-    pub(crate) predicate: Option<Predicate<'a>>,
+    pub(crate) filters: IdFilters<'a>,
     pub(crate) refine: Option<Refine<'a>>,
+    pub(crate) refine_distance: Option<RefineDistance<'a>>,
+}
+
+/// The hooks that refine a value.
+#[derive(Clone, Copy)]
+pub(super) enum Hook {
+    Cast,
+    Distance,
 }
 
 impl Options<'_> {
@@ -50,7 +59,17 @@ impl Options<'_> {
 
     #[inline(always)]
     pub(crate) fn accepts(&self, id: u32) -> bool {
-        self.predicate.is_none_or(|predicate| predicate(id))
+        self.filters.all(|filter| filter(id))
+    }
+
+    /// What the container is searched with for one of `casts`. `None` if that is invalid.
+    ///
+    /// A mover may leave a shape, or glide along it, and still run into what the shape holds. So
+    /// where a hook has the last word, sliding is its business.
+    #[inline(always)]
+    pub(crate) fn motion(&self, casts: Casts, index: usize) -> Option<Motion> {
+        let motion = casts.motion(index)?;
+        Some(Motion { slides: motion.slides && self.refine.is_none(), ..motion })
     }
 }
 
@@ -95,11 +114,16 @@ impl<'a> Query<'a> {
     /// Finds only objects whose id `predicate` accepts. It is asked during the search, so a
     /// rejected object hides nothing. Its answer should depend on the id alone.
     ///
-    /// It replaces any earlier filter, and does not add to it. To keep the query in a variable,
-    /// put the closure in one first.
+    /// It adds to any earlier filter, and is asked only about what those accept. To keep the query
+    /// in a variable, put the closure in one first.
+    ///
+    /// # Panics
+    ///
+    /// If the query has four filters already.
     #[inline]
+    #[track_caller]
     pub fn filter(mut self, predicate: &'a (dyn Fn(u32) -> bool + Sync)) -> Self {
-        self.options.predicate = Some(predicate);
+        self.options.filters.push(predicate);
         self
     }
 
@@ -108,6 +132,13 @@ impl<'a> Query<'a> {
     /// `hook` gets the id and the ray, or the sweep's path, shortened to the closest hit so far.
     /// It returns the `t` at which the mesh is hit. One that is NaN or past the ray's end is a
     /// miss, and one before the shape's own is raised to that.
+    ///
+    /// A [sliding](crate::Sweep::sliding) sweep offers every shape that it touches, also one that it
+    /// leaves or glides along. The hook then decides what stops it.
+    ///
+    /// A verb that cannot use the hook panics, so that no shape answers for its mesh unnoticed.
+    /// [`nearest`](super::Queries::nearest) takes [`refine_distance`](Self::refine_distance), and
+    /// the others a [`filter`](Self::filter).
     ///
     /// ```
     /// use cullet::{Aabbs, Queries, Ray, Sphere};
@@ -121,6 +152,55 @@ impl<'a> Query<'a> {
     #[inline]
     pub fn refine(mut self, hook: &'a (dyn Fn(u32, &Ray) -> Option<f32> + Sync)) -> Self {
         self.options.refine = Some(hook);
+        self
+    }
+
+    /// Lets [`nearest`](super::Queries::nearest) measure to the real mesh inside each shape.
+    ///
+    /// `hook` gets the id and the point, and returns the distance to the mesh. `None` or NaN leaves
+    /// the object out, and a distance below the shape's own is raised to that. Other verbs panic,
+    /// but for casts that have a [`refine`](Self::refine) of their own.
+    ///
+    /// ```
+    /// use cullet::{Aabbs, Hits, Queries, Shape, Sphere};
+    ///
+    /// let meshes = [Sphere::new([3.0, 4.0, 0.0], 3.0), Sphere::new([0.0, 0.0, 2.0], 0.5)];
+    /// let boxes: Aabbs = meshes.iter().map(Sphere::bounds).collect();
+    /// let to_mesh = |id: u32, point| Shape::from(meshes[id as usize]).distance(point);
+    /// let mut near = Hits::new();
+    /// boxes.query().refine_distance(&to_mesh).nearest([0.0; 3], 1, f32::INFINITY, &mut near);
+    /// assert_eq!((near[0].id, near[0].t), (1, 1.5));
+    /// ```
+    #[inline]
+    pub fn refine_distance(
+        mut self,
+        hook: &'a (dyn Fn(u32, [f32; 3]) -> Option<f32> + Sync),
+    ) -> Self {
+        self.options.refine_distance = Some(hook);
+        self
+    }
+
+    /// The query, for a verb that `can_use` that hook.
+    #[inline]
+    #[track_caller]
+    pub(super) fn checked(self, can_use: Option<Hook>) -> Self {
+        let (casts, distances) =
+            (self.options.refine.is_some(), self.options.refine_distance.is_some());
+        match can_use {
+            Some(Hook::Cast) => {
+                assert!(casts || !distances, "a cast cannot use `refine_distance`: give `refine`")
+            }
+            Some(Hook::Distance) => {
+                assert!(
+                    distances || !casts,
+                    "`nearest` cannot use `refine`: give `refine_distance`"
+                )
+            }
+            None => assert!(
+                !(casts || distances),
+                "only casts and `nearest` can use a refining hook: test the mesh in a `filter`"
+            ),
+        }
         self
     }
 

@@ -10,7 +10,7 @@ use super::threads::{MAX_PARTS, Part, for_each_part, part_count};
 use super::{AnyMeasure, AnyRegion, Collector, Goal, Query};
 use crate::kernel::Nearest;
 use crate::output::{Hit, Hits, Ids, List, Lists, Pairs};
-use crate::shape::{Casts, Motion};
+use crate::shape::Casts;
 
 impl Query<'_> {
     /// How many parts suit `count` queries that each find a few objects.
@@ -53,14 +53,14 @@ impl Query<'_> {
             self.container.cast_each(cast, any, &self.options, &mut hit);
             return hit[0];
         }
-        let motion = cast.motion(0)?;
+        let motion = self.options.motion(cast, 0)?;
         let mut hits = [None; MAX_PARTS];
         for_each_part(&mut hits[..parts], |part, hit| {
             let mut collector = Collector::of_motion(&motion, Goal::First { any }, &self.options);
             self.container.measure(AnyMeasure::Motion(&motion), part, &mut collector);
-            *hit = collector.finish();
+            *hit = collector.ranked_first();
         });
-        hits.into_iter().flatten().min_by_key(Hit::rank)
+        hits.into_iter().flatten().min_by_key(|&(rank, _)| rank).map(|(_, hit)| hit)
     }
 
     /// Fills `out`, which has a slot for each cast.
@@ -94,8 +94,13 @@ impl Query<'_> {
         });
     }
 
-    pub(super) fn append_hits(&self, motion: Option<Motion>, out: &mut Hits) {
-        let (Some(motion), start) = (&motion, out.len()) else { return };
+    pub(super) fn hits(&self, cast: Casts, out: &mut Hits) {
+        out.clear();
+        self.append_hits(cast, 0, out);
+    }
+
+    fn append_hits(&self, casts: Casts, index: usize, out: &mut Hits) {
+        let (Some(motion), start) = (&self.options.motion(casts, index), out.len()) else { return };
         append(self.batch_parts(1), out, |part, out| {
             let mut collector = Collector::of_motion(motion, Goal::All(out), &self.options);
             self.container.measure(AnyMeasure::Motion(motion), part, &mut collector);
@@ -109,30 +114,25 @@ impl Query<'_> {
         let query = self.serial();
         self.lists(count, out, |range, out| {
             for index in range {
-                query.append_hits(casts.motion(index), &mut out.items);
+                query.append_hits(casts, index, &mut out.items);
                 out.end_list();
             }
         });
     }
 
-    pub(super) fn append_nearest(
-        &self,
-        point: [f32; 3],
-        count: usize,
-        within: f32,
-        out: &mut Hits,
-    ) {
+    pub(super) fn nearest_hits(&self, point: [f32; 3], count: usize, within: f32, out: &mut Hits) {
+        out.clear();
         let Some(nearest) = Nearest::new(point).filter(|_| count > 0 && within >= 0.0) else {
             return;
         };
-        let (start, parts) = (out.len(), self.batch_parts(1));
+        let parts = self.batch_parts(1);
         append(parts, out, |part, out| {
-            let mut collector = Collector::new(within, Goal::Least { count, out }, &self.options);
+            let mut collector = Collector::of_point(&nearest, within, count, out, &self.options);
             self.container.measure(AnyMeasure::Nearest(&nearest), part, &mut collector);
             collector.finish();
         });
         if parts > 1 {
-            sort_and_cut(out, start, count);
+            sort_and_cut(out, 0, count);
         }
     }
 

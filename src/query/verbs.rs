@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::slice::from_ref;
 
+use super::options::Hook;
 use super::{AnyRegion, Query};
 use crate::kernel::{Cull, Overlap};
 use crate::output::{Bits, Classes, Hit, Hits, Ids, Lists, Pairs};
@@ -10,10 +11,11 @@ use crate::shape::{Cast, Frustum, Shape};
 
 /// The queries of every container, and of a [`Query`] with options. The trait is sealed.
 ///
-/// Each verb overwrites its output, and allocates nothing once that has held as large a result.
+/// Each verb overwrites its output, and allocates nothing if that has lately held as large a result.
 /// Invalid objects match nothing, and an invalid query finds nothing. A flat store lists results
 /// by ascending id. A scene's order depends only on the edits made to it, unless the query is
-/// [`sorted`](Query::sorted).
+/// [`sorted`](Query::sorted). A verb panics if the query has [a hook](Query::refine) that it cannot
+/// use.
 ///
 /// ```
 /// use cullet::{Aabb, Aabbs, Hits, Queries, Ray};
@@ -41,8 +43,9 @@ pub trait Queries: sealed::Source {
     /// Finds the objects that `frustum` [keeps](Frustum::keeps), as [`Ids`], [`Bits`] or
     /// [`Classes`].
     ///
-    /// It ignores whether an object is hidden, never culled or in range: a [`View`](crate::View)
-    /// obeys those.
+    /// It finds what [`View::frustum`](crate::View::frustum) sees: no hidden object, and every one
+    /// that is never culled. Such an object is `Crossing` unless it is inside. Ranges need an
+    /// origin, which only a view has.
     ///
     /// ```
     /// use cullet::{Frustum, Ids, Plane, Queries, Sphere, Spheres};
@@ -55,7 +58,7 @@ pub trait Queries: sealed::Source {
     /// ```
     #[inline]
     fn cull(&self, frustum: &Frustum, out: &mut impl CullOutput) {
-        out.cull(&self.query(), frustum);
+        out.cull(&self.query().checked(None), frustum);
     }
 
     /// Finds the objects that overlap a point, a sphere, a box or an oriented box, as [`Ids`] or
@@ -63,15 +66,16 @@ pub trait Queries: sealed::Source {
     #[inline]
     fn overlap(&self, shape: impl Into<Shape>, out: &mut impl Selection) {
         let overlap = Overlap::new(shape.into());
-        out.select(&self.query(), overlap.as_ref().map(AnyRegion::Overlap));
+        out.select(&self.query().checked(None), overlap.as_ref().map(AnyRegion::Overlap));
     }
 
     /// [`overlap`](Self::overlap) for each of `shapes`.
     fn overlap_each<S: Copy + Into<Shape> + Sync>(&self, shapes: &[S], out: &mut Lists<u32>) {
-        self.query().id_lists(shapes.len(), &|index| shapes[index].into(), out);
+        self.query().checked(None).id_lists(shapes.len(), &|index| shapes[index].into(), out);
     }
 
-    /// The first object that a ray or a sweep touches. A tie goes to the lowest id.
+    /// The first object that a ray or a sweep touches. A tie goes to the lowest id, but for a
+    /// [sliding](crate::Sweep::sliding) sweep a face comes before an edge.
     ///
     /// ```
     /// use cullet::{Aabb, Queries, Scene, Sphere, Sweep};
@@ -85,22 +89,21 @@ pub trait Queries: sealed::Source {
     #[inline]
     #[must_use]
     fn cast<C: Cast>(&self, cast: &C) -> Option<Hit> {
-        self.query().first_hit(C::batch(from_ref(cast)), false)
+        self.query().checked(Some(Hook::Cast)).first_hit(C::batch(from_ref(cast)), false)
     }
 
     /// Whether a ray or a sweep touches any object. It stops at the first that it finds.
     #[inline]
     #[must_use]
     fn cast_any<C: Cast>(&self, cast: &C) -> bool {
-        self.query().first_hit(C::batch(from_ref(cast)), true).is_some()
+        self.query().checked(Some(Hook::Cast)).first_hit(C::batch(from_ref(cast)), true).is_some()
     }
 
     /// Every object that a ray or a sweep touches. They are in the order of `t` only if the query
     /// is [`sorted`](Query::sorted).
     #[inline]
     fn cast_all<C: Cast>(&self, cast: &C, out: &mut Hits) {
-        out.clear();
-        self.query().append_hits(C::batch(from_ref(cast)).motion(0), out);
+        self.query().checked(Some(Hook::Cast)).hits(C::batch(from_ref(cast)), out);
     }
 
     /// [`cast`](Self::cast) for each of `casts`. On a scene a batch is much faster than single
@@ -119,13 +122,13 @@ pub trait Queries: sealed::Source {
     /// ```
     fn cast_each<C: Cast>(&self, casts: &[C], out: &mut Vec<Option<Hit>>) {
         out.resize(casts.len(), None);
-        self.query().first_hits(C::batch(casts), out);
+        self.query().checked(Some(Hook::Cast)).first_hits(C::batch(casts), out);
     }
 
     /// [`cast_any`](Self::cast_any) for each of `casts`.
     fn cast_any_each<C: Cast>(&self, casts: &[C], out: &mut Vec<bool>) {
         out.resize(casts.len(), false);
-        self.query().any_hits(C::batch(casts), out);
+        self.query().checked(Some(Hook::Cast)).any_hits(C::batch(casts), out);
     }
 
     /// [`cast_all`](Self::cast_all) for each of `casts`.
@@ -140,7 +143,7 @@ pub trait Queries: sealed::Source {
     /// assert_eq!((pierced[0].len(), pierced[1].len()), (2, 1));
     /// ```
     fn cast_all_each<C: Cast>(&self, casts: &[C], out: &mut Lists<Hit>) {
-        self.query().hit_lists(casts.len(), C::batch(casts), out);
+        self.query().checked(Some(Hook::Cast)).hit_lists(casts.len(), C::batch(casts), out);
     }
 
     /// The `count` objects nearest to `point`, among those no farther than `within`, which may be
@@ -149,8 +152,7 @@ pub trait Queries: sealed::Source {
     /// negative or NaN finds nothing.
     #[inline]
     fn nearest(&self, point: impl Into<[f32; 3]>, count: usize, within: f32, out: &mut Hits) {
-        out.clear();
-        self.query().append_nearest(point.into(), count, within, out);
+        self.query().checked(Some(Hook::Distance)).nearest_hits(point.into(), count, within, out);
     }
 
     /// [`nearest`](Self::nearest) for each of `points`.
@@ -167,7 +169,8 @@ pub trait Queries: sealed::Source {
     where
         P: Copy + Into<[f32; 3]> + Sync,
     {
-        self.query().nearest_lists(points.len(), &|index| points[index].into(), count, within, out);
+        let query = self.query().checked(Some(Hook::Distance));
+        query.nearest_lists(points.len(), &|index| points[index].into(), count, within, out);
     }
 
     /// The `candidates` whose two objects overlap, in their order: the narrow phase after a
@@ -183,7 +186,7 @@ pub trait Queries: sealed::Source {
     /// assert_eq!(*touching, [[0, 1]]);
     /// ```
     fn filter_pairs(&self, candidates: &[[u32; 2]], out: &mut Pairs) {
-        self.query().overlapping(candidates, out);
+        self.query().checked(None).overlapping(candidates, out);
     }
 
     /// The ids of the [invalid](Shape::is_valid) objects, in ascending order. Options have no

@@ -38,6 +38,10 @@ impl Source for Scene {
 }
 
 impl Container for Tree {
+    fn len(&self) -> usize {
+        self.slots.len()
+    }
+
     fn costs(&self) -> Costs {
         Costs { wide: self.slots.len() / 8, narrow: 200 }
     }
@@ -51,10 +55,10 @@ impl Container for Tree {
     fn select(&self, region: AnyRegion, options: &Options, part: Part, out: &mut Ids) {
         match region {
             AnyRegion::Cull(region) => dispatch!(options.level, simd => {
-                region::walk::<_, WIDE>(simd, self, &Select { region, options }, part, out)
+                region::walk::<_, WIDE>(simd, self, &Select::cull(region, options), part, out)
             }),
             AnyRegion::Overlap(region) => dispatch!(options.level, simd => {
-                region::walk::<_, NARROW>(simd, self, &Select { region, options }, part, out)
+                region::walk::<_, NARROW>(simd, self, &Select::overlap(region, options), part, out)
             }),
         }
     }
@@ -125,7 +129,8 @@ impl Container for Tree {
         options: &Options,
         out: &mut Lists<Hit>,
     ) {
-        if range.len() < LEAST_BATCH || count > MOST_NEIGHBOURS {
+        if range.len() < LEAST_BATCH || count > MOST_NEIGHBOURS || options.refine_distance.is_some()
+        {
             return nearest_in_turn(self, points, range, count, within, options, out);
         }
         const RUN: usize = 1024;

@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 ///
 /// Ids that are small for the number of entries, as entity indices are, index an array. The others
 /// go to a hash table, so one id of four billion costs a few bytes.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct IdMap {
     dense: Vec<u32>,
     /// May also hold ids that the array has since grown over.
@@ -103,6 +103,11 @@ impl IdMap {
         self.grow(len);
     }
 
+    /// Gives back the memory of entries that have gone.
+    pub fn shrink_to_fit(&mut self) {
+        *self = self.clone();
+    }
+
     fn dense_limit(len: usize) -> usize {
         len.saturating_mul(SPREAD).max(256)
     }
@@ -110,5 +115,21 @@ impl IdMap {
     fn grow(&mut self, len: usize) {
         self.dense.reserve_exact(len.saturating_sub(self.dense.len()));
         self.dense.resize(len.max(self.dense.len()), ABSENT);
+    }
+}
+
+/// Leaves behind the room for entries that have gone.
+impl Clone for IdMap {
+    fn clone(&self) -> Self {
+        let limit = Self::dense_limit(self.len);
+        let kept = if self.dense.len() > 2 * limit { limit } else { self.dense.len() };
+        let (dense, beyond) = self.dense.split_at(kept);
+        let mut sparse = self.sparse.clone();
+        for (&value, id) in beyond.iter().zip(kept as u32..).filter(|(value, _)| **value != ABSENT)
+        {
+            sparse.insert_unique(hash(id), [id, value], |entry| hash(entry[0]));
+        }
+        sparse.shrink_to_fit(|entry| hash(entry[0]));
+        Self { dense: dense.into(), sparse, len: self.len }
     }
 }

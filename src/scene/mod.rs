@@ -19,6 +19,7 @@ pub(crate) use id_map::{IdMap, hash};
 
 use core::fmt;
 
+use crate::output::Thrift;
 use crate::shape::Shape;
 use changes::Changes;
 use tree::Tree;
@@ -29,6 +30,10 @@ use tree::Tree;
 ///
 /// It holds up to [`MAX_LEN`](Self::MAX_LEN) objects, under any `u32` ids. Invalid shapes are kept
 /// as they are, and match nothing.
+///
+/// A clone goes on exactly as its original would, order included, and so does a
+/// [`Broadphase`](crate::Broadphase) or a [`Visibility`](crate::Visibility) that is handed the
+/// clone in place of the original.
 ///
 /// ```
 /// use cullet::{Aabb, Queries, Ray, Scene, Sphere};
@@ -45,12 +50,12 @@ use tree::Tree;
 /// let hit = scene.cast(&ray).unwrap();
 /// assert_eq!(ray.normal(scene.get(hit.id).unwrap()), Some([-1.0, 0.0, 0.0]));
 /// ```
-#[derive(Clone)]
 pub struct Scene {
     tree: Tree,
     changes: Changes,
     /// Still set after an [`Edit`] has gone only if that was leaked.
     editing: bool,
+    thrift: Thrift,
 }
 
 impl Scene {
@@ -59,7 +64,12 @@ impl Scene {
 
     /// An empty scene. It allocates nothing until it is edited.
     pub fn new() -> Self {
-        Self { tree: Tree::default(), changes: Changes::new(), editing: false }
+        Self {
+            tree: Tree::default(),
+            changes: Changes::new(),
+            editing: false,
+            thrift: Thrift::new(),
+        }
     }
 
     /// Starts a batch of changes, usually one a frame. They take effect together when the guard is
@@ -94,6 +104,35 @@ impl Scene {
         self.tree.object_slots().map(|slot| (self.tree.item(slot), self.tree.shape(slot)))
     }
 
+    /// Gives back all memory that the objects do not need. It may build the tree anew, so like an
+    /// edit it can change the order of results.
+    ///
+    /// A scene also gives memory back by itself, once 256 commits in a row have used less than a
+    /// quarter of it.
+    pub fn shrink_to_fit(&mut self) {
+        self.edit().commit();
+        self.tree.compact();
+        self.release();
+    }
+
+    /// Frees spare memory, and changes nothing else.
+    fn release(&mut self) {
+        self.tree.release();
+        self.changes.shrink_to_fit(self.len());
+    }
+
+    /// Ends an edit.
+    fn commit(&mut self, parallel: bool) {
+        let [used, _] = self.tree.node_bytes();
+        self.tree.commit(parallel);
+        self.changes.commit(self.len());
+        self.editing = false;
+        self.thrift.hold(self.tree.node_bytes()[1]);
+        if self.thrift.review(used).is_some() {
+            self.release();
+        }
+    }
+
     /// The tree, for a query.
     #[inline]
     #[track_caller]
@@ -104,6 +143,14 @@ impl Scene {
 
     pub(crate) fn changes(&self) -> &Changes {
         &self.changes
+    }
+}
+
+/// Copies the objects and their tree, and no spare memory.
+impl Clone for Scene {
+    fn clone(&self) -> Self {
+        let (tree, changes) = (self.tree.clone(), self.changes.for_clone(self.len()));
+        Self { tree, changes, editing: self.editing, thrift: Thrift::new() }
     }
 }
 

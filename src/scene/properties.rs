@@ -21,15 +21,23 @@ pub struct Properties {
     pub layers: u64,
     /// The broadphase never pairs two static objects. A static object may still be moved.
     pub is_static: bool,
-    /// No view sees a hidden object. Other queries find it as usual.
+    /// No view or cull sees a hidden object. Other queries find it as usual.
     pub hidden: bool,
-    /// Every view sees this object wherever it is and however small, provided that it is valid,
-    /// not hidden, on the view's layers and in its range.
+    /// Every view and cull sees this object wherever it is and however small, provided that it is
+    /// valid, not hidden, on the view's layers and in its range.
     pub never_culled: bool,
-    /// Views see the object only while the centre of its bounds is at least `range[0]` from their
-    /// origin and less than `range[1]`, so that levels of detail can share their ends. The default
-    /// is zero to infinity. A range with a NaN is empty.
+    /// Views see the object only while it is at least `range[0]` from their origin and less than
+    /// `range[1]`, so that levels of detail can share their ends. The default is zero to infinity.
+    /// A range with a NaN is empty.
+    ///
+    /// That is measured to the [`anchor`](Self::anchor), or else to the centre of the bounds. Along
+    /// an axis on which the bounds are infinite, it is measured to their nearest point.
     pub range: [f32; 2],
+    /// The point of the world to which the [`range`](Self::range) is measured. Levels of detail
+    /// that share one switch at the same moment, whatever their bounds. It does not follow the
+    /// shape, so move it with [`Edit::set_with`](super::Edit::set_with). A NaN coordinate counts as
+    /// no distance along that axis.
+    pub anchor: Option<[f32; 3]>,
 }
 
 impl Properties {
@@ -41,6 +49,7 @@ impl Properties {
             hidden: false,
             never_culled: false,
             range: [0.0, f32::INFINITY],
+            anchor: None,
         }
     }
 
@@ -74,13 +83,33 @@ impl Properties {
         Self { range: [from, to], ..self }
     }
 
-    /// Like `==`, but a range with a NaN equals itself.
-    pub(super) fn same(&self, other: &Self) -> bool {
-        let flags = |properties: &Self| properties.with_range(0.0, 0.0);
-        let same_end = |k: usize| {
-            self.range[k] == other.range[k] || self.range[k].to_bits() == other.range[k].to_bits()
-        };
-        flags(self) == flags(other) && same_end(0) && same_end(1)
+    /// Sets [`anchor`](Self::anchor).
+    ///
+    /// ```
+    /// use cullet::{Aabb, Properties, Reason, Scene, Sphere, View};
+    ///
+    /// let (fine, coarse) = (Aabb::new([-3.0; 3], [5.0; 3]), Aabb::new([-2.0; 3], [2.0; 3]));
+    /// let trunk = Properties::new().with_anchor([0.0; 3]);
+    /// let mut scene = Scene::new();
+    /// scene.edit().set_with(0, fine, trunk.with_range(0.0, 40.0));
+    /// scene.edit().set_with(1, coarse, trunk.with_range(40.0, f32::INFINITY));
+    /// let view = View::sphere(Sphere::new([0.0; 3], 99.0)).with_origin([-39.5, 0.0, 0.0]);
+    /// assert_eq!([0, 1].map(|id| scene.explain(id, &view) == Reason::Kept), [true, false]);
+    /// ```
+    #[must_use]
+    pub fn with_anchor(self, anchor: impl Into<[f32; 3]>) -> Self {
+        Self { anchor: Some(anchor.into()), ..self }
+    }
+
+    /// Everything, in a form in which a NaN equals itself, and both zeros each other.
+    pub(crate) fn to_bits(self) -> [u32; 8] {
+        let Self { layers, is_static, hidden, never_culled, range: [from, to], anchor } = self;
+        let flags = [is_static, hidden, never_culled, anchor.is_some()];
+        let flags = flags.into_iter().fold(0, |bits, flag| bits << 1 | u32::from(flag));
+        let [x, y, z] = anchor.unwrap_or_default();
+        let bits = |value: f32| if value == 0.0 { 0 } else { value.to_bits() };
+        let [from, to, x, y, z] = [from, to, x, y, z].map(bits);
+        [layers as u32, (layers >> 32) as u32, flags, from, to, x, y, z]
     }
 }
 

@@ -22,7 +22,7 @@ pub enum Reason {
     /// It is not in its [range](Properties::range).
     #[non_exhaustive]
     Range {
-        /// From the view's origin to the centre of its bounds.
+        /// From the view's origin, as a range is measured.
         distance: f32,
     },
     /// It lies wholly behind a plane.
@@ -50,13 +50,15 @@ impl View {
         let bounds = shape.bounds();
         let distance = self.origin.map(|origin| center_distance(&bounds, origin));
         let [from, to] = properties.range;
+        let anchor = properties.anchor.map_or(bounds, |anchor| Aabb::new(anchor, anchor));
+        let ranged = self.origin.map(|origin| center_distance(&anchor, origin));
         if !shape.is_valid() {
             return Reason::Invalid;
         } else if properties.hidden {
             return Reason::Hidden;
         } else if self.layers.is_some_and(|layers| layers & properties.layers == 0) {
             return Reason::Layers;
-        } else if let Some(distance) = distance.filter(|distance| !(from..to).contains(distance)) {
+        } else if let Some(distance) = ranged.filter(|distance| !(from..to).contains(distance)) {
             return Reason::Range { distance };
         } else if properties.never_culled {
             return Reason::Kept;
@@ -76,11 +78,17 @@ impl View {
     }
 }
 
-/// From `point` to the centre of `bounds`. It is finite, and an axis without a centre adds nothing.
-/// `sieve` repeats these operations in this order.
+/// From `point` to the centre of `bounds`, or to their nearest point along an axis on which they
+/// are infinite. It is finite, and an axis with a NaN adds nothing. `sieve` repeats these
+/// operations in this order.
 #[inline]
 pub(super) fn center_distance(bounds: &Aabb, point: [f32; 3]) -> f32 {
-    let offset = |k: usize| max(((bounds.min[k] + bounds.max[k]) * 0.5 - point[k]).abs(), 0.0);
+    let offset = |k: usize| {
+        let (low, high) = (bounds.min[k], bounds.max[k]);
+        let center = (low + high) * 0.5;
+        let nearest = max(low - point[k], point[k] - high);
+        max(if center.abs() < f32::INFINITY { (center - point[k]).abs() } else { nearest }, 0.0)
+    };
     min(length([offset(0), offset(1), offset(2)]), f32::MAX)
 }
 

@@ -1,5 +1,6 @@
 //! A whole frame's visibility: many cameras and lights in one call.
 
+mod history;
 mod judge;
 mod lights;
 mod results;

@@ -1,11 +1,11 @@
 //! What one view saw.
 
 use alloc::vec::Vec;
-use core::cmp::Ordering;
 
+use super::history::History;
 use super::judge::center_distance;
 use super::{View, sieve};
-use crate::output::{Bits, Hit, Ids};
+use crate::output::{Bits, Hit, Ids, Thrift};
 use crate::scene::tree::Tree;
 use crate::simd::SimdLevel;
 
@@ -18,15 +18,9 @@ pub struct Seen {
     ids: Ids,
     bits: Bits,
     has_bits: bool,
-    /// A view with the volume that `sorted` is of, if it asked for history.
-    tracked: Option<View>,
-    /// The ids in ascending order, now and in the call before.
-    sorted: Vec<u32>,
-    before: Vec<u32>,
-    entered: Ids,
-    left: Ids,
-    changed: bool,
+    history: History,
     ranks: Vec<u64>,
+    thrift: Thrift,
 }
 
 impl Seen {
@@ -44,22 +38,23 @@ impl Seen {
     /// The objects that are seen now and were not, in ascending order, if
     /// [asked for](View::with_history).
     pub fn entered(&self) -> Option<&[u32]> {
-        self.tracked.as_ref().map(|_| &*self.entered)
+        self.history.is_tracking().then_some(&self.history.entered)
     }
 
     /// The objects that were seen and are not now, removed ones included, in ascending order, if
     /// [asked for](View::with_history).
     pub fn left(&self) -> Option<&[u32]> {
-        self.tracked.as_ref().map(|_| &*self.left)
+        self.history.is_tracking().then_some(&self.history.left)
     }
 
     /// Whether a picture from this view is out of date, if [asked for](View::with_history): its
     /// volume differs, an object entered or left, or one that it sees has a new shape or
     /// properties. While this is `Some(false)` a shadow map can be kept.
     ///
-    /// After changes to more than a quarter of the scene, any view that sees something may say yes.
+    /// It compares the objects themselves, by a 64-bit hash of each. So it makes no difference what
+    /// happened elsewhere or in between, or whether the scene is a clone.
     pub fn changed(&self) -> Option<bool> {
-        self.tracked.as_ref().map(|_| self.changed)
+        self.history.is_tracking().then_some(self.history.changed)
     }
 
     pub(super) fn new() -> Self {
@@ -67,13 +62,9 @@ impl Seen {
             ids: Ids::new(),
             bits: Bits::new(),
             has_bits: false,
-            tracked: None,
-            sorted: Vec::new(),
-            before: Vec::new(),
-            entered: Ids::new(),
-            left: Ids::new(),
-            changed: false,
+            history: History::default(),
             ranks: Vec::new(),
+            thrift: Thrift::new(),
         }
     }
 
@@ -88,17 +79,16 @@ impl Seen {
         sieve::list(tree, view, level, &mut self.ids);
         self.has_bits = view.wants_bits;
         if view.wants_bits {
-            self.bits.assign(&self.ids);
+            self.bits.assign(tree.slots.len(), core::iter::once(&*self.ids));
         }
         if view.wants_history {
-            self.compare(view, edited);
+            self.history.compare(tree, view, &self.ids, edited);
         } else {
-            self.forget();
+            self.history.forget();
         }
         if let Some(eye) = view.order_from {
             let slot = |id| tree.slot_of(id).expect("a view sees only the scene's objects");
             let rank = |&id: &u32| Hit { id, t: center_distance(&tree.aabb(slot(id)), eye) }.rank();
-            self.ranks.clear();
             self.ranks.extend(self.ids.iter().map(rank));
             self.ranks.sort_unstable();
             self.ids
@@ -106,53 +96,30 @@ impl Seen {
                 .zip(&self.ranks)
                 .for_each(|(id, &rank)| *id = Hit::from_rank(rank).id);
         }
+        self.ranks.clear();
+        self.review();
     }
 
-    pub(super) fn forget(&mut self) {
-        self.tracked = None;
-        self.sorted.clear();
+    /// Sits out a call that has fewer views.
+    pub(super) fn rest(&mut self) {
+        self.ids.reset();
+        self.has_bits = false;
+        self.history.forget();
+        self.review();
     }
 
-    fn compare(&mut self, view: &View, edited: Option<&[u32]>) {
-        // Copying, where swapping would do, lets each buffer reach its peak in one frame.
-        self.before.clear();
-        self.before.extend_from_slice(&self.sorted);
-        self.sorted.clear();
-        self.sorted.extend_from_slice(&self.ids);
-        self.sorted.sort_unstable();
-        self.before.reserve(self.sorted.len().saturating_sub(self.before.len()));
-
-        self.entered.clear();
-        self.left.clear();
-        let (mut old, mut new) = (&*self.before, &*self.sorted);
-        while let (Some(&was), Some(&is)) = (old.first(), new.first()) {
-            match was.cmp(&is) {
-                Ordering::Less => self.left.push(was),
-                Ordering::Greater => self.entered.push(is),
-                Ordering::Equal => {}
-            }
-            (old, new) = (&old[usize::from(was <= is)..], &new[usize::from(is <= was)..]);
+    fn review(&mut self) {
+        // With all that it can ask for, a view holds about so much for each id.
+        const BYTES_AN_ID: usize = 48;
+        if self.thrift.review(self.ids.len() * BYTES_AN_ID).is_some() {
+            self.shrink_to_fit();
         }
-        self.left.extend(old);
-        self.entered.extend(new);
+    }
 
-        // Filters only choose objects, so a change to them shows in what entered and left.
-        let same_volume = (self.tracked.as_ref())
-            .is_some_and(|was| was.frustum == view.frustum && was.sphere == view.sphere);
-        let touched = |edited: &[u32]| {
-            let (few, many) = if edited.len() < self.sorted.len() {
-                (edited, &*self.sorted)
-            } else {
-                (&*self.sorted, edited)
-            };
-            few.iter().any(|id| many.binary_search(id).is_ok())
-        };
-        self.changed = !same_volume
-            || !self.entered.is_empty()
-            || !self.left.is_empty()
-            || edited.map_or(!self.sorted.is_empty(), touched);
-        if !same_volume {
-            self.tracked = Some(view.clone());
-        }
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.ids.shrink_to_fit();
+        self.bits = if self.has_bits { self.bits.clone() } else { Bits::new() };
+        self.history.shrink_to_fit();
+        self.ranks = Vec::new();
     }
 }

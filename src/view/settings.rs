@@ -1,6 +1,6 @@
 //! What a view is.
 
-use crate::shape::float::max;
+use crate::shape::float::{identical, max};
 use crate::shape::{Frustum, Sphere};
 
 /// A camera or a light: a volume, its filters, and the results wanted of it.
@@ -103,6 +103,16 @@ impl View {
     /// [origin](Self::with_origin), and treats a NaN as that does.
     pub fn with_order(self, eye: impl Into<[f32; 3]>) -> Self {
         Self { order_from: Some(eye.into()), ..self }
+    }
+
+    /// Whether the volumes have the same numbers, NaN or not.
+    pub(super) fn has_volume_of(&self, other: &Self) -> bool {
+        let same = |a: &Sphere, b: &Sphere| a == b || identical(a, b);
+        self.frustum == other.frustum
+            && match (&self.sphere, &other.sphere) {
+                (Some(a), Some(b)) => same(a, b),
+                (a, b) => a.is_none() && b.is_none(),
+            }
     }
 
     /// Whether sizes are tested at all.

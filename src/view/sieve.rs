@@ -3,13 +3,13 @@
 use super::View;
 use crate::kernel::{Blocks, Cull, Overlap, Region, Scope, Split, Verdict};
 use crate::output::Ids;
-use crate::query::Predicate;
+use crate::query::IdFilters;
 use crate::query::threads::Part;
-use crate::scene::tree::Tree;
+use crate::scene::tree::{Marks, Tree};
 use crate::scene::walk::leaf::{Leaf, Tested, test_leaf};
 use crate::scene::walk::region::{self, Sieve, split_node};
 use crate::shape::{Kind, Shape};
-use crate::simd::{Floats, Lanes, Simd, SimdLevel, dispatch};
+use crate::simd::{Floats, Lanes, Mask, Simd, SimdLevel, dispatch};
 
 /// How many parents of leaves are taken at once: many for a camera, and few for a light's face.
 const PARENTS: usize = 8;
@@ -24,7 +24,7 @@ struct ViewSieve<'a> {
 
 /// Overwrites `out` with what `view` sees.
 pub(super) fn list(tree: &Tree, view: &View, level: SimdLevel, out: &mut Ids) {
-    out.clear();
+    out.reset();
     let sphere = view.sphere.and_then(|sphere| Overlap::new(sphere.into()));
     let volume = if sphere.is_none() && view.sphere.is_some() { 0 } else { u32::MAX };
     let sieve = ViewSieve { view, frustum: Cull::new(&view.frustum), sphere, volume };
@@ -62,7 +62,7 @@ impl Sieve for ViewSieve<'_> {
             lanes &= !u32::from(marks.hidden);
             if let Some(origin) = view.origin.filter(|_| lanes & u32::from(marks.ranged) != 0) {
                 let [from, to] = tree.extras.ranges(&marks).as_slice().fields(simd, 0);
-                let distance = center_distances(simd, tree, leaf, origin);
+                let distance = center_distances(&anchors(simd, tree, leaf, &marks), origin);
                 lanes &= (from.le(distance) & distance.lt(to)).bits() | !u32::from(marks.ranged);
             }
             never_culled = marks.never_culled.into();
@@ -99,8 +99,8 @@ impl Sieve for ViewSieve<'_> {
     }
 
     #[inline(always)]
-    fn predicate(&self) -> Option<Predicate<'_>> {
-        None
+    fn filters(&self) -> &IdFilters<'_> {
+        &IdFilters::NONE
     }
 
     #[inline(always)]
@@ -109,13 +109,30 @@ impl Sieve for ViewSieve<'_> {
     }
 }
 
+/// The bounds in a leaf, with a point in place of those that have an anchor.
+#[inline(always)]
+fn anchors<S: Simd>(simd: S, tree: &Tree, leaf: u32, marks: &Marks) -> [Floats<S>; 6] {
+    let mut boxes: [_; 6] = tree.node(leaf).bounds.as_slice().fields(simd, 0);
+    if marks.anchored != 0 {
+        let anchors: [_; 3] = tree.extras.anchors(marks).as_slice().fields(simd, 0);
+        let anchored = Mask::from_bits(simd, marks.anchored.into());
+        for (field, values) in boxes.iter_mut().enumerate() {
+            *values = anchored.select(anchors[field % 3], *values);
+        }
+    }
+    boxes
+}
+
 /// The operations of `judge::center_distance`, in its order.
 #[inline(always)]
-fn center_distances<S: Simd>(simd: S, tree: &Tree, leaf: u32, point: [f32; 3]) -> Floats<S> {
-    let boxes: [_; 6] = tree.node(leaf).bounds.as_slice().fields(simd, 0);
+fn center_distances<S: Simd>(boxes: &[Floats<S>; 6], point: [f32; 3]) -> Floats<S> {
     let mut offset = [boxes[0]; 3];
     for k in 0..3 {
-        offset[k] = ((boxes[k] + boxes[k + 3]) * 0.5 - point[k]).abs().max(0.0);
+        let (low, high) = (boxes[k], boxes[k + 3]);
+        let center = (low + high) * 0.5;
+        let nearest = (low - point[k]).max(high.filled(point[k]) - high);
+        let is_finite = center.abs().lt(f32::INFINITY);
+        offset[k] = is_finite.select((center - point[k]).abs(), nearest).max(0.0);
     }
     length(offset).min(f32::MAX)
 }
@@ -125,7 +142,7 @@ fn too_small<S: Simd>(simd: S, tree: &Tree, leaf: u32, view: &View) -> u32 {
     let boxes: [_; 6] = tree.node(leaf).bounds.as_slice().fields(simd, 0);
     let size = length([boxes[3] - boxes[0], boxes[4] - boxes[1], boxes[5] - boxes[2]]);
     let distance = match view.origin {
-        Some(origin) => center_distances(simd, tree, leaf, origin),
+        Some(origin) => center_distances(&boxes, origin),
         None => Floats::splat(simd, 0.0),
     };
     size.lt((distance * view.min_angle).max(view.min_size)).bits()

@@ -4,14 +4,15 @@ use alloc::vec::Vec;
 use core::{fmt, slice};
 
 use super::{Seen, View};
-use crate::output::Bits;
+use crate::output::{Bits, Thrift};
 use crate::query::threads::{for_each_part, part_count};
 use crate::scene::tree::Tree;
 use crate::scene::{Bookmark, Scene};
 use crate::simd::SimdLevel;
 
 /// The results of a frame's views, and their memory of the frame before. Keep one and reuse it:
-/// once warm, a serial call allocates nothing.
+/// once warm, a serial call allocates nothing. Each view keeps its memory as a
+/// [`List`](crate::List) does.
 ///
 /// ```
 /// use cullet::{Scene, Sphere, View, Visibility};
@@ -41,6 +42,7 @@ pub struct Visibility {
     parallel: bool,
     bookmark: Bookmark,
     edited: Vec<u32>,
+    thrift: Thrift,
 }
 
 impl Visibility {
@@ -74,6 +76,19 @@ impl Visibility {
     /// The objects that at least one view sees, if [asked for](Self::set_any).
     pub fn any(&self) -> Option<&Bits> {
         self.any.as_ref()
+    }
+
+    /// Gives back all memory that the results and their history do not need.
+    pub fn shrink_to_fit(&mut self) {
+        self.forget_spare_views();
+        self.seen.iter_mut().for_each(Seen::shrink_to_fit);
+        self.any.iter_mut().for_each(Bits::shrink_to_fit);
+    }
+
+    fn forget_spare_views(&mut self) {
+        self.seen.truncate(self.len);
+        self.seen.shrink_to_fit();
+        (self.done, self.edited) = Default::default();
     }
 }
 
@@ -125,8 +140,12 @@ impl Scene {
         out.jobs(tree, views, known).filter(|job| !*job.done).for_each(Job::run);
         out.bookmark = self.changes().now();
         if let Some(any) = &mut out.any {
-            any.assign(&[]);
-            out.seen[..out.len].iter().for_each(|seen| any.insert(seen.ids()));
+            any.assign(self.len(), out.seen[..out.len].iter().map(Seen::ids));
+        }
+        let used = out.len * size_of::<Seen>() + size_of_val(&*out.edited);
+        out.edited.clear();
+        if out.thrift.review(used).is_some() {
+            out.forget_spare_views();
         }
     }
 }
@@ -136,12 +155,14 @@ impl Visibility {
     fn begin(&mut self, scene: &Scene, views: &[View]) -> bool {
         self.len = views.len();
         self.seen.resize_with(self.len.max(self.seen.len()), Seen::new);
-        self.seen[self.len..].iter_mut().for_each(Seen::forget);
+        self.seen[self.len..].iter_mut().for_each(Seen::rest);
         self.done.clear();
         self.done.resize(self.len, false);
         self.edited.clear();
         let wanted = views.iter().any(|view| view.wants_history);
-        let Some(edited) = scene.changes().since(self.bookmark).filter(|_| wanted) else {
+        // Until every view has run, their histories are of different moments.
+        let bookmark = core::mem::take(&mut self.bookmark);
+        let Some(edited) = scene.changes().since(bookmark).filter(|_| wanted) else {
             return false;
         };
         self.edited.extend(edited);

@@ -46,3 +46,8 @@ pub fn usage(work: impl FnOnce()) -> Usage {
     work();
     USAGE.get()
 }
+
+/// The bytes that dropping `value` frees.
+pub fn held_bytes<T>(value: T) -> usize {
+    usage(|| drop(value)).bytes.unsigned_abs()
+}

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Debug;
 
 use cullet::{Bits, Cast, Classes, Containment, Frustum, Hit, Hits, Ids, Lists, Pairs};
-use cullet::{Queries, Query, Ray, Shape, SimdLevel, Sweep, reference};
+use cullet::{Properties, Queries, Query, Ray, Shape, SimdLevel, Sweep, View, reference};
 
 /// One question for a container.
 #[derive(Clone, Debug)]
@@ -79,12 +79,19 @@ pub struct Expected<'a> {
     probes: &'a [Probe],
     answers: Vec<Answer>,
     invalid: Vec<Row>,
-    /// Whether bitsets are of a reasonable size.
-    dense: bool,
 }
 
 impl<'a> Expected<'a> {
     pub fn new(objects: &[(u32, Shape)], probes: &'a [Probe]) -> Self {
+        Self::with_properties(objects, |_| Properties::new(), probes)
+    }
+
+    /// A cull must then find what a view with the same frustum sees.
+    pub fn with_properties(
+        objects: &[(u32, Shape)],
+        properties: impl Fn(u32) -> Properties,
+        probes: &'a [Probe],
+    ) -> Self {
         fn cast(objects: &[(u32, Shape)], cast: &impl Cast) -> Answer {
             let all = reference::cast_all(objects.iter().copied(), cast);
             let met = || objects.iter().copied().filter(|o| is_listed(&all, o.0));
@@ -102,8 +109,11 @@ impl<'a> Expected<'a> {
         let answer = |probe: &Probe| match probe {
             Probe::Cull(frustum) => {
                 let classes = reference::classify(each(), frustum).into_iter();
-                let inside = classes.filter(|class| class.1 == Containment::Inside);
-                let all = id_rows(reference::cull(each(), frustum));
+                let shown = classes.filter(|class| !properties(class.0).hidden);
+                let inside = shown.filter(|class| class.1 == Containment::Inside);
+                let dressed = each().map(|(id, shape)| (id, shape, properties(id)));
+                let seen = reference::cull_view(dressed, &View::frustum((**frustum).clone()));
+                let all = id_rows(seen);
                 Answer { all, best: id_rows(inside.map(|class| class.0)) }
             }
             Probe::Overlap(shape) => only(id_rows(reference::overlap(each(), *shape))),
@@ -119,7 +129,6 @@ impl<'a> Expected<'a> {
         Self {
             answers: probes.iter().map(answer).collect(),
             invalid: id_rows(reference::invalid(each())),
-            dense: objects.last().is_none_or(|object| object.0 < 1 << 22),
             shapes,
             probes,
         }
@@ -175,21 +184,17 @@ impl Run<'_> {
                 Probe::Cull(frustum) => {
                     query.cull(frustum, &mut ids);
                     self.same_set("cull", probe, id_rows(ids.iter().copied()), &answer.all);
-                    if expected.dense {
-                        query.cull(frustum, &mut bits);
-                        self.same_bits("cull to bits", probe, &bits, &answer.all);
-                        query.cull(frustum, &mut classes);
-                        self.same_bits("kept class", probe, classes.kept(), &answer.all);
-                        self.same_bits("inside class", probe, classes.inside(), &answer.best);
-                    }
+                    query.cull(frustum, &mut bits);
+                    self.same_bits("cull to bits", probe, &bits, &answer.all);
+                    query.cull(frustum, &mut classes);
+                    self.same_bits("kept class", probe, classes.kept(), &answer.all);
+                    self.same_bits("inside class", probe, classes.inside(), &answer.best);
                 }
                 Probe::Overlap(shape) => {
                     query.overlap(*shape, &mut ids);
                     self.same_set("overlap", probe, id_rows(ids.iter().copied()), &answer.all);
-                    if expected.dense {
-                        query.overlap(*shape, &mut bits);
-                        self.same_bits("overlap to bits", probe, &bits, &answer.all);
-                    }
+                    query.overlap(*shape, &mut bits);
+                    self.same_bits("overlap to bits", probe, &bits, &answer.all);
                     shapes.push((*shape, answer));
                 }
                 Probe::Ray(ray) => rays.push((*ray, answer)),

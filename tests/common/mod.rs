@@ -9,7 +9,7 @@ mod rng;
 mod stored;
 mod world;
 
-pub use allocations::{CountingAllocator, Usage, usage};
+pub use allocations::{CountingAllocator, Usage, held_bytes, usage};
 #[cfg(feature = "parallel")]
 pub use check::pool;
 pub use check::{Expected, Order, Probe, check};

@@ -10,7 +10,8 @@ for_each_store!(
     random_edits_follow_a_vec,
     an_invalid_object_hides_nothing_and_is_found_once_mended,
     refused_edits_change_nothing,
-    a_panicking_iterator_leaves_a_sound_store,
+    a_store_keeps_what_it_took_before_a_panic,
+    a_store_stops_where_its_iterator_first_ends,
 );
 
 fn bits<T: Stored>(shapes: impl IntoIterator<Item = T>) -> Vec<u32> {
@@ -119,7 +120,7 @@ fn refused_edits_change_nothing<T: Stored>() {
     }
 }
 
-fn a_panicking_iterator_leaves_a_sound_store<T: Stored>() {
+fn a_store_keeps_what_it_took_before_a_panic<T: Stored>() {
     let mut world = World::new(4);
     let probes = world.probes(2);
     let shapes = world.objects(T::FORM, 700, &probes);
@@ -127,7 +128,14 @@ fn a_panicking_iterator_leaves_a_sound_store<T: Stored>() {
         let mut store = store::<T>(&shapes[..100]);
         let rest = (100..700).inspect(|&id| assert_ne!(id, fails_at)).map(|id| T::of(shapes[id]));
         assert!(catch_unwind(AssertUnwindSafe(|| store.extend(rest))).is_err());
-        assert!((100..=fails_at).contains(&store.len()));
+        assert_eq!(store.len(), fails_at);
         assert_holds(&store, &shapes[..store.len()], &probes);
     }
+}
+
+fn a_store_stops_where_its_iterator_first_ends<T: Stored>() {
+    let shapes = World::new(5).objects(T::FORM, 90, &[]);
+    let until_gap =
+        shapes.iter().zip(0..).map_while(|(&shape, id)| (id != 40).then(|| T::of(shape)));
+    assert_holds(&until_gap.collect::<Store<T>>(), &shapes[..40], &[]);
 }

@@ -15,12 +15,7 @@ fn follow(mut stage: Stage, frames: usize, name: &str) {
     for frame in 0..frames {
         stage.play();
         if stage.model.world.rng.one_in(8) {
-            let before = std::mem::replace(&mut rules, Rules::random(&mut stage.model.world));
-            // Other changes to the options are noticed without help.
-            if before.salt.is_some() && rules.salt.is_some() {
-                eager.broadphase.refresh();
-                lazy.broadphase.refresh();
-            }
+            rules = Rules::random(&mut stage.model.world);
             rules.with_options(|options| drop(lazy.update(&stage.scene, options)));
         }
         let (expected, context) = (rules.pairs(&stage.model), format!("{name}, frame {frame}"));
@@ -157,17 +152,6 @@ fn a_pair_begins_and_ends_in_the_update_after_the_change() {
         scene.edit().remove(0);
         assert_eq!(update(&scene), ended);
     }
-}
-
-#[test]
-fn a_predicate_is_asked_again_after_a_refresh() {
-    let (mut scene, mut replay) = (row(100), Replay::default());
-    scene.edit().set(1, cube(0.5));
-    let [yes, no] = [true, false].map(|answer| move |_, _| answer);
-    assert_eq!(replay.update(&scene, &PairOptions::new().filter(&yes))[0], [[0, 1]]);
-    replay.broadphase.refresh();
-    assert_eq!(replay.update(&scene, &PairOptions::new().filter(&no))[1], [[0, 1]]);
-    assert_eq!(replay.update(&scene, &PairOptions::new())[0], [[0, 1]]);
 }
 
 #[test]

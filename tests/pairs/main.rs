@@ -8,6 +8,8 @@ mod model;
 mod stage;
 
 mod cap;
+mod clones;
+mod filters;
 mod finder;
 mod frames;
 mod layouts;

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use cullet::{Aabb, Aabbs, Broadphase, Error, PairFinder, PairOptions, Scene, Spheres};
 
 use crate::cap::capped;
-use crate::common::{World, usage};
+use crate::common::{World, held_bytes, usage};
 use crate::model::{Change, Mix, sparse};
 use crate::stage::Stage;
 
@@ -93,6 +93,41 @@ fn the_default_limit_holds_five_billion_pairs_under_a_gigabyte() {
     let (boxes, mut finder): (Aabbs, _) = (heap().collect(), PairFinder::new());
     let result = capped(1024 * MIB, || finder.find(&boxes, &PairOptions::new()).map(drop));
     assert_too_many(result, 1 << 25);
+}
+
+#[test]
+fn the_stated_size_of_the_limit_is_the_true_one() {
+    // Two piles take turns, so that every list of a broadphase comes near the limit.
+    const LIMIT: usize = 1000 * 999 / 2 + 2000;
+    let piled = |pile: u32| {
+        move |id: u32| {
+            let x = if id / 1000 == pile { -9.0 } else { 2.0 * id as f32 };
+            Some(Aabb::new([x; 3], [x + 1.0; 3]))
+        }
+    };
+    let held = |options: PairOptions| {
+        let mut scene: Scene = (0..9000).map(|id| (id, piled(0)(id).unwrap())).collect();
+        let (mut finder, mut broadphase) = (PairFinder::new(), Broadphase::new());
+        for frame in 0..4 {
+            scene.edit().set_all(piled(frame % 2));
+            for nudge in [0.25, 0.5] {
+                scene.edit().set(frame % 2 * 1000, Aabb::new([-9.0; 3], [nudge - 9.0; 3]));
+                broadphase.update(&scene, &options).unwrap();
+                broadphase.events();
+            }
+            finder.find(&scene, &options).unwrap();
+        }
+        [held_bytes(finder), held_bytes(broadphase)].map(|bytes| bytes as f32 / LIMIT as f32)
+    };
+    let options = PairOptions::new().limit(LIMIT);
+    // Objects take a little, too.
+    let [finder, broadphase] = held(options);
+    assert!(finder < 8.1 && (50.0..58.5).contains(&broadphase), "{finder} and {broadphase}");
+    #[cfg(feature = "parallel")]
+    {
+        let shared = crate::common::pool(2).install(|| held(options.parallel()));
+        assert!(shared[0] < finder + 24.0 && shared[1] < broadphase + 24.0, "{shared:?}");
+    }
 }
 
 #[test]

@@ -13,7 +13,7 @@ pub struct Rules {
     /// Two masks, and whether they then meet. Later entries win.
     meetings: Vec<(u64, u64, bool)>,
     /// Chooses the pairs that the predicate refuses, if there is one.
-    pub salt: Option<u32>,
+    salt: Option<u32>,
 }
 
 impl Rules {
@@ -37,7 +37,11 @@ impl Rules {
             options = if meet { options.unite(a, b) } else { options.separate(a, b) };
         }
         let predicate = |a, b| self.accepts(a, b);
-        work(&if self.salt.is_some() { options.filter(&predicate) } else { options });
+        work(&match self.salt {
+            None => options,
+            Some(salt) if salt % 3 == 0 => options.filter(&predicate),
+            Some(salt) => options.filter(&predicate).filter_version(salt.into()),
+        });
     }
 
     fn layers_meet(&self, a: u64, b: u64) -> bool {

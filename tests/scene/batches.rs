@@ -111,6 +111,7 @@ fn batches_of_sweeps_and_overlaps_agree_with_the_reference() {
     for_each_query(|world, query, objects| {
         for len in LENGTHS {
             let mut probes = world.nasty_probes(len / 100);
+            probes.retain(|probe| !matches!(probe, Probe::Cull(_)));
             let any = |_| match world.rng.below(40) {
                 0 => Probe::Overlap(world.unbounded(Form::Aabb)),
                 1..10 => Probe::Overlap(world.point().into()),

@@ -7,9 +7,12 @@ mod batches;
 mod edits;
 mod memory;
 mod model;
+mod options;
 mod queries;
+mod sliding;
 #[cfg(feature = "parallel")]
 mod threads;
+mod thrift;
 
 #[global_allocator]
 static ALLOCATOR: common::CountingAllocator = common::CountingAllocator;

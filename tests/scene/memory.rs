@@ -3,13 +3,9 @@
 use cullet::{Bits, Hits, Ids, Lists, Obb, Properties, Queries, Scene, Shape, Sphere};
 use glam::Vec3;
 
-use crate::common::{World, usage};
+use crate::common::{World, held_bytes, usage};
 use crate::cube;
 use crate::model::{Mix, Model};
-
-fn held_bytes(scene: Scene) -> usize {
-    usage(|| drop(scene)).bytes.unsigned_abs()
-}
 
 /// Moves a twentieth of the objects and replaces a two-hundredth.
 fn frame(scene: &mut Scene, places: &mut [Vec3], world: &mut World, shape: fn(Vec3) -> Shape) {

@@ -29,7 +29,8 @@ pub fn same_properties(a: &Properties, b: &Properties) -> bool {
 /// Holds `scene`, whose contents should be `objects`, to the reference.
 pub fn check_scene(scene: &Scene, objects: &[(u32, Shape)], probes: &[Probe]) {
     assert_eq!(scene.len(), objects.len());
-    Expected::new(objects, probes).check(scene.query(), Order::Unspecified);
+    let properties = |id| scene.properties(id).expect("the object is in the scene");
+    Expected::with_properties(objects, properties, probes).check(scene.query(), Order::Unspecified);
 }
 
 /// One call on an [`Edit`].
@@ -81,7 +82,7 @@ pub struct Mix {
     /// Some shapes are invalid, infinite or made of arbitrary bits.
     pub nasty: bool,
     pub layers: bool,
-    /// Flags and ranges.
+    /// Flags, ranges and anchors.
     pub flags: bool,
     /// Some ranges end at arbitrary bits, such as a NaN.
     pub nasty_ranges: bool,
@@ -246,7 +247,8 @@ impl Model {
         let objects = self.shapes_where(|id, properties| {
             accepts(id) && layers.is_none_or(|mask| mask & properties.layers != 0)
         });
-        Expected::new(&objects, &probes).check(query, Order::Unspecified);
+        let expected = Expected::with_properties(&objects, |id| self.objects[&id].1, &probes);
+        expected.check(query, Order::Unspecified);
     }
 
     /// Makes `change` to the model, and hands it back.
@@ -372,6 +374,7 @@ impl Model {
                 5 | 6 => [rng.range(0.0, scale), rng.range(0.0, 2.0) * scale],
                 _ => properties.range,
             };
+            properties.anchor = self.world.rng.one_in(4).then(|| self.world.point().into());
         }
         properties
     }

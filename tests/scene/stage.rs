@@ -2,8 +2,6 @@
 
 #![allow(dead_code, reason = "pairs, views and the fuzzer each use a part of this module")]
 
-use std::collections::BTreeSet;
-
 use cullet::Scene;
 
 use crate::common::World;
@@ -13,15 +11,13 @@ use crate::model::{Change, Mix, Model};
 pub struct Stage {
     pub model: Model,
     pub scene: Scene,
-    /// The ids that edits have named. Its reader clears it.
-    pub edited: BTreeSet<u32>,
 }
 
 impl Stage {
     /// It starts with `size` objects.
     pub fn new(world: World, mix: Mix, size: usize) -> Self {
         let mut model = Model::new(world, mix, size);
-        Self { scene: model.worn_scene(0), model, edited: BTreeSet::new() }
+        Self { scene: model.worn_scene(0), model }
     }
 
     /// One commit of the changes that `next` gives. Each is made before the next is asked for.
@@ -29,15 +25,6 @@ impl Stage {
         let mut edit = self.scene.edit();
         while let Some(change) = next(&mut self.model) {
             let objects = &self.model.objects;
-            match &change {
-                &(Change::Set(id, _)
-                | Change::SetWith(id, ..)
-                | Change::SetProperties(id, _)
-                | Change::Remove(id)) => _ = self.edited.insert(id),
-                Change::Extend(added) => self.edited.extend(added.iter().map(|object| object.0)),
-                Change::RemoveEach(ids) => self.edited.extend(ids),
-                Change::SetAll(_) | Change::Clear => self.edited.extend(objects.keys()),
-            }
             match change {
                 Change::Remove(id) => assert_eq!(edit.remove(id), objects.contains_key(&id)),
                 _ => change.apply(&mut edit),
@@ -57,8 +44,8 @@ impl Stage {
         self.commit_with(|model| turns.next().map(|_| model.small_change()));
     }
 
-    /// The edits of one frame, of any size. Returns whether they were few.
-    pub fn play(&mut self) -> bool {
+    /// The edits of one frame, of any size.
+    pub fn play(&mut self) {
         let (kind, size) = (self.model.world.rng.below(24), self.model.size + 1);
         match kind {
             0 => {
@@ -72,13 +59,11 @@ impl Stage {
                 self.commit([Change::Clear]);
                 self.stir(4 * size);
             }
-            // A copy has a history of its own.
             4 => self.scene = self.scene.clone(),
             5 => {}
             6..11 => (0..4).for_each(|_| self.stir(5)),
             11..14 => self.stir(1),
             _ => self.stir(20),
         }
-        kind > 4
     }
 }

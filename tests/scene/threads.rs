@@ -89,7 +89,8 @@ fn parallel_batches_give_the_same_answers() {
             Probe::Overlap(shape),
         ]);
     }
-    Expected::new(&objects, &probes).check_threads(scene.query(), Order::Unspecified);
+    let expected = Expected::with_properties(&objects, |id| scene.properties(id).unwrap(), &probes);
+    expected.check_threads(scene.query(), Order::Unspecified);
 
     let points: Vec<_> = (0..3000).map(|_| world.point()).collect();
     let (mut serial, mut shared) = (Lists::new(), Lists::new());

@@ -86,3 +86,33 @@ fn an_infinite_object_is_in_range_and_large_enough() {
     let camera = everything().with_origin([0.0, 2.0, 0.0]).with_min_angle(0.01).with_min_size(1.0);
     assert_eq!(reason(ground, PLAIN, camera), Reason::Kept);
 }
+
+#[test]
+fn a_range_is_measured_to_the_nearest_point_along_an_infinite_axis() {
+    let inf = f32::INFINITY;
+    let (sea, beam) =
+        (Aabb::new([-inf; 3], [inf, -5.0, inf]), Aabb::new([0.0; 3], [inf, 2.0, 2.0]));
+    let why = |shape, eye: [f32; 3]| {
+        reason(shape, PLAIN.with_range(0.0, 200.0), everything().with_origin(eye))
+    };
+    for eye in [[20.0, 2.0, 20.0], [-1e9, 194.0, 0.0], [0.0, -1e9, 0.0]] {
+        assert_eq!(why(sea, eye), Reason::Kept);
+    }
+    assert!(matches!(why(sea, [20.0, 195.0, 20.0]), Reason::Range { distance: 200.0, .. }));
+    assert_eq!(why(beam, [1e9, 200.0, 1.0]), Reason::Kept);
+    assert!(matches!(why(beam, [-300.0, 401.0, 1.0]), Reason::Range { distance: 500.0, .. }));
+}
+
+#[test]
+fn of_levels_of_detail_that_share_an_anchor_exactly_one_shows() {
+    let fine = Aabb::new([-3.0, 0.0, -1.0], [5.0, 9.0, 1.0]);
+    let coarse = Aabb::new([-2.0, 0.0, -1.0], [2.0, 9.0, 1.0]);
+    let trunk = PLAIN.with_anchor([0.0, 4.5, 0.0]);
+    let levels =
+        [(fine, trunk.with_range(0.0, 40.0)), (coarse, trunk.with_range(40.0, f32::INFINITY))];
+    for x in [-40.5, -40.0, -39.5, 39.5, 40.0, 40.5f32] {
+        let view = || everything().with_origin([x, 4.5, 0.0]);
+        let shown = levels.map(|(shape, level)| reason(shape, level, view()) == Reason::Kept);
+        assert_eq!(shown, [x.abs() < 40.0, x.abs() >= 40.0], "from {x}");
+    }
+}

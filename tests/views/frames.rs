@@ -30,9 +30,9 @@ fn vary(specs: &mut Vec<Spec>, world: &mut World) {
 fn follow(mut stage: Stage, frames: usize) -> usize {
     let (mut watch, mut specs) = (Watch::new(&stage), Vec::new());
     let frame = |_| {
-        let few = stage.play();
+        stage.play();
         vary(&mut specs, &mut stage.model.world);
-        watch.check(&mut stage, &specs, few)
+        watch.check(&stage, &specs)
     };
     (0..frames).map(frame).sum()
 }

@@ -66,3 +66,39 @@ fn a_view_that_was_away_for_a_frame_starts_afresh() {
     assert!(changed(&scene, lamp(), visibility));
     assert_eq!(visibility.views()[0].entered(), Some(&[9, 10, 11][..]));
 }
+
+#[test]
+fn a_clone_or_a_rollback_spoils_a_picture_only_if_it_differs() {
+    let (mut scene, visibility) = (row(), &mut Visibility::new());
+    assert_eq!([(); 2].map(|()| changed(&scene.clone(), lamp(), visibility)), [true, false]);
+    assert!(!changed(&row(), lamp(), visibility));
+    let saved = scene.clone();
+    scene.edit().set(50, ball(60.0));
+    assert!(!changed(&scene, lamp(), visibility) && !changed(&saved, lamp(), visibility));
+
+    // Both have had one edit since they parted.
+    let mut other = saved.clone();
+    other.edit().set(10, ball(10.1));
+    let answers = [&other, &scene, &saved, &other].map(|scene| changed(scene, lamp(), visibility));
+    assert_eq!(answers, [true, true, false, true]);
+}
+
+#[test]
+fn no_number_of_edits_elsewhere_or_undone_spoils_a_picture() {
+    let (mut scene, visibility) = (row(), &mut Visibility::new());
+    changed(&scene, lamp(), visibility);
+    for step in 1..=30 {
+        scene.edit().set_all(|id| (id > 20).then(|| ball((id + step) as f32)));
+    }
+    assert!(!changed(&scene, lamp(), visibility));
+    scene.edit().extend([(10, ball(10.1)), (10, ball(10.0))]);
+    assert!(!changed(&scene, lamp(), visibility));
+    let objects: Vec<_> = scene.iter().collect();
+    scene.edit().clear();
+    scene.edit().extend(objects);
+    scene.shrink_to_fit();
+    visibility.shrink_to_fit();
+    assert!(!changed(&scene, lamp(), visibility));
+    scene.edit().set_all(|id| (id == 10 || id > 20).then(|| ball(id as f32 + 0.1)));
+    assert!(changed(&scene, lamp(), visibility));
+}

@@ -58,12 +58,14 @@ impl Spec {
 
     /// What the documentation says that the view sees.
     pub fn sees(&self, shape: Shape, properties: Properties) -> bool {
-        let distance = self.origin.map(|origin| distance(&shape.bounds(), origin));
+        let anchor = properties.anchor.map_or(shape.bounds(), |anchor| Aabb::new(anchor, anchor));
+        let [distance, ranged] =
+            [shape.bounds(), anchor].map(|to| self.origin.map(|origin| distance(&to, origin)));
         let [from, to] = properties.range;
         let admitted = shape.is_valid()
             && !properties.hidden
             && self.layers.is_none_or(|layers| layers & properties.layers != 0)
-            && distance.is_none_or(|distance| from <= distance && distance < to);
+            && ranged.is_none_or(|distance| from <= distance && distance < to);
         let size = Vec3::from(shape.bounds().size()).length();
         let small = size < self.min_size || distance.is_some_and(|far| size < far * self.min_angle);
         let touches =
@@ -72,8 +74,12 @@ impl Spec {
     }
 }
 
-/// From `point` to the centre of `bounds`. An axis with no defined offset adds nothing.
+/// From `point` to the centre of `bounds`, or to their nearest point along an axis on which they
+/// have none. An axis with no defined offset adds nothing.
 pub fn distance(bounds: &Aabb, point: Vec3) -> f32 {
-    let offset = (Vec3::from(bounds.min) + Vec3::from(bounds.max)) * 0.5 - point;
+    let (low, high) = (Vec3::from(bounds.min), Vec3::from(bounds.max));
+    let center = (low + high) * 0.5;
+    let nearest = Vec3::select(point.cmplt(low), low, Vec3::select(point.cmpgt(high), high, point));
+    let offset = Vec3::select(center.is_finite_mask(), center, nearest) - point;
     offset.map(|v| if v.is_nan() { 0.0 } else { v }).length().min(f32::MAX)
 }

@@ -29,18 +29,15 @@ impl Watch {
         Self { outputs, last: Vec::new(), objects: stage.model.objects.clone() }
     }
 
-    /// Culls one frame, and returns how many ids were seen. `few` says that the edits since the
-    /// last frame were few enough for the scene to remember.
-    pub fn check(&mut self, stage: &mut Stage, specs: &[Spec], few: bool) -> usize {
-        let named = std::mem::take(&mut stage.edited);
-        // An edit that ends where it began may count as a change, and need not.
+    /// Culls one frame, and returns how many ids were seen.
+    pub fn check(&mut self, stage: &Stage, specs: &[Spec]) -> usize {
         let differs = |id: &u32| match (self.objects.get(id), stage.model.objects.get(id)) {
             (Some(a), Some(b)) => {
                 shape_bits(&a.0) != shape_bits(&b.0) || !same_properties(&a.1, &b.1)
             }
             (a, b) => a.is_some() != b.is_some(),
         };
-        let edited: Set = named.iter().copied().filter(differs).collect();
+        let edited: Set = stage.model.objects.keys().copied().filter(differs).collect();
 
         let views: Vec<_> = specs.iter().map(Spec::view).collect();
         let now: Vec<_> = specs.iter().map(|spec| (spec.clone(), expected(stage, spec))).collect();
@@ -52,7 +49,7 @@ impl Watch {
             for (index, (seen, now)) in output.views().iter().zip(&now).enumerate() {
                 check_ids(seen, stage, &now.0, &now.1);
                 let before = self.last.get(index).filter(|before| before.0.history);
-                check_history(seen, now, before, &edited, few && now.1.is_disjoint(&named));
+                check_history(seen, now, before, &edited);
                 let best = &self.outputs[0].views()[index];
                 assert_eq!(seen.ids(), best.ids(), "levels differ in order");
             }
@@ -89,15 +86,8 @@ fn check_ids(seen: &Seen, stage: &Stage, spec: &Spec, expected: &Set) {
     }
 }
 
-/// `before` is the last frame's view at this index and what it saw, if it had history. `exact`
-/// says that the scene still knows what was edited.
-fn check_history(
-    seen: &Seen,
-    now: &(Spec, Set),
-    before: Option<&(Spec, Set)>,
-    edited: &Set,
-    exact: bool,
-) {
+/// `before` is the last frame's view at this index and what it saw, if it had history.
+fn check_history(seen: &Seen, now: &(Spec, Set), before: Option<&(Spec, Set)>, edited: &Set) {
     let (spec, ids) = now;
     if !spec.history {
         return assert_eq!((seen.entered(), seen.left(), seen.changed()), (None, None, None));
@@ -105,8 +95,10 @@ fn check_history(
     let old = before.map_or_else(Set::new, |before| before.1.clone());
     assert!(seen.entered().unwrap().iter().eq(ids.difference(&old)));
     assert!(seen.left().unwrap().iter().eq(old.difference(ids)));
-    let same_volume =
-        before.is_some_and(|(old, _)| old.frustum == spec.frustum && old.sphere == spec.sphere);
+    let bits = |spec: &Spec| spec.sphere.map(|sphere| shape_bits(&sphere.into()));
+    let same_volume = before.is_some_and(|(old, _)| {
+        old.frustum == spec.frustum && (old.sphere == spec.sphere || bits(old) == bits(spec))
+    });
     let stale = !same_volume || *ids != old || !ids.is_disjoint(edited);
-    assert!(seen.changed() == Some(stale) || !stale && !exact, "stale is {stale} for {spec:?}");
+    assert_eq!(seen.changed(), Some(stale), "{spec:?}");
 }

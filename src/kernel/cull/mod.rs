@@ -98,6 +98,11 @@ impl<'a> Cull<'a> {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
+    pub(crate) fn wants_inside(&self) -> bool {
+        self.inside
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn plane(&self, index: usize) -> &Prepared {
         &self.planes[index % Frustum::MAX_PLANES]
     }

@@ -142,7 +142,7 @@ impl<'a> Edit<'a> {
         ids.into_iter().filter(|&id| self.remove(id)).count()
     }
 
-    /// Removes every object and keeps the memory.
+    /// Removes every object and keeps the memory, for a refill.
     pub fn clear(&mut self) {
         self.scene.tree.clear();
         self.scene.changes.record_all();
@@ -192,9 +192,7 @@ impl<S: Into<Shape>> Extend<(u32, S, Properties)> for Edit<'_> {
 
 impl Drop for Edit<'_> {
     fn drop(&mut self) {
-        self.scene.tree.commit(self.parallel);
-        self.scene.changes.fit(self.scene.len());
-        self.scene.editing = false;
+        self.scene.commit(self.parallel);
     }
 }
 

@@ -9,7 +9,7 @@ use crate::simd::{LANES, SimdLevel, dispatch, prefetch};
 
 /// A builder's working memory. A scene that is built once lets it go; one that is built again
 /// keeps it, so that refilling allocates nothing.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Scratch {
     pub items: Vec<Item>,
     /// For each item, how many levels of nodes start there.

@@ -1,4 +1,4 @@
-//! What a plain box does not need: exact shapes, layers, flags and ranges.
+//! What a plain box does not need: exact shapes, layers, flags, ranges and anchors.
 //!
 //! Each table stays empty until an object uses it. In an inner node a lane sums up its subtree.
 //! Lanes that are not in use hold anything.
@@ -28,9 +28,11 @@ pub(crate) struct Marks {
     /// In an inner node: something below is never culled.
     pub never_culled: u16,
     pub ranged: u16,
+    pub anchored: u16,
     sphere_block: Loan,
     obb_block: Loan,
     range_block: Loan,
+    anchor_block: Loan,
 }
 
 /// The low and the high halves of 16 layer masks.
@@ -47,7 +49,9 @@ pub(crate) struct Extras {
     /// lines where columns would touch eighteen.
     obbs: Pool<[Obb; LANES]>,
     ranges: Pool<[Lanes; 2]>,
+    anchors: Pool<[Lanes; 3]>,
     has_properties: bool,
+    has_hidden: bool,
     /// The tree's number of nodes, and its capacity.
     nodes: [usize; 2],
 }
@@ -79,6 +83,12 @@ impl Extras {
     #[inline(always)]
     pub fn has_properties(&self) -> bool {
         self.has_properties
+    }
+
+    /// Whether some object has been hidden.
+    #[inline(always)]
+    pub fn has_hidden(&self) -> bool {
+        self.has_hidden
     }
 
     /// Whether some object has been something else than a box.
@@ -173,6 +183,12 @@ impl Extras {
         self.ranges.block(marks.range_block)
     }
 
+    /// The anchors of a leaf that has some.
+    #[inline(always)]
+    pub fn anchors(&self, marks: &Marks) -> &[Lanes; 3] {
+        self.anchors.block(marks.anchor_block)
+    }
+
     /// The lanes that are on one of the `wanted` layers, as bits. `None` wants all.
     #[inline(always)]
     pub fn on_layers<S: Simd>(&self, simd: S, node: u32, wanted: Option<u64>) -> u32 {
@@ -211,6 +227,7 @@ impl Extras {
                 true => self.ranges.get(marks.range_block, lane),
                 false => Properties::new().range,
             },
+            anchor: has(marks.anchored, lane).then(|| self.anchors.get(marks.anchor_block, lane)),
         }
     }
 
@@ -252,6 +269,7 @@ impl Extras {
     fn store_properties(&mut self, slot: Slot, properties: &Properties) {
         let (node, lane) = (slot.node() as usize, slot.lane());
         self.has_properties = true;
+        self.has_hidden |= properties.hidden;
         if self.layers.is_empty() && properties.layers != DEFAULT_LAYERS {
             cover(&mut self.layers, self.nodes, DEFAULT_BLOCK);
         }
@@ -269,6 +287,10 @@ impl Extras {
             put(&mut marks.ranged, lane, ranged);
             if ranged {
                 self.ranges.set(&mut marks.range_block, lane, &properties.range);
+            }
+            put(&mut marks.anchored, lane, properties.anchor.is_some());
+            if let Some(anchor) = &properties.anchor {
+                self.anchors.set(&mut marks.anchor_block, lane, anchor);
             }
         }
     }
@@ -314,15 +336,28 @@ impl Extras {
             self.spheres.release(marks.sphere_block);
             self.obbs.release(marks.obb_block);
             self.ranges.release(marks.range_block);
+            self.anchors.release(marks.anchor_block);
         }
     }
 
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.nodes[1] = self.nodes[0];
+        self.marks.shrink_to_fit();
+        self.layers.shrink_to_fit();
+        self.spheres.shrink_to_fit();
+        self.obbs.shrink_to_fit();
+        self.ranges.shrink_to_fit();
+        self.anchors.shrink_to_fit();
+    }
+
     pub(super) fn clear(&mut self) {
+        self.nodes[0] = 0;
         self.marks.clear();
         self.layers.clear();
         self.spheres.clear();
         self.obbs.clear();
         self.ranges.clear();
-        self.has_properties = false;
+        self.anchors.clear();
+        (self.has_properties, self.has_hidden) = (false, false);
     }
 }

@@ -10,6 +10,7 @@
 mod build;
 mod extras;
 mod insert;
+mod memory;
 mod morton;
 mod objects;
 mod partition;
@@ -120,7 +121,7 @@ impl Link {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Tree {
     nodes: Vec<Node>,
     links: Vec<Link>,
@@ -160,9 +161,9 @@ impl Tree {
         &self.nodes[node as usize]
     }
 
-    /// Every slot is below this.
+    /// Every slot is below this. It seldom grows.
     pub fn slot_count(&self) -> usize {
-        self.nodes.capacity() * LANES
+        self.nodes.capacity().min((self.nodes.len() * 9 / 8).next_power_of_two()) * LANES
     }
 
     /// Starts loading a node, if there is one of that number.

@@ -21,7 +21,7 @@ const BITS: u32 = 10;
 const LEAST: usize = 11;
 
 /// A throwaway tree and its working memory.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct QuickTree {
     pub tree: Tree,
     items: Vec<Item>,
@@ -30,6 +30,7 @@ pub(crate) struct QuickTree {
     spare: Vec<u64>,
     /// For each node of a level, where its entries end in the level below.
     ends: Vec<u32>,
+    bytes_used: usize,
 }
 
 impl QuickTree {
@@ -73,10 +74,17 @@ impl QuickTree {
         if valid > 0 {
             self.build(parallel);
         }
+        let bytes_an_object = size_of::<Item>() + 2 * size_of::<u64>();
+        self.bytes_used = len * bytes_an_object + self.tree.node_bytes()[0];
+    }
+
+    /// The memory that the last load needed, or zero if there has been none since the last call.
+    pub fn take_bytes_used(&mut self) -> usize {
+        core::mem::take(&mut self.bytes_used)
     }
 
     fn build(&mut self, parallel: bool) {
-        let Self { tree, items, keys, spare, ends } = self;
+        let Self { tree, items, keys, spare, ends, .. } = self;
         // `spare` holds, for each entry of a level, how coarse a boundary lies before it.
         for (gap, pair) in spare[1..].iter_mut().zip(keys.windows(2)) {
             *gap = (pair[0] ^ pair[1]) >> 32;

@@ -115,7 +115,7 @@ impl Tree {
 
     /// Returns whether they differ from the old ones.
     pub fn set_properties(&mut self, slot: Slot, properties: &Properties) -> bool {
-        let changed = !self.extras.properties(slot).same(properties);
+        let changed = self.extras.properties(slot).to_bits() != properties.to_bits();
         if changed {
             self.extras.set_properties(slot, properties);
             self.mark_dirty(slot.node());

@@ -79,6 +79,11 @@ impl<B: Zeroable> Pool<B> {
         self.blocks.is_empty()
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.blocks.shrink_to_fit();
+        self.free.shrink_to(self.blocks.len());
+    }
+
     pub fn clear(&mut self) {
         self.blocks.clear();
         self.free.clear();

@@ -31,10 +31,9 @@ const INSERTION_COST: usize = 5;
 impl Tree {
     /// Puts the pending objects into the tree, and makes every box right.
     pub fn commit(&mut self, parallel: bool) {
-        if self.pending.is_empty() && self.dirty[0].is_empty() {
-            return;
-        }
-        if !dispatch!(SimdLevel::best(), simd => self.mend(simd, parallel)) {
+        let is_due = !(self.pending.is_empty() && self.dirty[0].is_empty());
+        let mut mend = || dispatch!(SimdLevel::best(), simd => self.mend(simd, parallel));
+        if is_due && !mend() || self.is_hollow() {
             self.rebuild(parallel);
         }
     }
@@ -103,7 +102,7 @@ impl Tree {
             }
             let dirty = self.take_dirty(height);
             let mut boxes = core::mem::take(&mut self.boxes);
-            boxes.clear();
+            boxes.reset();
             let parts = part_count(parallel, dirty.len() * NANOSECONDS_A_NODE);
             if parts > 1 {
                 self.enclose_each(&dirty, parts, &mut boxes);

@@ -3,7 +3,7 @@
 use super::count_visit;
 use crate::kernel::{Classified, Region, Scope};
 use crate::output::Ids;
-use crate::query::Predicate;
+use crate::query::IdFilters;
 use crate::scene::tree::{Marks, Slot, Tree};
 use crate::shape::Kind;
 use crate::simd::{Ints, Simd, compress, set_bits};
@@ -66,17 +66,13 @@ pub(crate) fn settle(tree: &Tree, region: &impl Region, leaf: u32, tested: Teste
         .fold(tested.lanes, |lanes, lane| lanes ^ u32::from(misses(lane)) << lane)
 }
 
-/// Those `lanes` of `leaf` whose ids the predicate accepts.
+/// Those `lanes` of `leaf` whose ids the filters accept.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn accepted(
-    tree: &Tree,
-    leaf: u32,
-    mut lanes: u32,
-    predicate: Option<Predicate>,
-) -> u32 {
-    if let Some(accepts) = predicate {
+pub(crate) fn accepted(tree: &Tree, leaf: u32, mut lanes: u32, filters: &IdFilters) -> u32 {
+    if !filters.is_empty() {
         for lane in set_bits(lanes) {
-            lanes ^= u32::from(!accepts(tree.item(Slot::new(leaf, lane)))) << lane;
+            let id = tree.item(Slot::new(leaf, lane));
+            lanes ^= u32::from(!filters.all(|filter| filter(id))) << lane;
         }
     }
     lanes

@@ -42,7 +42,7 @@ pub(in crate::scene) fn list<S: Simd>(
                     test_leaf(simd, tree, query, Leaf { node: leaf, marks }, lanes, Scope::UNKNOWN);
                 lanes = settle(tree, query, leaf, tested);
             }
-            emit_ids(simd, tree, leaf, accepted(tree, leaf, lanes, options.predicate), items);
+            emit_ids(simd, tree, leaf, accepted(tree, leaf, lanes, &options.filters), items);
             ends[index % LANES] = items.len();
             ControlFlow::Continue(())
         },

@@ -138,7 +138,7 @@ impl<S: Simd> Search<S> for Packet<'_, S> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn takes_leaf(&mut self, simd: S, tree: &Tree, leaf: u32) -> bool {
         let marks = tree.extras.marks(leaf);
-        if marks.spheres | marks.obbs != 0 || self.wanted.options.predicate.is_some() {
+        if marks.spheres | marks.obbs != 0 || !self.wanted.options.filters.is_empty() {
             return false;
         }
         count_visit();

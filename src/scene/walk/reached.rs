@@ -121,13 +121,13 @@ impl<const N: usize> Reached<N> {
                 self.test(simd, tree, sieve, list, false);
             }
         }
-        if let predicate @ Some(_) = sieve.predicate() {
+        if !sieve.filters().is_empty() {
             for place in self.touched.places() {
                 self.lanes.as_flattened_mut()[place] = accepted(
                     tree,
                     self.nodes.as_flattened()[place],
                     self.lanes.as_flattened()[place].into(),
-                    predicate,
+                    sieve.filters(),
                 ) as u16;
             }
         }

@@ -8,7 +8,7 @@ use super::leaf::{Leaf, Tested};
 use super::reached::Reached;
 use crate::kernel::{Region, Scope, Split, Verdict};
 use crate::output::Ids;
-use crate::query::Predicate;
+use crate::query::IdFilters;
 use crate::query::threads::Part;
 use crate::scene::tree::{LEVELS, Tree};
 use crate::shape::Shape;
@@ -34,7 +34,7 @@ pub(crate) trait Sieve {
     fn decide(&self, shape: &Shape) -> bool;
 
     /// The caller's last word on a match.
-    fn predicate(&self) -> Option<Predicate<'_>>;
+    fn filters(&self) -> &IdFilters<'_>;
 
     /// Whether there are no filters, so that every object in a subtree that is held matches.
     fn takes_all(&self, tree: &Tree) -> bool;

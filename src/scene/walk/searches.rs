@@ -65,7 +65,7 @@ impl<S: Simd, M: Measure> Search<S> for Single<'_, '_, M> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn visit(&mut self, _: S, tree: &Tree, object: Slot, floor: f32) -> bool {
         if let Some(t) = value(tree, object, self.measure, floor) {
-            self.collector.offer(tree.item(object), t);
+            self.collector.offer(tree.item(object), t, || tree.shape(object));
         }
         self.collector.is_done()
     }
@@ -207,7 +207,7 @@ impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S> for FirstHits<'a, I> {
                 & ray.direction.iter().fold(false, |any, &speed| any | (speed == 0.0))
         };
         let plain =
-            self.wanted.any && self.wanted.options.predicate.is_none() && !tree.extras.has_shapes();
+            self.wanted.any && self.wanted.options.filters.is_empty() && !tree.extras.has_shapes();
         plain && !self.rays.iter().any(may_run_beside)
     }
 
