@@ -1,11 +1,13 @@
 //! The parts of a glTF file that bounds depend on.
 //!
-//! `gltf::Gltf` is too strict for real levels: it refuses required extensions that it does not
-//! know, empty scenes, and animations of anything but nodes. None of that moves a box, so only
-//! accessors, meshes and nodes are read into the crate's types.
+//! `gltf::Gltf` is too strict for real levels: it refuses most required extensions, empty scenes,
+//! and animations of anything but nodes. So only the parts that can move a box are read into the
+//! crate's types.
 
 use gltf::json::deserialize::{from_str, from_value};
 use gltf::json::{Accessor, Error, Index, Mesh, Node, Value};
+
+use super::extensions;
 
 /// A parsed file. Its indices are not yet checked.
 pub struct Document {
@@ -26,6 +28,7 @@ impl Document {
             Some(version) => return Err(format!("glTF version {version:?} is not supported")),
             None => return Err("not glTF: the JSON has no asset.version string".into()),
         }
+        extensions::check(&field::<Vec<_>>(&mut root, "extensionsRequired", from_value)?)?;
         restore_integers(&mut root);
         let roots = |mut scene: Value| field(&mut scene, "nodes", from_value);
         let scenes: Vec<Value> = field(&mut root, "scenes", from_value)?;

@@ -1,6 +1,7 @@
 //! Levels from files. An error is one line that names the cause.
 
 mod document;
+mod extensions;
 mod placement;
 #[cfg(test)]
 mod tests;

@@ -100,10 +100,23 @@ fn every_wrapping_gives_the_same_level() {
 #[test]
 fn extensions_do_not_stop_a_level() {
     let rest = r#""nodes": [{"mesh": 0}],
-        "extensionsRequired": ["KHR_draco_mesh_compression", "EXT_meshopt_compression"],
+        "extensionsRequired": ["KHR_draco_mesh_compression", "EXT_meshopt_compression",
+            "KHR_materials_unlit", "KHR_texture_basisu", "KHR_lights_punctual",
+            "KHR_mesh_quantization", "KHR_node_visibility", "EXT_mesh_gpu_instancing"],
         "textures": [{"extensions": {"KHR_texture_basisu": {"source": 0}}}],
         "animations": [{"channels": [{"sampler": 0, "target": {"path": "pointer"}}]}]"#;
     assert_level(cubes(rest), &[cube_at(0.0)], &[]);
+}
+
+#[test]
+fn an_unknown_extension_is_refused_only_if_required() {
+    let listed = |list: &str, names: &str| cubes(&format!(r#"{ONE_NODE}, "{list}": [{names}]"#));
+    assert_level(listed("extensionsUsed", r#""ACME_warp""#), &[cube_at(0.0)], &[]);
+    let one = r#""KHR_materials_unlit", "KHR_materials_warp""#;
+    assert_refused(listed("extensionsRequired", one), r#"extension "KHR_materials_warp", which"#);
+    let two = r#""CESIUM_RTC", "ACME\nwarp""#;
+    assert_refused(listed("extensionsRequired", two), two);
+    assert_refused(listed("extensionsRequired", "7"), "bad glTF in \"extensionsRequired\"");
 }
 
 #[test]
