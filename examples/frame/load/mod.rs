@@ -1,10 +1,17 @@
 //! Levels from files. An error is one line that names the cause.
 
+mod accessor;
+mod buffers;
 mod document;
 mod extensions;
+mod fault;
+mod instances;
 mod placement;
+mod pose;
+mod skin;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 use std::path::Path;
 
@@ -28,27 +35,32 @@ pub fn file(path: &Path) -> Result<Level, String> {
     if bytes.is_empty() {
         return Err("the file is empty".into());
     }
-    if bytes.starts_with(b"version https://git-lfs") {
-        return Err("this is a Git LFS pointer: fetch the file with `git lfs pull`".into());
-    }
+    refuse_lfs_pointer(&bytes)?;
     let mut notes = Vec::new();
-    let objects = decode(&bytes, &mut notes)?;
+    let objects = decode(&bytes, path.parent().unwrap_or(path), &mut notes)?;
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     Ok(Level { name, objects, notes })
 }
 
-fn boxes(bytes: &[u8], _: &mut Vec<String>) -> Result<Objects, String> {
+fn refuse_lfs_pointer(bytes: &[u8]) -> Result<(), String> {
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err("this is a Git LFS pointer: fetch the file with `git lfs pull`".into());
+    }
+    Ok(())
+}
+
+fn boxes(bytes: &[u8], _: &Path, _: &mut Vec<String>) -> Result<Objects, String> {
     let aabb = |[a, b, c, x, y, z]: [f32; 6]| Aabb::new([a, b, c], [x, y, z]);
     Ok(Objects::Boxes(records(bytes, "box")?.map(aabb).collect()))
 }
 
-fn spheres(bytes: &[u8], _: &mut Vec<String>) -> Result<Objects, String> {
+fn spheres(bytes: &[u8], _: &Path, _: &mut Vec<String>) -> Result<Objects, String> {
     let sphere = |[x, y, z, radius]: [f32; 4]| Sphere::new([x, y, z], radius);
     Ok(Objects::Spheres(records(bytes, "sphere")?.map(sphere).collect()))
 }
 
-fn gltf(bytes: &[u8], notes: &mut Vec<String>) -> Result<Objects, String> {
-    placement::boxes(&document::Document::parse(bytes)?, notes).map(Objects::Boxes)
+fn gltf(bytes: &[u8], folder: &Path, notes: &mut Vec<String>) -> Result<Objects, String> {
+    placement::boxes(&document::Document::parse(bytes)?, folder, notes).map(Objects::Boxes)
 }
 
 /// Records of `N` little-endian floats.

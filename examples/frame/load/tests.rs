@@ -1,3 +1,10 @@
+mod buffers;
+mod fixture;
+mod instances;
+mod morphs;
+mod skins;
+mod visibility;
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::*;
@@ -155,8 +162,6 @@ fn what_is_left_out_is_reported() {
         (cycle, "cycle"),
         (&format!(r#"{cycle}, "scenes": [{{"nodes": [0]}}]"#), "cycle"),
         (r#""nodes": [{"mesh": 0}, {"mesh": 1}]"#, "min and max: 2"),
-        (r#""nodes": [{"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {}}}]"#, "instances"),
-        (r#""nodes": [{"mesh": 0, "skin": 0, "translation": [5, 0, 0]}]"#, "rest pose"),
     ];
     for (rest, phrase) in cases {
         assert_level(cubes(rest), &[cube_at(0.0)], &[phrase]);
@@ -194,7 +199,7 @@ fn a_file_cut_anywhere_is_called_truncated() {
     let json = text(CUBE, ONE_NODE);
     for bytes in [json.as_bytes(), &glb(&json)] {
         for length in 4..bytes.len() {
-            let cause = gltf(&bytes[..length], &mut Vec::new()).unwrap_err();
+            let cause = gltf(&bytes[..length], Path::new(""), &mut Vec::new()).unwrap_err();
             assert!(cause.starts_with("truncated"), "{length}: {cause}");
         }
     }
