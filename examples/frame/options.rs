@@ -10,8 +10,10 @@ and checks the results against the scalar reference, bit for bit.
 Usage: cargo run --release --example frame -- [FILE] [--picture FILE.png]
 
 FILE is the level, with Y up. Without it, a city of 100,000 boxes is generated.
-  .gltf, .glb  glTF 2.0: one box for each placed mesh primitive. Buffers and
-               textures are not read.
+  .gltf, .glb  glTF 2.0: one box for each visible mesh primitive and instance,
+               10,000,000 at most, posed by its skin and default morph weights.
+               Buffers are read only for those; Draco and meshopt data is not
+               decoded. A required extension is refused unless it is known.
   .aabb        little-endian f32, six a box: min x y z, then max x y z
   .sphere      little-endian f32, four a sphere: centre x y z, then radius
 
