@@ -15,7 +15,8 @@
  *
  * Structs
  *   Start from zeros, which are the defaults. A struct that begins with `size` may grow in later
- *   releases: set that to its sizeof. The others never change.
+ *   releases: set that to its sizeof. The others never change. A program that was compiled with
+ *   an earlier header gets the defaults for the members that it lacks.
  *
  * Ownership
  *   Each cullet_*_new returns a handle that the caller owns and passes to cullet_*_free once.
@@ -50,7 +51,7 @@
 #define CULLET_ARRAY(array) {(array), sizeof *(array)}
 
 // Grows with each release that adds to this header. Nothing is ever changed or taken away.
-#define CULLET_ABI_VERSION 1
+#define CULLET_ABI_VERSION 2
 
 // Shares large work with the library's thread pool. The results and their order are the same.
 #define CULLET_PARALLEL 1
@@ -59,7 +60,7 @@
 // and a scene in an order that depends only on the edits made to it.
 #define CULLET_SORTED 2
 
-// Makes a broadphase ask its filter about every pair again, because the answers have changed.
+// Makes a broadphase ask its filter about every pair again, as a new `filter_version` does.
 #define CULLET_REFRESH 4
 
 // Points. Fields: position `float[3]`.
@@ -208,7 +209,14 @@ typedef struct CulletChange {
     struct CulletField flags;
     // For `CULLET_CHANGE_PROPERTIES`, optional. `float[2]`: views see the object from the first
     // distance to their origin up to, but not at, the second. The default is any distance.
+    // That is measured to the anchor, or else to the centre of the bounds. Along an axis on which
+    // the bounds are infinite, it is measured to their nearest point. `cullet_cull` has no origin,
+    // and ignores ranges.
     struct CulletField range;
+    // For `CULLET_CHANGE_PROPERTIES`, optional. `float[3]`: the point of the world to which the
+    // range is measured. Levels of detail that share one switch at the same moment, whatever their
+    // bounds. It does not follow the shape. A NaN counts as no distance along its axis.
+    struct CulletField anchor;
 } CulletChange;
 
 // Returns whether a query may find the object `id`. A rejected object hides nothing.
@@ -228,7 +236,16 @@ typedef struct CulletRay {
 // and ends at the closest hit so far. Returns the `t` of the hit, or a negative number for a miss.
 typedef float (*CulletRefine)(void *user, uint32_t id, const struct CulletRay *ray);
 
+// Measures from `point`, which is three floats, to the real mesh inside the object `id`. Returns
+// the distance, or a negative number or NaN to leave the object out. A distance below the shape's
+// own is raised to that.
+typedef float (*CulletRefineDistance)(void *user, uint32_t id, const float *point);
+
 // What a query searches, and how. Give either `scene` or `store`. All else is optional.
+//
+// So that no shape answers for its mesh unnoticed, a call gives `CULLET_ERROR_INVALID` if the
+// query has `refine` or `refine_distance`, and the call can use neither. Casts use the first and
+// `cullet_nearest` the second. For `cullet_cull` and `cullet_overlap`, test meshes in `filter`.
 typedef struct CulletQuery {
     // `sizeof(CulletQuery)`.
     size_t size;
@@ -246,8 +263,10 @@ typedef struct CulletQuery {
     CulletFilter filter;
     // Lets rays and sweeps test meshes.
     CulletRefine refine;
-    // Passed to `filter` and `refine`.
+    // Passed to each callback.
     void *user;
+    // Lets `cullet_nearest` measure to meshes.
+    CulletRefineDistance refine_distance;
 } CulletQuery;
 
 // The points with `dot(normal, p) == distance`. For `ax + by + cz + d = 0`, `distance` is `-d`.
@@ -348,8 +367,9 @@ typedef struct CulletView {
     const uint64_t *layers;
 } CulletView;
 
-// Returns whether the objects `a < b` may be paired. It is asked again only when one of the two
-// changes, or under `CULLET_REFRESH`.
+// Returns whether the objects `a < b` may be paired. Every update asks about every overlapping
+// pair, so the answers may change at any time. That takes a search of the whole scene, which
+// `filter_version` saves.
 typedef int32_t (*CulletPairFilter)(void *user, uint32_t a, uint32_t b);
 
 // Which pairs are wanted. By default all are, except those of two static objects and those with an
@@ -361,7 +381,8 @@ typedef struct CulletPairOptions {
     uint32_t flags;
     // Also pairs objects that are no farther apart than this.
     float within;
-    // The most pairs to store, up to 2^30. Zero stands for 2^25.
+    // The most pairs to store, up to 2^30. Zero stands for 2^25. A broadphase holds up to 58 bytes
+    // for each, which is 1.8 GiB for 2^25. `CULLET_PARALLEL` adds up to 24 bytes for each.
     size_t limit;
     // Optional: 64 masks, each of the layers that one layer does not meet. Either of two layers can
     // rule out the other. Two objects are paired while any of their layers meet.
@@ -370,6 +391,10 @@ typedef struct CulletPairOptions {
     CulletPairFilter filter;
     // Passed to `filter`.
     void *user;
+    // Any number but zero promises that `filter` gives the same answers for as long as the number
+    // stays the same. An update then need only ask about the pairs of objects that changed. So
+    // change the number with the answers, also when you replace `filter` or `user`.
+    uint64_t filter_version;
 } CulletPairOptions;
 
 // Two objects that touch.
@@ -484,7 +509,8 @@ CulletStatus cullet_overlap(const struct CulletQuery *query,
 
 // Finds up to `most` objects for each of `count` points (`float[3]`): the nearest among those no
 // farther than `within`, which may be infinite. They come nearest first with ties by id, and `t`
-// is the distance to the solid. `ends` is as for `cullet_overlap`.
+// is the distance to the solid, or what `refine_distance` makes of it. `ends` is as for
+// `cullet_overlap`.
 CulletStatus cullet_nearest(const struct CulletQuery *query,
                             struct CulletField points,
                             size_t count,
@@ -494,7 +520,7 @@ CulletStatus cullet_nearest(const struct CulletQuery *query,
                             size_t *ends);
 
 // Lists the objects whose shapes are bad and so match nothing, in ascending order. The query's
-// flags and filters have no effect.
+// flags, layers and callbacks have no effect.
 CulletStatus cullet_invalid(const struct CulletQuery *query, struct CulletIds *ids);
 
 // Finds the first object that each of `count` casts touches. A tie goes to the lowest id.

@@ -4,8 +4,8 @@ use cullet::{Hit, Queries, Ray, Shape, Sweep};
 
 use crate::field::{CulletField, Strided};
 use crate::output::{CulletHit, CulletHits, Output, Slots};
-use crate::pointer::sized;
-use crate::query::{CulletQuery, CulletScratch, Results, gather, search};
+use crate::pointer::{Growing, sized};
+use crate::query::{CulletQuery, CulletScratch, Results, Verb, gather, search};
 use crate::shapes::{CulletShapes, Shapes};
 use crate::status::{CulletStatus, Result, boundary, known_flags, refuse};
 
@@ -28,6 +28,9 @@ pub struct CulletCasts {
     /// `float`, optional. The default is infinity for a ray, and 1 for a sweep.
     pub t_max: CulletField,
 }
+
+// SAFETY: `size` comes first, and the rest are numbers and pointers that may be null.
+unsafe impl Growing for CulletCasts {}
 
 /// Casts that have been checked.
 struct Casts {
@@ -122,7 +125,7 @@ pub unsafe extern "C" fn cullet_cast(
         let casts = Casts::open(casts, count)?;
         let hits = Slots::open("hits", hits.cast::<Hit>(), count)?;
         let normals = Slots::open_optional("normals", normals.cast::<[f32; 3]>(), count)?;
-        search(query, |search, scratch| {
+        search(query, Verb::Cast, |search, scratch| {
             let (batch, Results { first, .. }) = casts.gather(scratch);
             with_batch!(batch => search.query.cast_each(batch, first));
             hits.fill(first.iter().map(|hit| hit.unwrap_or(MISS)));
@@ -151,7 +154,7 @@ pub unsafe extern "C" fn cullet_cast_any(
     boundary(|| unsafe {
         let (casts, blocked) =
             (Casts::open(casts, count)?, Slots::open("blocked", blocked, count)?);
-        search(query, |search, scratch| {
+        search(query, Verb::Cast, |search, scratch| {
             let (batch, results) = casts.gather(scratch);
             with_batch!(batch => search.query.cast_any_each(batch, &mut results.blocked));
             blocked.fill(results.blocked.iter().copied().map(u8::from));
@@ -173,7 +176,7 @@ pub unsafe extern "C" fn cullet_cast_all(
     boundary(|| unsafe {
         let casts = Casts::open(casts, count)?;
         let (hits, ends) = (Output::hits(hits)?, Slots::open_optional("ends", ends, count)?);
-        search(query, |search, scratch| {
+        search(query, Verb::Cast, |search, scratch| {
             let (batch, results) = casts.gather(scratch);
             with_batch!(batch => search.query.cast_all_each(batch, &mut results.hit_lists));
             hits.write_lists(&results.hit_lists, ends)

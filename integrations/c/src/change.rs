@@ -1,8 +1,11 @@
 //! One batch of changes to a scene.
 
+use std::mem::offset_of;
+
 use cullet::{Edit, Properties};
 
 use crate::field::{CulletField, Strided};
+use crate::pointer::Growing;
 use crate::shapes::{CulletShapes, Shapes};
 use crate::status::{Result, known_flags, refuse};
 
@@ -43,7 +46,19 @@ pub struct CulletChange {
     pub flags: CulletField,
     /// For `CULLET_CHANGE_PROPERTIES`, optional. `float[2]`: views see the object from the first
     /// distance to their origin up to, but not at, the second. The default is any distance.
+    /// That is measured to the anchor, or else to the centre of the bounds. Along an axis on which
+    /// the bounds are infinite, it is measured to their nearest point. `cullet_cull` has no origin,
+    /// and ignores ranges.
     pub range: CulletField,
+    /// For `CULLET_CHANGE_PROPERTIES`, optional. `float[3]`: the point of the world to which the
+    /// range is measured. Levels of detail that share one switch at the same moment, whatever their
+    /// bounds. It does not follow the shape. A NaN counts as no distance along its axis.
+    pub anchor: CulletField,
+}
+
+// SAFETY: `size` comes first, and the rest are numbers and pointers that may be null.
+unsafe impl Growing for CulletChange {
+    const EARLIER_SIZES: &[usize] = &[offset_of!(Self, range) + size_of::<CulletField>()];
 }
 
 /// A change that has been checked, and so cannot fail.
@@ -64,6 +79,7 @@ struct PropertyFields {
     layers: Option<Strided<u64>>,
     flags: Option<Strided<u32>>,
     range: Option<Strided<[f32; 2]>>,
+    anchor: Option<Strided<[f32; 3]>>,
 }
 
 impl PropertyFields {
@@ -81,6 +97,7 @@ impl PropertyFields {
             .with_never_culled(flags & CULLET_OBJECT_NEVER_CULLED != 0);
         properties.layers = self.layers.map_or(properties.layers, |layers| layers.get(index));
         properties.range = self.range.map_or(properties.range, |range| range.get(index));
+        properties.anchor = self.anchor.map(|anchor| anchor.get(index));
         properties
     }
 }
@@ -105,7 +122,8 @@ impl Change {
                     let layers = given.layers.open_optional("layers", count)?;
                     let flags = given.flags.open_optional("flags", count)?;
                     let range = given.range.open_optional("range", count)?;
-                    Action::Properties(PropertyFields { layers, flags, range }.check()?)
+                    let anchor = given.anchor.open_optional("anchor", count)?;
+                    Action::Properties(PropertyFields { layers, flags, range, anchor }.check()?)
                 }
                 CULLET_CHANGE_REMOVE => Action::Remove,
                 0 => refuse!(CULLET_ERROR_INVALID, "the action of a change is not set"),

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use cullet::{DepthRange, Frustum, Plane};
 
 use crate::field::CulletField;
-use crate::pointer::{optional, sized};
+use crate::pointer::{Growing, optional, sized};
 use crate::status::{Result, known_flags, refuse};
 
 /// The depth range of Direct3D, Metal, Vulkan and WebGPU.
@@ -49,6 +49,9 @@ pub struct CulletFrustum {
     /// At most 32.
     pub plane_count: usize,
 }
+
+// SAFETY: `size` comes first, and the rest are numbers and pointers that may be null.
+unsafe impl Growing for CulletFrustum {}
 
 /// # Safety
 ///

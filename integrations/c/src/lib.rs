@@ -47,7 +47,7 @@ pub use {
 };
 
 /// Grows with each release that adds to this header. Nothing is ever changed or taken away.
-pub const CULLET_ABI_VERSION: u32 = 1;
+pub const CULLET_ABI_VERSION: u32 = 2;
 
 /// The library's `CULLET_ABI_VERSION`. It serves any program whose own is no greater.
 #[unsafe(no_mangle)]

@@ -1,6 +1,7 @@
 //! The broadphase.
 
 use std::ffi::c_void;
+use std::mem::offset_of;
 
 use cullet::{Broadphase, PairOptions};
 
@@ -8,7 +9,7 @@ use crate::field::CulletField;
 use crate::flags::{CULLET_PARALLEL, CULLET_REFRESH};
 use crate::handle::{self, Handle};
 use crate::output::{CulletPairs, Output};
-use crate::pointer::{User, exclusive, shared, sized};
+use crate::pointer::{Growing, User, exclusive, shared, sized};
 use crate::scene::CulletScene;
 use crate::status::{CulletStatus, Result, boundary, known_flags, refuse};
 use crate::visibility::{CULLET_LIST_BEGAN, CULLET_LIST_CURRENT, CULLET_LIST_ENDED};
@@ -17,8 +18,9 @@ use crate::visibility::{CULLET_LIST_BEGAN, CULLET_LIST_CURRENT, CULLET_LIST_ENDE
 #[derive(Default)]
 pub struct CulletBroadphase(Handle<Broadphase>);
 
-/// Returns whether the objects `a < b` may be paired. It is asked again only when one of the two
-/// changes, or under `CULLET_REFRESH`.
+/// Returns whether the objects `a < b` may be paired. Every update asks about every overlapping
+/// pair, so the answers may change at any time. That takes a search of the whole scene, which
+/// `filter_version` saves.
 pub type CulletPairFilter = Option<unsafe extern "C" fn(user: *mut c_void, a: u32, b: u32) -> i32>;
 
 /// Which pairs are wanted. By default all are, except those of two static objects and those with an
@@ -32,7 +34,8 @@ pub struct CulletPairOptions {
     pub flags: u32,
     /// Also pairs objects that are no farther apart than this.
     pub within: f32,
-    /// The most pairs to store, up to 2^30. Zero stands for 2^25.
+    /// The most pairs to store, up to 2^30. Zero stands for 2^25. A broadphase holds up to 58 bytes
+    /// for each, which is 1.8 GiB for 2^25. `CULLET_PARALLEL` adds up to 24 bytes for each.
     pub limit: usize,
     /// Optional: 64 masks, each of the layers that one layer does not meet. Either of two layers can
     /// rule out the other. Two objects are paired while any of their layers meet.
@@ -41,6 +44,15 @@ pub struct CulletPairOptions {
     pub filter: CulletPairFilter,
     /// Passed to `filter`.
     pub user: *mut c_void,
+    /// Any number but zero promises that `filter` gives the same answers for as long as the number
+    /// stays the same. An update then need only ask about the pairs of objects that changed. So
+    /// change the number with the answers, also when you replace `filter` or `user`.
+    pub filter_version: u64,
+}
+
+// SAFETY: `size` comes first, and the rest are numbers and pointers that may be null.
+unsafe impl Growing for CulletPairOptions {
+    const EARLIER_SIZES: &[usize] = &[offset_of!(Self, user) + size_of::<*mut c_void>()];
 }
 
 impl CulletPairOptions {
@@ -57,6 +69,9 @@ impl CulletPairOptions {
         }
         if self.limit != 0 {
             options = options.limit(self.limit);
+        }
+        if self.filter_version != 0 {
+            options = options.filter_version(self.filter_version);
         }
         if !self.separate.is_null() {
             // SAFETY: this function's contract.

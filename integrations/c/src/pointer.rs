@@ -1,6 +1,7 @@
 //! Checking the caller's pointers, and reading structs that carry their size.
 
-use std::{ptr, slice};
+use std::mem::MaybeUninit;
+use std::slice;
 
 use crate::status::{Result, refuse};
 
@@ -39,8 +40,12 @@ pub(crate) unsafe fn optional<T: Copy>(pointer: *const T) -> Option<T> {
 
 /// Refuses `count` values of `T`, `stride` bytes apart, if no such array can be at `start`.
 pub(crate) fn check_array<T>(name: &str, start: *const T, stride: usize, count: usize) -> Result {
+    check_span(name, start.cast(), size_of::<T>(), stride, count)
+}
+
+/// [`check_array`] for values of `size` bytes.
+fn check_span(name: &str, start: *const u8, size: usize, stride: usize, count: usize) -> Result {
     let Some(last) = count.checked_sub(1) else { return Ok(()) };
-    let size = size_of::<T>();
     if start.is_null() {
         refuse!(CULLET_ERROR_NULL, "{name} is null");
     }
@@ -55,27 +60,37 @@ pub(crate) fn check_array<T>(name: &str, start: *const T, stride: usize, count: 
     Ok(())
 }
 
-/// Reads a struct that begins with its size. One from a later header is accepted while the fields
-/// that this release lacks are zero.
-///
-/// Every struct still has its first size. Once one grows, its earlier sizes must be read here too,
-/// with zeros for the rest.
+/// A struct that begins with its size, and so can gain fields at its end.
 ///
 /// # Safety
 ///
-/// `T` begins with a `usize`. `pointer` is null, or leads to as many bytes as that says.
-pub(crate) unsafe fn sized<T: Copy>(name: &str, pointer: *const T) -> Result<T> {
+/// It begins with a `usize`, and each field may be all zeros. Each earlier size ends with a field.
+pub(crate) unsafe trait Growing: Copy {
+    /// Its sizes in earlier headers.
+    const EARLIER_SIZES: &[usize] = &[];
+}
+
+/// Reads a struct that begins with its size. One from an earlier header gets zeros for the fields
+/// that it lacks. One from a later header is accepted while those that this release lacks are zero.
+///
+/// # Safety
+///
+/// `pointer` is null, or leads to as many bytes as its size says.
+pub(crate) unsafe fn sized<T: Growing>(name: &str, pointer: *const T) -> Result<T> {
     // SAFETY: the struct begins with its size.
     let Some(size) = (unsafe { optional(pointer.cast::<usize>()) }) else {
         refuse!(CULLET_ERROR_NULL, "{name} is null")
     };
-    if !(size_of::<T>()..=MAX_STRUCT_SIZE).contains(&size) {
+    if !(size_of::<T>()..=MAX_STRUCT_SIZE).contains(&size) && !T::EARLIER_SIZES.contains(&size) {
         refuse!(CULLET_ERROR_INVALID, "the size of {name} is {size}: set it to its sizeof");
     }
-    // SAFETY: there are `size` bytes, and so a `T` and this many more.
+    let (bytes, known) = (pointer.cast::<u8>(), size.min(size_of::<T>()));
+    let mut value = MaybeUninit::<T>::zeroed();
+    // SAFETY: there are `size` bytes. The first `known` are whole fields of a `T`, and `Growing`
+    // lets the other fields be zero.
     let (value, rest) = unsafe {
-        let rest = slice::from_raw_parts(pointer.add(1).cast::<u8>(), size - size_of::<T>());
-        (ptr::read_unaligned(pointer), rest)
+        bytes.copy_to_nonoverlapping(value.as_mut_ptr().cast(), known);
+        (value.assume_init(), slice::from_raw_parts(bytes.add(known), size - known))
     };
     if rest.iter().any(|&byte| byte != 0) {
         refuse!(CULLET_ERROR_UNSUPPORTED, "{name} uses a field from a later release");
@@ -88,7 +103,7 @@ pub(crate) unsafe fn sized<T: Copy>(name: &str, pointer: *const T) -> Result<T> 
 /// # Safety
 ///
 /// As [`sized`], for each of `count` structs, for as long as the iterator is used.
-pub(crate) unsafe fn sized_array<T: Copy>(
+pub(crate) unsafe fn sized_array<T: Growing>(
     name: &str,
     start: *const T,
     count: usize,
@@ -101,7 +116,7 @@ pub(crate) unsafe fn sized_array<T: Copy>(
         unsafe { sized(name, start) }?;
         stride = size_at(start);
     }
-    check_array(name, start, stride, count)?;
+    check_span(name, start.cast(), stride, stride, count)?;
     Ok((0..count).map(move |index| {
         let pointer = start.wrapping_byte_add(index * stride);
         if size_at(pointer) != stride {

@@ -15,7 +15,8 @@
  *
  * Structs
  *   Start from zeros, which are the defaults. A struct that begins with `size` may grow in later
- *   releases: set that to its sizeof. The others never change.
+ *   releases: set that to its sizeof. The others never change. A program that was compiled with
+ *   an earlier header gets the defaults for the members that it lacks.
  *
  * Ownership
  *   Each cullet_*_new returns a handle that the caller owns and passes to cullet_*_free once.

@@ -1,12 +1,13 @@
 //! What to search and how.
 
 use std::ffi::c_void;
+use std::mem::offset_of;
 
 use cullet::{Hit, Ids, Lists, Queries, Query, Ray, Scene, Shape, Sweep};
 
 use crate::flags::{CULLET_PARALLEL, CULLET_SORTED};
 use crate::handle;
-use crate::pointer::{User, optional, sized};
+use crate::pointer::{Growing, User, optional, sized};
 use crate::scene::CulletScene;
 use crate::status::{Result, known_flags, refuse};
 use crate::store::{AnyStore, CulletStore};
@@ -51,7 +52,17 @@ pub type CulletFilter = Option<unsafe extern "C" fn(user: *mut c_void, id: u32) 
 pub type CulletRefine =
     Option<unsafe extern "C" fn(user: *mut c_void, id: u32, ray: *const CulletRay) -> f32>;
 
+/// Measures from `point`, which is three floats, to the real mesh inside the object `id`. Returns
+/// the distance, or a negative number or NaN to leave the object out. A distance below the shape's
+/// own is raised to that.
+pub type CulletRefineDistance =
+    Option<unsafe extern "C" fn(user: *mut c_void, id: u32, point: *const f32) -> f32>;
+
 /// What a query searches, and how. Give either `scene` or `store`. All else is optional.
+///
+/// So that no shape answers for its mesh unnoticed, a call gives `CULLET_ERROR_INVALID` if the
+/// query has `refine` or `refine_distance`, and the call can use neither. Casts use the first and
+/// `cullet_nearest` the second. For `cullet_cull` and `cullet_overlap`, test meshes in `filter`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct CulletQuery {
@@ -71,8 +82,42 @@ pub struct CulletQuery {
     pub filter: CulletFilter,
     /// Lets rays and sweeps test meshes.
     pub refine: CulletRefine,
-    /// Passed to `filter` and `refine`.
+    /// Passed to each callback.
     pub user: *mut c_void,
+    /// Lets `cullet_nearest` measure to meshes.
+    pub refine_distance: CulletRefineDistance,
+}
+
+// SAFETY: `size` comes first, and the rest are numbers and pointers that may be null.
+unsafe impl Growing for CulletQuery {
+    const EARLIER_SIZES: &[usize] = &[offset_of!(Self, user) + size_of::<*mut c_void>()];
+}
+
+/// What a call asks, as far as that decides which callbacks it can use.
+#[derive(Clone, Copy)]
+pub(crate) enum Verb {
+    Cast,
+    Nearest,
+    Region,
+    Invalid,
+}
+
+impl CulletQuery {
+    /// Refuses the callbacks for which the Rust verb would panic.
+    fn check_callbacks(&self, verb: Verb) -> Result {
+        let why = match (verb, self.refine.is_some(), self.refine_distance.is_some()) {
+            (Verb::Cast, false, true) => "a cast cannot use query.refine_distance: give refine",
+            (Verb::Nearest, true, false) => {
+                "cullet_nearest cannot use query.refine: give refine_distance"
+            }
+            (Verb::Region, true, _) => "only casts can use query.refine: test the mesh in filter",
+            (Verb::Region, _, true) => {
+                "only cullet_nearest can use query.refine_distance: test the mesh in filter"
+            }
+            _ => return Ok(()),
+        };
+        refuse!(CULLET_ERROR_INVALID, "{why}")
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -96,13 +141,14 @@ impl Search<'_> {
     }
 }
 
-/// Checks `query` and runs `body` with it.
+/// Checks `query` for `verb`, and runs `body` with it.
 ///
 /// # Safety
 ///
 /// `query` and all that it points to keep the header's rules.
 pub(crate) unsafe fn search(
     query: *const CulletQuery,
+    verb: Verb,
     body: impl FnOnce(Search, &mut CulletScratch) -> Result,
 ) -> Result {
     // SAFETY: this function's contract.
@@ -118,6 +164,7 @@ pub(crate) unsafe fn search(
         (None, None) => refuse!(CULLET_ERROR_NULL, "the query has neither a scene nor a store"),
         (Some(_), Some(_)) => refuse!(CULLET_ERROR_INVALID, "the query has a scene and a store"),
     };
+    given.check_callbacks(verb)?;
 
     let user = User(given.user);
     // SAFETY: the header's rules on callbacks.
@@ -127,6 +174,13 @@ pub(crate) unsafe fn search(
             // SAFETY: the header's rules on callbacks.
             let t = unsafe { refine(user.get(), id, &CulletRay { origin, direction, t_max }) };
             (t >= 0.0).then_some(t)
+        }
+    });
+    let refine_distance = given.refine_distance.map(|refine| {
+        move |id, point: [f32; 3]| {
+            // SAFETY: the header's rules on callbacks.
+            let distance = unsafe { refine(user.get(), id, point.as_ptr()) };
+            (distance >= 0.0).then_some(distance)
         }
     });
 
@@ -143,6 +197,7 @@ pub(crate) unsafe fn search(
     query = layers.map_or(query, |mask| query.layers(mask));
     query = filter.as_ref().map_or(query, |filter| query.filter(filter));
     query = refine.as_ref().map_or(query, |refine| query.refine(refine));
+    query = refine_distance.as_ref().map_or(query, |refine| query.refine_distance(refine));
     match scratch {
         Some(scratch) => body(Search { query, container }, scratch),
         None => body(Search { query, container }, &mut CulletScratch::default()),

@@ -5,7 +5,7 @@ use cullet::Queries;
 use crate::field::CulletField;
 use crate::frustum::{self, CulletFrustum};
 use crate::output::{CulletHits, CulletIds, Output, Slots};
-use crate::query::{CulletQuery, gather, search};
+use crate::query::{CulletQuery, Verb, gather, search};
 use crate::shapes::{CulletShapes, Shapes};
 use crate::status::{CulletStatus, boundary};
 
@@ -19,7 +19,7 @@ pub unsafe extern "C" fn cullet_cull(
     // SAFETY: the header's rules on pointers and threads.
     boundary(|| unsafe {
         let (frustum, ids) = (frustum::open(frustum)?, Output::ids(ids)?);
-        search(query, |search, scratch| {
+        search(query, Verb::Region, |search, scratch| {
             search.query.cull(&frustum, &mut scratch.results.ids);
             ids.write(&scratch.results.ids)
         })
@@ -42,7 +42,7 @@ pub unsafe extern "C" fn cullet_overlap(
     boundary(|| unsafe {
         let shapes = Shapes::open(shapes, count)?;
         let (ids, ends) = (Output::ids(ids)?, Slots::open_optional("ends", ends, count)?);
-        search(query, |search, scratch| {
+        search(query, Verb::Region, |search, scratch| {
             let shapes = gather(&mut scratch.shapes, (0..count).map(|index| shapes.get(index)));
             search.query.overlap_each(shapes, &mut scratch.results.id_lists);
             ids.write_lists(&scratch.results.id_lists, ends)
@@ -52,7 +52,8 @@ pub unsafe extern "C" fn cullet_overlap(
 
 /// Finds up to `most` objects for each of `count` points (`float[3]`): the nearest among those no
 /// farther than `within`, which may be infinite. They come nearest first with ties by id, and `t`
-/// is the distance to the solid. `ends` is as for `cullet_overlap`.
+/// is the distance to the solid, or what `refine_distance` makes of it. `ends` is as for
+/// `cullet_overlap`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullet_nearest(
     query: *const CulletQuery,
@@ -67,7 +68,7 @@ pub unsafe extern "C" fn cullet_nearest(
     boundary(|| unsafe {
         let points = points.open("points", count)?;
         let (hits, ends) = (Output::hits(hits)?, Slots::open_optional("ends", ends, count)?);
-        search(query, |search, scratch| {
+        search(query, Verb::Nearest, |search, scratch| {
             let points = gather(&mut scratch.points, points.iter());
             search.query.nearest_each(points, most, within, &mut scratch.results.hit_lists);
             hits.write_lists(&scratch.results.hit_lists, ends)
@@ -76,7 +77,7 @@ pub unsafe extern "C" fn cullet_nearest(
 }
 
 /// Lists the objects whose shapes are bad and so match nothing, in ascending order. The query's
-/// flags and filters have no effect.
+/// flags, layers and callbacks have no effect.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullet_invalid(
     query: *const CulletQuery,
@@ -85,7 +86,7 @@ pub unsafe extern "C" fn cullet_invalid(
     // SAFETY: the header's rules on pointers and threads.
     boundary(|| unsafe {
         let ids = Output::ids(ids)?;
-        search(query, |search, scratch| {
+        search(query, Verb::Invalid, |search, scratch| {
             search.query.invalid(&mut scratch.results.ids);
             ids.write(&scratch.results.ids)
         })

@@ -3,7 +3,7 @@
 use cullet::{Sphere, View};
 
 use crate::frustum::{self, CulletFrustum};
-use crate::pointer::optional;
+use crate::pointer::{Growing, optional};
 use crate::status::{Result, known_flags, refuse};
 
 /// Sees what touches `frustum`, `sphere`, or both where both are given.
@@ -49,6 +49,9 @@ pub struct CulletView {
     /// Sees only objects on one of the layers in this mask.
     pub layers: *const u64,
 }
+
+// SAFETY: `size` comes first, and the rest are numbers and pointers that may be null.
+unsafe impl Growing for CulletView {}
 
 impl CulletView {
     /// # Safety

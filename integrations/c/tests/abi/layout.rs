@@ -32,9 +32,9 @@ fn every_struct_keeps_its_size_and_offsets() {
         CulletCasts, 104 {
             size: 0..8, flags: 8..12, shapes: 16..72, direction: 72..88, t_max: 88..104
         }
-        CulletChange, 144 {
+        CulletChange, 160 {
             size: 0..8, action: 8..12, count: 16..24, ids: 24..40, shapes: 40..96,
-            layers: 96..112, flags: 112..128, range: 128..144
+            layers: 96..112, flags: 112..128, range: 128..144, anchor: 144..160
         }
         CulletField, 16 { data: 0..8, stride: 8..16 }
         CulletFrustum, 40 {
@@ -45,15 +45,15 @@ fn every_struct_keeps_its_size_and_offsets() {
         CulletHits, 24 { data: 0..8, capacity: 8..16, count: 16..24 }
         CulletIds, 24 { data: 0..8, capacity: 8..16, count: 16..24 }
         CulletPair, 8 { a: 0..4, b: 4..8 }
-        CulletPairOptions, 48 {
+        CulletPairOptions, 56 {
             size: 0..8, flags: 8..12, within: 12..16, limit: 16..24, separate: 24..32,
-            filter: 32..40, user: 40..48
+            filter: 32..40, user: 40..48, filter_version: 48..56
         }
         CulletPairs, 24 { data: 0..8, capacity: 8..16, count: 16..24 }
         CulletPlane, 16 { normal: 0..12, distance: 12..16 }
-        CulletQuery, 72 {
+        CulletQuery, 80 {
             size: 0..8, scene: 8..16, store: 16..24, scratch: 24..32, flags: 32..36,
-            layers: 40..48, filter: 48..56, refine: 56..64, user: 64..72
+            layers: 40..48, filter: 48..56, refine: 56..64, user: 64..72, refine_distance: 72..80
         }
         CulletRay, 28 { origin: 0..12, direction: 12..24, t_max: 24..28 }
         CulletShapes, 56 { kind: 0..4, fields: 8..56 }

@@ -3,11 +3,14 @@
 //! The structs' pointers are null, or lead to locals of a test that outlive the calls. The helpers
 //! here rely on that.
 
+mod callbacks;
 mod casts;
 mod frusta;
 #[cfg(target_pointer_width = "64")]
 mod layout;
 mod pairs;
 mod shapes;
+#[cfg(target_pointer_width = "64")]
+mod sizes;
 mod views;
 mod world;

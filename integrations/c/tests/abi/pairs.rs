@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use cullet::{Broadphase, PairOptions, Properties};
+use cullet::{Broadphase, PairOptions, Properties, Sphere};
 use cullet_c::*;
 
 use crate::world::*;
@@ -72,13 +72,14 @@ unsafe extern "C" fn filter(divisor: *mut c_void, a: u32, b: u32) -> i32 {
 }
 
 #[test]
-fn a_filter_drops_pairs_and_its_new_answers_count_after_a_refresh() {
+fn a_filter_with_a_version_gives_new_answers_after_a_refresh() {
     for flags in [0, CULLET_PARALLEL] {
         let (world, mut both, divisor) = (World::of_balls(), Both::default(), AtomicU32::new(2));
         let user = (&raw const divisor).cast_mut().cast();
-        let c = CulletPairOptions { flags, filter: Some(filter), user, ..blank() };
+        let c =
+            CulletPairOptions { flags, filter: Some(filter), user, filter_version: 7, ..blank() };
         let predicate = |a, b| accepts(&divisor, a, b);
-        let rust = PairOptions::new().filter(&predicate);
+        let rust = PairOptions::new().filter(&predicate).filter_version(7);
         let [before, ..] = both.update(&world, c, rust);
 
         divisor.store(3, Relaxed);
@@ -87,6 +88,35 @@ fn a_filter_drops_pairs_and_its_new_answers_count_after_a_refresh() {
         let refresh = CulletPairOptions { flags: flags | CULLET_REFRESH, ..c };
         let [_, began, ended] = both.update(&world, refresh, rust);
         assert!(!began.is_empty() && !ended.is_empty());
+    }
+}
+
+#[test]
+fn a_replaced_filter_counts_at_once_however_many_others_move() {
+    extern "C" fn no(_: *mut c_void, _: u32, _: u32) -> i32 {
+        0
+    }
+    extern "C" fn yes(_: *mut c_void, _: u32, _: u32) -> i32 {
+        1
+    }
+    // Only the first two touch.
+    let row = |y| move |id: u32| Sphere::new([4.0 * id.max(1) as f32, y, 0.0], 1.0);
+    let versioned = |version| match version {
+        0 => PairOptions::new(),
+        _ => PairOptions::new().filter_version(version),
+    };
+    for [first, second] in [[0, 0], [1, 2], [1, 0], [0, 1], [1, 1 << 32 | 1]] {
+        for movers in [0, 1, COUNT / 2] {
+            let (mut world, mut both) = (World::default(), Both::default());
+            world.set(0..COUNT, row(0.0));
+            let c = CulletPairOptions { filter: Some(no), filter_version: first, ..blank() };
+            assert!(both.update(&world, c, versioned(first).filter(&|_, _| false))[0].is_empty());
+
+            world.set(COUNT - movers..COUNT, row(0.5));
+            let c = CulletPairOptions { filter: Some(yes), filter_version: second, ..blank() };
+            let lists = both.update(&world, c, versioned(second).filter(&|_, _| true));
+            assert_eq!(lists, [vec![[0, 1]], vec![[0, 1]], vec![]], "{first} to {second}");
+        }
     }
 }
 

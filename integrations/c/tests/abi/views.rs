@@ -2,7 +2,7 @@
 
 use std::ptr::{null, null_mut};
 
-use cullet::{Frustum, Plane, Properties, Sphere, View, Visibility};
+use cullet::{Aabb, Frustum, Plane, Properties, Sphere, View, Visibility};
 use cullet_c::*;
 
 use crate::world::*;
@@ -114,6 +114,37 @@ fn ranges_apply_to_views_that_have_an_origin() {
         let count = |ids: &[u32]| ids.iter().filter(|&id| id % 2 == parity).count();
         assert!((1..count(&plain)).contains(&count(&ranged)));
     }
+}
+
+#[test]
+fn levels_of_detail_with_one_anchor_switch_together() {
+    let levels = [
+        Aabb::new([8.0, 0.0, 0.0], [16.0, 2.0, 2.0]),
+        Aabb::new([8.0, 0.0, 0.0], [12.0, 2.0, 2.0]),
+    ];
+    let (ranges, anchors) = ([[0.0, 30.0], [30.0, f32::INFINITY]], [[11.0f32, 1.0, 1.0]; 2]);
+    let ranged = CulletChange {
+        action: CULLET_CHANGE_PROPERTIES,
+        count: 2,
+        range: field(&ranges),
+        ..blank()
+    };
+    let anchored = CulletChange { anchor: field(&anchors), ..ranged };
+    let seen =
+        |world: &World| [-19.0, -18.5, 40.5, 41.0].map(|x| seen_from(&world.c, [x, 1.0, 1.0]));
+    let mut world = World::default();
+    edit(&mut world.c, &[setting(interleaved(CULLET_AABBS, &levels), 2), anchored]);
+    assert_eq!(seen(&world), [[1], [0], [0], [1]]);
+
+    let [mut short, mut absent] = [anchored; 2];
+    (short.anchor.stride, absent.anchor.data) = (8, null());
+    assert_eq!(world.edit_c(short), CULLET_ERROR_STRIDE);
+    assert_eq!(world.edit_c(absent), CULLET_ERROR_NULL);
+    assert_eq!(seen(&world), [[1], [0], [0], [1]]);
+
+    // Their centres differ, so without the anchor there is a gap on one side and both on the other.
+    ok(world.edit_c(ranged));
+    assert_eq!(seen(&world), [vec![], vec![], vec![0, 1], vec![0, 1]]);
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! The same objects behind both interfaces, and what the tests share to reach them.
 
 use std::ffi::CStr;
+use std::ptr::null_mut;
 
-use cullet::{Ids, Properties, Scene, Sphere};
+use cullet::{Hit, Ids, Plane, Properties, Scene, Sphere};
 use cullet_c::*;
 
 pub const COUNT: u32 = 200;
@@ -30,10 +31,14 @@ pub fn blank<T: Blank>() -> T {
     T::blank()
 }
 
+pub fn message() -> String {
+    // SAFETY: the message ends with a zero, and is copied before the next failure.
+    unsafe { CStr::from_ptr(cullet_error_message()) }.to_str().unwrap().into()
+}
+
 #[track_caller]
 pub fn ok(status: CulletStatus) {
-    // SAFETY: the message ends with a zero, and is not kept.
-    assert_eq!(status, CULLET_OK, "{:?}", unsafe { CStr::from_ptr(cullet_error_message()) });
+    assert_eq!(status, CULLET_OK, "{}", message());
 }
 
 pub fn field<T>(values: &[T]) -> CulletField {
@@ -69,6 +74,56 @@ pub fn read_ids(call: impl FnOnce(*mut CulletIds) -> CulletStatus) -> Vec<u32> {
     ok(call(&mut ids));
     data.truncate(ids.count);
     data
+}
+
+/// What lies beyond the plane `x = 0`.
+pub fn ahead() -> CulletFrustum {
+    static PLANE: Plane = Plane { normal: [1.0, 0.0, 0.0], distance: 0.0 };
+    CulletFrustum { planes: (&raw const PLANE).cast(), plane_count: 1, ..blank() }
+}
+
+#[track_caller]
+pub fn nearest(query: &CulletQuery, point: [f32; 3], most: usize, within: f32) -> Vec<(u32, f32)> {
+    let mut data = vec![Hit { id: 0, t: 0.0 }; most];
+    let mut hits = CulletHits { data: data.as_mut_ptr().cast(), capacity: most, count: 0 };
+    // SAFETY: there is one point, and the buffer has the room that it claims.
+    ok(unsafe { cullet_nearest(query, field(&[point]), 1, most, within, &mut hits, null_mut()) });
+    data[..hits.count].iter().map(|hit| (hit.id, hit.t)).collect()
+}
+
+/// The change that sets `count` shapes, under ids from zero.
+pub fn setting(shapes: CulletShapes, count: usize) -> CulletChange {
+    CulletChange { action: CULLET_CHANGE_SET, count, shapes, ..blank() }
+}
+
+#[track_caller]
+pub fn edit(scene: &mut CulletScene, changes: &[CulletChange]) {
+    // SAFETY: the handle is borrowed, and the changes' pointers are the test's.
+    ok(unsafe { cullet_scene_edit(scene, changes.as_ptr(), changes.len(), 0) });
+}
+
+/// Runs `check` with a sorted query of a scene, and then of a store, that holds `count` shapes.
+pub fn in_scene_and_store(shapes: CulletShapes, count: usize, check: impl Fn(CulletQuery)) {
+    let (mut scene, mut store) = (CulletScene::default(), CulletStore::default());
+    edit(&mut scene, &[setting(shapes, count)]);
+    // SAFETY: the handle is borrowed, and the test has `count` shapes.
+    ok(unsafe { cullet_store_fill(&mut store, &shapes, count) });
+    check(CulletQuery { scene: &scene, flags: CULLET_SORTED, ..blank() });
+    check(CulletQuery { store: &store, flags: CULLET_SORTED, ..blank() });
+}
+
+/// What a lamp at `eye` sees, with ranges measured from there.
+#[track_caller]
+pub fn seen_from(scene: &CulletScene, eye: [f32; 3]) -> Vec<u32> {
+    let (mut visibility, lamp) = (CulletVisibility::default(), [eye[0], eye[1], eye[2], 1e4]);
+    let view = CulletView { sphere: lamp.as_ptr(), origin: eye.as_ptr(), ..blank() };
+    // SAFETY: the handles are borrowed, and the view's pointers lead to locals.
+    let mut seen = unsafe {
+        ok(cullet_visibility_update(&mut visibility, scene, &view, 1, 0));
+        read_ids(|ids| cullet_visibility_read(&visibility, 0, CULLET_LIST_CURRENT, ids))
+    };
+    seen.sort_unstable();
+    seen
 }
 
 pub fn collect(query: impl FnOnce(&mut Ids)) -> Vec<u32> {
