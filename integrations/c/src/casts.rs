@@ -10,7 +10,8 @@ use crate::shapes::{CulletShapes, Shapes};
 use crate::status::{CulletStatus, Result, boundary, known_flags, refuse};
 
 /// A sweep ignores contacts that it starts in and leaves or slides along, as a character's does on
-/// the floor. Not for rays.
+/// the floor. Not for rays. With `refine`, the callback is offered all that the sweep touches, also
+/// what it leaves or slides along, and so its own test must be a sliding one.
 pub const CULLET_CAST_SLIDING: u32 = 1;
 
 /// Rays or sweeps: shapes that move by `t * direction`. One that starts in contact hits at `t = 0`.
@@ -78,39 +79,59 @@ impl Casts {
             Shapes::Obbs(..) | Shapes::Affine(..) | Shapes::Matrix(..) => {
                 refuse!(CULLET_ERROR_UNSUPPORTED, "oriented boxes cannot be swept")
             }
-            _ => Ok(casts),
+            Shapes::Points(_) | Shapes::Spheres(..) | Shapes::Aabbs(..) | Shapes::Centered(..) => {
+                Ok(casts)
+            }
         }
     }
 
     fn gather<'a>(&self, scratch: &'a mut CulletScratch) -> (Batch<'a>, &'a mut Results) {
-        let directions = self.direction.iter().enumerate();
         let batch = if let Shapes::Points(origins) = self.shapes {
-            let rays = directions.map(|(index, direction)| {
+            let rays = self.direction.iter().enumerate().map(|(index, direction)| {
                 let ray = Ray::new(origins.get(index), direction);
                 self.t_max.map_or(ray, |t_max| ray.with_t_max(t_max.get(index)))
             });
             Batch::Rays(gather(&mut scratch.rays, rays))
         } else {
-            let sweeps = directions.map(|(index, delta)| self.sweep(index, delta));
+            let sweeps = self.direction.iter().enumerate().map(|(index, delta)| {
+                let sweep = self.plain_sweep(index, delta);
+                if self.sliding { sweep.sliding() } else { sweep }
+            });
             Batch::Sweeps(gather(&mut scratch.sweeps, sweeps))
         };
         (batch, &mut scratch.results)
     }
 
-    fn sweep(&self, index: usize, delta: [f32; 3]) -> Sweep {
+    /// One sweep, without sliding.
+    fn plain_sweep(&self, index: usize, delta: [f32; 3]) -> Sweep {
         let sweep = match self.shapes.get(index) {
             Shape::Sphere(sphere) => Sweep::sphere(sphere, delta),
-            aabb => Sweep::aabb(aabb.bounds(), delta),
+            Shape::Aabb(aabb) => Sweep::aabb(aabb, delta),
+            _ => unreachable!("`open` lets only spheres and axis-aligned boxes be swept"),
         };
-        let sweep = self.t_max.map_or(sweep, |t_max| sweep.with_t_max(t_max.get(index)));
-        if self.sliding { sweep.sliding() } else { sweep }
+        self.t_max.map_or(sweep, |t_max| sweep.with_t_max(t_max.get(index)))
+    }
+
+    /// The normal of a `shape` that the cast at `index` has hit.
+    fn normal(&self, batch: &Batch, index: usize, shape: Shape) -> Option<[f32; 3]> {
+        match batch {
+            Batch::Rays(rays) => rays[index].normal(shape),
+            // A callback can stop a sliding sweep in a shape that would itself let it go.
+            Batch::Sweeps(sweeps) => sweeps[index]
+                .normal(shape)
+                .or_else(|| self.plain_sweep(index, self.direction.get(index)).normal(shape)),
+        }
     }
 }
 
 /// Finds the first object that each of `count` casts touches. A tie goes to the lowest id.
+/// But for a sliding sweep without `refine`, a face comes before an edge that is met at the same
+/// moment, within rounding. So a seam between floor tiles is no wall.
 ///
 /// `hits` gets `count` hits. A miss has a `t` of -1 and the id `UINT32_MAX`. `normals` may be null,
 /// or gets `3 * count` floats: the unit normal of the shape that was hit, and zeros for a miss.
+/// With `refine` it is still the shape's normal, where the cast first touches that, and not the
+/// mesh's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullet_cast(
     query: *const CulletQuery,
@@ -132,8 +153,7 @@ pub unsafe extern "C" fn cullet_cast(
             if let Some(normals) = normals {
                 normals.fill(first.iter().enumerate().map(|(index, hit)| {
                     let shape = hit.and_then(|hit| search.shape(hit.id));
-                    let normal = |shape| with_batch!(batch => batch[index].normal(shape));
-                    shape.and_then(normal).unwrap_or_default()
+                    shape.and_then(|shape| casts.normal(&batch, index, shape)).unwrap_or_default()
                 }));
             }
             Ok(())
@@ -163,7 +183,8 @@ pub unsafe extern "C" fn cullet_cast_any(
     })
 }
 
-/// Finds every object that each of `count` casts touches. `ends` is as for `cullet_overlap`.
+/// Finds every object that each of `count` casts touches, at an edge or a face alike. `ends` is as
+/// for `cullet_overlap`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullet_cast_all(
     query: *const CulletQuery,

@@ -49,6 +49,7 @@ pub type CulletFilter = Option<unsafe extern "C" fn(user: *mut c_void, id: u32) 
 
 /// Tests the real mesh inside the object `id`. `ray` is the ray, or the path of a sweep's centre,
 /// and ends at the closest hit so far. Returns the `t` of the hit, or a negative number for a miss.
+/// NaN and a `t` past the ray's end are misses too, and one before the shape's own is raised to that.
 pub type CulletRefine =
     Option<unsafe extern "C" fn(user: *mut c_void, id: u32, ray: *const CulletRay) -> f32>;
 

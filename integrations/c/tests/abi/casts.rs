@@ -1,4 +1,4 @@
-//! Sweeps, and the callback that tests meshes.
+//! Sweeps, their normals, and the callback that tests meshes.
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
@@ -21,6 +21,19 @@ pub fn all_hits(query: &CulletQuery, casts: &CulletCasts, count: usize) -> Vec<V
     // SAFETY: the test has `count` casts, and the buffers have the room that they claim.
     ok(unsafe { cullet_cast_all(query, casts, count, &mut hits, ends[1..].as_mut_ptr()) });
     ends.windows(2).map(|ends| data[ends[0]..ends[1]].to_vec()).collect()
+}
+
+/// The first hit of one cast, and its normal.
+#[track_caller]
+pub fn first_hit(query: &CulletQuery, cast: &CulletCasts) -> Option<(Hit, [f32; 3])> {
+    let (mut hit, mut normal) = (MISS, [f32::NAN; 3]);
+    // SAFETY: the test has a cast, and there is room for its hit and its normal.
+    ok(unsafe { cullet_cast(query, cast, 1, (&raw mut hit).cast(), normal.as_mut_ptr()) });
+    (hit != MISS).then_some((hit, normal))
+}
+
+pub fn sliding(shapes: CulletShapes, directions: &[[f32; 3]]) -> CulletCasts {
+    CulletCasts { flags: CULLET_CAST_SLIDING, ..casts(shapes, directions) }
 }
 
 pub fn expected<C: Cast>(query: Query, casts: &[C]) -> Vec<Vec<Hit>> {
@@ -177,4 +190,48 @@ fn a_nan_from_the_refine_callback_is_a_miss() {
     assert!(!all_hits(&world.sorted_query(), &ray, 1)[0].is_empty());
     let refined = CulletQuery { refine: Some(nan), ..world.sorted_query() };
     assert!(all_hits(&refined, &ray, 1)[0].is_empty());
+}
+
+#[test]
+fn a_box_that_presses_on_a_seam_meets_the_floor_and_no_wall() {
+    let tile = |i: u32| Aabb::new([2.0 * i as f32, -1.0, -4.0], [2.0 * i as f32 + 2.0, 0.0, 4.0]);
+    let tiles: Vec<_> = (0..5).map(tile).collect();
+    // It stands on tile 2 exactly, and so touches the edges of 1 and 3.
+    let body = [Aabb::new([4.0, 0.0, -1.0], [6.0, 3.0, 1.0])];
+    in_scene_and_store(interleaved(CULLET_AABBS, &tiles), 5, |query| {
+        for step in [[[-0.125, -1.0, 0.0]], [[0.125, -1.0, 0.0]]] {
+            let hit = first_hit(&query, &sliding(interleaved(CULLET_AABBS, &body), &step));
+            assert_eq!(hit, Some((Hit { id: 2, t: 0.0 }, [0.0, 1.0, 0.0])));
+        }
+        let walk = [[3.0, 0.0, 0.0]];
+        assert_eq!(first_hit(&query, &sliding(interleaved(CULLET_AABBS, &body), &walk)), None);
+    });
+}
+
+#[test]
+fn a_sliding_sweep_hits_a_mesh_in_a_shape_that_it_glides_through() {
+    const RADIUS: f32 = 0.5;
+    unsafe extern "C" fn slide(wall: *mut c_void, _: u32, path: *const CulletRay) -> f32 {
+        // SAFETY: the test passes a box, and the library a ray.
+        let (wall, path) = unsafe { (*wall.cast::<Aabb>(), *path) };
+        let sweep = Sweep::sphere(Sphere::new(path.origin, RADIUS), path.direction);
+        sweep.with_t_max(path.t_max).sliding().hit(wall).unwrap_or(-1.0)
+    }
+    let room = [Aabb::new([0.0; 3], [20.0, 4.0, 20.0])];
+    let wall = Aabb::new([12.5, 0.0, 0.0], [13.0, 4.0, 20.0]);
+    let (walker, step) = ([Sphere::new([8.0, 3.0, 10.0], RADIUS)], [[8.0, 0.0, 0.0]]);
+    let walk = sliding(interleaved(CULLET_SPHERES, &walker), &step);
+    in_scene_and_store(interleaved(CULLET_AABBS, &room), 1, |plain| {
+        assert_eq!(first_hit(&plain, &walk), None);
+        let user = (&raw const wall).cast_mut().cast();
+        let (query, hit) =
+            (CulletQuery { refine: Some(slide), user, ..plain }, Hit { id: 0, t: 0.5 });
+        // The normal is the room's: the shortest way out of it.
+        assert_eq!(first_hit(&query, &walk), Some((hit, [0.0, 1.0, 0.0])));
+        assert_eq!(all_hits(&query, &walk, 1), [[hit]]);
+        let mut blocked = 2;
+        // SAFETY: there is one cast, and room for one byte.
+        ok(unsafe { cullet_cast_any(&query, &walk, 1, &mut blocked) });
+        assert_eq!(blocked, 1);
+    });
 }
