@@ -1,44 +1,76 @@
-//! Hashing results, in their order and bit for bit.
+//! Hashing results bit for bit, with what a tree decides kept apart from the answers.
 
 use bytemuck::Pod;
 use cullet::{Bits, Hit, Lists};
 
+/// What sets the order of a list.
+#[derive(Clone, Copy)]
+pub enum Order {
+    /// The contract does, so the order is part of the answer.
+    Promised,
+    /// The shape of a tree does.
+    OfTree,
+}
+
 /// Unlike `core::hash`, it does not depend on the width of `usize`.
-pub struct Digest(u64);
+#[derive(Default)]
+pub struct Digest {
+    /// Everything that the contract fixes.
+    pub answers: Hash,
+    /// The lists that a tree orders, as they came.
+    pub order: Hash,
+}
 
 impl Digest {
-    pub fn new() -> Self {
-        Self(0)
-    }
-
-    pub fn finish(&self) -> u64 {
-        self.0
-    }
-
     pub fn word(&mut self, word: u64) {
-        self.0 = mix(self.0.wrapping_add(GOLDEN) ^ word);
+        self.answers.add(word);
     }
 
     /// Ids, pairs, hits or shapes.
-    pub fn list<T: Pod>(&mut self, items: &[T]) {
+    pub fn list<T: Pod>(&mut self, items: &[T], order: Order) {
         self.word(items.len() as u64);
-        for &word in bytemuck::cast_slice::<T, u32>(items) {
-            self.word(word.into());
+        let hashes = items.iter().map(Hash::of);
+        match order {
+            Order::Promised => hashes.for_each(|hash| self.word(hash)),
+            // A sum forgets the order as sorting would, and needs no copy: the bare machine's
+            // allocator never frees.
+            Order::OfTree => {
+                let sum = hashes.inspect(|&hash| self.order.add(hash)).fold(0, u64::wrapping_add);
+                self.word(sum);
+            }
         }
     }
 
-    pub fn lists<T: Pod>(&mut self, lists: &Lists<T>) {
+    pub fn lists<T: Pod>(&mut self, lists: &Lists<T>, order: Order) {
         self.word(lists.len() as u64);
-        lists.iter().for_each(|list| self.list(list));
+        lists.iter().for_each(|list| self.list(list, order));
     }
 
+    /// How many empty words follow the last id is no part of the answer.
     pub fn bits(&mut self, bits: &Bits) {
-        self.word(bits.words().len() as u64);
-        bits.words().iter().for_each(|&word| self.word(word));
+        self.word(bits.count() as u64);
+        bits.iter().for_each(|id| self.word(id.into()));
     }
 
     pub fn hit(&mut self, hit: Option<Hit>) {
-        self.list(hit.as_slice());
+        self.list(hit.as_slice(), Order::Promised);
+    }
+}
+
+/// The hash of a sequence of words.
+#[derive(Clone, Copy, Default)]
+pub struct Hash(pub u64);
+
+impl Hash {
+    pub fn add(&mut self, word: u64) {
+        self.0 = mix(self.0.wrapping_add(GOLDEN) ^ word);
+    }
+
+    fn of<T: Pod>(item: &T) -> u64 {
+        let mut hash = Self::default();
+        let words: &[u32] = bytemuck::cast_slice(core::slice::from_ref(item));
+        words.iter().for_each(|&word| hash.add(word.into()));
+        hash.0
     }
 }
 

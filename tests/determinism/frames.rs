@@ -6,7 +6,7 @@ use cullet::{Aabb, Aabbs, Broadphase, PairFinder, PairOptions, Properties, Scene
 use cullet::{Sphere, Spheres, View, Visibility};
 
 use super::Setup;
-use super::digest::Digest;
+use super::digest::{Digest, Order};
 use super::world::{Kind, World};
 
 /// Enough for threads to share a join, and the search for a seventh of them.
@@ -23,9 +23,9 @@ pub fn pairs(setup: Setup, world: &mut World, digest: &mut Digest) {
     let boxes: Aabbs = (0..26_000).map(|index| at::<Aabb>(world, index)).collect();
     let balls: Spheres = (0..LEN).map(|index| at::<Sphere>(world, index)).collect();
     let mut finder = PairFinder::new();
-    digest.list(finder.find(&boxes, &options).unwrap());
-    digest.list(finder.find(&balls, &options.contact_distance(0.25)).unwrap());
-    digest.list(finder.find((&balls, &boxes.range(100..3000)), &options).unwrap());
+    digest.list(finder.find(&boxes, &options).unwrap(), Order::OfTree);
+    digest.list(finder.find(&balls, &options.contact_distance(0.25)).unwrap(), Order::OfTree);
+    digest.list(finder.find((&balls, &boxes.range(100..3000)), &options).unwrap(), Order::OfTree);
 
     let predicate = |a: u32, b: u32| !(a ^ b).is_multiple_of(7);
     let filtered = options.contact_distance(0.125).separate(2, 6).filter(&predicate);
@@ -37,7 +37,7 @@ pub fn pairs(setup: Setup, world: &mut World, digest: &mut Digest) {
             let events = broadphase.events();
             [events.began, events.ended, events.pairs]
                 .into_iter()
-                .for_each(|list| digest.list(list));
+                .for_each(|list| digest.list(list, Order::OfTree));
         }
     }
 }
@@ -72,9 +72,11 @@ pub fn views(setup: Setup, world: &mut World, digest: &mut Digest) {
             &volumes.iter().enumerate().map(dress).collect::<Vec<_>>(),
             &mut visibility,
         );
-        for seen in visibility.views() {
-            let lists = [Some(seen.ids()), seen.entered(), seen.left()];
-            lists.into_iter().flatten().for_each(|list| digest.list(list));
+        for (index, seen) in visibility.views().iter().enumerate() {
+            let front_to_back = index % 5 == 1;
+            digest.list(seen.ids(), if front_to_back { Order::Promised } else { Order::OfTree });
+            let history = [seen.entered(), seen.left()];
+            history.into_iter().flatten().for_each(|list| digest.list(list, Order::Promised));
             seen.bits().into_iter().for_each(|bits| digest.bits(bits));
             digest.word((seen.changed() == Some(true)).into());
         }

@@ -1,9 +1,10 @@
-//! A seeded run through the whole library, and the hash of its results.
+//! A seeded run through the whole library, and the hashes of its results.
 //!
 //! `.ci/bare` builds this for WebAssembly and for a machine with no operating system, so it may
 //! use only `core`, `alloc`, `bytemuck`, `glam` and the library. Its input must have the same bits
 //! everywhere: draw it from [`World`], and keep to `+`, `-`, `*` and `/` on numbers that are not
-//! NaN.
+//! NaN. Nor may it depend on a tree: sort what a scene lists before using it, and draw no numbers
+//! in a callback.
 
 mod digest;
 mod frames;
@@ -18,8 +19,11 @@ use cullet::{Edit, Queries, Query, Scene, SimdLevel};
 use digest::Digest;
 use world::World;
 
-/// It changes with the run, and with the shape of a scene's tree, which sets the order of results.
-const PINNED: u64 = 0xbd63617c1e816b25;
+/// It changes with the run and with the scalar tests, and never with a tree or a kernel.
+const ANSWERS: u64 = 0xd1901e149300caff;
+
+/// It also changes with the shape of a tree, which sets the order of unsorted results.
+const ORDER: u64 = 0xd4e1a2c0f885a1e6;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[
@@ -65,24 +69,32 @@ impl Setup {
     }
 }
 
-/// Does the run, and logs each section's hash, to compare between machines, and then the whole one
-/// after `label`.
+/// Does the run, and logs each section's two hashes, to compare between machines. If both of the
+/// whole run's are the pinned ones, it then logs that of the answers after `label`.
 ///
 /// # Panics
 ///
-/// If that is not the pinned one.
+/// If they are not.
 pub fn check(label: &str, setup: Setup, log: fn(fmt::Arguments)) {
-    let mut whole = Digest::new();
+    let mut whole = Digest::default();
+    log(format_args!("  {:16} {:16} section", "answers", "order"));
     for (name, section) in SECTIONS {
-        let mut digest = Digest::new();
+        let mut digest = Digest::default();
         section(setup, &mut World::new(), &mut digest);
-        log(format_args!("  {:016x} {name}", digest.finish()));
-        whole.word(digest.finish());
+        log(format_args!("  {:016x} {:016x} {name}", digest.answers.0, digest.order.0));
+        whole.answers.add(digest.answers.0);
+        whole.order.add(digest.order.0);
     }
-    let (level, hash) = (setup.level, whole.finish());
+    let (level, answers, order) = (setup.level, whole.answers.0, whole.order.0);
     assert!(
-        hash == PINNED,
-        "{level}, {label} gives {hash:#018x}, but PINNED in tests/determinism/mod.rs is {PINNED:#018x}"
+        answers == ANSWERS,
+        "an answer has changed: {level}, {label} gives ANSWERS = {answers:#018x} and \
+         ORDER = {order:#018x}, unlike tests/determinism/mod.rs"
     );
-    log(format_args!("{level}, {label}: {hash:#018x}"));
+    assert!(
+        order == ORDER,
+        "only the order has changed: {level}, {label} gives ORDER = {order:#018x}, unlike \
+         tests/determinism/mod.rs"
+    );
+    log(format_args!("{level}, {label}: {answers:#018x}"));
 }

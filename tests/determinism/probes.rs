@@ -6,7 +6,7 @@ use cullet::{Aabb, Bits, Cast, Classes, DepthRange, Frustum, Hits, Ids, Lists, O
 use cullet::{Queries, Query, Ray, Shape, Sphere, Sweep};
 use glam::Vec3;
 
-use super::digest::Digest;
+use super::digest::{Digest, Order};
 use super::world::{Kind, World};
 
 /// How many of each batch also go through the verbs for a single query.
@@ -111,12 +111,12 @@ impl Probes {
         }
     }
 
-    /// Hashes the result of every verb.
-    pub fn ask(&self, query: Query, digest: &mut Digest) {
+    /// Hashes the result of every verb. `order` is that of the lists which `Query::sorted` affects.
+    pub fn ask(&self, query: Query, order: Order, digest: &mut Digest) {
         let (mut ids, mut bits, mut classes) = (Ids::new(), Bits::new(), Classes::new());
         for (index, frustum) in self.frusta.iter().enumerate() {
             query.cull(frustum, &mut ids);
-            digest.list(&ids);
+            digest.list(&ids, order);
             if index < SINGLES {
                 query.cull(frustum, &mut bits);
                 query.cull(frustum, &mut classes);
@@ -127,41 +127,46 @@ impl Probes {
         for &shape in self.shapes.iter().take(SINGLES) {
             query.overlap(shape, &mut ids);
             query.overlap(shape, &mut bits);
-            digest.list(&ids);
+            digest.list(&ids, order);
             digest.bits(&bits);
         }
         let mut lists = Lists::new();
         query.overlap_each(&self.shapes, &mut lists);
-        digest.lists(&lists);
+        digest.lists(&lists, order);
 
-        cast(query, &self.rays, digest);
-        cast(query, &self.sweeps, digest);
+        self.ask_casts(query, order, digest);
 
         let (mut hits, mut lists) = (Hits::new(), Lists::new());
         for &point in self.points.iter().take(SINGLES) {
             query.nearest(point, 20, f32::INFINITY, &mut hits);
-            digest.list(&hits);
+            digest.list(&hits, Order::Promised);
         }
         for (count, within) in [(1, f32::INFINITY), (7, 1.5)] {
             query.nearest_each(&self.points, count, within, &mut lists);
-            digest.lists(&lists);
+            digest.lists(&lists, Order::Promised);
         }
 
         let mut pairs = Pairs::new();
         query.filter_pairs(&self.pairs, &mut pairs);
-        digest.list(&pairs);
+        digest.list(&pairs, Order::Promised);
         query.invalid(&mut ids);
-        digest.list(&ids);
+        digest.list(&ids, Order::Promised);
+    }
+
+    /// The part of [`ask`](Self::ask) that suits a refined query.
+    pub fn ask_casts(&self, query: Query, order: Order, digest: &mut Digest) {
+        cast(query, &self.rays, order, digest);
+        cast(query, &self.sweeps, order, digest);
     }
 }
 
-fn cast<C: Cast>(query: Query, casts: &[C], digest: &mut Digest) {
+fn cast<C: Cast>(query: Query, casts: &[C], order: Order, digest: &mut Digest) {
     let mut hits = Hits::new();
     for cast in casts.iter().take(SINGLES) {
         digest.hit(query.cast(cast));
         digest.word(query.cast_any(cast).into());
         query.cast_all(cast, &mut hits);
-        digest.list(&hits);
+        digest.list(&hits, order);
     }
     let (mut first, mut any, mut all) = (Vec::new(), Vec::new(), Lists::new());
     query.cast_each(casts, &mut first);
@@ -169,7 +174,7 @@ fn cast<C: Cast>(query: Query, casts: &[C], digest: &mut Digest) {
     query.cast_any_each(casts, &mut any);
     any.into_iter().for_each(|any| digest.word(any.into()));
     query.cast_all_each(casts, &mut all);
-    digest.lists(&all);
+    digest.lists(&all, order);
 }
 
 /// What `make` gives for two adjacent floats, between which `touches` stops holding.

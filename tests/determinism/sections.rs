@@ -6,7 +6,7 @@ use cullet::{Aabb, Aabbs, Obb, Properties, Query, Ray, Scene, Shape, Sphere, Sto
 use glam::Vec3;
 
 use super::Setup;
-use super::digest::Digest;
+use super::digest::{Digest, Order};
 use super::probes::{Probes, moved};
 use super::world::{Kind, World};
 
@@ -30,8 +30,8 @@ pub fn small_store<T: Kind>(setup: Setup, world: &mut World, digest: &mut Digest
     }
     probes.scatter(world, LEN, 250);
     probes.pair(world, LEN, 4000, |index| index as u32);
-    probes.ask(setup.query(&store), digest);
-    ask_with_options(setup.query(&store.range(37..555)), world, LEN, digest);
+    probes.ask(setup.query(&store), Order::Promised, digest);
+    ask_with_options(setup.query(&store.range(37..555)), Order::Promised, world, LEN, digest);
 }
 
 /// Few queries on so many objects that threads share a single one.
@@ -42,13 +42,13 @@ pub fn large_store<T: Kind>(setup: Setup, world: &mut World, digest: &mut Digest
     probes.look(world, EYE, 0);
     probes.scatter(world, len, 2);
     probes.rays.push(Ray::new(EYE, [0.05, 0.3, 1.0]));
-    probes.ask(setup.query(&store), digest);
+    probes.ask(setup.query(&store), Order::Promised, digest);
 }
 
 pub fn world_bounds(_: Setup, world: &mut World, digest: &mut Digest) {
     let mut bounds = Aabbs::new();
     bounds.refill_bounds(&store::<Obb>(world, 1003, 8));
-    digest.list(&bounds.iter().collect::<Vec<_>>());
+    digest.list(&bounds.iter().collect::<Vec<_>>(), Order::Promised);
 }
 
 /// Mixed kinds on several layers, which move, jump, change kind, leave and return.
@@ -78,11 +78,12 @@ pub fn edited_scene(setup: Setup, world: &mut World, digest: &mut Digest) {
         edit.commit();
 
         let mut objects: Vec<_> = scene.iter().filter(|(_, shape)| shape.is_valid()).collect();
+        objects.sort_unstable_by_key(|&(id, _)| id);
         objects.retain(|_| frame % 4 == 3 || world.one_in(5));
         let mut edit = setup.edit(&mut scene);
         edit.extend(objects.iter().map(|&(id, shape)| (id, moved(shape, world.vector() * 0.4))));
         edit.commit();
-        digest.list(&scene.iter().map(|(id, _)| id).collect::<Vec<_>>());
+        digest.list(&scene.iter().map(|(id, _)| id).collect::<Vec<_>>(), Order::OfTree);
 
         let mut probes = Probes::default();
         probes.look(world, EYE, 4);
@@ -92,8 +93,9 @@ pub fn edited_scene(setup: Setup, world: &mut World, digest: &mut Digest) {
         }
         probes.scatter(world, LEN, 40);
         probes.pair(world, LEN, 200, id);
-        probes.ask(setup.query(&scene), digest);
-        ask_with_options(setup.query(&scene).layers(world.pick(&[1, 2, 6])), world, LEN, digest);
+        probes.ask(setup.query(&scene), Order::OfTree, digest);
+        let layered = setup.query(&scene).layers(world.pick(&[1, 2, 6]));
+        ask_with_options(layered, Order::OfTree, world, LEN, digest);
     }
 }
 
@@ -111,14 +113,15 @@ pub fn large_scene(setup: Setup, world: &mut World, digest: &mut Digest) {
     let shapes: Vec<_> = (0..LEN).map(shape).collect();
     let mut scene = Scene::new();
     setup.edit(&mut scene).extend((0..).zip(shapes.iter().copied()));
-    setup.edit(&mut scene).set_all(|id| Some(moved(shapes[id as usize], world.vector() * 0.2)));
-    digest.list(&scene.iter().map(|(id, _)| id).collect::<Vec<_>>());
+    let steps: Vec<_> = (0..LEN).map(|_| world.vector() * 0.2).collect();
+    setup.edit(&mut scene).set_all(|id| Some(moved(shapes[id as usize], steps[id as usize])));
+    digest.list(&scene.iter().map(|(id, _)| id).collect::<Vec<_>>(), Order::OfTree);
 
     let mut probes = Probes::default();
     probes.look(world, EYE, 16);
     probes.scatter(world, LEN, 520);
     probes.pair(world, LEN, 4000, |index| index as u32);
-    probes.ask(setup.query(&scene), digest);
+    probes.ask(setup.query(&scene), Order::OfTree, digest);
 }
 
 /// `len` objects, of which about one in `rarity` is invalid or extreme.
@@ -131,11 +134,18 @@ fn store<T: Kind>(world: &mut World, len: usize, rarity: usize) -> Store<T> {
     (0..len).map(shape).collect()
 }
 
-fn ask_with_options(query: Query, world: &mut World, len: usize, digest: &mut Digest) {
+fn ask_with_options(
+    query: Query,
+    order: Order,
+    world: &mut World,
+    len: usize,
+    digest: &mut Digest,
+) {
     let mut probes = Probes::default();
     probes.look(world, EYE, 1);
     probes.scatter(world, len, 18);
-    probes.ask(query.filter(&|id| id % 3 > 0), digest);
+    probes.ask(query.filter(&|id| id % 3 > 0), order, digest);
+    probes.ask(query.sorted(), Order::Promised, digest);
     let mesh = |id: u32, _: &Ray| (!id.is_multiple_of(4)).then(|| (id % 7) as f32 / 8.0);
-    probes.ask(query.sorted().refine(&mesh), digest);
+    probes.ask_casts(query.sorted().refine(&mesh), Order::Promised, digest);
 }
