@@ -50,8 +50,10 @@ pub(crate) fn walk<S: Simd, const N: usize>(
     out: &mut Ids,
 ) {
     let Some((root, top)) = tree.root() else { return };
-    // Parts are shares of the root's grandchildren. A tree too low for that goes to the first.
-    let share = if top > 2 { part.of(LANES * LANES) } else { 0..LANES * LANES };
+    // Parts are shares of the root's grandchildren, counted under the children that it has, which
+    // may be only two. A tree too low for that goes to the first.
+    let grandchildren = tree.lanes(root).count_ones() as usize * LANES;
+    let share = if top > 2 { part.of(grandchildren) } else { 0..LANES * LANES };
     if top <= 2 && part.index > 0 {
         return;
     }
