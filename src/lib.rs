@@ -63,6 +63,8 @@ extern crate alloc;
 extern crate self as cullet;
 
 // Each module imports only from those above it.
+mod counts;
+
 mod error;
 
 mod shape;

@@ -4,6 +4,7 @@ use core::ops::Range;
 
 use super::tiles::pieces;
 use super::{Columns, Element, TILE, WORD};
+use crate::counts::count;
 use crate::kernel::{self, Region, Tile, TileBits, TileRoom};
 use crate::output::Ids;
 use crate::query::Options;
@@ -42,6 +43,7 @@ pub(super) fn select_all<S: Simd, T: Element>(
                     room.hits = [[u8::MAX; 2]; _];
                 }
                 if held || region.test_tile(simd, T::KIND, whole, scope, room) {
+                    count!(tiled += if held { 0 } else { TILE });
                     if !clean {
                         drop_invalid(simd, T::KIND, whole, &mut room.hits);
                     }

@@ -1,6 +1,7 @@
 //! Rays and sweeps.
 
 use super::{Blocks, DOUBT, Measure, dot, magnitude, offset};
+use crate::counts::count;
 use crate::shape::float::{narrow, wide};
 use crate::shape::{Motion, Shape, Slabs};
 use crate::simd::{Floats, Mask, Simd};
@@ -15,6 +16,7 @@ fn through_faces<S: Simd>(
     faces: &[[Floats<S>; 2]; 3],
     limit: f32,
 ) -> (Floats<S>, Mask<S>) {
+    count!(lanes += crate::simd::LANES);
     let (mut entry, mut exit) = (Floats::splat(simd, 0.0), Floats::splat(simd, limit));
     for (k, &[near, far]) in faces.iter().enumerate() {
         entry = ((near - slabs.front[k]) * slabs.to_entry[k]).max(entry);
@@ -76,6 +78,7 @@ impl Measure for Motion {
     /// Drops the spheres that are clearly off the path, behind its start or beyond the limit.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn spheres<S: Simd>(&self, simd: S, spheres: &[Floats<S>; 4], limit: f32) -> Mask<S> {
+        count!(lanes += crate::simd::LANES);
         let velocity = wide(self.path.direction);
         let [x, y, z] = narrow(velocity.normalize_or_zero());
         let unit = [Floats::splat(simd, x), Floats::splat(simd, y), Floats::splat(simd, z)];
@@ -102,11 +105,13 @@ impl Measure for Motion {
 
     #[inline]
     fn value(&self, shape: &Shape) -> Option<f32> {
+        count!(scalar += 1);
         self.hit(shape)
     }
 
     #[inline]
     fn value_after(&self, floor: f32, shape: &Shape) -> Option<f32> {
+        count!(scalar += 1);
         if floor <= self.slabs.last { self.hit_after(floor, shape) } else { self.hit(shape) }
     }
 }

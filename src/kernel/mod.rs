@@ -28,6 +28,7 @@ pub(crate) use tile::{TILE, Tile, TileBits, TileRoom};
 
 use bytemuck::Zeroable;
 
+use crate::counts::count;
 use crate::shape::{Kind, Shape};
 use crate::simd::{Floats, Ints, LANES, Mask, Simd, Width};
 
@@ -160,6 +161,7 @@ impl Verdict {
         #[cold]
         #[inline(never)]
         fn decided(unsure: u64, decide: impl Fn(usize) -> bool) -> u64 {
+            count!(unsure += unsure.count_ones());
             crate::simd::set_bits(unsure).fold(0, |hit, lane| hit | u64::from(decide(lane)) << lane)
         }
         match self.unsure & lanes {

@@ -1,6 +1,7 @@
 //! Distances from a point.
 
 use super::{DOUBT, Measure, UNDERFLOW, distance_squared, dot, offset};
+use crate::counts::count;
 use crate::shape::Shape;
 use crate::simd::{Floats, Mask, Simd};
 
@@ -27,12 +28,14 @@ impl Measure for Nearest {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn floors<S: Simd>(&self, _: S, boxes: &[Floats<S>; 6], limit: f32) -> (Floats<S>, Mask<S>) {
+        count!(lanes += crate::simd::LANES);
         let floors = distance_squared(boxes, self.0);
         (floors, floors.le(limit))
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn spheres<S: Simd>(&self, simd: S, spheres: &[Floats<S>; 4], limit: f32) -> Mask<S> {
+        count!(lanes += crate::simd::LANES);
         let (offset, reach) =
             (offset(spheres, self.0), spheres[3] + Floats::splat(simd, limit).sqrt());
         dot(offset, offset).le(reach * reach * (1.0 + 2.0 * DOUBT))
@@ -50,11 +53,13 @@ impl Measure for Nearest {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn value_after(&self, _: f32, shape: &Shape) -> Option<f32> {
+        count!(scalar += 1);
         Some(shape.valid_distance(self.0))
     }
 
     #[inline]
     fn value(&self, shape: &Shape) -> Option<f32> {
+        count!(scalar += 1);
         shape.is_valid().then(|| shape.valid_distance(self.0))
     }
 }

@@ -1,6 +1,7 @@
 //! Oriented boxes against each other on the 15 separating axes, and against a sphere.
 
 use super::{Blocks, DOUBT, Verdict, dot, magnitude, offset};
+use crate::counts::count;
 use crate::shape::Sphere;
 use crate::simd::{Floats, Lanes, Mask, Simd};
 
@@ -82,6 +83,7 @@ impl<S: Simd> Oriented<S> {
 /// Manocha, "OBBTree" (1996).
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn obb_pairs<S: Simd>(simd: S, a: &[Lanes; 18], b: &[Lanes; 18]) -> Verdict {
+    count!(lanes += crate::simd::LANES);
     let (a, b) = (Oriented::load(simd, a.as_slice(), 0), Oriented::load(simd, b.as_slice(), 0));
     let world = [b.center[0] - a.center[0], b.center[1] - a.center[1], b.center[2] - a.center[2]];
     let (shift, shift_in_b) = (a.to_local(world), b.to_local(world));

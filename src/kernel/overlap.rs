@@ -3,6 +3,7 @@
 use super::oriented::Oriented;
 use super::{Blocks, Bounds, DOUBT, Region, Scope, Split, UNDERFLOW, Verdict};
 use super::{bounds, distance_squared, dot, offset};
+use crate::counts::count;
 use crate::shape::{Aabb, Kind, Shape, Sphere};
 use crate::simd::{Floats, Mask, Simd};
 
@@ -107,6 +108,7 @@ impl Overlap {
 impl Region for Overlap {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn split<S: Simd>(&self, simd: S, groups: &Bounds, _: Scope) -> Split {
+        count!(lanes += crate::simd::LANES);
         let boxes = groups.as_slice().fields(simd, 0);
         let held = match &self.shape {
             Shape::Sphere(ball) => ball_holds(simd, ball, &boxes),
@@ -118,6 +120,7 @@ impl Region for Overlap {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn test<S: Simd, B: Blocks>(&self, simd: S, kind: Kind, objects: B, _: Scope) -> Verdict {
+        count!(lanes += B::COUNT * crate::simd::LANES);
         let mut verdict = Verdict::default();
         for block in 0..B::COUNT {
             let [hit, missed] = match (kind, &self.shape) {
@@ -141,6 +144,7 @@ impl Region for Overlap {
     }
 
     fn decide(&self, shape: &Shape) -> bool {
+        count!(scalar += 1);
         self.shape.overlaps(*shape)
     }
 }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::{Broadphase, PairFinder, PairOptions};
-use crate::scene::walk::visits;
+use crate::counts::visits;
 use crate::{Aabb, Aabbs, Properties, Scene};
 
 fn cube(corner: [f32; 3]) -> Aabb {

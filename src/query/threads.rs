@@ -60,6 +60,7 @@ pub(crate) fn for_each_part<T: Send>(
     let parts = outputs.enumerate().map(|(index, output)| (Part { index, count }, output));
     #[cfg(feature = "parallel")]
     if count > 1 {
+        crate::counts::count!(shared += count);
         let parts = std::sync::Mutex::new(parts);
         let next = || parts.lock().expect("taking a part cannot panic").next();
         return share(count, &|| {
@@ -83,6 +84,7 @@ fn share(most: usize, drain: &(dyn Fn() + Sync)) {
 /// Runs both, on two threads if `parallel` is set and a worker is free.
 pub(crate) fn join(parallel: bool, a: impl FnOnce() + Send, b: impl FnOnce() + Send) {
     if cfg!(feature = "parallel") && parallel {
+        crate::counts::count!(forks += 1);
         #[cfg(feature = "parallel")]
         rayon::join(a, b);
     } else {

@@ -11,6 +11,7 @@ use glam::DVec3;
 
 use super::tile::{Then, read_point};
 use super::{Row, SCALE, SLACK};
+use crate::counts::count;
 use crate::kernel::TILE;
 use crate::kernel::tile::Column;
 use crate::shape::WidePlane;
@@ -91,6 +92,7 @@ impl Mirrored {
         before: Option<&Column>,
         then: &mut impl Then<S>,
     ) {
+        count!(mirrored += TILE);
         let len = Register::<S>::LEN;
         for first in (0..TILE).step_by(4 * len) {
             let [mut depths, mut least] = [[Register::all(simd, 0.0); 4]; 2];

@@ -11,6 +11,7 @@ use glam::DVec3;
 
 use self::mirrored::Mirrored;
 use super::{Blocks, Bounds, Classified, Region, Scope, Split, Tile, TileRoom, UNDERFLOW, Verdict};
+use crate::counts::count;
 use crate::shape::float::narrow;
 use crate::shape::{Containment, Face, Frustum, Kind, Shape};
 use crate::simd::{Floats, Ints, LANES, Simd, Width, set_bits};
@@ -188,6 +189,7 @@ impl Region for Cull<'_> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn split<S: Simd>(&self, simd: S, groups: &Bounds, scope: Scope) -> Split {
+        count!(lanes += LANES);
         let groups = groups.as_slice();
         let slack = slack(simd, Kind::Aabb, groups, 0);
         let mut margin = Floats::splat(simd, f32::INFINITY);
@@ -213,6 +215,7 @@ impl Region for Cull<'_> {
         if !scope.slack.is_finite() {
             return self.split(simd, bounds, scope).into();
         }
+        count!(lanes += LANES);
         let bounds = bounds.as_slice();
         let [mut farthest, mut nearest, mut both] = [Floats::splat(simd, f32::INFINITY); 3];
         for plane in set_bits(scope.planes).map(|index| self.plane(index)) {
@@ -232,6 +235,7 @@ impl Region for Cull<'_> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn test<S: Simd, B: Blocks>(&self, simd: S, kind: Kind, objects: B, scope: Scope) -> Verdict {
+        count!(lanes += B::COUNT * LANES);
         if kind == Kind::Obb {
             return self.oriented(simd, objects, scope.planes);
         }
@@ -267,6 +271,7 @@ impl Region for Cull<'_> {
         scope: Scope,
         room: &mut TileRoom,
     ) -> bool {
+        count!(lanes += super::TILE);
         if kind == Kind::Obb {
             self.oriented_tile(simd, tile, scope.planes, room);
         }
@@ -274,6 +279,7 @@ impl Region for Cull<'_> {
     }
 
     fn decide(&self, shape: &Shape) -> bool {
+        count!(scalar += 1);
         if self.inside {
             self.frustum.classify(*shape) == Containment::Inside
         } else {

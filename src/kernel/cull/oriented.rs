@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::{Cull, SCALE, SLACK, largest};
+use crate::counts::count;
 use crate::kernel::{
     Blocks, Region, TILE, Tile, TileBits, TileRoom, UNDERFLOW, Verdict, dot, magnitude,
 };
@@ -13,6 +14,7 @@ impl Cull<'_> {
     /// Each edge adds its half length along a plane's normal to the distance of the centre.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn oriented<S: Simd, B: Blocks>(&self, simd: S, objects: B, planes: u32) -> Verdict {
+        count!(oriented += B::COUNT * LANES);
         let mut verdict = Verdict::default();
         for index in (0..B::COUNT * LANES).step_by(Register::<S>::LEN) {
             let Placed { center, edges, slack, .. } = Placed::new(simd, objects, index);

@@ -1,9 +1,6 @@
 //! The tests that look inside a scene: at its invariants, its size and the nodes that it visits.
 //! Those of the public interface are in `tests/scene`.
 
-#[allow(unsafe_code, unreachable_patterns, reason = "it is written for use outside the crate")]
-#[path = "../../../tests/common/mod.rs"]
-pub(crate) mod common;
 #[allow(unreachable_patterns, reason = "it is written for use outside the crate")]
 #[path = "../../../tests/scene/model.rs"]
 pub(crate) mod model;
@@ -14,7 +11,8 @@ mod upkeep;
 
 use glam::Vec3;
 
-use super::walk::visits;
+use crate::counts::tests::common;
+use crate::counts::visits;
 use crate::{Aabb, Hits, Ids, Queries, Ray, Scene, Shape};
 use common::{Probe, Rng, position};
 

@@ -7,6 +7,7 @@
 use core::ops::ControlFlow;
 
 use super::count_visit;
+use crate::counts::count;
 use crate::kernel::{Blocks, apart};
 use crate::scene::tree::{LEVELS, Tree};
 use crate::shape::Aabb;
@@ -58,6 +59,7 @@ impl Frontier {
         while level <= top {
             if level == 0 {
                 let leaves = &self.0[0][core::mem::take(&mut waiting[0])];
+                count!(rounds += !leaves.is_empty(), steps += leaves.len());
                 for (index, &entry) in leaves.iter().enumerate() {
                     if let Some(ahead) = leaves.get(index + AHEAD) {
                         tree.prefetch(ahead / LANES as u32);
@@ -90,6 +92,7 @@ impl Frontier {
                 );
                 next += 1;
             }
+            count!(rounds += 1, steps += next - waiting[level].start);
             (waiting[level].start, waiting[level - 1]) = (next, 0..count);
             level -= 1;
         }

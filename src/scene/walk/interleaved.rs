@@ -5,6 +5,7 @@
 //! Every loop then does one thing to independent data, and the processor overlaps the waits.
 
 use super::ordered::{Search, Trail};
+use crate::counts::count;
 use crate::scene::tree::{Slot, Tree};
 use crate::simd::{Ints, LANES, Mask, Simd, set_bits};
 
@@ -78,6 +79,7 @@ where
     let mut entered = running;
     let hasty = if batch.any_box_will_do(tree) { u32::MAX } else { 0 };
     while running != 0 {
+        count!(rounds += 1, steps += entered.count_ones());
         for index in each(entered) {
             // Most leaves hold nothing wanted, and it needs no pick to leave them.
             let passed = trails[index].open(simd, tree, &searches[index], levels[index]);

@@ -19,20 +19,8 @@ pub(super) mod packet;
 pub(super) mod searches;
 pub(super) mod select;
 
-/// Counts a node test, so that unit tests can judge cost without a clock.
+/// Counts a node test.
 #[inline(always)]
 pub(crate) fn count_visit() {
-    #[cfg(test)]
-    VISITS.set(VISITS.get() + 1);
-}
-
-#[cfg(test)]
-thread_local!(static VISITS: core::cell::Cell<usize> = const { core::cell::Cell::new(0) });
-
-/// The nodes that `work` tests on this thread.
-#[cfg(test)]
-pub(crate) fn visits(work: impl FnOnce()) -> usize {
-    let before = VISITS.get();
-    work();
-    VISITS.get() - before
+    crate::counts::count!(visits += 1);
 }

@@ -8,6 +8,7 @@
 use super::count_visit;
 use super::ordered::{self, Search, Trail};
 use super::searches::{Wanted, value};
+use crate::counts::count;
 use crate::kernel::{RayLanes, slab_test};
 use crate::output::Hit;
 use crate::scene::tree::{Slot, Tree};
@@ -86,6 +87,7 @@ fn cast<S: Simd>(
     if packet.credit < 0 {
         return false;
     }
+    count!(packed += LANES);
     for ((out, t), id) in out.iter_mut().zip(packet.ts).zip(packet.ids) {
         *out = (t < f32::INFINITY).then_some(Hit { id, t });
     }
