@@ -27,6 +27,10 @@ mod common;
 
 mod agreement;
 mod edits;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod float_mode;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod flush;
 mod guards;
 mod levels;
 mod memory;
