@@ -1,5 +1,7 @@
 //! Reads bytes as a run of edits and queries on one scene, and holds every answer to the reference
-//! on every SIMD level. The checks are those of the tests.
+//! on every SIMD level, with and without threads. Most checks are those of the tests.
+//!
+//! `.ci/fuzz` makes a short run on the stable toolchain. For a long one:
 //!
 //! ```text
 //! cargo +nightly fuzz run scene --sanitizer none --codegen-units 16 -- \
@@ -26,6 +28,8 @@ mod watch;
 mod edits;
 mod input;
 mod questions;
+mod refine;
 mod run;
+mod threads;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| run::run(bytes));
+libfuzzer_sys::fuzz_target!(init: threads::start(), |bytes: &[u8]| run::run(bytes));

@@ -62,6 +62,23 @@ pub fn points(input: &mut Input) -> Vec<Vec3> {
     [first].into_iter().chain((1..input.pick(&BATCHES)).map(|_| world.point())).collect()
 }
 
+/// Rays, and sweeps that do not slide. The first of each is spelt out, and the others are aimed at
+/// objects.
+pub fn casts(input: &mut Input, objects: &[(u32, Shape)]) -> (Vec<Ray>, Vec<Sweep>) {
+    let (mut rays, mut sweeps) = (vec![ray(input, objects)], vec![plain_sweep(input, objects)]);
+    let mut world = input.world();
+    for _ in 1..input.pick(&[1, 1, 3, 17]) {
+        let target = objects.get(world.rng.below(objects.len() + 1));
+        let target = target.map_or_else(|| world.point(), |target| position(&target.1));
+        let (ball, t_max) = (world.sphere(), world.rng.pick(&[1.0, 2.0, f32::INFINITY]));
+        let way = target - Vec3::from(ball.center);
+        rays.push(Ray::new(ball.center, way).with_t_max(t_max));
+        let movers = [Sweep::sphere(ball, way), Sweep::aabb(ball.bounds(), way)];
+        sweeps.push(world.rng.pick(&movers).with_t_max(t_max));
+    }
+    (rays, sweeps)
+}
+
 /// Infinity, or what `finite` reads.
 pub fn end<'a>(input: &mut Input<'a>, finite: fn(&mut Input<'a>) -> f32) -> f32 {
     if input.flag() { finite(input) } else { f32::INFINITY }
@@ -79,6 +96,11 @@ fn ray(input: &mut Input, objects: &[(u32, Shape)]) -> Ray {
 }
 
 fn sweep(input: &mut Input, objects: &[(u32, Shape)]) -> Sweep {
+    let sweep = plain_sweep(input, objects);
+    if input.flag() { sweep.sliding() } else { sweep }
+}
+
+fn plain_sweep(input: &mut Input, objects: &[(u32, Shape)]) -> Sweep {
     let sweep = if input.flag() {
         let sphere = input.sphere();
         Sweep::sphere(sphere, way(input, sphere.center.into(), objects))
@@ -86,8 +108,7 @@ fn sweep(input: &mut Input, objects: &[(u32, Shape)]) -> Sweep {
         let aabb = input.aabb();
         Sweep::aabb(aabb, way(input, aabb.center().into(), objects))
     };
-    let sweep = sweep.with_t_max(end(input, Input::ratio));
-    if input.flag() { sweep.sliding() } else { sweep }
+    sweep.with_t_max(end(input, Input::ratio))
 }
 
 /// A camera, any matrix or any planes. What makes no frustum gives all of space.

@@ -1,15 +1,17 @@
 //! The steps of a run, and what each checks.
 
-use cullet::{Aabb, Hit, Lists, Obb, PairFinder, Queries, Shape, SimdLevel, Sphere};
+use cullet::{Aabb, Hit, Lists, Obb, PairFinder, Queries, Query, Scene, Shape, SimdLevel, Sphere};
 use cullet::{Visibility, reference};
 
 use crate::common::{Expected, Form, Order, Probe, Stored, Table, check, numbered, store};
 use crate::input::Input;
 use crate::model::{Mix, sparse};
+use crate::refine::Meshes;
 use crate::replay::{Replay, assert_pairs};
 use crate::rules::Rules;
 use crate::spec::Spec;
 use crate::stage::Stage;
+use crate::threads::{self, shared};
 use crate::watch::Watch;
 use crate::{edits, questions};
 
@@ -22,6 +24,8 @@ const CHANGE: usize = 8;
 struct Run<'a> {
     input: Input<'a>,
     effort: usize,
+    /// Whether the current step shares its work.
+    parallel: bool,
     stage: Stage,
     /// The latest, which are asked again after edits.
     probes: Vec<Probe>,
@@ -36,7 +40,9 @@ pub fn run(bytes: &[u8]) {
     let mut run = Run::new(Input::new(bytes));
     while !run.input.is_empty() && run.effort < EFFORT {
         run.effort += 500 + run.len();
-        match run.input.below(16) {
+        let step = run.input.byte();
+        run.parallel = step >= 128;
+        match step % 18 {
             0..4 => run.commit(),
             4 => run.frames(),
             5 => run.wear(),
@@ -49,7 +55,8 @@ pub fn run(bytes: &[u8]) {
             11 => run.neighbours(),
             12 | 13 => run.pairs(),
             14 => run.views(),
-            _ => run.lights(),
+            15 => run.lights(),
+            _ => run.refined(),
         }
     }
     run.stage.model.check_contents(&run.stage.scene);
@@ -66,20 +73,40 @@ impl<'a> Run<'a> {
         let stage = Stage::new(input.world(), mix, 0);
         let (probes, rules, replay, finder, specs) = Default::default();
         let watch = Watch::new(&stage);
-        Self { input, effort: 0, stage, probes, rules, replay, finder, specs, watch }
+        Self {
+            input,
+            effort: 0,
+            parallel: false,
+            stage,
+            probes,
+            rules,
+            replay,
+            finder,
+            specs,
+            watch,
+        }
     }
 
     fn len(&self) -> usize {
         self.stage.scene.len()
     }
 
+    /// A parallel commit is made to a copy, which must come out the same.
     fn commit(&mut self) {
+        let (copy, mut changes) = (self.parallel.then(|| self.stage.scene.clone()), Vec::new());
         self.stage.commit_with(|model| {
             // Seeded changes then name the objects that there are.
             model.size = model.objects.len();
             self.effort += 50 + CHANGE * model.size;
-            edits::change(&mut self.input, model, &self.probes).filter(|_| self.effort < EFFORT)
+            let change = edits::change(&mut self.input, model, &self.probes);
+            change.filter(|_| self.effort < EFFORT).inspect(|change| changes.push(change.clone()))
         });
+        if let Some(mut copy) = copy {
+            threads::commit(&mut copy, &changes);
+            let ids = |scene: &Scene| Vec::from_iter(scene.iter().map(|object| object.0));
+            assert_eq!(ids(&copy), ids(&self.stage.scene), "threads change the tree");
+            self.stage.model.check_contents(&copy);
+        }
     }
 
     /// Many small commits, which bring on the tree's repairs.
@@ -101,7 +128,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn ask_scene(&mut self) {
+    /// Calls `ask` with the scene under some filters, and with the objects that they let through.
+    fn with_query(&mut self, ask: impl FnOnce(Query, &[(u32, Shape)], &[Probe])) {
         let layers = (self.input.below(4) == 1).then(|| self.input.layers());
         let divisor = self.input.pick(&[None, None, None, Some(2), Some(7)]);
         let objects = self.stage.model.shapes_where(|id, properties| {
@@ -111,13 +139,23 @@ impl<'a> Run<'a> {
         let accepts = divisor.map(|divisor| move |id: u32| !id.is_multiple_of(divisor));
         let query = layers.into_iter().fold(self.stage.scene.query(), |q, mask| q.layers(mask));
         let query = accepts.iter().fold(query, |query, accepts| query.filter(accepts));
-        check(query, &objects, &self.probes, Order::Unspecified);
+        ask(query, &objects, &self.probes);
+    }
+
+    fn ask_scene(&mut self) {
+        let parallel = self.parallel;
+        self.with_query(|query, objects, probes| {
+            check(shared(query, parallel), objects, probes, Order::Unspecified);
+            if parallel {
+                threads::check_order(query, probes);
+            }
+        });
         self.effort += 4 * (self.probes.len() + 1) * (self.len() + 50);
     }
 
     /// Asks the same of flat stores. The scene's own order gives them tiles that can be skipped.
     fn ask_stores(&mut self) {
-        fn ask<T: Stored>(shapes: &[Shape], probes: &[Probe]) {
+        fn ask<T: Stored>(shapes: &[Shape], probes: &[Probe], parallel: bool) {
             let form = |shape: &Shape| match shape {
                 Shape::Sphere(_) => Form::Sphere,
                 Shape::Aabb(_) => Form::Aabb,
@@ -125,17 +163,38 @@ impl<'a> Run<'a> {
             };
             let shapes: Vec<_> = shapes.iter().copied().filter(|s| form(s) == T::FORM).collect();
             let expected = Expected::new(&numbered(&shapes), probes);
-            expected.check(store::<T>(&shapes).query(), Order::ById);
-            expected.check(Table::<T>::new(&shapes, 1).columns().query(), Order::ById);
+            expected.check(shared(store::<T>(&shapes).query(), parallel), Order::ById);
+            let table = Table::<T>::new(&shapes, 1);
+            expected.check(shared(table.columns().query(), parallel), Order::ById);
         }
         let shapes: Vec<_> = match self.input.flag() {
             true => self.stage.scene.iter().map(|object| object.1).collect(),
             false => self.stage.model.objects.values().map(|object| object.0).collect(),
         };
-        ask::<Sphere>(&shapes, &self.probes);
-        ask::<Aabb>(&shapes, &self.probes);
-        ask::<Obb>(&shapes, &self.probes);
+        ask::<Sphere>(&shapes, &self.probes, self.parallel);
+        ask::<Aabb>(&shapes, &self.probes, self.parallel);
+        ask::<Obb>(&shapes, &self.probes, self.parallel);
         self.effort += 8 * (self.probes.len() + 1) * (self.len() + 150);
+    }
+
+    /// Casts with a hook, on the scene and on a store of its objects' bounds.
+    fn refined(&mut self) {
+        let meshes = Meshes { salt: self.input.byte().into(), honest: self.input.flag() };
+        let (objects, parallel) = (self.stage.model.shapes(), self.parallel);
+        let (rays, sweeps) = questions::casts(&mut self.input, &objects);
+        let rays: Vec<_> = rays.into_iter().map(|ray| [ray; 2]).collect();
+        let sweeps: Vec<_> = sweeps.into_iter().map(|sweep| [sweep; 2]).collect();
+        let ask = |query: Query, objects: &[(u32, Shape)]| {
+            meshes.check(shared(query, parallel), objects, &rays);
+            meshes.check(shared(query, parallel), objects, &sweeps);
+        };
+        if self.input.flag() {
+            let bounds: Vec<Shape> = objects.iter().map(|o| o.1.bounds().into()).collect();
+            ask(store::<Aabb>(&bounds).query(), &numbered(&bounds));
+        } else {
+            self.with_query(|query, objects, _| ask(query, objects));
+        }
+        self.effort += 8 * rays.len() * (self.len() + 50);
     }
 
     /// A batch that is long enough for its searches to be interleaved.
@@ -148,7 +207,8 @@ impl<'a> Run<'a> {
         let nearest = |&at| bits(&reference::nearest(objects.iter().copied(), at, count, within));
         let expected: Vec<_> = points.iter().map(nearest).collect();
         for level in SimdLevel::available() {
-            self.stage.scene.query().simd(level).nearest_each(&points, count, within, &mut lists);
+            let query = shared(self.stage.scene.query(), self.parallel);
+            query.simd(level).nearest_each(&points, count, within, &mut lists);
             let found: Vec<_> = lists.iter().map(bits).collect();
             assert_eq!(found, expected, "{count} within {within} of {points:?} on {level}");
         }
@@ -169,7 +229,7 @@ impl<'a> Run<'a> {
         let (level, blindly) = (self.input.pick(&levels), self.input.below(8) == 1);
         let (scene, expected) = (&self.stage.scene, self.rules.pairs(&self.stage.model));
         self.rules.with_options(|options| {
-            let options = options.simd(level);
+            let options = if self.parallel { options.parallel() } else { *options }.simd(level);
             match blindly {
                 true => self.replay.update_blindly(scene, &options),
                 false => drop(self.replay.update(scene, &options)),
@@ -203,6 +263,7 @@ impl<'a> Run<'a> {
         for level in SimdLevel::available() {
             let mut visibility = Visibility::new();
             visibility.set_simd(level);
+            visibility.set_parallel(self.parallel);
             self.stage.scene.cull_views(&views, &mut visibility);
             assert_eq!(visibility.views().len(), views.len());
             for ((seen, expected), view) in visibility.views().iter().zip(&expected).zip(&views) {

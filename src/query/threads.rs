@@ -32,9 +32,11 @@ impl Part {
 /// How many parts suit work that takes about `nanoseconds` on one thread.
 #[inline]
 pub(crate) fn part_count(parallel: bool, nanoseconds: usize) -> usize {
-    /// Waking a sleeping worker takes some tens of microseconds.
-    const WORTH_SHARING: usize = 100_000;
-    const SMALLEST_PART: usize = 20_000;
+    /// Waking a sleeping worker takes some tens of microseconds. A fuzzer's scenes are small, so it
+    /// shares anything longer than one search of a tree, which cannot be split.
+    #[allow(unexpected_cfgs, reason = "fuzzers set it")]
+    const WORTH_SHARING: usize = if cfg!(fuzzing) { 250 } else { 100_000 };
+    const SMALLEST_PART: usize = WORTH_SHARING / 5;
     if !parallel || nanoseconds < WORTH_SHARING || thread_count() == 1 {
         return 1;
     }
