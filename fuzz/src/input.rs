@@ -140,6 +140,9 @@ impl<'a> Input<'a> {
         if has(4) {
             properties.range = [self.length(), self.length()];
         }
+        if has(5) {
+            properties.anchor = Some(self.point().into());
+        }
         properties
     }
 }

@@ -1,9 +1,9 @@
 //! The steps of a run, and what each checks.
 
 use cullet::{Aabb, Hit, Lists, Obb, PairFinder, Queries, Query, Scene, Shape, SimdLevel, Sphere};
-use cullet::{Visibility, reference};
+use cullet::{Sweep, Visibility, reference};
 
-use crate::common::{Expected, Form, Order, Probe, Stored, Table, check, numbered, store};
+use crate::common::{Expected, Form, Order, Probe, Stored, Table, numbered, store};
 use crate::input::Input;
 use crate::model::{Mix, sparse};
 use crate::refine::Meshes;
@@ -129,7 +129,7 @@ impl<'a> Run<'a> {
     }
 
     /// Calls `ask` with the scene under some filters, and with the objects that they let through.
-    fn with_query(&mut self, ask: impl FnOnce(Query, &[(u32, Shape)], &[Probe])) {
+    fn with_query(&mut self, ask: impl FnOnce(&Self, Query, &[(u32, Shape)])) {
         let layers = (self.input.below(4) == 1).then(|| self.input.layers());
         let divisor = self.input.pick(&[None, None, None, Some(2), Some(7)]);
         let objects = self.stage.model.shapes_where(|id, properties| {
@@ -139,15 +139,16 @@ impl<'a> Run<'a> {
         let accepts = divisor.map(|divisor| move |id: u32| !id.is_multiple_of(divisor));
         let query = layers.into_iter().fold(self.stage.scene.query(), |q, mask| q.layers(mask));
         let query = accepts.iter().fold(query, |query, accepts| query.filter(accepts));
-        ask(query, &objects, &self.probes);
+        ask(self, query, &objects);
     }
 
     fn ask_scene(&mut self) {
-        let parallel = self.parallel;
-        self.with_query(|query, objects, probes| {
-            check(shared(query, parallel), objects, probes, Order::Unspecified);
-            if parallel {
-                threads::check_order(query, probes);
+        self.with_query(|run, query, objects| {
+            let properties = |id| run.stage.model.objects[&id].1;
+            let expected = Expected::with_properties(objects, properties, &run.probes);
+            expected.check(shared(query, run.parallel), Order::Unspecified);
+            if run.parallel {
+                threads::check_order(query, &run.probes);
             }
         });
         self.effort += 4 * (self.probes.len() + 1) * (self.len() + 50);
@@ -183,7 +184,10 @@ impl<'a> Run<'a> {
         let (objects, parallel) = (self.stage.model.shapes(), self.parallel);
         let (rays, sweeps) = questions::casts(&mut self.input, &objects);
         let rays: Vec<_> = rays.into_iter().map(|ray| [ray; 2]).collect();
-        let sweeps: Vec<_> = sweeps.into_iter().map(|sweep| [sweep; 2]).collect();
+        // Under a hook, a sliding sweep offers all that it would hit without sliding.
+        let slides = self.input.flag();
+        let paired = |sweep: Sweep| [if slides { sweep.sliding() } else { sweep }, sweep];
+        let sweeps: Vec<_> = sweeps.into_iter().map(paired).collect();
         let ask = |query: Query, objects: &[(u32, Shape)]| {
             meshes.check(shared(query, parallel), objects, &rays);
             meshes.check(shared(query, parallel), objects, &sweeps);
@@ -192,7 +196,7 @@ impl<'a> Run<'a> {
             let bounds: Vec<Shape> = objects.iter().map(|o| o.1.bounds().into()).collect();
             ask(store::<Aabb>(&bounds).query(), &numbered(&bounds));
         } else {
-            self.with_query(|query, objects, _| ask(query, objects));
+            self.with_query(|_, query, objects| ask(query, objects));
         }
         self.effort += 8 * rays.len() * (self.len() + 50);
     }
@@ -242,16 +246,12 @@ impl<'a> Run<'a> {
 
     /// Views with every kind of result.
     fn views(&mut self) {
-        // A bitset of such ids would be huge.
-        if self.stage.model.objects.keys().any(|&id| id >= 1 << 22) {
-            return self.lights();
-        }
         match (self.input.below(4), self.specs.len()) {
             (0, ..4) | (_, 0) => self.specs.push(questions::spec(&mut self.input)),
             (1, len) => self.specs[self.input.below(len)] = questions::spec(&mut self.input),
             _ => {}
         }
-        self.watch.check(&mut self.stage, &self.specs, false);
+        self.watch.check(&self.stage, &self.specs);
         self.effort += 16 * self.specs.len() * (self.len() + 50);
     }
 
