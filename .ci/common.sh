@@ -6,20 +6,28 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 declare -r cache=${XDG_CACHE_HOME:-$HOME/.cache}/cullet
 declare -r target=${CARGO_TARGET_DIR:-$PWD/target}
-declare -r scenes=${CULLET_SCENES:-../shared/scenes}
 
 # Incremental builds are slower from scratch, and split the code differently.
 export CARGO_INCREMENTAL=0
-export CARGO_PROFILE_TEST_DEBUG=false
+export CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_TEST_DEBUG=false
+# One unit is optimised once, and several are optimised again together. The other jobs keep the
+# other processors busy. The test profile inherits this, and release builds stay as users get them.
+export CARGO_PROFILE_DEV_CODEGEN_UNITS=1
+
+# The jobs that share a release build select these packages, which have the archive's features.
+# The benchmarks' dependencies would add some, and so make another build of the library.
+declare -ra release=(--release --package cullet --package cullet-tests)
 
 fail() {
     echo "error: $*" >&2
     exit 1
 }
 
-# Reports a check that was left out. `run` repeats these lines at its end.
-not_run() {
-    echo "NOT RUN: $*"
+# Ends a job that cannot run here, with the reason. `run` counts it apart.
+declare -ri skipped_status=77
+skip() {
+    echo "SKIPPED: $*"
+    exit $skipped_status
 }
 
 # Runs a command and prints its time.
@@ -65,9 +73,25 @@ need_target() {
     export PATH=$prefix/bin:$PATH
 }
 
+# Has clippy stand in for the compiler on a workspace's own packages, so that their dependencies
+# are built once and not also checked.
+lint_while_building() {
+    RUSTC_WORKSPACE_WRAPPER=$(command -v clippy-driver) || fail "clippy is not installed"
+    export RUSTC_WORKSPACE_WRAPPER CLIPPY_ARGS=-Dwarnings
+}
+
+# Unpacks the library's archive as $1/archive, where $1 is a new folder outside the checkout. The
+# other arguments are tar's options.
+unpack_archive() {
+    step cargo package --package cullet --allow-dirty --no-verify --target-dir "$1"
+    mkdir "$1/archive"
+    tar -xf "$1"/package/cullet-*.crate -C "$1/archive" --strip-components=1 "${@:2}"
+    cp rust-toolchain.toml "$1"
+}
+
 # Builds the integration test $1, with the other arguments as cargo's options, and prints its path.
 build_test() {
-    step cargo test --config .ci/quick.toml --no-run --message-format=json-render-diagnostics --test "$@" |
+    step cargo test --no-run --message-format=json-render-diagnostics --test "$@" |
         sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
 }
 
