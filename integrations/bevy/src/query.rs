@@ -42,21 +42,28 @@ pub struct EntityHit {
 #[must_use]
 pub struct Filter<'a> {
     layers: Option<&'a RenderLayers>,
-    predicate: Option<&'a (dyn Fn(Entity) -> bool + Sync)>,
+    predicates: [Option<&'a (dyn Fn(Entity) -> bool + Sync)>; 4],
 }
 
 impl<'a> Filter<'a> {
     /// Accepts every entity, on any layer or none.
-    pub const ALL: Self = Self { layers: None, predicate: None };
+    pub const ALL: Self = Self { layers: None, predicates: [None; 4] };
 
     /// Accepts only entities on one of `layers`. One without `RenderLayers` is on layer 0.
     pub fn with_layers(self, layers: &'a RenderLayers) -> Self {
         Self { layers: Some(layers), ..self }
     }
 
-    /// Accepts only entities for which `predicate` holds. It replaces any earlier one.
-    pub fn with_predicate(self, predicate: &'a (dyn Fn(Entity) -> bool + Sync)) -> Self {
-        Self { predicate: Some(predicate), ..self }
+    /// Accepts only entities for which `predicate` holds, and any earlier one.
+    ///
+    /// # Panics
+    ///
+    /// If there are four predicates already.
+    #[track_caller]
+    pub fn with_predicate(mut self, predicate: &'a (dyn Fn(Entity) -> bool + Sync)) -> Self {
+        let free = self.predicates.iter_mut().find(|place| place.is_none());
+        *free.expect("more than 4 predicates: join some of them in one closure") = Some(predicate);
+        self
     }
 }
 
@@ -138,7 +145,7 @@ fn search<F: QueryFilter, R>(
         let entity = index.owners.of(id);
         matching.contains(entity)
             && filter.layers.is_none_or(|layers| index.confirms(entity, layers))
-            && filter.predicate.is_none_or(|predicate| predicate(entity))
+            && filter.predicates.iter().flatten().all(|predicate| predicate(entity))
     };
     let query = index.scene.query().filter(&accepts);
     verb(filter.layers.map_or(query, |wanted| query.layers(layers::mask(wanted))))

@@ -23,6 +23,11 @@
  *   Handles do not depend on each other, and can be freed in any order. Input is copied and results
  *   go to the caller's buffers, so the library keeps no pointer after a call returns.
  *
+ * Memory
+ *   A handle keeps its memory, so that warm calls need none. It gives some back by itself once
+ *   256 calls in a row have used less than a quarter of it, and waits twice as long if that turns
+ *   out too early. cullet_*_shrink_to_fit gives it back at once. For a scratch, make a new one.
+ *
  * Threads
  *   A handle can move between threads. Any number of calls may share one that they take as const.
  *   A call that takes it without const must be the only one using it. So many threads can query a
@@ -127,7 +132,8 @@
 #define CULLET_OBJECT_NEVER_CULLED 4
 
 // A sweep ignores contacts that it starts in and leaves or slides along, as a character's does on
-// the floor. Not for rays.
+// the floor. Not for rays. With `refine`, the callback is offered all that the sweep touches, also
+// what it leaves or slides along, and so its own test must be a sliding one.
 #define CULLET_CAST_SLIDING 1
 
 // Sees what touches `frustum`, `sphere`, or both where both are given.
@@ -234,6 +240,7 @@ typedef struct CulletRay {
 
 // Tests the real mesh inside the object `id`. `ray` is the ray, or the path of a sweep's centre,
 // and ends at the closest hit so far. Returns the `t` of the hit, or a negative number for a miss.
+// NaN and a `t` past the ray's end are misses too, and one before the shape's own is raised to that.
 typedef float (*CulletRefine)(void *user, uint32_t id, const struct CulletRay *ray);
 
 // Measures from `point`, which is three floats, to the real mesh inside the object `id`. Returns
@@ -456,6 +463,9 @@ struct CulletStore *cullet_store_new(void);
 // Frees a store. Null is ignored.
 void cullet_store_free(struct CulletStore *store);
 
+// Gives back all memory that the objects do not need.
+CulletStatus cullet_store_shrink_to_fit(struct CulletStore *store);
+
 // Replaces all objects with `count` shapes. The memory is reused while their kind stays the same.
 CulletStatus cullet_store_fill(struct CulletStore *store,
                                const struct CulletShapes *shapes,
@@ -466,6 +476,10 @@ struct CulletScene *cullet_scene_new(void);
 
 // Frees a scene. Null is ignored.
 void cullet_scene_free(struct CulletScene *scene);
+
+// Gives back all memory that the objects do not need. Like an edit, it can change the order of
+// results.
+CulletStatus cullet_scene_shrink_to_fit(struct CulletScene *scene);
 
 // Writes the number of objects to `count`.
 CulletStatus cullet_scene_count(const struct CulletScene *scene, size_t *count);
@@ -524,9 +538,13 @@ CulletStatus cullet_nearest(const struct CulletQuery *query,
 CulletStatus cullet_invalid(const struct CulletQuery *query, struct CulletIds *ids);
 
 // Finds the first object that each of `count` casts touches. A tie goes to the lowest id.
+// But for a sliding sweep without `refine`, a face comes before an edge that is met at the same
+// moment, within rounding. So a seam between floor tiles is no wall.
 //
 // `hits` gets `count` hits. A miss has a `t` of -1 and the id `UINT32_MAX`. `normals` may be null,
 // or gets `3 * count` floats: the unit normal of the shape that was hit, and zeros for a miss.
+// With `refine` it is still the shape's normal, where the cast first touches that, and not the
+// mesh's.
 CulletStatus cullet_cast(const struct CulletQuery *query,
                          const struct CulletCasts *casts,
                          size_t count,
@@ -540,7 +558,8 @@ CulletStatus cullet_cast_any(const struct CulletQuery *query,
                              size_t count,
                              uint8_t *blocked);
 
-// Finds every object that each of `count` casts touches. `ends` is as for `cullet_overlap`.
+// Finds every object that each of `count` casts touches, at an edge or a face alike. `ends` is as
+// for `cullet_overlap`.
 CulletStatus cullet_cast_all(const struct CulletQuery *query,
                              const struct CulletCasts *casts,
                              size_t count,
@@ -552,6 +571,9 @@ struct CulletVisibility *cullet_visibility_new(void);
 
 // Frees a visibility. Null is ignored.
 void cullet_visibility_free(struct CulletVisibility *visibility);
+
+// Gives back all memory that the results and their history do not need.
+CulletStatus cullet_visibility_shrink_to_fit(struct CulletVisibility *visibility);
 
 // Finds what each of `count` views sees in `scene`. `flags` is zero or `CULLET_PARALLEL`.
 CulletStatus cullet_visibility_update(struct CulletVisibility *visibility,
@@ -578,6 +600,9 @@ struct CulletBroadphase *cullet_broadphase_new(void);
 
 // Frees a broadphase. Null is ignored.
 void cullet_broadphase_free(struct CulletBroadphase *broadphase);
+
+// Gives back all memory that the pairs and their events do not need.
+CulletStatus cullet_broadphase_shrink_to_fit(struct CulletBroadphase *broadphase);
 
 // Catches up with `scene`, after any number of edits. `options` may be null.
 //

@@ -5,7 +5,8 @@ use cullet::{Hit, Queries, Ray, Shape, Sweep};
 use crate::field::{CulletField, Strided};
 use crate::output::{CulletHit, CulletHits, Output, Slots};
 use crate::pointer::{Growing, sized};
-use crate::query::{CulletQuery, CulletScratch, Results, Verb, gather, search};
+use crate::query::{CulletQuery, Verb, search};
+use crate::scratch::{CulletScratch, Results};
 use crate::shapes::{CulletShapes, Shapes};
 use crate::status::{CulletStatus, Result, boundary, known_flags, refuse};
 
@@ -86,18 +87,19 @@ impl Casts {
     }
 
     fn gather<'a>(&self, scratch: &'a mut CulletScratch) -> (Batch<'a>, &'a mut Results) {
+        scratch.results.fit(scratch.rays.room().max(scratch.sweeps.room()));
         let batch = if let Shapes::Points(origins) = self.shapes {
             let rays = self.direction.iter().enumerate().map(|(index, direction)| {
                 let ray = Ray::new(origins.get(index), direction);
                 self.t_max.map_or(ray, |t_max| ray.with_t_max(t_max.get(index)))
             });
-            Batch::Rays(gather(&mut scratch.rays, rays))
+            Batch::Rays(scratch.rays.gather(rays))
         } else {
             let sweeps = self.direction.iter().enumerate().map(|(index, delta)| {
                 let sweep = self.plain_sweep(index, delta);
                 if self.sliding { sweep.sliding() } else { sweep }
             });
-            Batch::Sweeps(gather(&mut scratch.sweeps, sweeps))
+            Batch::Sweeps(scratch.sweeps.gather(sweeps))
         };
         (batch, &mut scratch.results)
     }

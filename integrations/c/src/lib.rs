@@ -29,6 +29,8 @@ mod change;
 
 mod scene;
 
+mod scratch;
+
 mod query;
 
 mod regions;
@@ -43,7 +45,7 @@ mod pairs;
 
 pub use {
     casts::*, change::*, field::*, flags::*, frustum::*, output::*, pairs::*, query::*, regions::*,
-    scene::*, shapes::*, status::*, store::*, view::*, visibility::*,
+    scene::*, scratch::*, shapes::*, status::*, store::*, view::*, visibility::*,
 };
 
 /// Grows with each release that adds to this header. Nothing is ever changed or taken away.

@@ -97,6 +97,20 @@ pub unsafe extern "C" fn cullet_broadphase_free(broadphase: *mut CulletBroadphas
     unsafe { handle::free(broadphase) }
 }
 
+/// Gives back all memory that the pairs and their events do not need.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullet_broadphase_shrink_to_fit(
+    broadphase: *mut CulletBroadphase,
+) -> CulletStatus {
+    boundary(|| {
+        // SAFETY: the header's rules on pointers and threads.
+        unsafe { exclusive("broadphase", broadphase) }?.0.change(|broadphase| {
+            broadphase.shrink_to_fit();
+            Ok(())
+        })
+    })
+}
+
 /// Catches up with `scene`, after any number of edits. `options` may be null.
 ///
 /// If there are more pairs than the limit, this gives `CULLET_ERROR_TOO_MANY` and empties the lists

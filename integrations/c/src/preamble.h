@@ -23,6 +23,11 @@
  *   Handles do not depend on each other, and can be freed in any order. Input is copied and results
  *   go to the caller's buffers, so the library keeps no pointer after a call returns.
  *
+ * Memory
+ *   A handle keeps its memory, so that warm calls need none. It gives some back by itself once
+ *   256 calls in a row have used less than a quarter of it, and waits twice as long if that turns
+ *   out too early. cullet_*_shrink_to_fit gives it back at once. For a scratch, make a new one.
+ *
  * Threads
  *   A handle can move between threads. Any number of calls may share one that they take as const.
  *   A call that takes it without const must be the only one using it. So many threads can query a

@@ -3,34 +3,14 @@
 use std::ffi::c_void;
 use std::mem::offset_of;
 
-use cullet::{Hit, Ids, Lists, Queries, Query, Ray, Scene, Shape, Sweep};
+use cullet::{Queries, Query, Ray, Scene, Shape};
 
 use crate::flags::{CULLET_PARALLEL, CULLET_SORTED};
-use crate::handle;
 use crate::pointer::{Growing, User, optional, sized};
 use crate::scene::CulletScene;
+use crate::scratch::CulletScratch;
 use crate::status::{Result, known_flags, refuse};
 use crate::store::{AnyStore, CulletStore};
-
-/// Working memory for queries. With one, a serial query allocates nothing once it is warm.
-#[derive(Default)]
-pub struct CulletScratch {
-    // Every use overwrites what it reads, so a panic leaves nothing to guard.
-    pub(crate) shapes: Vec<Shape>,
-    pub(crate) points: Vec<[f32; 3]>,
-    pub(crate) rays: Vec<Ray>,
-    pub(crate) sweeps: Vec<Sweep>,
-    pub(crate) results: Results,
-}
-
-#[derive(Default)]
-pub(crate) struct Results {
-    pub ids: Ids,
-    pub id_lists: Lists<u32>,
-    pub hit_lists: Lists<Hit>,
-    pub first: Vec<Option<Hit>>,
-    pub blocked: Vec<bool>,
-}
 
 /// The points `origin + t * direction` for `t` from 0 to `t_max`.
 #[derive(Clone, Copy)]
@@ -203,24 +183,4 @@ pub(crate) unsafe fn search(
         Some(scratch) => body(Search { query, container }, scratch),
         None => body(Search { query, container }, &mut CulletScratch::default()),
     }
-}
-
-/// Replaces the contents of `buffer`, and returns them.
-pub(crate) fn gather<T>(buffer: &mut Vec<T>, values: impl Iterator<Item = T>) -> &[T] {
-    buffer.clear();
-    buffer.extend(values);
-    buffer
-}
-
-/// Empty working memory. Never null.
-#[unsafe(no_mangle)]
-pub extern "C" fn cullet_scratch_new() -> *mut CulletScratch {
-    handle::new()
-}
-
-/// Frees working memory. Null is ignored.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn cullet_scratch_free(scratch: *mut CulletScratch) {
-    // SAFETY: the header's rules on ownership.
-    unsafe { handle::free(scratch) }
 }

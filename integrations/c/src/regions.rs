@@ -5,7 +5,7 @@ use cullet::Queries;
 use crate::field::CulletField;
 use crate::frustum::{self, CulletFrustum};
 use crate::output::{CulletHits, CulletIds, Output, Slots};
-use crate::query::{CulletQuery, Verb, gather, search};
+use crate::query::{CulletQuery, Verb, search};
 use crate::shapes::{CulletShapes, Shapes};
 use crate::status::{CulletStatus, boundary};
 
@@ -43,7 +43,7 @@ pub unsafe extern "C" fn cullet_overlap(
         let shapes = Shapes::open(shapes, count)?;
         let (ids, ends) = (Output::ids(ids)?, Slots::open_optional("ends", ends, count)?);
         search(query, Verb::Region, |search, scratch| {
-            let shapes = gather(&mut scratch.shapes, (0..count).map(|index| shapes.get(index)));
+            let shapes = scratch.shapes.gather((0..count).map(|index| shapes.get(index)));
             search.query.overlap_each(shapes, &mut scratch.results.id_lists);
             ids.write_lists(&scratch.results.id_lists, ends)
         })
@@ -69,7 +69,7 @@ pub unsafe extern "C" fn cullet_nearest(
         let points = points.open("points", count)?;
         let (hits, ends) = (Output::hits(hits)?, Slots::open_optional("ends", ends, count)?);
         search(query, Verb::Nearest, |search, scratch| {
-            let points = gather(&mut scratch.points, points.iter());
+            let points = scratch.points.gather(points.iter());
             search.query.nearest_each(points, most, within, &mut scratch.results.hit_lists);
             hits.write_lists(&scratch.results.hit_lists, ends)
         })

@@ -28,6 +28,19 @@ pub unsafe extern "C" fn cullet_scene_free(scene: *mut CulletScene) {
     unsafe { handle::free(scene) }
 }
 
+/// Gives back all memory that the objects do not need. Like an edit, it can change the order of
+/// results.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullet_scene_shrink_to_fit(scene: *mut CulletScene) -> CulletStatus {
+    boundary(|| {
+        // SAFETY: the header's rules on pointers and threads.
+        unsafe { exclusive("scene", scene) }?.0.change(|scene| {
+            scene.shrink_to_fit();
+            Ok(())
+        })
+    })
+}
+
 /// Writes the number of objects to `count`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullet_scene_count(

@@ -88,6 +88,22 @@ pub unsafe extern "C" fn cullet_store_free(store: *mut CulletStore) {
     unsafe { handle::free(store) }
 }
 
+/// Gives back all memory that the objects do not need.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullet_store_shrink_to_fit(store: *mut CulletStore) -> CulletStatus {
+    boundary(|| {
+        // SAFETY: the header's rules on pointers and threads.
+        unsafe { exclusive("store", store) }?.0.change(|store| {
+            match store {
+                AnyStore::Spheres(store) => store.shrink_to_fit(),
+                AnyStore::Aabbs(store) => store.shrink_to_fit(),
+                AnyStore::Obbs(store) => store.shrink_to_fit(),
+            }
+            Ok(())
+        })
+    })
+}
+
 /// Replaces all objects with `count` shapes. The memory is reused while their kind stays the same.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullet_store_fill(

@@ -57,6 +57,21 @@ pub unsafe extern "C" fn cullet_visibility_free(visibility: *mut CulletVisibilit
     unsafe { handle::free(visibility) }
 }
 
+/// Gives back all memory that the results and their history do not need.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullet_visibility_shrink_to_fit(
+    visibility: *mut CulletVisibility,
+) -> CulletStatus {
+    boundary(|| {
+        // SAFETY: the header's rules on pointers and threads.
+        unsafe { exclusive("visibility", visibility) }?.0.change(|frame| {
+            frame.views = Vec::new();
+            frame.visibility.shrink_to_fit();
+            Ok(())
+        })
+    })
+}
+
 /// Finds what each of `count` views sees in `scene`. `flags` is zero or `CULLET_PARALLEL`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullet_visibility_update(

@@ -49,6 +49,7 @@ fn check(In((all, mut rng)): In<(Vec<Object>, Rng)>, mut spatial: SpatialQuery) 
         assert_eq!(spatial.scene().get(entity.index_u32()), Some(shape));
     }
     let is_even = |entity: Entity| entity.index_u32().is_multiple_of(2);
+    let is_kept = |entity: Entity| !entity.index_u32().is_multiple_of(3);
     let mut count = 0;
     for round in 0..4 {
         let wanted = layers(&mut rng);
@@ -58,8 +59,8 @@ fn check(In((all, mut rng)): In<(Vec<Object>, Rng)>, mut spatial: SpatialQuery) 
             objects.retain(|object| object.2.intersects(&wanted));
         }
         if round & 2 != 0 {
-            filter = filter.with_predicate(&is_even);
-            objects.retain(|object| is_even(object.0));
+            filter = filter.with_predicate(&is_even).with_predicate(&is_kept);
+            objects.retain(|object| is_even(object.0) && is_kept(object.0));
         }
 
         let (point, direction) = (rng.vector(-30.0, 30.0), rng.vector(-40.0, 40.0));

@@ -8,6 +8,7 @@ mod casts;
 mod frusta;
 #[cfg(target_pointer_width = "64")]
 mod layout;
+mod memory;
 mod pairs;
 mod shapes;
 #[cfg(target_pointer_width = "64")]
