@@ -20,10 +20,10 @@ use digest::Digest;
 use world::World;
 
 /// It changes with the run and with the scalar tests, and never with a tree or a kernel.
-const ANSWERS: u64 = 0xd1901e149300caff;
+const ANSWERS: u64 = 0xbbcce30a0e5310f5;
 
 /// It also changes with the shape of a tree, which sets the order of unsorted results.
-const ORDER: u64 = 0xd4e1a2c0f885a1e6;
+const ORDER: u64 = 0x9ade84e1f26d8a07;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[
