@@ -13,6 +13,7 @@
 //!
 //! Throughput counts objects times queries.
 
+#[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/common/allocations.rs"]
 mod allocations;
 #[allow(dead_code, reason = "the tests use the rest")]

@@ -21,9 +21,11 @@ pub fn shape_bits(shape: &Shape) -> Vec<u32> {
 
 /// As `==`, but a range with a NaN equals itself.
 pub fn same_properties(a: &Properties, b: &Properties) -> bool {
-    let same_end = |(a, b): (f32, f32)| a == b || a.is_nan() && b.is_nan();
-    a.with_range(0.0, 0.0) == b.with_range(0.0, 0.0)
-        && a.range.into_iter().zip(b.range).all(same_end)
+    let same = |(a, b): (f32, f32)| a == b || a.is_nan() && b.is_nan();
+    let numbers = |it: &Properties| it.range.into_iter().chain(it.anchor.unwrap_or_default());
+    let rest =
+        |it: &Properties| (it.with_range(0.0, 0.0).with_anchor([0.0; 3]), it.anchor.is_some());
+    rest(a) == rest(b) && numbers(a).zip(numbers(b)).all(same)
 }
 
 /// Holds `scene`, whose contents should be `objects`, to the reference.
