@@ -55,6 +55,7 @@ CONTESTS = [
     Contest("Random rays, boxes, any", "ray-box-random-any", SCENE, BOXES),
     Contest("Random rays, spheres, closest", "ray-sphere-random-closest", SCENE, SPHERES),
     Contest("Random rays, spheres, any", "ray-sphere-random-any", SCENE, SPHERES),
+    Contest("Random rays, boxes, one call each", "ray-box-single-closest", SCENE, BOXES),
     Contest("Camera rays, boxes, closest", "ray-box-camera-closest", SCENE, BOXES),
     Contest("Camera rays, boxes, any", "ray-box-camera-any", SCENE, BOXES),
     Contest("Camera rays, spheres, closest", "ray-sphere-camera-closest", SCENE, SPHERES),

@@ -1,28 +1,42 @@
 //! Building and refitting trees.
 
+use std::hint::black_box;
+
 use super::{Bench, Check, Group, Row, Samples, timed};
 use crate::workloads::Kind;
 
 impl Bench<'_> {
-    /// Times `build` and returns its last result. The count is the heap bytes kept per object.
+    /// Times `build` and then `search`, which makes one query, and returns the last result. The
+    /// count is the heap bytes kept per object.
     ///
     /// Several groups have builds, so the caller checks [`Self::wants`].
-    pub fn build<T>(&self, kind: Kind, contender: &str, build: impl FnMut() -> T) -> T {
-        self.build_metered(kind, contender, heap_bytes, build)
+    pub fn build<T, R>(
+        &self,
+        kind: Kind,
+        contender: &str,
+        build: impl FnMut() -> T,
+        search: impl Fn(&T) -> R,
+    ) -> T {
+        self.build_metered(kind, contender, heap_bytes, build, search)
     }
 
     /// [`Self::build`] for a contender with its own allocator, which `bytes_in_use` reads.
-    pub fn build_metered<T>(
+    pub fn build_metered<T, R>(
         &self,
         kind: Kind,
         contender: &str,
         bytes_in_use: fn() -> f64,
         mut build: impl FnMut() -> T,
+        search: impl Fn(&T) -> R,
     ) -> T {
         let mut samples = Samples::default();
         loop {
             let bytes_before = bytes_in_use();
-            let (seconds, built) = timed(&mut build);
+            let (seconds, built) = timed(|| {
+                let built = build();
+                black_box(search(&built));
+                built
+            });
             if !self.scene.has(kind) {
                 return built;
             }
@@ -42,12 +56,12 @@ impl Bench<'_> {
         }
     }
 
-    /// Times `refit`, which sets every object's bounds and brings the tree up to date.
-    pub fn refit(&self, kind: Kind, contender: &str, mut refit: impl FnMut()) {
+    /// Times `refit`, which sets every object's bounds, brings the tree up to date and casts one ray.
+    pub fn refit<R>(&self, kind: Kind, contender: &str, mut refit: impl FnMut() -> R) {
         if self.wants(Group::Rays) && self.scene.has(kind) {
             let workload = format!("refit-{kind}");
             self.measure(&workload, contender, 1, self.scene.len(), || {
-                refit();
+                black_box(refit());
                 Check::default()
             });
         }

@@ -43,7 +43,28 @@ impl Bench<'_> {
         }
     }
 
-    /// [`Self::ray_batches`], one ray at a time. `closest` returns `T_MAX` or more for a miss.
+    /// Times `cast`, which finds the closest hit of each random ray in a call of its own.
+    pub fn single_rays(
+        &self,
+        kind: Kind,
+        contender: &str,
+        mut cast: impl FnMut(RayBatch) -> Check,
+    ) {
+        if self.wants(Group::Rays) && self.scene.has(kind) {
+            let rays = &self.scene.random_rays;
+            let batch = RayBatch { rays, query: RayQuery::Closest, coherent: false };
+            self.measure(&format!("ray-{kind}-single-closest"), contender, 1, rays.len(), || {
+                cast(batch)
+            });
+        }
+    }
+
+    /// The ray with which every timed build and refit ends, so that work that is put off counts.
+    pub fn one_ray(&self) -> RayBatch<'_> {
+        RayBatch { rays: &self.scene.random_rays[..1], query: RayQuery::Closest, coherent: false }
+    }
+
+    /// [`Self::ray_batches`] and [`Self::single_rays`], one ray at a time. `closest` returns `T_MAX` or more for a miss.
     pub fn rays(
         &self,
         kind: Kind,
@@ -54,6 +75,9 @@ impl Bench<'_> {
         self.ray_batches(kind, contender, |batch| match batch.query {
             RayQuery::Closest => Check::of_closest_hits(batch.rays.iter().map(&mut closest)),
             RayQuery::Any => Check::of_any_hits(batch.rays.iter().map(&mut any)),
+        });
+        self.single_rays(kind, contender, |batch| {
+            Check::of_closest_hits(batch.rays.iter().map(&mut closest))
         });
     }
 }

@@ -20,11 +20,13 @@ pub fn run(bench: &Bench) {
 
 fn rays<S: Shape>(bench: &Bench, shapes: &[S]) {
     let bytes = || embree_bytes_in_use() as f64;
-    bench.build_metered(S::KIND, "embree low", bytes, || Scene::new(shapes, Quality::Low));
+    let cast = |scene: &Scene<S>| scene.cast_singly(bench.one_ray());
+    bench.build_metered(S::KIND, "embree low", bytes, || Scene::new(shapes, Quality::Low), cast);
     let scene =
-        bench.build_metered(S::KIND, "embree", bytes, || Scene::new(shapes, Quality::Medium));
+        bench.build_metered(S::KIND, "embree", bytes, || Scene::new(shapes, Quality::Medium), cast);
 
     bench.ray_batches(S::KIND, "embree", |batch| scene.cast_singly(batch));
+    bench.single_rays(S::KIND, "embree", |batch| scene.cast_singly(batch));
     let width = embree_packet_width();
     bench.ray_batches(S::KIND, &format!("embree packet{width}"), |batch| scene.cast_packets(batch));
     if width != 16 {
@@ -32,7 +34,10 @@ fn rays<S: Shape>(bench: &Bench, shapes: &[S]) {
     }
 
     let mut scene = Scene::new(shapes, Quality::Refit);
-    bench.refit(S::KIND, "embree", || scene.recommit());
+    bench.refit(S::KIND, "embree", || {
+        scene.recommit();
+        cast(&scene)
+    });
 }
 
 /// The values of `RTCBuildQuality`.

@@ -46,9 +46,12 @@ fn cull(bench: &Bench, contender: &str, node_size: usize) {
 }
 
 fn rays(bench: &Bench, contender: &str, node_size: usize) {
-    let tree = bench.build(Kind::Box, contender, || {
-        builder(&bench.scene.boxes, node_size).finish_simd().expect(ALL_ADDED)
-    });
+    let tree = bench.build(
+        Kind::Box,
+        contender,
+        || builder(&bench.scene.boxes, node_size).finish_simd().expect(ALL_ADDED),
+        |tree| tree.raycast_any(to_ray(&bench.one_ray().rays[0])),
+    );
     let mut workspace = NeighborWorkspace::default();
     let closest = |ray: &Ray| {
         let hit = tree.raycast_closest_with(to_ray(ray), &mut workspace);
@@ -68,9 +71,12 @@ fn pairs(bench: &Bench, contender: &str, node_size: usize) {
 }
 
 fn overlap(bench: &Bench, contender: &str, node_size: usize) {
-    let tree = bench.build(Kind::Box, contender, || {
-        builder(&bench.scene.boxes, node_size).finish_simd_f32().expect(ALL_ADDED)
-    });
+    let tree = bench.build(
+        Kind::Box,
+        contender,
+        || builder(&bench.scene.boxes, node_size).finish_simd_f32().expect(ALL_ADDED),
+        |tree| tree.search(to_box(&bench.scene.query_boxes[0])).len(),
+    );
     let mut workspace = SearchWorkspace::default();
     bench.overlap_batch(contender, |queries| {
         let mut check = Check::default();
@@ -85,9 +91,12 @@ fn overlap(bench: &Bench, contender: &str, node_size: usize) {
 fn knn(bench: &Bench, contender: &str, node_size: usize) {
     let as_box = |point| Aabb::around(point, Vec3A::ZERO);
     let points: Vec<_> = bench.scene.points().map(as_box).collect();
-    let tree = bench.build(Kind::Points, contender, || {
-        builder(&points, node_size).finish_simd().expect(ALL_ADDED)
-    });
+    let tree = bench.build(
+        Kind::Points,
+        contender,
+        || builder(&points, node_size).finish_simd().expect(ALL_ADDED),
+        |tree| tree.raycast_any(to_ray(&bench.one_ray().rays[0])),
+    );
     let mut workspace = NeighborWorkspace::default();
     for k in [1, 8] {
         bench.knn(k, contender, |query| {

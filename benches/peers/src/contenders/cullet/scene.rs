@@ -21,7 +21,9 @@ pub fn run(bench: &Bench) {
     let builders: [(_, &dyn Fn() -> Scene); 2] =
         [(Kind::Sphere, &of_spheres), (Kind::Box, &|| of_boxes(&bench.scene.boxes))];
     for (kind, build) in builders {
-        let scene = if bench.wants(Group::Rays) { bench.build(kind, NAME, build) } else { build() };
+        let cast = |scene: &Scene| scene.cast(&to_ray(&bench.one_ray().rays[0]));
+        let scene =
+            if bench.wants(Group::Rays) { bench.build(kind, NAME, build, cast) } else { build() };
         bench.cull(kind, NAME, &mut Ids::new(), |ids, planes| {
             scene.cull(&to_frustum(planes), ids);
             ids
@@ -56,6 +58,10 @@ fn rays(bench: &Bench, kind: Kind, scene: &Scene) {
         });
         tallies.sum()
     });
+    bench.single_rays(kind, NAME, |batch| {
+        let closest = |ray| scene.cast(&to_ray(ray)).map_or(T_MAX, |hit| hit.t);
+        Check::of_closest_hits(batch.rays.iter().map(closest))
+    });
 }
 
 fn overlap(bench: &Bench, scene: &Scene) {
@@ -81,13 +87,16 @@ fn refit(bench: &Bench, mut scene: Scene) {
             let aabb = &bench.scene.boxes[id as usize];
             Some(Aabb::new(aabb.min + shift, aabb.max + shift))
         });
+        scene.cast(&to_ray(&bench.one_ray().rays[0]))
     });
 }
 
 fn nearest(bench: &Bench) {
     let points: Vec<_> = bench.scene.points().collect();
-    let scene: Scene =
-        bench.build(Kind::Points, NAME, || (0..).zip(points.iter().copied()).collect());
+    let build = || (0..).zip(points.iter().copied()).collect();
+    let scene = bench.build(Kind::Points, NAME, build, |scene: &Scene| {
+        scene.cast(&to_ray(&bench.one_ray().rays[0]))
+    });
     let mut found = Lists::new();
     for k in [1, 8] {
         bench.knn_batch(k, NAME, |queries| {

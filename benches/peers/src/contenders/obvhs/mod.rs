@@ -62,18 +62,38 @@ fn rays<S: Shape>(bench: &Bench, shapes: &[S]) {
         }};
     }
 
+    macro_rules! cast_one {
+        ($tree:expr) => {{
+            let ray = &bench.one_ray().rays[0];
+            $tree.ray_traverse(to_ray(ray), &mut RayHit::none(), |_, slot| {
+                shapes[$tree.primitive_indices[slot] as usize].entry_distance(ray)
+            })
+        }};
+    }
+
     let bounds = all_bounds(shapes);
     for (preset, params) in [("fastest", FASTEST), ("medium", MEDIUM)] {
         let contender = &format!("obvhs CwBvh {preset}");
-        let wide = bench
-            .build(S::KIND, contender, || build_cwbvh(&bounds, params, &mut Default::default()));
+        let wide = bench.build(
+            S::KIND,
+            contender,
+            || build_cwbvh(&bounds, params, &mut Default::default()),
+            |tree| cast_one!(tree),
+        );
         cast_rays!(contender, wide);
 
         let contender = &format!("obvhs Bvh2 {preset}");
-        let mut binary = bench
-            .build(S::KIND, contender, || build_bvh2(&bounds, params, &mut Default::default()));
+        let mut binary = bench.build(
+            S::KIND,
+            contender,
+            || build_bvh2(&bounds, params, &mut Default::default()),
+            |tree| cast_one!(tree),
+        );
         cast_rays!(contender, binary);
-        bench.refit(S::KIND, contender, || refit(&mut binary, &bounds));
+        bench.refit(S::KIND, contender, || {
+            refit(&mut binary, &bounds);
+            cast_one!(binary)
+        });
     }
 }
 

@@ -99,20 +99,23 @@ fn visit_visible<S: Shape>(
 
 fn rays<S: Shape>(bench: &Bench, shapes: &[S]) {
     for (contender, strategy) in STRATEGIES {
-        let mut tree = bench.build(S::KIND, contender, || build(strategy, shapes));
+        let cast = |tree: &Bvh, ray: &workloads::Ray| {
+            let leaf = |index: u32, _| Some(shapes[index as usize].entry_distance(ray));
+            let hit = tree.cast_ray(&to_ray(ray), T_MAX, leaf);
+            hit.map_or(T_MAX, |(_, distance)| distance)
+        };
+        let cast_one = |tree: &Bvh| cast(tree, &bench.one_ray().rays[0]);
+        let mut tree = bench.build(S::KIND, contender, || build(strategy, shapes), cast_one);
         let mut workspace = BvhWorkspace::default();
         bench.refit(S::KIND, contender, || {
             for (shape, index) in shapes.iter().zip(0..) {
                 tree.insert_or_update_partially(to_aabb(&shape.bounds()), index, 0.0);
             }
             tree.refit(&mut workspace);
+            cast_one(&tree)
         });
 
-        let closest = |ray: &workloads::Ray| {
-            let leaf = |index: u32, _| Some(shapes[index as usize].entry_distance(ray));
-            let hit = tree.cast_ray(&to_ray(ray), T_MAX, leaf);
-            hit.map_or(T_MAX, |(_, distance)| distance)
-        };
+        let closest = |ray: &workloads::Ray| cast(&tree, ray);
         let any = |ray: &workloads::Ray| {
             // Reporting the first hit at distance zero prunes the rest of the tree.
             let leaf =
@@ -145,7 +148,12 @@ fn knn(bench: &Bench) {
     let points: Vec<_> = bench.scene.points().collect();
     let as_box = |&point| workloads::Aabb::around(point, Vec3A::ZERO);
     let boxes: Vec<_> = points.iter().map(as_box).collect();
-    let tree = bench.build(Kind::Points, contender, || build(BvhBuildStrategy::Binned, &boxes));
+    let tree = bench.build(
+        Kind::Points,
+        contender,
+        || build(BvhBuildStrategy::Binned, &boxes),
+        |tree| kth_nearest::<1>(tree, &points, points[0]),
+    );
     bench.knn(1, contender, |query| kth_nearest::<1>(&tree, &points, query));
     bench.knn(8, contender, |query| kth_nearest::<8>(&tree, &points, query));
 }
