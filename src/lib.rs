@@ -21,10 +21,11 @@
 //! | For | Start at |
 //! |---|---|
 //! | Objects that last from frame to frame | [`Scene`] |
-//! | Objects that all change, or an engine's own columns | [`Store`], [`Columns`] |
+//! | Objects that all change, or an engine's own arrays | [`Store`], [`Columns`], [`Instances`] |
 //! | The queries of both, and their options | [`Queries`], [`Query`] |
 //! | Overlapping pairs | [`Broadphase`], [`PairFinder`] |
 //! | Many cameras and lights at once | [`View`], [`Visibility`] |
+//! | An engine's own job system | [`Jobs`] |
 //! | Single shapes | [`Shape`], [`Ray`], [`Sweep`], [`Frustum`], [`Plane`] |
 //!
 //! # The contract
@@ -50,7 +51,7 @@
 //! # Features
 //!
 //! `std` detects the processor at run time, and `parallel` adds rayon and every method with
-//! `parallel` or `par_` in its name. Both are on by default. Without them the crate is `no_std`
+//! `parallel` in its name. Both are on by default. Without them the crate is `no_std`
 //! with `alloc`.
 
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
@@ -73,7 +74,11 @@ mod simd;
 
 mod kernel;
 
+mod threads;
+
 mod output;
+
+mod bvh;
 
 mod query;
 
@@ -87,18 +92,26 @@ mod view;
 
 pub mod reference;
 
+/// The iterators of containers and outputs.
+pub mod iter {
+    pub use crate::flat::Iter as FlatIter;
+    pub use crate::output::{BitsIter, ListsIter};
+    pub use crate::scene::Iter as SceneIter;
+}
+
 pub use error::Error;
-pub use flat::{Aabbs, Columns, Element, Obbs, Spheres, Store};
+pub use flat::{Aabbs, Columns, Element, Instances, Obbs, Spheres, Store};
 pub use output::{Bits, Classes, Hit, Hits, Ids, List, Lists, Pairs};
 pub use pairs::{Broadphase, Events, PairFinder, PairOptions, PairSource};
 pub use query::{CullOutput, Queries, Query, Selection};
 pub use scene::{Edit, Properties, Scene};
 pub use shape::{
-    Aabb, Cast, Circle, Containment, DepthRange, Frustum, Line, Obb, Plane, Ray, Rect, Shape, Side,
-    Sphere, Sweep,
+    Aabb, Cast, Circle, Containment, DepthRange, Frustum, IntoPoint, IntoShape, Line, Obb, Plane,
+    Ray, Rect, Shape, Side, Sphere, Sweep,
 };
 pub use simd::SimdLevel;
-pub use view::{Job, Jobs, Reason, Seen, View, Visibility};
+pub use threads::{Job, Jobs};
+pub use view::{Reason, Seen, View, Visibility};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -438,3 +438,50 @@ fn references_and_levels() {
     let best = SimdLevel::available().next().unwrap();
     assert_eq!((best, best.name()), (SimdLevel::best(), &*best.to_string()));
 }
+
+#[test]
+fn conveniences() -> Outcome {
+    let mut scene = Scene::with_capacity(100);
+    assert_eq!(scene.bounds(), Aabb::EMPTY);
+    scene.edit().extend(balls());
+    assert!(scene.contains(2) && !scene.contains(3) && (&scene).into_iter().len() == 3);
+    assert_eq!(scene.bounds(), Aabb::new([2.0, -1.0, -1.0], [10.0, 1.0, 1.0]));
+
+    let mut store = Spheres::with_capacity(1);
+    store.reserve(2);
+    store.extend((0..3).map(ball));
+    assert!((&store).into_iter().eq(store.range(..)));
+    let instances = cullet::Instances::new(3, ball);
+    assert!(instances.len() == 3 && !instances.is_empty() && instances.get(1) == Some(ball(1)));
+    verbs(&instances);
+
+    let (mut vec, mut ids, mut bits, mut hits) = (Vec::new(), Ids::new(), Bits::new(), Hits::new());
+    store.cull(&beyond(), &mut vec);
+    store.overlap([4.0, 0.0], &mut ids);
+    store.overlap(glam::Vec2::new(4.0, 0.0), &mut bits);
+    store.nearest([9.0, 5.0], 1, 9.0, &mut hits);
+    assert!(vec == [1, 2] && ids.clone().into_iter().eq(&bits) && ids.into_vec() == [0, 1]);
+    assert!(
+        hits[0] == Hit { id: 2, t: 4.0 } && store.overlap_any(ball(0)) && !scene.overlap_any(UP)
+    );
+    let mut lists = Lists::new();
+    store.overlap_each(&[ball(2)], &mut lists);
+    assert!((&lists).into_iter().eq([[2]]));
+
+    let cube = Aabb::new([-1.0; 3], [1.0; 3]);
+    let shifted =
+        [Shape::from(cube), Obb::from(cube).into()].map(|it| it.translated([5.0, 0.0, 0.0]));
+    assert_eq!(
+        shifted,
+        [
+            Aabb::new([4.0, -1.0, -1.0], [6.0, 1.0, 1.0]).into(),
+            Obb::from_local(cube, &SHIFT).into()
+        ]
+    );
+    let lens =
+        glam::camera::rh::proj::directx::perspective(std::f32::consts::FRAC_PI_2, 2.0, 1.0, 8.0);
+    let corners =
+        Frustum::from_view_projection(lens.as_ref(), DepthRange::ZeroToOne)?.corners().unwrap();
+    assert!(glam::Vec3::from(corners[7]).abs_diff_eq([16.0, 8.0, -8.0].into(), 1e-4));
+    Ok(())
+}

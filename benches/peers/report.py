@@ -75,6 +75,7 @@ CONTESTS = [
     Contest("53 views, 5% moving", "frame-views", SCENE, CITIES),
     Contest("The same, 99th percentile", "frame-views-p99", SCENE, CITIES),
     Contest("53 views, all moving", "frame-views-move100", SCENE, CITIES),
+    Contest("The same, on the engine's arrays", "frame-views-move100", FLAT, CITIES),
 ]
 
 # Each is a heading, a workload and a contender.

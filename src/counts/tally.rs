@@ -25,8 +25,12 @@ pub(crate) struct Counts {
     pub steps: usize,
     /// Parts that were offered to other threads.
     pub shared: usize,
-    /// Times that one of two tasks was.
-    pub forks: usize,
+    /// Movers that a tree was made for.
+    pub indexed: usize,
+    /// Objects that views went through without a tree.
+    pub streamed: usize,
+    /// Pairs that a broadphase linked to their objects.
+    pub linked: usize,
 }
 
 thread_local!(pub(crate) static COUNTS: RefCell<Counts> = RefCell::default());

@@ -142,9 +142,8 @@ impl<'a, T: Element> Columns<'a, T> {
     }
 
     /// The objects in the order of their ids.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = T> + Clone + use<'a, T> {
-        let columns = self.clone();
-        self.ids.clone().map(move |index| columns.at(index))
+    pub fn iter(&self) -> Iter<'a, T> {
+        Iter(self.clone())
     }
 
     /// Just the objects with those ids, numbered from zero. A loop over them needs no bounds
@@ -184,5 +183,42 @@ impl<T: Element> Clone for Columns<'_, T> {
 impl<T: Element> fmt::Debug for Columns<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map().entries(self.ids.clone().zip(self.iter())).finish()
+    }
+}
+
+/// The shapes of a [`Store`](super::Store) or of [`Columns`], in the order of their ids.
+#[derive(Clone, Debug)]
+pub struct Iter<'a, T: Element>(Columns<'a, T>);
+
+impl<T: Element> Iterator for Iter<'_, T> {
+    type Item = T;
+
+    #[inline]
+    fn next(&mut self) -> Option<T> {
+        self.0.ids.next().map(|index| self.0.at(index))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.ids.size_hint()
+    }
+}
+
+impl<T: Element> ExactSizeIterator for Iter<'_, T> {}
+
+impl<'a, T: Element> IntoIterator for &Columns<'a, T> {
+    type Item = T;
+    type IntoIter = Iter<'a, T>;
+
+    fn into_iter(self) -> Iter<'a, T> {
+        self.iter()
+    }
+}
+
+impl<'a, T: Element> IntoIterator for Columns<'a, T> {
+    type Item = T;
+    type IntoIter = Iter<'a, T>;
+
+    fn into_iter(self) -> Iter<'a, T> {
+        Iter(self)
     }
 }

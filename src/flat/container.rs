@@ -1,15 +1,20 @@
 //! The verbs on stores and columns.
 
+use core::ops::Range;
+
 use super::measure::offer_all;
 use super::select::{Sink, select_all};
-use super::{Columns, Element, Store, TILE, WORD, narrow};
-use crate::output::{Bits, Ids, Pairs};
-use crate::query::threads::{Part, for_each_part, part_count};
+use super::{Columns, Element, Store, TILE, WORD};
+use crate::kernel::Overlap;
+use crate::output::{Bits, Ids};
 use crate::query::{
-    AnyMeasure, AnyRegion, Collector, Container, Costs, DEFAULT_LAYERS, Options, Query,
+    AnyMeasure, AnyRegion, Block, Collector, Container, Contents, Costs, DEFAULT_LAYERS, Options,
+    Query, Stream,
 };
 use crate::query::{with_measure, with_region};
-use crate::simd::dispatch;
+use crate::shape::{Kind, Shape};
+use crate::simd::{LANES, dispatch};
+use crate::threads::Part;
 
 impl<T: Element> Container for Columns<'_, T> {
     fn len(&self) -> usize {
@@ -33,9 +38,9 @@ impl<T: Element> Container for Columns<'_, T> {
     fn select_bits(&self, query: &Query, region: Option<AnyRegion>, out: &mut Bits) {
         let words = &mut out.reset(self.ids.end)[self.ids.start / WORD..];
         let Some(region) = region else { return };
-        let parts = part_count(query.options.parallel, self.costs().wide);
+        let parts = query.options.threads.parts(self.costs().wide);
         let size = words.len().div_ceil(parts).max(1);
-        for_each_part(words.chunks_mut(size), |part, words| {
+        query.options.threads.each_part(words.chunks_mut(size), |part, words| {
             let first = (self.ids.start / WORD + part.index * size) * WORD;
             let ids = first..first.saturating_add(words.len() * WORD);
             self.within(ids).select_into(region, &query.options, Sink::Words { words, first });
@@ -52,10 +57,18 @@ impl<T: Element> Container for Columns<'_, T> {
         }
     }
 
-    fn filter_pairs(&self, pairs: &[[u32; 2]], options: &Options, out: &mut Pairs) {
-        if options.admits(DEFAULT_LAYERS) {
-            narrow::filter_pairs(self, pairs, options, out);
-        }
+    fn overlap_any(&self, shape: &Overlap, options: &Options) -> bool {
+        let mut found = false;
+        self.select_into(AnyRegion::Overlap(shape), options, Sink::Any(&mut found));
+        found
+    }
+
+    fn contents(&self) -> Contents<'_> {
+        Contents::Flat(self)
+    }
+
+    fn shape(&self, id: u32, options: &Options) -> Option<Shape> {
+        self.get(id).filter(|_| options.admits(DEFAULT_LAYERS)).map(T::into)
     }
 }
 
@@ -84,8 +97,74 @@ impl<T: Element> Container for Store<T> {
         self.columns().measure(measure, part, collector);
     }
 
-    fn filter_pairs(&self, pairs: &[[u32; 2]], options: &Options, out: &mut Pairs) {
-        Container::filter_pairs(&self.columns(), pairs, options, out);
+    fn overlap_any(&self, shape: &Overlap, options: &Options) -> bool {
+        Container::overlap_any(&self.columns(), shape, options)
+    }
+
+    fn contents(&self) -> Contents<'_> {
+        Contents::Flat(self)
+    }
+
+    fn shape(&self, id: u32, options: &Options) -> Option<Shape> {
+        self.get(id).filter(|_| options.admits(DEFAULT_LAYERS)).map(T::into)
+    }
+}
+
+impl<T: Element> Stream for Columns<'_, T> {
+    fn kind(&self) -> Kind {
+        T::KIND
+    }
+
+    fn rows(&self) -> Range<usize> {
+        self.ids()
+    }
+
+    fn load(&self, rows: Range<usize>, block: &mut Block) {
+        block.number(rows.start);
+        for (field, column) in block.fields.iter_mut().zip(self.fields.as_ref()) {
+            match column[rows.start..].first_chunk() {
+                Some(lanes) => field.0 = *lanes,
+                None => field.0[..rows.len()].copy_from_slice(&column[rows.clone()]),
+            }
+        }
+    }
+
+    fn pick(&self, rows: &[u32], _: &[u32], block: &mut Block) {
+        for (field, column) in block.fields.iter_mut().zip(self.fields.as_ref()) {
+            field.0.iter_mut().zip(rows).for_each(|(value, &row)| *value = column[row as usize]);
+        }
+    }
+
+    fn shape_in(&self, row: u32) -> Shape {
+        self.at(row as usize).into()
+    }
+}
+
+impl<T: Element> Stream for Store<T> {
+    fn kind(&self) -> Kind {
+        T::KIND
+    }
+
+    fn rows(&self) -> Range<usize> {
+        0..self.len()
+    }
+
+    fn load(&self, rows: Range<usize>, block: &mut Block) {
+        if !rows.start.is_multiple_of(LANES) {
+            return self.columns().load(rows, block);
+        }
+        block.number(rows.start);
+        for (field, column) in block.fields.iter_mut().zip(self.fields.as_ref()) {
+            *field = column[rows.start / LANES];
+        }
+    }
+
+    fn pick(&self, rows: &[u32], next: &[u32], block: &mut Block) {
+        self.columns().pick(rows, next, block);
+    }
+
+    fn shape_in(&self, row: u32) -> Shape {
+        self.get(row).expect("the row is in range").into()
     }
 }
 

@@ -13,10 +13,16 @@ use crate::shape::{Aabb, Kind, Obb, Shape, Sphere};
 pub trait Element: Copy + Debug + Into<Shape> + Send + Sync + sealed::Layout {}
 
 pub(super) mod sealed {
-    use super::{Columns, Container, Kind, Pod};
+    use super::{Columns, Container, Kind, Pod, Shape};
 
     pub trait Layout: Pod {
         const KIND: Kind;
+
+        /// Has the alignment that keeps the shape and two numbers in as few cache lines as can be.
+        type Alignment: Copy + Send + Sync;
+
+        /// The shape, if it is of this kind.
+        fn held_in(shape: &Shape) -> Option<&Self>;
 
         /// One `X` for each `f32` of the shape.
         type Fields<X: Clone + Send + Sync>: AsRef<[X]> + AsMut<[X]> + Clone + Send + Sync;
@@ -44,12 +50,18 @@ pub(super) mod sealed {
 }
 
 macro_rules! element {
-    ($Shape:ident, $fields:literal) => {
+    ($Shape:ident, $fields:literal, $Alignment:ty) => {
         impl Element for $Shape {}
         impl sealed::Layout for $Shape {
             const KIND: Kind = Kind::$Shape;
 
+            type Alignment = $Alignment;
             type Fields<X: Clone + Send + Sync> = [X; $fields];
+
+            #[inline(always)]
+            fn held_in(shape: &Shape) -> Option<&Self> {
+                if let Shape::$Shape(shape) = shape { Some(shape) } else { None }
+            }
 
             #[inline(always)]
             fn fields<X: Clone + Send + Sync>(field: impl FnMut(usize) -> X) -> [X; $fields] {
@@ -78,9 +90,13 @@ macro_rules! element {
         }
     };
 }
-element!(Sphere, 4);
-element!(Aabb, 6);
-element!(Obb, 18);
+element!(Sphere, 4, u32);
+element!(Aabb, 6, HalfLine);
+element!(Obb, 18, u32);
+
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub struct HalfLine;
 
 #[inline(always)]
 pub(super) fn floats<T: Element>(shape: &T) -> &[f32] {

@@ -1,13 +1,37 @@
 //! Casts and distances over columns.
 
+use core::ops::Range;
+
 use super::tiles::pieces;
-use super::{Columns, Element, WORD};
+use super::{Columns, Element, TILE, WORD};
 use crate::kernel::{self, Blocks, Measure};
 use crate::query::Collector;
 use crate::shape::Kind;
-use crate::simd::{Floats, LANES, Simd, set_bits};
+use crate::simd::{Floats, LANES, Mask, Simd, set_bits};
+
+/// The floors of a block of objects, and those that may be within `limit`. Only a box's floor means
+/// anything.
+#[inline(always)]
+pub(super) fn floors<S: Simd>(
+    simd: S,
+    kind: Kind,
+    (objects, block): (impl Blocks, usize),
+    measure: &impl Measure,
+    limit: f32,
+) -> (Floats<S>, Mask<S>) {
+    match kind {
+        Kind::Sphere => {
+            (Floats::splat(simd, 0.0), measure.spheres(simd, &objects.fields(simd, block), limit))
+        }
+        Kind::Aabb => measure.block_floors(simd, objects, block, limit),
+        Kind::Obb => measure.floors(simd, &kernel::bounds(simd, kind, objects, block), limit),
+    }
+}
 
 /// Offers `collector` every object whose value may be within its limit.
+///
+/// In a sorted store each object can be a little better than the one before, so that all are
+/// offered. Once that shows, the rest of the tiles are taken in a scattered order, each backwards.
 #[inline(always)]
 pub(super) fn offer_all<S: Simd, T: Element>(
     simd: S,
@@ -15,53 +39,81 @@ pub(super) fn offer_all<S: Simd, T: Element>(
     measure: &impl Measure,
     collector: &mut Collector,
 ) {
-    for tiles in columns.tile_blocks() {
+    let (mut blocks, mut scattered) = (columns.tile_blocks(), None);
+    let mut offers = 0;
+    loop {
+        let tiles = match &mut scattered {
+            None => blocks.next(),
+            Some(rest) => Iterator::next(rest).map(|ids| columns.tiles_of(ids)),
+        };
+        let Some(tiles) = tiles else { return };
         let limit = measure.floor_limit(collector.limit());
         let touched = measure.block_floors(simd, tiles.bounds.as_slice(), 0, limit).1.bits();
         for tile in set_bits(touched & tiles.lanes) {
-            for ids in pieces(tiles.ids(tile), WORD) {
-                let window = columns.window(ids);
-                let (objects, limit) = (window.blocks(), measure.floor_limit(collector.limit()));
-                let mut floors = [Floats::splat(simd, 0.0); WORD / LANES];
-                let mut candidates = 0;
-                for (block, floors) in floors.iter_mut().enumerate() {
-                    let passed;
-                    (*floors, passed) = match T::KIND {
-                        Kind::Sphere => {
-                            (*floors, measure.spheres(simd, &objects.fields(simd, block), limit))
-                        }
-                        Kind::Aabb => measure.block_floors(simd, objects, block, limit),
-                        Kind::Obb => measure.floors(
-                            simd,
-                            &kernel::bounds(simd, Kind::Obb, objects, block),
-                            limit,
-                        ),
-                    };
-                    candidates |= u64::from(passed.bits()) << (LANES * block);
+            let (ids, is_backwards) = (tiles.ids(tile), scattered.is_some());
+            let words = pieces(ids.clone(), WORD).count();
+            for word in (0..words).map(|word| if is_backwards { words - 1 - word } else { word }) {
+                let first = (ids.start / WORD + word) * WORD;
+                let ids = first.max(ids.start)..first.saturating_add(WORD).min(ids.end);
+                offers += offer_word(simd, columns, ids, tiles.is_clean(tile), measure, collector);
+                if collector.is_done() {
+                    return;
                 }
-                if candidates & window.lanes == 0 {
-                    continue;
-                }
-                candidates &= if tiles.is_clean(tile) { window.lanes } else { window.valid(simd) };
-                let floors = [
-                    floors[0].to_array(),
-                    floors[1].to_array(),
-                    floors[2].to_array(),
-                    floors[3].to_array(),
-                ];
-                for lane in set_bits(candidates) {
-                    let id = window.first + lane;
-                    let known = measure
-                        .exact(floors.as_flattened()[lane])
-                        .filter(|_| T::KIND == Kind::Aabb);
-                    if let Some(t) = known.or_else(|| measure.value(&columns.at(id).into())) {
-                        collector.offer(id as u32, t, || columns.at(id).into());
-                        if collector.is_done() {
-                            return;
-                        }
-                    }
-                }
+            }
+            if offers >= TILE && scattered.is_none() && !collector.lists_all() {
+                scattered = Some(scatter(ids.end..columns.ids.end));
+                break;
             }
         }
     }
+}
+
+/// Cuts `ids`, which start with a tile, into tiles. They come last first, and then ever more
+/// finely spread.
+fn scatter(ids: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let count = ids.len().div_ceil(TILE);
+    let steps = (0..=count.next_power_of_two().ilog2()).rev().map(|level| 1usize << level);
+    let from_back =
+        core::iter::once(0).chain(steps.flat_map(move |step| (step..count).step_by(2 * step)));
+    from_back.take(count).map(move |back| {
+        let first = ids.start + (count - 1 - back) * TILE;
+        first..first.saturating_add(TILE).min(ids.end)
+    })
+}
+
+/// Returns how many objects it looked at.
+#[inline(always)]
+fn offer_word<S: Simd, T: Element>(
+    simd: S,
+    columns: &Columns<T>,
+    ids: Range<usize>,
+    is_clean: bool,
+    measure: &impl Measure,
+    collector: &mut Collector,
+) -> usize {
+    let window = columns.window(ids);
+    let (objects, limit) = (window.blocks(), measure.floor_limit(collector.limit()));
+    let mut all = [Floats::splat(simd, 0.0); WORD / LANES];
+    let mut candidates = 0;
+    for (block, some) in all.iter_mut().enumerate() {
+        let passed;
+        (*some, passed) = floors(simd, T::KIND, (objects, block), measure, limit);
+        candidates |= u64::from(passed.bits()) << (LANES * block);
+    }
+    if candidates & window.lanes == 0 {
+        return 0;
+    }
+    candidates &= if is_clean { window.lanes } else { window.valid(simd) };
+    let all = [all[0].to_array(), all[1].to_array(), all[2].to_array(), all[3].to_array()];
+    for lane in set_bits(candidates) {
+        let id = window.first + lane;
+        let known = measure.exact(all.as_flattened()[lane]).filter(|_| T::KIND == Kind::Aabb);
+        if let Some(t) = known.or_else(|| measure.value(&columns.at(id).into())) {
+            collector.offer(id as u32, t, || columns.at(id).into());
+            if collector.is_done() {
+                break;
+            }
+        }
+    }
+    candidates.count_ones() as usize
 }

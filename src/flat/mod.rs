@@ -8,15 +8,17 @@
 mod columns;
 mod container;
 mod element;
+mod instances;
 mod measure;
-mod narrow;
 mod select;
 mod store;
+mod streamed;
 mod tiles;
 mod world_bounds;
 
-pub use columns::Columns;
+pub use columns::{Columns, Iter};
 pub use element::Element;
+pub use instances::Instances;
 pub use store::{Aabbs, Obbs, Spheres, Store};
 
 use crate::kernel::TILE;

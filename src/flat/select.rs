@@ -19,6 +19,8 @@ pub(super) enum Sink<'a> {
         words: &'a mut [u64],
         first: usize,
     },
+    /// Is set by the first match, which ends the search.
+    Any(&'a mut bool),
 }
 
 /// Sends on every object that matches `region`, in the order of their ids.
@@ -34,6 +36,9 @@ pub(super) fn select_all<S: Simd, T: Element>(
     for tiles in columns.tile_blocks() {
         let split = region.split(simd, tiles.bounds, region.scope());
         for tile in set_bits(split.touched & tiles.lanes) {
+            if matches!(sink, Sink::Any(true)) {
+                return;
+            }
             let (held, scope) = (split.held >> tile & 1 == 1, split.scope(tile));
             let (ids, clean) = (tiles.ids(tile), tiles.is_clean(tile));
             if ids.len() == TILE {
@@ -105,7 +110,7 @@ fn emit<S: Simd>(
     options: &Options,
     sink: &mut Sink,
 ) {
-    if !options.filters.is_empty() {
+    if !(options.filters.is_empty() || matches!(sink, Sink::Any(_))) {
         for lane in set_bits(hits) {
             hits ^= u64::from(!options.accepts((first + lane) as u32)) << lane;
         }
@@ -117,6 +122,9 @@ fn emit<S: Simd>(
         }
         Sink::Words { words, first: origin } => {
             words[(ids.start - *origin) / WORD] = hits >> (ids.start / WORD * WORD - first);
+        }
+        Sink::Any(found) => {
+            **found = **found || set_bits(hits).any(|lane| options.accepts((first + lane) as u32));
         }
     }
 }

@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 
 use super::element::{floats, from_floats};
 use super::tiles::UNKNOWN;
-use super::{Columns, Element, MAX_LEN, TILE, WORD};
+use super::{Columns, Element, Iter, MAX_LEN, TILE, WORD};
 use crate::kernel::{Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb};
 use crate::output::Thrift;
 use crate::query::{Queries, Query, Source};
@@ -49,13 +49,46 @@ pub struct Store<T: Element> {
     /// A box around each tile that is in use. It may be loose.
     tiles: Vec<Bounds>,
     pub(super) len: usize,
+    /// Each change pays off a little of this, and fitting a box out of turn adds to it.
+    debt: usize,
     thrift: Thrift,
 }
 
 impl<T: Element> Store<T> {
     /// An empty store. It allocates nothing until it is used.
     pub fn new() -> Self {
-        Self { fields: T::fields(|_| Vec::new()), tiles: Vec::new(), len: 0, thrift: Thrift::new() }
+        Self {
+            fields: T::fields(|_| Vec::new()),
+            tiles: Vec::new(),
+            len: 0,
+            debt: 0,
+            thrift: Thrift::new(),
+        }
+    }
+
+    /// An empty store with room for so many objects.
+    ///
+    /// # Panics
+    ///
+    /// If that is more than `u32::MAX`.
+    pub fn with_capacity(objects: usize) -> Self {
+        let mut store = Self::new();
+        store.reserve(objects);
+        store
+    }
+
+    /// Makes room for at least so many `more` objects.
+    ///
+    /// # Panics
+    ///
+    /// If that would make more than `u32::MAX`. The store is then unchanged.
+    pub fn reserve(&mut self, more: usize) {
+        let objects = self.len.saturating_add(more);
+        assert!(objects <= MAX_LEN, "a store holds at most {MAX_LEN} objects");
+        if objects > self.capacity() {
+            self.set_capacity(objects.max(self.len.saturating_mul(2).min(MAX_LEN)));
+            self.thrift.hold(objects * size_of::<T>());
+        }
     }
 
     /// The number of objects.
@@ -97,7 +130,7 @@ impl<T: Element> Store<T> {
     }
 
     /// The objects in the order of their ids.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = T> + Clone {
+    pub fn iter(&self) -> Iter<'_, T> {
         self.columns().iter()
     }
 
@@ -123,7 +156,7 @@ impl<T: Element> Store<T> {
             self.set_tile(id / TILE, &Aabb::EMPTY);
         }
         self.len += 1;
-        self.set(id as u32, shape);
+        self.put(id, shape, None);
         id as u32
     }
 
@@ -135,17 +168,29 @@ impl<T: Element> Store<T> {
     #[inline]
     #[track_caller]
     pub fn set(&mut self, id: u32, shape: impl Into<T>) {
-        let (index, shape) = (self.index(id), shape.into());
+        let old = self.get(id).map(|old| old.into().bounds());
+        self.put(self.index(id), shape.into(), old);
+    }
+
+    /// Writes a shape in place of one with the `old` bounds, and keeps its tile's box tight.
+    #[inline(always)]
+    fn put(&mut self, index: usize, shape: T, old: Option<Aabb>) {
+        /// One in this many changes can have its tile fitted, after a few for each tile.
+        const PRICE: usize = 31;
         self.write(index, &shape);
-        let tile = index / TILE;
-        if (index + 1) % TILE == 0 {
-            // Growing alone would leave the boxes ever looser. This way a pass over the store
-            // leaves them tight, and a random change pays for one object on average.
-            return self.fit_tile(tile);
+        let (tile, bounds) = (index / TILE, shape.into().bounds());
+        let around = lane_aabb(&self.tiles[tile / LANES], tile);
+        self.debt = self.debt.saturating_sub(1);
+        let may_shrink = old.is_some_and(|old| retreats(&old, &bounds, &around));
+        if may_shrink && self.debt / PRICE <= 4 * self.len / TILE {
+            self.debt += PRICE;
+            self.fit_tile(tile);
+        } else if (index + 1).is_multiple_of(TILE) {
+            // So a pass over the store leaves every box tight.
+            self.fit_tile(tile);
+        } else {
+            self.set_tile(tile, &if bounds.is_valid() { around.union(&bounds) } else { UNKNOWN });
         }
-        let bounds = shape.into().bounds();
-        let grown = lane_aabb(&self.tiles[tile / LANES], tile).union(&bounds);
-        self.set_tile(tile, if bounds.is_valid() { &grown } else { &UNKNOWN });
     }
 
     /// Removes and returns the object with this id. The last object takes its place, and its id.
@@ -276,6 +321,26 @@ impl<T: Element> Store<T> {
     }
 }
 
+/// Whether an object has become valid, or has drawn back from a face of the box `around` its tile.
+#[inline(always)]
+fn retreats(old: &Aabb, new: &Aabb, around: &Aabb) -> bool {
+    let leaves_face = |k: usize| {
+        let rim = (around.max[k] - around.min[k]).min(f32::MAX) / 1024.0;
+        (old.min[k] <= around.min[k] + rim) & (new.min[k] > old.min[k])
+            | (old.max[k] >= around.max[k] - rim) & (new.max[k] < old.max[k])
+    };
+    new.is_valid() & (!old.is_valid() | leaves_face(0) | leaves_face(1) | leaves_face(2))
+}
+
+impl<'a, T: Element> IntoIterator for &'a Store<T> {
+    type Item = T;
+    type IntoIter = Iter<'a, T>;
+
+    fn into_iter(self) -> Iter<'a, T> {
+        self.iter()
+    }
+}
+
 /// Objects that have been written past a store's end. They join it when this is dropped, so a panic
 /// in an iterator loses none.
 struct Taken<'a> {
@@ -313,6 +378,7 @@ impl<T: Element> Clone for Store<T> {
             }),
             tiles: self.tiles[..self.len.div_ceil(TILE * LANES)].into(),
             len: self.len,
+            debt: 0,
             thrift: Thrift::new(),
         }
     }

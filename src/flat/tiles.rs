@@ -83,11 +83,17 @@ impl<T: Element> Window<'_, T> {
 impl<'a, T: Element> Columns<'a, T> {
     #[inline(always)]
     pub(super) fn tile_blocks(&self) -> impl Iterator<Item = Tiles<'a>> {
-        pieces(self.ids.clone(), TILE * LANES).map(|ids| Tiles {
+        pieces(self.ids.clone(), TILE * LANES).map(|ids| self.tiles_of(ids))
+    }
+
+    /// `ids` are not empty, and lie in one block of tiles.
+    #[inline(always)]
+    pub(super) fn tiles_of(&self, ids: Range<usize>) -> Tiles<'a> {
+        Tiles {
             bounds: self.tiles.get(ids.start / (TILE * LANES)).unwrap_or(&UNKNOWN_TILES),
             lanes: bits(ids.start / TILE % LANES..(ids.end - 1) / TILE % LANES + 1) as u32,
             ids,
-        })
+        }
     }
 
     /// A window on `ids`, which lie in one word. At the end of the columns it slides back over

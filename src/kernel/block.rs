@@ -5,8 +5,11 @@
 
 use core::array::from_fn;
 
+use bytemuck::Pod;
+use glam::{Mat4, Vec4};
+
 use crate::shape::{Aabb, Kind};
-use crate::simd::{Floats, Ints, LANES, Lanes, Register, Simd};
+use crate::simd::{Floats, LANES, Lanes, Register, Simd};
 
 /// A block of boxes: min x, y, z, then max x, y, z.
 pub(crate) type Bounds = [Lanes; 6];
@@ -108,13 +111,32 @@ pub(crate) fn valid<S: Simd>(simd: S, kind: Kind, objects: impl Blocks, block: u
     valid.bits()
 }
 
-/// The lanes whose boxes differ in any bit, as bits.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn differing<S: Simd>(simd: S, a: &Bounds, b: &Bounds) -> u32 {
-    let mut difference = Ints::splat(simd, 0);
-    for (a, b) in a.iter().zip(b) {
-        difference =
-            difference | (Floats::load(simd, &a.0).to_bits() ^ Floats::load(simd, &b.0).to_bits());
+/// Fills a block's `fields` from `count` shapes in memory. One that has only just been written there
+/// would stall the processor.
+#[inline(always)]
+pub(crate) fn transpose<'a, T: Pod>(
+    fields: &mut [Lanes; 18],
+    count: usize,
+    shape: impl Fn(usize) -> &'a T,
+) {
+    let floats = |lane| -> &[f32] { bytemuck::cast_slice(core::slice::from_ref(shape(lane))) };
+    if count < LANES {
+        for lane in 0..count {
+            fields.iter_mut().zip(floats(lane)).for_each(|(field, &value)| field.0[lane] = value);
+        }
+        return;
     }
-    difference.eq(0).bits() ^ 0xffff
+    // Rows turn into columns four by four. The last four fields may overlap those before.
+    let len = size_of::<T>() / size_of::<f32>();
+    for lane in (0..LANES / 4).map(|quad| 4 * quad) {
+        let rows = [floats(lane), floats(lane + 1), floats(lane + 2), floats(lane + 3)];
+        for square in 0..len.div_ceil(4) {
+            let first = (4 * square).min(len - 4);
+            let row = |index: usize| Vec4::from_slice(&rows[index][first..]);
+            let columns = Mat4::from_cols(row(0), row(1), row(2), row(3)).transpose();
+            for field in 4 * square..first + 4 {
+                columns.col(field - first).write_to_slice(&mut fields[field].0[lane..]);
+            }
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use super::{Blocks, DOUBT, Measure, dot, magnitude, offset};
 use crate::counts::count;
 use crate::shape::float::{narrow, wide};
-use crate::shape::{Motion, Shape, Slabs};
+use crate::shape::{Aabb, Motion, Shape, Slabs};
 use crate::simd::{Floats, Mask, Simd};
 
 /// The entry times into boxes, given by the faces that are met first and last on each axis, and
@@ -101,6 +101,10 @@ impl Measure for Motion {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn exact(&self, floor: f32) -> Option<f32> {
         (self.slabs_decide() && floor <= self.slabs.last).then_some(floor)
+    }
+
+    fn least_value(&self, floor: f32, _: &Aabb) -> f32 {
+        floor.min(self.slabs.last)
     }
 
     #[inline]

@@ -14,26 +14,32 @@ mod nearest;
 mod oriented;
 mod overlap;
 mod packet;
+mod pairs;
+mod slants;
 mod tile;
 
-pub(crate) use block::{Blocks, Bounds, EMPTY_BOUNDS, differing, lane_aabb, set_lane_aabb, valid};
+pub(crate) use block::{Blocks, Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb, transpose, valid};
 pub(crate) use bounds::{bounds, enclose, spheres_in};
 pub(crate) use cast::slab_test;
-pub(crate) use cull::Cull;
+pub(crate) use cull::{Balls, Cull, Planes};
 pub(crate) use nearest::Nearest;
-pub(crate) use oriented::obb_pairs;
-pub(crate) use overlap::{Overlap, apart, inside};
+pub(crate) use overlap::{Overlap, apart, beyond, inside};
 pub(crate) use packet::RayLanes;
+pub(crate) use pairs::{obbs_touching, touching};
+pub(crate) use slants::passed_by;
 pub(crate) use tile::{TILE, Tile, TileBits, TileRoom};
 
 use bytemuck::Zeroable;
 
 use crate::counts::count;
-use crate::shape::{Kind, Shape};
+use crate::shape::{Aabb, Kind, Shape};
 use crate::simd::{Floats, Ints, LANES, Mask, Simd, Width};
 
 /// A query that each object either matches or does not.
 pub(crate) trait Region: Sync {
+    /// Whether it is what a view sees through, so that a view's other rules may apply.
+    const IS_CULL: bool = false;
+
     /// What is known before any bounds have been tested.
     fn scope(&self) -> Scope {
         Scope::UNKNOWN
@@ -202,6 +208,9 @@ pub(crate) trait Measure: Sync {
 
     /// The value of a valid box that passed with this floor, if the floor alone tells it.
     fn exact(&self, floor: f32) -> Option<f32>;
+
+    /// The least value that anything can have in a valid box that passed with `floor`.
+    fn least_value(&self, floor: f32, aabb: &Aabb) -> f32;
 
     /// The reference's answer.
     fn value(&self, shape: &Shape) -> Option<f32>;

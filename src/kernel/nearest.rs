@@ -2,7 +2,7 @@
 
 use super::{DOUBT, Measure, UNDERFLOW, distance_squared, dot, offset};
 use crate::counts::count;
-use crate::shape::Shape;
+use crate::shape::{Aabb, Shape};
 use crate::simd::{Floats, Mask, Simd};
 
 /// A finite point.
@@ -55,6 +55,10 @@ impl Measure for Nearest {
     fn value_after(&self, _: f32, shape: &Shape) -> Option<f32> {
         count!(scalar += 1);
         Some(shape.valid_distance(self.0))
+    }
+
+    fn least_value(&self, _: f32, aabb: &Aabb) -> f32 {
+        Shape::Aabb(*aabb).valid_distance(self.0)
     }
 
     #[inline]

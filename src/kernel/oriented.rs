@@ -1,15 +1,15 @@
 //! Oriented boxes against each other on the 15 separating axes, and against a sphere.
 
-use super::{Blocks, DOUBT, Verdict, dot, magnitude, offset};
+use super::{Blocks, DOUBT, dot, magnitude, offset};
 use crate::counts::count;
-use crate::shape::Sphere;
-use crate::simd::{Floats, Lanes, Mask, Simd};
+use crate::shape::{Obb, Sphere};
+use crate::simd::{Floats, Mask, Simd};
 
 type Vector<S> = [Floats<S>; 3];
 
 /// The doubt of a gap, relative to the boxes' sizes and their distance. It covers the roundings,
 /// the shear that [`Oriented::regular`] lets through, and the reference's own slack.
-const GAP_DOUBT: f32 = 16.0 * DOUBT;
+pub(super) const GAP_DOUBT: f32 = 16.0 * DOUBT;
 
 /// Oriented boxes as centre, unit axes and half size.
 pub(super) struct Oriented<S: Simd> {
@@ -25,7 +25,21 @@ pub(super) struct Oriented<S: Simd> {
 impl<S: Simd> Oriented<S> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn load(simd: S, objects: impl Blocks, block: usize) -> Self {
-        let fields: [_; 18] = objects.fields(simd, block);
+        Self::new(simd, objects.fields(simd, block))
+    }
+
+    /// One box in every lane.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn splat(simd: S, obb: &Obb) -> Self {
+        let mut fields = [Floats::splat(simd, 0.0); 18];
+        for (field, &value) in fields.iter_mut().zip(bytemuck::cast_ref::<_, [f32; 18]>(obb)) {
+            *field = Floats::splat(simd, value);
+        }
+        Self::new(simd, fields)
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn new(simd: S, fields: [Floats<S>; 18]) -> Self {
         let mut center = [fields[15], fields[16], fields[17]];
         let (mut axes, mut half, mut terms) = ([center; 3], center, magnitude(center));
         let mut regular = terms.lt(1e15);
@@ -80,11 +94,10 @@ impl<S: Simd> Oriented<S> {
 }
 
 /// Tests each box of `a` against the box in the same lane of `b`, as in Gottschalk, Lin and
-/// Manocha, "OBBTree" (1996).
+/// Manocha, "OBBTree" (1996). Only boxes that are more than `distance` apart are misses.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn obb_pairs<S: Simd>(simd: S, a: &[Lanes; 18], b: &[Lanes; 18]) -> Verdict {
+pub(super) fn obb_pairs<S: Simd>(a: &Oriented<S>, b: &Oriented<S>, distance: f32) -> [u32; 2] {
     count!(lanes += crate::simd::LANES);
-    let (a, b) = (Oriented::load(simd, a.as_slice(), 0), Oriented::load(simd, b.as_slice(), 0));
     let world = [b.center[0] - a.center[0], b.center[1] - a.center[1], b.center[2] - a.center[2]];
     let (shift, shift_in_b) = (a.to_local(world), b.to_local(world));
     // `edges[j]` is the axis `j` of `b` in the frame of `a`.
@@ -94,7 +107,7 @@ pub(crate) fn obb_pairs<S: Simd>(simd: S, a: &[Lanes; 18], b: &[Lanes; 18]) -> V
         *value = value.abs();
     }
 
-    let mut widest = Floats::splat(simd, f32::NEG_INFINITY);
+    let mut widest = a.slack.filled(f32::NEG_INFINITY);
     for i in 0..3 {
         let across = [spread[0][i], spread[1][i], spread[2][i]];
         widest = widest.max(shift[i].abs() - a.half[i] - dot(across, b.half));
@@ -104,19 +117,21 @@ pub(crate) fn obb_pairs<S: Simd>(simd: S, a: &[Lanes; 18], b: &[Lanes; 18]) -> V
         let (p, q) = ((i + 1) % 3, (i + 2) % 3);
         for j in 0..3 {
             let (r, s) = ((j + 1) % 3, (j + 2) % 3);
-            let distance = (shift[q] * edges[j][p] - shift[p] * edges[j][q]).abs();
+            let apart = (shift[q] * edges[j][p] - shift[p] * edges[j][q]).abs();
             let reach_a = a.half[p].mul_add(spread[j][q], a.half[q] * spread[j][p]);
             let reach_b = b.half[r].mul_add(spread[s][i], b.half[s] * spread[r][i]);
             // The axis of two parallel edges cuts off less than the slack. Its gap is always near
             // zero, and would leave every pair of upright boxes unsure.
             let slanted = (spread[j][p] + spread[j][q]).gt(DOUBT);
-            widest = widest.max(slanted.select(distance - reach_a - reach_b, f32::NEG_INFINITY));
+            widest = widest.max(slanted.select(apart - reach_a - reach_b, f32::NEG_INFINITY));
         }
     }
 
     let slack = magnitude(world).mul_add(GAP_DOUBT, a.slack + b.slack);
     let regular = a.regular & b.regular;
-    let mut verdict = Verdict::default();
-    verdict.add(0, (regular & widest.lt(-slack)).bits(), (regular & widest.gt(slack)).bits());
-    verdict
+    // The reference measures a point on fewer axes, which can take it to be √3 times nearer.
+    let has_point = magnitude(a.half).min(magnitude(b.half)).eq(0.0);
+    let missed =
+        widest.gt(has_point.select(slack.filled(2.0), 1.0 + GAP_DOUBT).mul_add(distance, slack));
+    [(regular & widest.lt(-slack)).bits(), (regular & missed).bits()]
 }

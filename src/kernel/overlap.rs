@@ -1,16 +1,18 @@
 //! Overlap with a box, a sphere or an oriented box.
 
-use super::oriented::Oriented;
+use super::oriented::{Oriented, obb_pairs};
+use super::slants::Slants;
 use super::{Blocks, Bounds, DOUBT, Region, Scope, Split, UNDERFLOW, Verdict};
-use super::{bounds, distance_squared, dot, offset};
+use super::{bounds, distance_squared, dot, magnitude, offset};
 use crate::counts::count;
-use crate::shape::{Aabb, Kind, Shape, Sphere};
+use crate::shape::{Aabb, Kind, Obb, Shape, Sphere};
 use crate::simd::{Floats, Mask, Simd};
 
 /// A valid shape prepared for the kernel.
 pub struct Overlap {
     shape: Shape,
     bounds: Aabb,
+    slants: Option<Slants>,
 }
 
 impl Overlap {
@@ -18,7 +20,17 @@ impl Overlap {
     #[inline]
     pub(crate) fn new(shape: Shape) -> Option<Self> {
         let bounds = shape.bounds();
-        bounds.is_valid().then_some(Self { shape, bounds })
+        let slants = match &shape {
+            Shape::Obb(obb) => Slants::new(obb),
+            Shape::Sphere(_) | Shape::Aabb(_) => None,
+        };
+        bounds.is_valid().then_some(Self { shape, bounds, slants })
+    }
+
+    /// Whether it may fill next to nothing of its bounds.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub(crate) fn is_slanted(&self) -> bool {
+        self.slants.is_some()
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -53,6 +65,16 @@ pub(crate) fn inside<S: Simd>(boxes: &[Floats<S>; 6], aabb: &Aabb) -> Mask<S> {
     inside
 }
 
+/// The boxes that are clearly farther than `reach` from `point`.
+#[cfg_attr(not(unoptimised), inline(always))]
+pub(crate) fn beyond<S: Simd>(
+    boxes: &[Floats<S>; 6],
+    point: [f32; 3],
+    reach: Floats<S>,
+) -> Mask<S> {
+    distance_squared(boxes, point).gt((reach * reach).mul_add(1.0 + 4.0 * DOUBT, UNDERFLOW))
+}
+
 /// The lanes in which a distance is clearly within `radius`, and those in which it is clearly not.
 /// A square that overflowed is neither, against a radius that large.
 #[cfg_attr(not(unoptimised), inline(always))]
@@ -78,9 +100,27 @@ fn ball_holds<S: Simd>(simd: S, ball: &Sphere, boxes: &[Floats<S>; 6]) -> u32 {
     compare(dot(far, far), Floats::splat(simd, ball.radius))[0]
 }
 
+/// [`Slants::against`]. It is large, and most queries have no use for it.
+#[inline(never)]
+fn against_slants<S: Simd>(simd: S, slants: &Slants, boxes: &[Floats<S>; 6]) -> [u32; 3] {
+    simd.vectorize(
+        #[inline(always)]
+        || slants.against(simd, boxes),
+    )
+}
+
+/// [`obb_pairs`] with `obb` in every lane. It is as large.
+#[inline(never)]
+fn against_obb<S: Simd>(simd: S, obb: &Obb, boxes: &Oriented<S>) -> [u32; 2] {
+    simd.vectorize(
+        #[inline(always)]
+        || obb_pairs(&Oriented::splat(simd, obb), boxes, 0.0),
+    )
+}
+
 impl Overlap {
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn spheres<S: Simd>(&self, spheres: [Floats<S>; 4]) -> [u32; 2] {
+    fn spheres<S: Simd>(&self, simd: S, spheres: [Floats<S>; 4]) -> [u32; 2] {
         if let Shape::Sphere(ball) = &self.shape {
             let offset = offset(&spheres, ball.center);
             return compare(dot(offset, offset), spheres[3] + ball.radius);
@@ -91,17 +131,56 @@ impl Overlap {
             gap[k] = (-gap[k]).max(high[k]).max(0.0);
         }
         let [within, beyond] = compare(dot(gap, gap), spheres[3]);
-        [if self.as_aabb().is_some() { within } else { 0 }, beyond]
+        match &self.slants {
+            Some(slants) if beyond != 0xffff => {
+                let ([x, y, z, radius], grown) = (
+                    spheres,
+                    (magnitude([spheres[0], spheres[1], spheres[2]]) + spheres[3]) * DOUBT,
+                );
+                let reach = radius + grown;
+                let bounds = [x - reach, y - reach, z - reach, x + reach, y + reach, z + reach];
+                let has_center = against_slants(simd, slants, &[x, y, z, x, y, z])[2];
+                [has_center, beyond | against_slants(simd, slants, &bounds)[1]]
+            }
+            _ => [if self.as_aabb().is_some() { within } else { 0 }, beyond],
+        }
     }
 
-    /// Against boxes, or against the bounds of oriented ones.
+    /// The boxes that clearly overlap it, those that clearly do not, and some that it holds.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn boxes<S: Simd>(&self, simd: S, boxes: &[Floats<S>; 6]) -> [u32; 2] {
-        if let Shape::Sphere(ball) = &self.shape {
-            return ball_against_boxes(simd, ball, boxes);
+    fn boxes<S: Simd>(&self, simd: S, boxes: &[Floats<S>; 6]) -> [u32; 3] {
+        match &self.shape {
+            Shape::Sphere(ball) => {
+                let [hit, missed] = ball_against_boxes(simd, ball, boxes);
+                [hit, missed, 0]
+            }
+            Shape::Aabb(aabb) => {
+                let apart = apart(boxes, aabb).bits();
+                [apart ^ 0xffff, apart, 0]
+            }
+            Shape::Obb(_) => match (apart(boxes, &self.bounds).bits(), &self.slants) {
+                (apart @ ..0xffff, Some(slants)) => {
+                    let [hit, missed, held] = against_slants(simd, slants, &{ *boxes });
+                    [hit, missed | apart, held]
+                }
+                (apart, _) => [0, apart, 0],
+            },
         }
-        let apart = apart(boxes, &self.bounds).bits();
-        [if self.as_aabb().is_some() { !apart & 0xffff } else { 0 }, apart]
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn obbs<S: Simd>(&self, simd: S, objects: impl Blocks, block: usize) -> [u32; 2] {
+        let [_, missed, held] = self.boxes(simd, &bounds(simd, Kind::Obb, objects, block));
+        if missed | held == 0xffff {
+            return [held, missed];
+        }
+        let boxes = Oriented::load(simd, objects, block);
+        let [hit, apart] = match &self.shape {
+            Shape::Sphere(ball) => boxes.against_ball(ball),
+            Shape::Aabb(aabb) => against_obb(simd, &(*aabb).into(), &{ boxes }),
+            Shape::Obb(obb) => against_obb(simd, obb, &{ boxes }),
+        };
+        [hit | held, apart | missed]
     }
 }
 
@@ -110,12 +189,13 @@ impl Region for Overlap {
     fn split<S: Simd>(&self, simd: S, groups: &Bounds, _: Scope) -> Split {
         count!(lanes += crate::simd::LANES);
         let boxes = groups.as_slice().fields(simd, 0);
+        let [_, missed, held] = self.boxes(simd, &boxes);
         let held = match &self.shape {
             Shape::Sphere(ball) => ball_holds(simd, ball, &boxes),
             Shape::Aabb(aabb) => inside(&boxes, aabb).bits(),
-            Shape::Obb(_) => 0,
+            Shape::Obb(_) => held,
         };
-        Split::new(!self.boxes(simd, &boxes)[1] & 0xffff, held)
+        Split::new(missed ^ 0xffff, held)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -123,20 +203,13 @@ impl Region for Overlap {
         count!(lanes += B::COUNT * crate::simd::LANES);
         let mut verdict = Verdict::default();
         for block in 0..B::COUNT {
-            let [hit, missed] = match (kind, &self.shape) {
-                (Kind::Sphere, _) => self.spheres(objects.fields(simd, block)),
-                (Kind::Aabb, _) => self.boxes(simd, &objects.fields(simd, block)),
-                (Kind::Obb, shape) => {
-                    let missed = self.boxes(simd, &bounds(simd, kind, objects, block))[1];
-                    match shape {
-                        Shape::Sphere(ball) if missed != 0xffff => {
-                            let [hit, beyond] =
-                                Oriented::load(simd, objects, block).against_ball(ball);
-                            [hit, missed | beyond]
-                        }
-                        _ => [0, missed],
-                    }
+            let [hit, missed] = match kind {
+                Kind::Sphere => self.spheres(simd, objects.fields(simd, block)),
+                Kind::Aabb => {
+                    let [hit, missed, _] = self.boxes(simd, &objects.fields(simd, block));
+                    [hit, missed]
                 }
+                Kind::Obb => self.obbs(simd, objects, block),
             };
             verdict.add(block, hit, missed);
         }

@@ -1,14 +1,12 @@
 //! Results as bitsets.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::fmt;
-
-use once_cell::race::OnceBox;
+use core::iter::Enumerate;
+use core::{fmt, slice};
 
 use super::{Ids, Thrift};
 use crate::shape::Containment;
-use crate::simd::set_bits;
+use crate::threads::{Once, once};
 
 /// A reusable set of ids.
 ///
@@ -31,8 +29,44 @@ pub struct Bits {
     words: Vec<u64>,
     sorted: Ids,
     /// The words of a sorted set, once they have been asked for.
-    spread: OnceBox<Vec<u64>>,
+    spread: Once<Vec<u64>>,
     thrift: Thrift,
+}
+
+/// The ids in some [`Bits`], in ascending order.
+#[derive(Clone, Debug)]
+pub struct Iter<'a> {
+    words: Enumerate<slice::Iter<'a, u64>>,
+    /// What is left of the word that starts with the id `first`.
+    word: u64,
+    first: u32,
+    sorted: slice::Iter<'a, u32>,
+}
+
+impl Iterator for Iter<'_> {
+    type Item = u32;
+
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
+        while self.word == 0 {
+            let Some((index, &word)) = self.words.next() else {
+                return self.sorted.next().copied();
+            };
+            (self.first, self.word) = (index as u32 * 64, word);
+        }
+        let bit = self.word.trailing_zeros();
+        self.word &= self.word - 1;
+        Some(self.first + bit)
+    }
+}
+
+impl<'a> IntoIterator for &'a Bits {
+    type Item = u32;
+    type IntoIter = Iter<'a>;
+
+    fn into_iter(self) -> Iter<'a> {
+        self.iter()
+    }
 }
 
 /// Ids below this are dense in any container: their words take 8 KiB.
@@ -41,12 +75,7 @@ const LOW: usize = 1 << 16;
 impl Bits {
     /// An empty set. It allocates nothing until it is used.
     pub const fn new() -> Self {
-        Self {
-            words: Vec::new(),
-            sorted: Ids::new(),
-            spread: OnceBox::new(),
-            thrift: Thrift::new(),
-        }
+        Self { words: Vec::new(), sorted: Ids::new(), spread: once(), thrift: Thrift::new() }
     }
 
     /// Whether `id` is in the set.
@@ -64,11 +93,8 @@ impl Bits {
     }
 
     /// The ids in ascending order.
-    pub fn iter(&self) -> impl Iterator<Item = u32> {
-        let ids = |(index, &word): (usize, &u64)| {
-            set_bits(word).map(move |bit| index as u32 * 64 + bit as u32)
-        };
-        self.words.iter().enumerate().flat_map(ids).chain(self.sorted.iter().copied())
+    pub fn iter(&self) -> Iter<'_> {
+        Iter { words: self.words.iter().enumerate(), first: 0, word: 0, sorted: self.sorted.iter() }
     }
 
     /// Id `i` is bit `i % 64` of word `i / 64`. Spare bits are zero. The words reach to a flat
@@ -79,10 +105,10 @@ impl Bits {
     /// [`contains`](Self::contains) there.
     pub fn words(&self) -> &[u64] {
         let Some(&last) = self.sorted.last() else { return &self.words };
-        self.spread.get_or_init(|| {
+        self.spread.call_once(|| {
             let mut words = alloc::vec![0; last as usize / 64 + 1];
             set(&mut words, &self.sorted);
-            Box::new(words)
+            words
         })
     }
 
@@ -90,7 +116,7 @@ impl Bits {
     pub fn shrink_to_fit(&mut self) {
         self.words.shrink_to_fit();
         self.sorted.shrink_to_fit();
-        self.spread = OnceBox::new();
+        self.spread = once();
     }
 
     /// Makes room for ids below `end`, with none of them set.
@@ -148,7 +174,7 @@ impl Bits {
     fn clear(&mut self) {
         self.words.clear();
         self.sorted.reset();
-        self.spread = OnceBox::new();
+        self.spread = once();
     }
 
     /// Ends a query that listed so many ids on the way.

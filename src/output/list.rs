@@ -63,6 +63,17 @@ impl<T> List<T> {
         self.parts = Vec::new();
     }
 
+    /// The results, in the same memory.
+    pub fn into_vec(mut self) -> Vec<T> {
+        self.slots.truncate(self.len);
+        self.slots
+    }
+
+    /// An empty list in the memory of `vec`.
+    pub(crate) fn reusing(vec: Vec<T>) -> Self {
+        Self { slots: vec, ..Self::new() }
+    }
+
     /// Empties a list whose owner decides when memory is given back.
     #[inline]
     pub(crate) fn reset(&mut self) {
@@ -124,6 +135,11 @@ impl<T: Pod> List<T> {
     fn grow(&mut self, count: usize) {
         let needed = self.len + count + HEADROOM;
         let len = (needed + needed / 2).min(self.ceiling.saturating_add(HEADROOM)).max(needed);
+        let len = if needed - HEADROOM <= self.slots.capacity() {
+            len.min(self.slots.capacity())
+        } else {
+            len
+        };
         self.slots.reserve_exact(len - self.slots.len());
         self.slots.resize(len, T::zeroed());
     }
@@ -161,7 +177,7 @@ impl<T: Pod> List<T> {
 
 impl List<u32> {
     /// Drops the repeats in a sorted list.
-    pub(super) fn dedup(&mut self) {
+    pub(crate) fn dedup(&mut self) {
         let mut kept = self.len.min(1);
         for index in 1..self.len {
             self.slots[kept] = self.slots[index];
@@ -212,6 +228,15 @@ impl<'a, T> IntoIterator for &'a List<T> {
 
     fn into_iter(self) -> Self::IntoIter {
         self.iter()
+    }
+}
+
+impl<T> IntoIterator for List<T> {
+    type Item = T;
+    type IntoIter = alloc::vec::IntoIter<T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.into_vec().into_iter()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 use core::fmt;
-use core::ops::Index;
+use core::ops::{Index, Range};
 
 use bytemuck::Pod;
 
@@ -53,8 +53,8 @@ impl<T> Lists<T> {
     }
 
     /// The results of each query in turn.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> {
-        (0..self.len()).map(|index| &self[index])
+    pub fn iter(&self) -> Iter<'_, T> {
+        Iter { lists: self, indices: 0..self.len() }
     }
 
     /// The results of all queries, end to end.
@@ -154,5 +154,36 @@ impl<T: Eq> Eq for Lists<T> {}
 impl<T: fmt::Debug> fmt::Debug for Lists<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+/// The results of each query in some [`Lists`].
+#[derive(Clone, Debug)]
+pub struct Iter<'a, T> {
+    lists: &'a Lists<T>,
+    indices: Range<usize>,
+}
+
+impl<'a, T> Iterator for Iter<'a, T> {
+    type Item = &'a [T];
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a [T]> {
+        self.indices.next().map(|index| &self.lists[index])
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.indices.size_hint()
+    }
+}
+
+impl<T> ExactSizeIterator for Iter<'_, T> {}
+
+impl<'a, T> IntoIterator for &'a Lists<T> {
+    type Item = &'a [T];
+    type IntoIter = Iter<'a, T>;
+
+    fn into_iter(self) -> Iter<'a, T> {
+        self.iter()
     }
 }

@@ -8,9 +8,9 @@ mod list;
 mod lists;
 mod thrift;
 
-pub use bits::{Bits, Classes};
+pub use bits::{Bits, Classes, Iter as BitsIter};
 pub use list::List;
-pub use lists::Lists;
+pub use lists::{Iter as ListsIter, Lists};
 
 pub(crate) use thrift::Thrift;
 

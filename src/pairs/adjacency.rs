@@ -2,11 +2,15 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::output::{List, Pairs};
+use super::changed::Changed;
+use crate::output::{Ids, List, Pairs};
 use crate::scene::IdMap;
 
 /// Doubly linked lists through a list of pairs. *End* `2 * i + side` is `pairs[i][side]`, and is on
 /// the list of that object.
+///
+/// Only the first pairs may be linked, and the rest are searched. Linking millions takes many times
+/// as long as a search, so it is spread over several updates. How far it has come shows in no result.
 #[derive(Default)]
 pub(super) struct Adjacency {
     /// The first end of each object that has a pair.
@@ -24,12 +28,28 @@ struct Link {
 const NONE: u32 = u32::MAX;
 
 impl Adjacency {
-    /// Links `pairs` afresh. `objects` is about how many ids there are.
-    pub fn rebuild(&mut self, pairs: &[[u32; 2]], objects: usize) {
-        self.heads.clear();
-        self.heads.expect(objects);
+    /// Leaves every pair unlinked.
+    pub fn forget(&mut self) {
         self.links.reset();
-        pairs.as_flattened().iter().for_each(|&id| self.link(id));
+    }
+
+    fn linked(&self) -> usize {
+        self.links.len() / 2
+    }
+
+    /// Links up to `count` more of `pairs`. `objects` is about how many ids there are.
+    pub fn link_more(&mut self, count: usize, pairs: &[[u32; 2]], objects: usize) {
+        if self.links.is_empty() {
+            if self.heads.len() > 0 {
+                self.heads.clear();
+            }
+            self.heads.expect(objects.min(4 * pairs.len()));
+        }
+        for (index, &pair) in pairs.iter().enumerate().skip(self.linked()).take(count) {
+            crate::counts::count!(linked += 1);
+            self.links.extend(&[Link::zeroed(); 2]);
+            self.link(index, pair);
+        }
     }
 
     /// Makes no room in advance for more than so many pairs.
@@ -37,46 +57,63 @@ impl Adjacency {
         self.links.set_ceiling(2 * pairs);
     }
 
-    /// Each pair of `id`, as its index and the other object.
-    #[inline]
-    pub fn pairs_of(&self, id: u32, pairs: &[[u32; 2]]) -> impl Iterator<Item = (usize, u32)> {
-        let next = |&end: &u32| Some(self.links[end as usize].next).filter(|&next| next != NONE);
-        core::iter::successors(self.heads.get(id), next)
-            .map(|end| (end as usize / 2, pairs.as_flattened()[end as usize ^ 1]))
+    /// Appends the index of each of `pairs` that has a `changed` object.
+    pub fn list(&self, changed: &Changed, pairs: &[[u32; 2]], out: &mut Ids) {
+        for &id in changed.ids.iter() {
+            let next =
+                |&end: &u32| Some(self.links[end as usize].next).filter(|&next| next != NONE);
+            for end in core::iter::successors(self.heads.get(id), next) {
+                if changed.speaks_for(id, pairs.as_flattened()[end as usize ^ 1]) {
+                    out.push(end / 2);
+                }
+            }
+        }
+        for (index, &[a, b]) in pairs.iter().enumerate().skip(self.linked()) {
+            if changed.contains(a) || changed.contains(b) {
+                out.push(index as u32);
+            }
+        }
     }
 
     pub fn add(&mut self, pair: [u32; 2], pairs: &mut Pairs) {
+        if self.linked() == pairs.len() {
+            self.links.extend(&[Link::zeroed(); 2]);
+            self.link(pairs.len(), pair);
+        }
         pairs.push(pair);
-        pair.into_iter().for_each(|id| self.link(id));
     }
 
     /// Removes the pair at `index`. The last one takes its place.
     pub fn remove(&mut self, index: usize, pairs: &mut Pairs) {
         let last = pairs.len() - 1;
-        for (side, id) in pairs[index].into_iter().enumerate() {
-            let Link { previous, next } = self.links[2 * index + side];
-            self.connect(id, previous, next);
-        }
+        self.unlink(index, pairs[index]);
         if index != last {
+            self.unlink(last, pairs[last]);
             pairs[index] = pairs[last];
-            for (side, id) in pairs[index].into_iter().enumerate() {
-                let (end, Link { previous, next }) =
-                    ((2 * index + side) as u32, self.links[2 * last + side]);
-                self.connect(id, previous, end);
-                self.connect(id, end, next);
+            if index < self.linked() {
+                self.link(index, pairs[index]);
             }
         }
         pairs.truncate(last);
         self.links.truncate(2 * last);
     }
 
-    /// Puts the next end at the front of the list of `id`.
+    /// Puts both ends of the pair at `index` at the front of their lists.
     #[inline]
-    fn link(&mut self, id: u32) {
-        let (end, next) = (self.links.len() as u32, self.heads.get(id).unwrap_or(NONE));
-        self.links.push(Link { previous: NONE, next });
-        self.connect(id, end, next);
-        self.heads.set(id, end);
+    fn link(&mut self, index: usize, pair: [u32; 2]) {
+        for (id, end) in pair.into_iter().zip(2 * index as u32..) {
+            let next = self.heads.get(id).unwrap_or(NONE);
+            self.links[end as usize].previous = NONE;
+            self.connect(id, end, next);
+            self.heads.set(id, end);
+        }
+    }
+
+    fn unlink(&mut self, index: usize, pair: [u32; 2]) {
+        for (id, end) in pair.into_iter().zip(2 * index..self.links.len()) {
+            let Link { previous, next } = self.links[end];
+            self.connect(id, previous, next);
+        }
     }
 
     /// Makes `next` follow `previous` on the list of `id`. Either may be [`NONE`].

@@ -1,23 +1,22 @@
 //! Pairs that last from frame to frame.
 
-use alloc::vec::Vec;
 use core::fmt;
 
 use super::adjacency::Adjacency;
+use super::changed::Changed;
 use super::difference::Difference;
-use super::join::Join;
+use super::join::{PairJoin, joins};
 use super::options::Criteria;
 use super::probe::{Probe, Seeker};
-use super::{PairOptions, ordered};
+use super::{PairOptions, Quota, ordered};
 use crate::Error;
-use crate::output::{List, Pairs, Thrift};
-use crate::scene::tree::{Slot, Tree};
-use crate::scene::{Bookmark, Scene};
+use crate::output::{Ids, List, Pairs, Thrift};
+use crate::scene::{Bookmark, Object, Scene};
 
 /// The pairs of a [`Scene`] that overlap now, and those that began and ended.
 ///
 /// When few objects have changed since the last update, it looks only at those. When many have, it
-/// joins the whole tree. Either way each pair appears once, lower id first, judged on the true
+/// searches the whole scene. Either way each pair appears once, lower id first, judged on the true
 /// shapes, in an order that depends only on the calls made. Two static objects are never paired.
 /// Any number of broadphases can follow one scene, each at its own pace.
 ///
@@ -46,19 +45,19 @@ pub struct Broadphase {
     ended: Pairs,
     /// What `pairs` reflects. `None` makes the next update start afresh.
     seen: Option<(Bookmark, Criteria)>,
-    /// The pairs before the last update, if that joined the whole tree. Otherwise working memory.
+    /// The pairs before the last update, if that searched the whole scene. Otherwise working memory.
     other: Pairs,
     /// Whether the events have yet to be worked out from `other`.
     events_due: bool,
     adjacency: Adjacency,
-    /// Whether `adjacency` describes `pairs`.
-    linked: bool,
-    /// A slot above an id.
-    movers: List<u64>,
+    /// Whether there has been an update.
+    is_started: bool,
+    changed: Changed,
+    /// The indices of their pairs.
+    stale: Ids,
+    /// Those that search one by one: a slot above an id.
+    seekers: List<u64>,
     tasks: Pairs,
-    /// For each slot, the last mover's [`stamp`](Self::stamp) that found it.
-    marks: Vec<u32>,
-    stamp: u32,
     difference: Difference,
     thrift: Thrift,
 }
@@ -75,11 +74,8 @@ pub struct Events<'a> {
     pub pairs: &'a [[u32; 2]],
 }
 
-/// The slot of a mover that is gone.
-const REMOVED: u32 = u32::MAX;
-
-/// Looking up a mover costs about as much as joining this many objects.
-const OBJECTS_A_MOVER: usize = 6;
+/// Following a change costs about as much as joining this many objects.
+const OBJECTS_A_CHANGE: usize = 6;
 
 impl Broadphase {
     /// A broadphase with no pairs. It allocates nothing until it is used.
@@ -119,16 +115,28 @@ impl Broadphase {
             list.set_ceiling(options.limit);
         }
         self.adjacency.set_ceiling(options.limit);
-        let (tree, criteria) = (scene.tree(), options.criteria());
+        self.stale.set_ceiling(options.limit);
+        let (scene, criteria) = (scene.checked(), options.criteria());
         let seen = self.seen.take().filter(|seen| Some(seen.1) == criteria);
         let changed = seen.and_then(|seen| scene.changes().since(seen.0));
-        let few = changed.filter(|ids| ids.len() * OBJECTS_A_MOVER <= scene.len());
-        if !few.is_some_and(|ids| self.follow_movers(tree, ids, options)) {
-            let shapes = |slot| tree.shape(slot);
-            let join = Join::new(tree, tree.extras.has_shapes().then_some(&shapes), options);
-            join.collect(scene.len(), &mut self.tasks, &mut self.other)?;
-            self.pairs.swap_values(&mut self.other);
-            (self.events_due, self.linked) = (true, false);
+        let few = changed.filter(|ids| ids.len() * OBJECTS_A_CHANGE <= scene.len());
+        match few {
+            Some(ids) => self.follow(scene, ids, options)?,
+            None => {
+                scene.mover_tree(options.threads);
+                let quota = Quota::new(options.limit, 0, &mut self.other);
+                for trees in joins(scene) {
+                    PairJoin::new(trees, options).collect(&quota, &mut self.tasks, &mut self.other);
+                }
+                quota.check()?;
+                self.pairs.swap_values(&mut self.other);
+                self.adjacency.forget();
+                self.events_due = true;
+                // The first update is slow in any case, and most likely few changes will follow.
+                if !core::mem::replace(&mut self.is_started, true) && criteria.is_some() {
+                    self.adjacency.link_more(usize::MAX, &self.pairs, scene.len());
+                }
+            }
         }
         self.seen = criteria.map(|criteria| (scene.changes().now(), criteria));
         Ok(())
@@ -150,7 +158,7 @@ impl Broadphase {
         &self.pairs
     }
 
-    /// What the last update changed. After an update that joined the whole tree they are worked out
+    /// What the last update changed. After an update that searched the whole scene they are worked out
     /// on the first call, so a caller who wants only the pairs does not pay for them. Hence
     /// `&mut self`; while the events are held, read the pairs from [`Events::pairs`].
     ///
@@ -158,100 +166,114 @@ impl Broadphase {
     /// that it still has, with no event.
     pub fn events(&mut self) -> Events<'_> {
         if core::mem::take(&mut self.events_due) {
-            self.difference.list(&self.other, &self.pairs, [&mut self.began, &mut self.ended]);
+            let Self { pairs, began, ended, other, .. } = self;
+            let old = (|index: usize| other[index], other.len());
+            self.difference.list(old, pairs, began, |index| ended.push(other[index]));
         }
         Events { began: &self.began, ended: &self.ended, pairs: &self.pairs }
     }
 
-    /// Renews the pairs of `movers`. Returns `false`, with nothing changed, if that might pass the
-    /// limit.
-    fn follow_movers(
+    /// Renews the pairs of the objects that have `changed`.
+    fn follow(
         &mut self,
-        tree: &Tree,
-        movers: impl Iterator<Item = u32>,
+        scene: &Scene,
+        changed: impl Iterator<Item = u32>,
         options: &PairOptions,
-    ) -> bool {
-        // In the tree's order, one mover finds in the cache what the last one loaded.
-        self.movers.reset();
-        movers.for_each(|id| {
-            self.movers.push(u64::from(tree.slots.get(id).unwrap_or(REMOVED)) << 32 | u64::from(id))
-        });
-        self.movers.sort_unstable();
-        let movers = core::mem::take(&mut self.movers);
-        let shapes = |slot| tree.shape(slot);
-        let probe = Probe {
-            tree,
-            shapes: tree.extras.has_shapes().then_some(&shapes),
-            options,
-            seeker: |index: usize| {
-                Some(Slot((movers[index] >> 32) as u32)).filter(|slot| slot.0 != REMOVED).map_or(
-                    Seeker::ABSENT,
-                    |slot| Seeker {
-                        shape: tree.shape(slot),
-                        bounds: tree.aabb(slot),
-                        layers: tree.extras.layers(slot),
-                        is_static: tree.extras.is_static(slot),
-                    },
-                )
-            },
-            report: |index: usize, slot: Slot| {
-                let (mover, other) = (movers[index] as u32, tree.item(slot));
-                (mover != other && options.accepts(ordered(mover, other)))
-                    .then_some([index as u32, slot.0])
-            },
-        };
-        let mut found = core::mem::take(&mut self.other);
-        let room = options.limit.checked_sub(self.pairs.len());
-        let fits = room.is_some_and(|room| probe.collect(movers.len(), room, &mut found).is_ok());
-        if fits && !movers.is_empty() {
-            if !core::mem::replace(&mut self.linked, true) {
-                self.adjacency.rebuild(&self.pairs, tree.slots.len());
-            }
-            self.marks.resize(tree.slot_count().max(self.marks.len()), 0);
-            let mut rest = &*found;
-            for (index, &mover) in movers.iter().enumerate() {
-                let partners;
-                (partners, rest) =
-                    rest.split_at(rest.iter().take_while(|found| found[0] == index as u32).count());
-                self.renew(tree, mover as u32, partners);
-            }
+    ) -> Result<(), Error> {
+        /// Pairs are linked over at most so many updates, and at least so many in each.
+        const LINKING: (usize, usize) = (32, 1 << 14);
+        self.changed.ids.reset();
+        changed.for_each(|id| self.changed.ids.push(id));
+        let joins_movers = self.choose_seekers(scene);
+        self.stale.reset();
+        if !self.changed.ids.is_empty() {
+            self.adjacency.link_more(
+                (self.pairs.len() / LINKING.0).max(LINKING.1),
+                &self.pairs,
+                scene.len(),
+            );
+            self.adjacency.list(&self.changed, &self.pairs, &mut self.stale);
         }
-        (self.movers, self.other) = (movers, found);
-        fits
+        let quota = Quota::new(options.limit, self.pairs.len() - self.stale.len(), &mut self.other);
+        if !self.changed.ids.is_empty() {
+            self.search(scene, joins_movers, options, &quota);
+        }
+        quota.check()?;
+
+        let Self { pairs, began, ended, other, stale, tasks, .. } = self;
+        let old = (|index: usize| pairs[stale[index] as usize], stale.len());
+        tasks.reset();
+        self.difference.list(old, other, began, |index| tasks.push([stale[index], 0]));
+        // From the back, so that filling a gap moves no pair that is yet to go.
+        tasks.sort_unstable();
+        for &[index, _] in tasks.iter().rev() {
+            ended.push(pairs[index as usize]);
+            self.adjacency.remove(index as usize, pairs);
+        }
+        began.iter().for_each(|&pair| self.adjacency.add(pair, pairs));
+        Ok(())
     }
 
-    /// Makes the objects in the slots of `partners` the only ones paired with `mover`. Doing so
-    /// twice, or from both ends of a pair, changes nothing more.
-    fn renew(&mut self, tree: &Tree, mover: u32, partners: &[[u32; 2]]) {
-        if self.stamp == u32::MAX {
-            self.marks.fill(0);
-            self.stamp = 0;
-        }
-        self.stamp += 1;
-        partners.iter().for_each(|&[_, slot]| self.marks[slot as usize] = self.stamp);
-
-        self.tasks.reset();
-        for (index, other) in self.adjacency.pairs_of(mover, &self.pairs) {
-            match tree.slot_of(other).map(|slot| &mut self.marks[slot.0 as usize]) {
-                Some(mark) if *mark == self.stamp => *mark = 0,
-                _ => self.tasks.push([index as u32, other]),
+    /// Indexes the changed objects, and lists those that will search one by one. Returns whether
+    /// the movers will instead be joined as a tree, and have all been counted as changed.
+    fn choose_seekers(&mut self, scene: &Scene) -> bool {
+        self.changed.index();
+        // In the tree's order, one seeker finds in the cache what the last one loaded.
+        let key = |id| match scene.still_slot(id) {
+            Some((_, slot)) => Some(u64::from(slot.0) << 32 | u64::from(id)),
+            None => scene.is_mover(id).then_some(MOVER | u64::from(id)),
+        };
+        self.seekers.reset();
+        self.changed.ids.iter().filter_map(|&id| key(id)).for_each(|key| self.seekers.push(key));
+        self.seekers.sort_unstable();
+        let (still, movers) =
+            (self.seekers.partition_point(|&key| key < MOVER), scene.mover_count());
+        let moved = self.seekers.len() - still;
+        // The leaves of a few movers are so large that they meet most others.
+        let joins_movers =
+            moved > 0 && 4 * moved >= movers && (4 * movers..=64 * movers).contains(&scene.len());
+        if joins_movers {
+            self.seekers.truncate(still);
+            if moved < movers {
+                scene.mover_ids().for_each(|id| self.changed.ids.push(id));
+                self.changed.index();
             }
         }
-        // From the back, so that filling a gap moves no pair that is yet to go.
-        self.tasks.sort_unstable();
-        for &[index, other] in self.tasks.iter().rev() {
-            self.ended.push(ordered(mover, other));
-            self.adjacency.remove(index as usize, &mut self.pairs);
+        joins_movers
+    }
+
+    /// Lists in `other` the pairs that the changed objects have now.
+    fn search(&mut self, scene: &Scene, joins_movers: bool, options: &PairOptions, quota: &Quota) {
+        let Self { changed, seekers, tasks, other, .. } = self;
+        let movers = scene.mover_tree(options.threads);
+        if let Some(movers) = movers.filter(|_| joins_movers) {
+            scene.trees().for_each(|tree| {
+                PairJoin::new([movers, tree], options).collect(quota, tasks, other)
+            });
         }
-        for &[_, slot] in
-            partners.iter().filter(|&&[_, slot]| self.marks[slot as usize] == self.stamp)
-        {
-            let pair = ordered(mover, tree.item(Slot(slot)));
-            self.began.push(pair);
-            self.adjacency.add(pair, &mut self.pairs);
+        let seeker = |index: usize| {
+            let Object { shape, properties, .. } =
+                scene.object(seekers[index] as u32).expect("it is there");
+            Seeker {
+                shape,
+                bounds: shape.bounds(),
+                layers: properties.layers,
+                is_static: properties.is_static,
+            }
+        };
+        let report = |index: usize, found: u32| {
+            let id = seekers[index] as u32;
+            Some(ordered(id, found))
+                .filter(|&pair| changed.speaks_for(id, found) && options.accepts(pair))
+        };
+        for tree in [scene.still_tree(), movers.filter(|_| !joins_movers)].into_iter().flatten() {
+            Probe { tree, options, seeker, report }.collect(seekers.len(), quota, other);
         }
     }
 }
+
+/// In place of the slot of a seeker that is a mover.
+const MOVER: u64 = u64::MAX << 32;
 
 /// Copies the pairs and their events, and no working memory.
 impl Clone for Broadphase {
@@ -263,6 +285,7 @@ impl Clone for Broadphase {
             seen: self.seen,
             other: if self.events_due { self.other.clone() } else { Pairs::new() },
             events_due: self.events_due,
+            is_started: self.is_started,
             ..Self::new()
         }
     }

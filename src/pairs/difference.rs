@@ -17,22 +17,30 @@ pub(super) struct Difference {
 }
 
 impl Difference {
-    /// Appends the pairs that are only in `new` to `began`, and those only in `old` to `ended`.
-    pub fn list(&mut self, old: &[[u32; 2]], new: &[[u32; 2]], [began, ended]: [&mut Pairs; 2]) {
+    /// Appends to `began` the pairs that are only in `new`. Tells `ended` the index of each that is
+    /// only among the `count` pairs of `old`, in ascending order.
+    #[inline]
+    pub fn list(
+        &mut self,
+        (old, count): (impl Fn(usize) -> [u32; 2], usize),
+        new: &[[u32; 2]],
+        began: &mut Pairs,
+        mut ended: impl FnMut(usize),
+    ) {
         let Self { table, lasting } = self;
-        let size = 2 * old.len() + 1;
+        let size = 2 * count + 1;
         zeroes(table, size);
-        zeroes(lasting, old.len().div_ceil(64));
-        let same = old.iter().zip(new).take_while(|(old, new)| old == new).count();
-        let (old, new) = (&old[same..], &new[same..]);
+        zeroes(lasting, count.div_ceil(64));
+        let same = (0..count).zip(new).take_while(|&(index, &new)| old(index) == new).count();
+        let (old, count, new) = (|index| old(same + index), count - same, &new[same..]);
 
-        let index_bits = (old.len() as u32 + 1).next_power_of_two() - 1;
+        let index_bits = (count as u32 + 1).next_power_of_two() - 1;
         let home = |[a, b]: [u32; 2]| {
             let hash = hash(u64::from(a) << 32 | u64::from(b));
             ((((hash >> 32) * size as u64) >> 32) as usize, hash as u32 & !index_bits)
         };
         let next = |place: usize| if place + 1 == size { 0 } else { place + 1 };
-        for (&pair, number) in old.iter().zip(1..) {
+        for (pair, number) in (0..count).map(old).zip(1..) {
             let (mut place, tag) = home(pair);
             while table[place] != 0 {
                 place = next(place);
@@ -44,13 +52,16 @@ impl Difference {
             let places = core::iter::successors(Some(place), |&place| Some(next(place)));
             let entries = places.map(|place| table[place]).take_while(|&entry| entry != 0);
             let alike = entries.filter(|entry| entry & !index_bits == tag);
-            alike.map(|entry| (entry & index_bits) as usize - 1).find(|&index| old[index] == pair)
+            alike.map(|entry| (entry & index_bits) as usize - 1).find(|&index| old(index) == pair)
         };
 
         // The tree changes slowly, so a pair usually follows the one that it followed before.
         let mut expected = 0;
         for &pair in new {
-            match (old.get(expected) == Some(&pair)).then_some(expected).or_else(|| find(pair)) {
+            match (expected < count && old(expected) == pair)
+                .then_some(expected)
+                .or_else(|| find(pair))
+            {
                 Some(index) => {
                     lasting[index / 64] |= 1 << (index % 64);
                     expected = index + 1;
@@ -58,9 +69,11 @@ impl Difference {
                 None => began.push(pair),
             }
         }
-        for (word, pairs) in lasting.iter().zip(old.chunks(64)) {
-            set_bits(!word).map_while(|bit| pairs.get(bit)).for_each(|&pair| ended.push(pair));
-        }
+        let gone = lasting
+            .iter()
+            .zip((0..).step_by(64))
+            .flat_map(|(word, first)| set_bits(!word).map(move |bit| first + bit));
+        gone.take_while(|&index| index < count).for_each(|index| ended(same + index));
     }
 }
 

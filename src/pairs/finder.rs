@@ -3,15 +3,14 @@
 use core::fmt;
 use core::ops::ControlFlow;
 
-use super::join::{ExactShapes, Join};
+use super::join::{PairJoin, joins};
 use super::probe::{Probe, Seeker};
 use super::source::{Erased, Flat};
-use super::{PairOptions, PairSource, Sink};
+use super::{PairOptions, PairSource, Quota, Sink};
 use crate::Error;
 use crate::output::{Pairs, Thrift};
 use crate::query::DEFAULT_LAYERS;
-use crate::scene::Scene;
-use crate::scene::tree::{QuickTree, Slot, Tree};
+use crate::scene::{Packed, Properties, Scene, Tree};
 
 /// Finds all pairs in one call, for data that changes completely each frame. It keeps only working
 /// memory, so that a warm serial search allocates nothing, and gives that back once 256 searches in
@@ -33,7 +32,9 @@ use crate::scene::tree::{QuickTree, Slot, Tree};
 /// ```
 #[derive(Default)]
 pub struct PairFinder {
-    quick: QuickTree,
+    packed: Packed,
+    /// How many objects the last search packed.
+    loaded: usize,
     tasks: Pairs,
     pairs: Pairs,
     thrift: Thrift,
@@ -101,40 +102,63 @@ impl PairFinder {
         &mut self,
         source: Erased,
         options: &PairOptions,
-        sink: Option<Sink>,
+        mut sink: Option<Sink>,
     ) -> Result<(), Error> {
         options.check()?;
-        let Self { quick, tasks, pairs, thrift } = self;
-        if thrift.review(quick.take_bytes_used() + size_of_val(&**pairs)).is_some() {
-            (*quick, *tasks, *pairs) = Default::default();
+        let Self { packed, loaded, tasks, pairs, thrift } = self;
+        let used = core::mem::take(loaded) * Packed::BYTES_A_BOX + size_of_val(&**pairs);
+        if thrift.review(used).is_some() {
+            (*packed, *tasks, *pairs) = Default::default();
         }
-        pairs.reset();
-        let mut join = |tree: &Tree, objects: usize, shapes: ExactShapes, sink: Option<Sink>| {
-            let join = Join::new(tree, shapes, options);
-            match sink {
-                Some(sink) => _ = join.visit(sink),
-                None => join.collect(objects, tasks, pairs)?,
-            }
-            Ok(())
+        let quota = Quota::new(options.limit, 0, pairs);
+        let mut join = |trees: [&Tree; 2]| {
+            let join = PairJoin::new(trees, options);
+            let Some(sink) = &mut sink else {
+                join.collect(&quota, tasks, pairs);
+                return ControlFlow::Continue(());
+            };
+            join.visit(sink)
         };
         match source {
             Erased::Scene(scene) => {
-                let tree = scene.tree();
-                let shapes = |slot| tree.shape(slot);
-                join(tree, scene.len(), tree.extras.has_shapes().then_some(&shapes), sink)
+                scene.checked().mover_tree(options.threads);
+                _ = joins(scene).try_for_each(join);
             }
-            Erased::Within(flat) => {
-                let tree = load(quick, flat, options)?;
-                let shapes = |slot| flat.shape(tree.item(slot) as usize);
-                join(tree, flat.ids().len(), (!flat.holds_boxes()).then_some(&shapes), sink)
+            Erased::Within(flat) => _ = join([load(packed, loaded, flat, options)?; 2]),
+            Erased::Between(a, b) => {
+                // The larger store searches a tree of the smaller, so pairs within either cost
+                // nothing.
+                let swapped = a.ids().len() < b.ids().len();
+                let (large, small) = if swapped { (b, a) } else { (a, b) };
+                let (tree, ids) = (load(packed, loaded, small, options)?, large.ids());
+                let seeker = |index| {
+                    let shape = large.shape(ids.start + index);
+                    Seeker {
+                        shape,
+                        bounds: shape.bounds(),
+                        layers: DEFAULT_LAYERS,
+                        is_static: false,
+                    }
+                };
+                let report = |index: usize, found| {
+                    let seeker = (ids.start + index) as u32;
+                    Some(if swapped { [found, seeker] } else { [seeker, found] })
+                        .filter(|&pair| options.accepts(pair))
+                };
+                let probe = Probe { tree, options, seeker, report };
+                match sink {
+                    Some(sink) => _ = probe.visit(0..ids.len(), sink),
+                    None => probe.collect(ids.len(), &quota, pairs),
+                }
             }
-            Erased::Between(a, b) => between(quick, [a, b], options, sink, pairs),
         }
+        quota.check()
     }
 }
 
 fn load<'a>(
-    quick: &'a mut QuickTree,
+    packed: &'a mut Packed,
+    loaded: &mut usize,
     flat: &dyn Flat,
     options: &PairOptions,
 ) -> Result<&'a Tree, Error> {
@@ -142,42 +166,16 @@ fn load<'a>(
     if ids.len() > Scene::MAX_LEN {
         return Err(Error::TooMany { what: "objects", limit: Scene::MAX_LEN });
     }
-    quick.load(ids.len(), options.parallel, &|start, items| flat.bounds(ids.start + start, items));
-    Ok(&quick.tree)
-}
-
-/// Builds a tree on the smaller store and searches it for each object of the larger, so that pairs
-/// within either cost nothing.
-fn between(
-    quick: &mut QuickTree,
-    [a, b]: [&dyn Flat; 2],
-    options: &PairOptions,
-    sink: Option<Sink>,
-    out: &mut Pairs,
-) -> Result<(), Error> {
-    let swapped = a.ids().len() < b.ids().len();
-    let (large, small) = if swapped { (b, a) } else { (a, b) };
-    let (tree, ids) = (load(quick, small, options)?, large.ids());
-    let shapes = |slot| small.shape(tree.item(slot) as usize);
-    let probe = Probe {
-        tree,
-        shapes: (!small.holds_boxes()).then_some(&shapes),
-        options,
-        seeker: |index| {
-            let shape = large.shape(ids.start + index);
-            Seeker { shape, bounds: shape.bounds(), layers: DEFAULT_LAYERS, is_static: false }
-        },
-        report: |index: usize, slot: Slot| {
-            let (seeker, found) = ((ids.start + index) as u32, tree.item(slot));
-            Some(if swapped { [found, seeker] } else { [seeker, found] })
-                .filter(|&pair| options.accepts(pair))
-        },
-    };
-    match sink {
-        Some(sink) => _ = probe.visit(0..ids.len(), sink),
-        None => probe.collect(ids.len(), options.limit, out)?,
-    }
-    Ok(())
+    *loaded = ids.len();
+    let load = |id: u32| (flat.shape(id as usize), Properties::new());
+    packed.start(ids.len());
+    packed.finish(
+        ids.len(),
+        &|start, items| flat.bounds(ids.start + start, items),
+        (!flat.holds_boxes()).then_some(&load),
+        options.threads,
+    );
+    Ok(&packed.tree)
 }
 
 /// A finder has nothing but working memory, so this is a new one.

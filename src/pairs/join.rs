@@ -1,252 +1,197 @@
-//! A tree against itself.
-//!
-//! An entry is two slots whose boxes meet, or one slot twice. Each level's entries come from those
-//! above in two passes without branches: first the lanes of one child that reach the other child's
-//! box, then the lanes of the other that each of those meets. Lists are short and are worked off
-//! depth first, so memory is fixed, and the order does not depend on where they are cut.
+//! The pairs in one tree, or between two.
 
-use core::hint::select_unpredictable;
 use core::ops::ControlFlow;
 
 use super::{PairOptions, Quota, Sink, ordered};
-use crate::Error;
-use crate::kernel::{Blocks, apart};
+use crate::bvh::walk::join::{Join, Meeting, RUN, Run};
+use crate::bvh::{Slot, size};
+use crate::kernel::{Blocks, Bounds, apart, obbs_touching, passed_by, touching};
 use crate::output::Pairs;
-use crate::query::threads::part_count;
 use crate::query::{DEFAULT_LAYERS, append};
-use crate::scene::tree::{Slot, Tree};
-use crate::scene::walk::count_visit;
-use crate::shape::Shape;
-use crate::simd::{LANES, Simd, dispatch, expand_block};
+use crate::scene::{Objects, Scene, Tree};
+use crate::shape::Obb;
+use crate::simd::{LANES, Simd, dispatch, set_bits};
 
-/// How many entries a pass makes before they are handed on.
-const RUN: usize = 112;
-
-/// Two columns of numbers.
-struct Run {
-    columns: [[u32; RUN + LANES]; 2],
-    len: usize,
+/// The joins that together find each of a scene's pairs once.
+pub(super) fn joins(scene: &Scene) -> impl Iterator<Item = [&Tree; 2]> {
+    let trees = scene.trees();
+    trees
+        .clone()
+        .enumerate()
+        .flat_map(move |(index, a)| trees.clone().skip(index).map(move |b| [a, b]))
 }
 
-impl Run {
-    const EMPTY: Self = Self { columns: [[0; RUN + LANES]; 2], len: 0 };
-
-    /// Appends `(first, slot)` for the slots of `node` in `lanes`, at `len`, and returns the new
-    /// length. Keeping that out of memory shortens the loops.
-    #[inline(always)]
-    fn push<S: Simd>(&mut self, simd: S, len: usize, first: u32, node: u32, lanes: u32) -> usize {
-        let [firsts, slots] = &mut self.columns;
-        firsts[len..len + LANES].fill(first);
-        len + expand_block(
-            simd,
-            lanes,
-            Slot::new(node, 0).0,
-            slots[len..].first_chunk_mut().expect("room is kept"),
-        )
-    }
-
-    #[inline(always)]
-    fn get(&self, index: usize) -> [u32; 2] {
-        [self.columns[0][index], self.columns[1][index]]
-    }
-}
-
-/// The exact shape of an object, where its box is not the whole truth.
-pub(super) type ExactShapes<'a> = Option<&'a (dyn Fn(Slot) -> Shape + Sync)>;
-
-pub(super) struct Join<'a> {
-    tree: &'a Tree,
-    shapes: ExactShapes<'a>,
+/// Which lanes may pair, as far as boxes and properties tell.
+struct Pairing<'a> {
     options: &'a PairOptions<'a>,
-    /// Whether the boxes alone decide which lanes meet. An infinite box would meet unused lanes.
-    plain: bool,
+    /// Whether the boxes can be tested as they are. An infinite box would meet unused lanes.
+    is_plain: bool,
+    has_traits: bool,
+    has_layers: bool,
+    has_slanted: bool,
 }
 
-/// Takes the entries of the lowest level that is wanted.
-type Entries<'a> = &'a mut dyn FnMut(&Run) -> ControlFlow<()>;
-
-impl<'a> Join<'a> {
-    pub fn new(tree: &'a Tree, shapes: ExactShapes<'a>, options: &'a PairOptions) -> Self {
-        let finite = |slot| tree.aabb(slot).size().iter().all(|side| side.is_finite());
-        let bounded = tree.root().is_none_or(|(root, _)| tree.entries(root).all(finite));
-        Self {
-            tree,
-            shapes,
-            options,
-            plain: bounded && !tree.extras.has_properties() && options.rules.distance == 0.0,
+impl Meeting<Objects> for Pairing<'_> {
+    #[inline(always)]
+    fn lanes<S: Simd>(
+        &self,
+        simd: S,
+        (tree, node): (&Tree, u32),
+        (other, slot): (&Tree, Slot),
+    ) -> u32 {
+        let (boxes, rules) =
+            (tree.node(node).bounds.as_slice().fields(simd, 0), &self.options.rules);
+        let mut lanes = if self.is_plain {
+            apart(&boxes, &other.aabb(slot)).bits() ^ 0xffff
+        } else {
+            !apart(&boxes, &other.aabb(slot).reach(rules.distance)).bits() & tree.lanes(node)
+        };
+        if self.has_traits {
+            let partners = self.has_layers.then(|| rules.partners(other.cargo.traits.layers(slot)));
+            lanes &= tree.cargo.traits.pairable(
+                simd,
+                node,
+                partners,
+                other.cargo.traits.is_static(slot),
+            );
         }
+        if self.has_slanted && lanes.count_ones() > FEW {
+            let small = tree.aabb(Slot::new(node, lanes.trailing_zeros() as usize));
+            if size(&other.aabb(slot)) > DWARFS * size(&small) {
+                lanes = self.reached(&tree.node(node).bounds, lanes, size(&small), (other, slot));
+            }
+        }
+        lanes
+    }
+}
+
+/// So few lanes are not worth a second look.
+pub(super) const FEW: u32 = 4;
+
+/// A box dwarfs those that it is this many times the size of.
+const DWARFS: f32 = 16.0;
+
+impl Pairing<'_> {
+    /// Those `lanes` of some `small` boxes that the objects in or below a slot may reach. The bounds
+    /// of a long, slanted object cover many boxes that it passes by.
+    #[inline(never)]
+    fn reached(&self, boxes: &Bounds, lanes: u32, small: f32, (tree, slot): (&Tree, Slot)) -> u32 {
+        let (level, distance) = (self.options.level, self.options.rules.distance);
+        if tree.height(slot.node()) == 0 {
+            return lanes & !passed_by(level, &tree.shape(slot), distance, boxes);
+        }
+        let mut reached = 0;
+        dispatch!(level, simd => for slot in tree.entries(tree.item(slot)) {
+            let aabb = tree.aabb(slot);
+            let missed = apart(&boxes.as_slice().fields(simd, 0), &aabb.reach(distance)).bits();
+            let met = lanes & !reached & !missed;
+            let is_doubted = met != 0 && size(&aabb) > DWARFS * small;
+            reached |= if is_doubted { self.reached(boxes, met, small, (tree, slot)) } else { met };
+        });
+        reached
+    }
+}
+
+pub(super) struct PairJoin<'a> {
+    /// `None` if the layers rule out every pair.
+    join: Option<Join<'a, Objects, Pairing<'a>>>,
+    options: &'a PairOptions<'a>,
+}
+
+impl<'a> PairJoin<'a> {
+    pub fn new(trees: [&'a Tree; 2], options: &'a PairOptions) -> Self {
+        let any = |test: fn(&Tree) -> bool| trees.into_iter().any(test);
+        let is_endless = any(|tree| !tree.bounds().size().iter().all(|side| side.is_finite()));
+        let (has_traits, has_layers) =
+            (any(|it| it.cargo.traits.has_any()), any(|it| it.cargo.traits.has_layers()));
+        let pairing = Pairing {
+            options,
+            is_plain: !is_endless && options.rules.distance == 0.0,
+            has_traits,
+            has_layers,
+            has_slanted: any(|tree| tree.cargo.shapes.has_slanted()),
+        };
+        let may_pair = has_layers || options.rules.partners(DEFAULT_LAYERS) & DEFAULT_LAYERS != 0;
+        Self { join: may_pair.then(|| Join::new(trees, options.level, pairing)), options }
     }
 
     /// Hands every pair to `sink`, lower id first.
     pub fn visit(&self, sink: Sink) -> ControlFlow<()> {
-        self.descend_from_root(0, &mut |run| self.judge(run, sink))
+        let Some(join) = &self.join else { return ControlFlow::Continue(()) };
+        join.start(0, &mut |run| self.judge(join.trees, run, sink))
     }
 
-    /// Overwrites `out` with every pair, in the order of [`visit`](Self::visit). `tasks` is working
+    /// Appends every pair to `out`, in the order of [`visit`](Self::visit). `tasks` is working
     /// memory.
-    pub fn collect(&self, objects: usize, tasks: &mut Pairs, out: &mut Pairs) -> Result<(), Error> {
+    pub fn collect(&self, quota: &Quota, tasks: &mut Pairs, out: &mut Pairs) {
         const NANOSECONDS_AN_OBJECT: usize = 40;
-        let quota = Quota::new(self.options.limit, out);
-        let parts = part_count(self.options.parallel, objects * NANOSECONDS_AN_OBJECT);
-        match self.tree.root() {
-            // Threads share the entries in the root's children, of which there are 32,896 at most.
-            Some((_, top @ 2..)) if parts > 1 => {
-                tasks.reset();
-                let _ = self.descend_from_root(top - 1, &mut |run| {
-                    (0..run.len).for_each(|index| tasks.push(run.get(index)));
-                    ControlFlow::Continue(())
-                });
-                append(parts, out, |part, out| {
-                    let _ = tasks[part.of(tasks.len())].iter().try_for_each(|&[a, b]| {
-                        let mut run = Run { len: 1, ..Run::EMPTY };
-                        (run.columns[0][0], run.columns[1][0]) = (a, b);
-                        self.descend(&run, top - 1, 0, &mut |run| {
-                            self.judge(run, &mut |pairs| quota.store(pairs, out))
-                        })
-                    });
-                });
-            }
-            _ => _ = self.visit(&mut |pairs| quota.store(pairs, out)),
-        }
-        quota.check()
-    }
-
-    fn descend_from_root(&self, last: usize, entries: Entries) -> ControlFlow<()> {
-        let (rules, extras) = (&self.options.rules, &self.tree.extras);
-        let Some((root, top)) = self.tree.root() else { return ControlFlow::Continue(()) };
-        if !extras.has_layers() && rules.partners(DEFAULT_LAYERS) & DEFAULT_LAYERS == 0 {
-            return ControlFlow::Continue(());
-        }
-        let (mut reaching, mut met) = (Run::EMPTY, Run::EMPTY);
-        let lanes = self.tree.lanes(root);
-        reaching.len =
-            dispatch!(self.options.level, simd => reaching.push(simd, 0, root, root, lanes));
-        self.meet(&reaching, &mut met, top, last, entries)?;
-        self.flush(&mut met, top, last, entries)
-    }
-
-    /// Works off entries in nodes of `height`, down to those in nodes of the height `last`.
-    fn descend(&self, run: &Run, height: usize, last: usize, entries: Entries) -> ControlFlow<()> {
-        let (mut reaching, mut met, mut next) = (Run::EMPTY, Run::EMPTY, 0);
-        while next < run.len {
-            (next, reaching.len) =
-                dispatch!(self.options.level, simd => self.reach(simd, run, next, &mut reaching));
-            self.meet(&reaching, &mut met, height - 1, last, entries)?;
-        }
-        self.flush(&mut met, height - 1, last, entries)
-    }
-
-    /// The first pass, over the entries from `next` on until `out` is full. Returns how far it came
-    /// in each.
-    #[inline(always)]
-    fn reach<S: Simd>(&self, simd: S, run: &Run, mut next: usize, out: &mut Run) -> (usize, usize) {
-        let mut len = 0;
-        while next < run.len && len <= RUN {
-            let [a, b] = run.get(next).map(Slot);
-            let (node, other) = (self.tree.item(a), self.tree.item(b));
-            self.tree.prefetch(other);
-            len = out.push(simd, len, other, node, self.lanes_meeting(simd, node, b));
-            next += 1;
-        }
-        (next, len)
-    }
-
-    /// The second pass: tests each `(node, slot)` of `reaching`, both of `height`, and adds the
-    /// entries to `met`.
-    fn meet(
-        &self,
-        reaching: &Run,
-        met: &mut Run,
-        height: usize,
-        last: usize,
-        entries: Entries,
-    ) -> ControlFlow<()> {
-        // Within one node each two lanes meet once. A subtree meets itself, and an object does not.
-        let later = u32::MAX << u32::from(height == 0);
-        // Most tests meet nothing, so the rest are picked out before their lanes are listed.
-        let (mut hits, mut next) = ([[0; 3]; (RUN + LANES).next_power_of_two()], 0);
-        let count = dispatch!(self.options.level, simd => {
-            let mut count = 0;
-            for index in 0..reaching.len.min(RUN + LANES) {
-                let [node, slot] = reaching.get(index);
-                let (own, lane) = (Slot(slot).node() == node, Slot(slot).lane());
-                let allowed = select_unpredictable(own, later << lane, u32::MAX);
-                let lanes = self.lanes_meeting(simd, node, Slot(slot)) & allowed;
-                hits[count % hits.len()] = [slot, node, lanes];
-                count += usize::from(lanes != 0);
-            }
-            count
+        let (Some(join), threads) = (&self.join, self.options.threads) else { return };
+        let parts = threads.parts(join.trees[0].object_count() * NANOSECONDS_AN_OBJECT);
+        let Some(top @ 2..) = join.top().filter(|_| parts > 1) else {
+            let _ = self.visit(&mut |pairs| quota.store(pairs, out));
+            return;
+        };
+        // Threads share the entries in the children of the lower root.
+        tasks.reset();
+        let _ = join.start(top - 1, &mut |run| {
+            run.entries().for_each(|[a, b]| tasks.push([a.0, b.0]));
+            ControlFlow::Continue(())
         });
-        while next < count {
-            (next, met.len) = dispatch!(self.options.level, simd => {
-                let (mut next, mut len) = (next, met.len);
-                while next < count && len <= RUN {
-                    let [slot, node, lanes] = hits[next % hits.len()];
-                    (next, len) = (next + 1, met.push(simd, len, slot, node, lanes));
-                }
-                (next, len)
+        append(threads, parts, out, |part, out| {
+            let _ = tasks[part.of(tasks.len())].iter().try_for_each(|&entry| {
+                join.resume(entry, top - 1, &mut |run| {
+                    self.judge(join.trees, run, &mut |pairs| quota.store(pairs, out))
+                })
             });
-            if met.len > RUN {
-                self.flush(met, height, last, entries)?;
-            }
-        }
-        ControlFlow::Continue(())
-    }
-
-    fn flush(
-        &self,
-        met: &mut Run,
-        height: usize,
-        last: usize,
-        entries: Entries,
-    ) -> ControlFlow<()> {
-        let flow =
-            if height == last { entries(met) } else { self.descend(met, height, last, entries) };
-        met.len = 0;
-        flow
-    }
-
-    /// The lanes of `node` that may pair with something at `slot`.
-    #[inline(always)]
-    fn lanes_meeting<S: Simd>(&self, simd: S, node: u32, slot: Slot) -> u32 {
-        count_visit();
-        let (tree, rules) = (self.tree, &self.options.rules);
-        let boxes = tree.node(node).bounds.as_slice().fields(simd, 0);
-        if self.plain {
-            return apart(&boxes, &tree.aabb(slot)).bits() ^ 0xffff;
-        }
-        let mut lanes =
-            !apart(&boxes, &tree.aabb(slot).reach(rules.distance)).bits() & tree.lanes(node);
-        if tree.extras.has_properties() {
-            let partners =
-                tree.extras.has_layers().then(|| rules.partners(tree.extras.layers(slot)));
-            lanes &= tree.extras.pairable(simd, node, partners, tree.extras.is_static(slot));
-        }
-        lanes
+        });
     }
 
     /// Turns entries in leaves into pairs of ids, and hands on those that truly are pairs.
-    fn judge(&self, run: &Run, sink: Sink) -> ControlFlow<()> {
-        let (tree, options) = (self.tree, self.options);
+    fn judge(&self, [first, second]: [&Tree; 2], run: &Run, sink: Sink) -> ControlFlow<()> {
+        let (options, count) = (self.options, run.entries().len());
         let mut pairs = [[0; 2]; RUN + LANES];
-        let [firsts, seconds] = &run.columns;
-        for ((pair, &a), &b) in pairs.iter_mut().zip(firsts).zip(seconds).take(run.len) {
-            *pair = ordered(tree.item(Slot(a)), tree.item(Slot(b)));
+        for (pair, [a, b]) in pairs.iter_mut().zip(run.entries()) {
+            *pair = ordered(first.item(a), second.item(b));
         }
-        let boxes_decide = self.shapes.is_none() && options.rules.distance == 0.0;
+        let has_exact = first.cargo.shapes.has_exact() || second.cargo.shapes.has_exact();
+        let boxes_decide = !has_exact && options.rules.distance == 0.0;
         if boxes_decide && options.filters.is_empty() {
-            return sink(&pairs[..run.len]);
+            return sink(&pairs[..count]);
         }
-        let shape =
-            |slot| self.shapes.map_or_else(|| tree.aabb(slot).into(), |shapes| shapes(slot));
         let mut len = 0;
-        for index in 0..run.len {
-            let [a, b] = run.get(index).map(Slot);
-            let touch =
-                boxes_decide || Shape::is_within(&shape(a), shape(b), options.rules.distance);
-            pairs[len] = pairs[index];
-            len += usize::from(touch && options.accepts(pairs[len]));
+        for start in (0..count).step_by(LANES) {
+            let shapes = |lane| {
+                let [a, b] = run.get(start + lane).map(Slot);
+                Some([first.shape(a), second.shape(b)])
+            };
+            let (count, distance) = (LANES.min(count - start), options.rules.distance);
+            let lanes = if boxes_decide {
+                (1 << count) - 1
+            } else if let Some(obbs) = all_oriented([first, second], run, start) {
+                obbs_touching(options.level, &obbs, distance)
+            } else {
+                touching(options.level, count, distance, shapes)
+            };
+            for lane in set_bits(lanes) {
+                pairs[len] = pairs[start + lane];
+                len += usize::from(options.accepts(pairs[len]));
+            }
         }
         sink(&pairs[..len])
     }
+}
+
+/// The shapes of the entries from `start` on, if there is a block of them and all are oriented boxes.
+#[inline(always)]
+fn all_oriented<'a>(
+    trees: [&'a Tree; 2],
+    run: &Run,
+    start: usize,
+) -> Option<[[&'a Obb; 2]; LANES]> {
+    let first = trees[0].cargo.shapes.oriented(Slot(run.get(start)[0]));
+    let mut pairs = [[first.filter(|_| start + LANES <= run.entries().len())?; 2]; LANES];
+    for (pair, [a, b]) in pairs.iter_mut().zip(run.entries().skip(start)) {
+        *pair = [trees[0].cargo.shapes.oriented(a)?, trees[1].cargo.shapes.oriented(b)?];
+    }
+    Some(pairs)
 }

@@ -2,6 +2,7 @@
 
 mod adjacency;
 mod broadphase;
+mod changed;
 mod difference;
 mod finder;
 mod join;
@@ -38,11 +39,11 @@ struct Quota {
 }
 
 impl Quota {
-    /// Empties `out`, which is to take up to `limit` pairs.
-    fn new(limit: usize, out: &mut Pairs) -> Self {
+    /// Empties `out`, which is to take up to `limit` pairs, less those that are `kept` elsewhere.
+    fn new(limit: usize, kept: usize, out: &mut Pairs) -> Self {
         out.reset();
         out.set_ceiling(limit);
-        Self { used: AtomicUsize::new(0), limit }
+        Self { used: AtomicUsize::new(kept), limit }
     }
 
     /// Appends `pairs` to `out`, unless that passes the limit.

@@ -5,6 +5,7 @@ use core::fmt;
 use crate::error::{self, Error};
 use crate::query::Filters;
 use crate::simd::{SimdLevel, set_bits};
+use crate::threads::{Jobs, Threads};
 
 /// Filters and settings for a [`Broadphase`](super::Broadphase) or a
 /// [`PairFinder`](super::PairFinder). By default every overlapping pair is wanted, except those of
@@ -29,7 +30,7 @@ use crate::simd::{SimdLevel, set_bits};
 pub struct PairOptions<'a> {
     pub(super) rules: Rules,
     pub(super) level: SimdLevel,
-    pub(super) parallel: bool,
+    pub(super) threads: Threads<'a>,
     pub(super) limit: usize,
     pub(super) filters: Filters<&'a (dyn Fn(u32, u32) -> bool + Sync)>,
     filter_version: Option<u64>,
@@ -72,7 +73,7 @@ impl<'a> PairOptions<'a> {
         Self {
             rules: Rules { distance: 0.0, meets: [u64::MAX; 64] },
             level: SimdLevel::best(),
-            parallel: false,
+            threads: Threads::One,
             limit: 1 << 25,
             filters: Filters::NONE,
             filter_version: None,
@@ -82,7 +83,12 @@ impl<'a> PairOptions<'a> {
     /// Shares the work with the current rayon pool. The pairs and their order are the same.
     #[cfg(feature = "parallel")]
     pub fn parallel(self) -> Self {
-        Self { parallel: true, ..self }
+        Self { threads: Threads::Pool, ..self }
+    }
+
+    /// Shares the work with an engine's own scheduler, in place of the rayon pool.
+    pub fn scheduler(self, schedule: &'a (dyn Fn(Jobs) + Sync)) -> Self {
+        Self { threads: Threads::Scheduler(schedule), ..self }
     }
 
     /// Runs on `level` in place of the best one. The pairs and their order are the same.
@@ -143,7 +149,7 @@ impl<'a> PairOptions<'a> {
     }
 
     /// Promises that the filters give the same answers for as long as `version` stays the same. A
-    /// broadphase then asks only about the pairs of objects that changed.
+    /// broadphase then asks only about the pairs of objects that changed, or that keep moving.
     ///
     /// ```
     /// use cullet::{Broadphase, PairOptions, Scene};
@@ -202,7 +208,7 @@ impl fmt::Debug for PairOptions<'_> {
         f.debug_struct("PairOptions")
             .field("contact_distance", &self.rules.distance)
             .field("simd", &self.level)
-            .field("parallel", &self.parallel)
+            .field("threads", &self.threads)
             .field("limit", &self.limit)
             .finish_non_exhaustive()
     }

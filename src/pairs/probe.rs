@@ -2,15 +2,15 @@
 
 use core::ops::{ControlFlow, Range};
 
-use super::join::ExactShapes;
+use super::join::FEW;
 use super::{PairOptions, Quota, Sink};
-use crate::Error;
+use crate::bvh::Slot;
+use crate::bvh::walk::frontier::Frontier;
+use crate::kernel::{passed_by, touching};
 use crate::output::Pairs;
-use crate::query::threads::part_count;
 use crate::query::{DEFAULT_LAYERS, append};
-use crate::scene::tree::{Slot, Tree};
-use crate::scene::walk::boxes::Frontier;
-use crate::shape::{Aabb, Shape};
+use crate::scene::Tree;
+use crate::shape::{Aabb, Kind, Shape};
 use crate::simd::{LANES, dispatch, set_bits};
 
 /// An object whose partners are wanted.
@@ -29,18 +29,17 @@ impl Seeker {
 
 pub(super) struct Probe<'a, F, P> {
     pub tree: &'a Tree,
-    pub shapes: ExactShapes<'a>,
     pub options: &'a PairOptions<'a>,
     /// The seeker with an index.
     pub seeker: F,
-    /// What to report of a seeker's index and the slot of a partner, if anything.
+    /// What to report of a seeker's index and the id of a partner, if anything.
     pub report: P,
 }
 
 impl<F, P> Probe<'_, F, P>
 where
     F: Fn(usize) -> Seeker + Sync,
-    P: Fn(usize, Slot) -> Option<[u32; 2]> + Sync,
+    P: Fn(usize, u32) -> Option<[u32; 2]> + Sync,
 {
     /// Hands `sink` the reports of each seeker in turn.
     pub fn visit(&self, seekers: Range<usize>, sink: Sink) -> ControlFlow<()> {
@@ -52,22 +51,40 @@ where
             for (lane, index) in (start..seekers.end).take(LANES).enumerate() {
                 batch[lane] = (self.seeker)(index);
                 let wanted = rules.partners(batch[lane].layers);
-                partners[lane] = tree.extras.has_layers().then_some(wanted);
+                partners[lane] = tree.cargo.traits.has_layers().then_some(wanted);
                 if batch[lane].bounds.is_valid()
                     && (partners[lane].is_some() || wanted & DEFAULT_LAYERS != 0)
                 {
                     boxes[lane] = batch[lane].bounds.reach(rules.distance);
                 }
             }
-            let mut found = |lane: usize, leaf, lanes: u32| {
-                let slots = set_bits(lanes).map(|lane| Slot::new(leaf, lane));
-                for slot in slots.filter(|&slot| self.touches(&batch[lane].shape, slot)) {
-                    if let Some(pair) = (self.report)(start + lane, slot) {
+            // Candidates wait until a block of them can be tested.
+            let (mut waiting, mut count) = ([(0, Slot(0)); 2 * LANES], 0);
+            let mut report = |waiting: &[(usize, Slot)]| {
+                for (lane, slot) in
+                    set_bits(self.touching(&batch, waiting)).map(|index| waiting[index])
+                {
+                    if let Some(pair) = (self.report)(start + lane, tree.item(slot)) {
                         (pairs[len], len) = (pair, len + 1);
                     }
                 }
                 if len + LANES > pairs.len() {
                     sink(&pairs[..core::mem::take(&mut len)])?;
+                }
+                ControlFlow::Continue(())
+            };
+            let mut found = |lane: usize, leaf, mut lanes: u32| {
+                if lanes.count_ones() > FEW {
+                    let (level, boxes) = (self.options.level, &tree.node(leaf).bounds);
+                    lanes &= !passed_by(level, &batch[lane].shape, rules.distance, boxes);
+                }
+                for slot in set_bits(lanes).map(|lane| Slot::new(leaf, lane)) {
+                    (waiting[count], count) = ((lane, slot), count + 1);
+                }
+                if count >= LANES {
+                    report(&waiting[..LANES])?;
+                    waiting.copy_within(LANES.., 0);
+                    count -= LANES;
                 }
                 ControlFlow::Continue(())
             };
@@ -77,36 +94,41 @@ where
                 &boxes,
                 #[inline(always)]
                 |lane, node| {
-                    tree.extras.pairable(simd, node, partners[lane], batch[lane].is_static)
+                    tree.cargo.traits.pairable(simd, node, partners[lane], batch[lane].is_static)
                 },
                 &mut found,
             ))?;
+            report(&waiting[..count])?;
         }
         sink(&pairs[..len])
     }
 
-    /// Overwrites `out` with the reports of `count` seekers, unless there are more than `limit`.
-    pub fn collect(&self, count: usize, limit: usize, out: &mut Pairs) -> Result<(), Error> {
+    /// Appends the reports of `count` seekers to `out`.
+    pub fn collect(&self, count: usize, quota: &Quota, out: &mut Pairs) {
         const NANOSECONDS_A_SEEKER: usize = 200;
-        let quota = Quota::new(limit, out);
+        let threads = self.options.threads;
         append(
-            part_count(self.options.parallel, count.saturating_mul(NANOSECONDS_A_SEEKER)),
+            threads,
+            threads.parts(count.saturating_mul(NANOSECONDS_A_SEEKER)),
             out,
             |part, out| {
                 let _ = self.visit(part.of(count), &mut |pairs| quota.store(pairs, out));
             },
         );
-        quota.check()
     }
 
-    /// Whether `shape` pairs with the object at `slot`, whose box it reaches.
-    #[inline(always)]
-    fn touches(&self, shape: &Shape, slot: Slot) -> bool {
-        let distance = self.options.rules.distance;
-        match (self.shapes, shape) {
-            (None, Shape::Aabb(_)) if distance == 0.0 => true,
-            (None, _) => shape.is_within(self.tree.aabb(slot), distance),
-            (Some(shapes), _) => shape.is_within(shapes(slot), distance),
+    /// Which of up to 16 candidates are pairs, as bits. Each is a seeker of the `batch`, and the
+    /// slot of an object whose box it reaches.
+    #[inline]
+    fn touching(&self, batch: &[Seeker; LANES], candidates: &[(usize, Slot)]) -> u32 {
+        let (tree, distance) = (self.tree, self.options.rules.distance);
+        let is_box = |&(lane, _): &(usize, Slot)| batch[lane].shape.kind() == Kind::Aabb;
+        if distance == 0.0 && !tree.cargo.shapes.has_exact() && candidates.iter().all(is_box) {
+            return (1 << candidates.len()) - 1;
         }
+        touching(self.options.level, candidates.len(), distance, |index| {
+            let (lane, slot) = candidates[index];
+            Some([batch[lane].shape, tree.shape(slot)])
+        })
     }
 }

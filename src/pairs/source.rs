@@ -1,8 +1,8 @@
 //! The containers that a one-shot search takes.
 
+use crate::bvh::Item;
 use crate::flat::{Columns, Element, Store};
 use crate::scene::Scene;
-use crate::scene::tree::Item;
 use crate::shape::{Kind, Shape};
 use core::ops::Range;
 
@@ -51,7 +51,8 @@ impl<T: Element> Flat for Columns<'_, T> {
         let part = self.cut(first..first + out.len());
         for (index, item) in out.iter_mut().enumerate() {
             let aabb = part.at(index).into().leaf_box();
-            *item = Item { min: aabb.min, id: (first + index) as u32, max: aabb.max, source: 0 };
+            let id = (first + index) as u32;
+            *item = Item { aabb, id, source: id };
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Keeping the hits that a query wants, and telling the search how far it still has to look.
 
-use super::{AnyMeasure, Options};
+use super::{AnyMeasure, Best, Options};
 use crate::kernel::Nearest;
 use crate::output::{Hit, Hits};
 use crate::shape::float::{max, min};
@@ -25,24 +25,29 @@ pub struct Collector<'a> {
     goal: Goal<'a>,
     measure: AnyMeasure<'a>,
     limit: f32,
-    /// The first hit so far, after what it is compared by.
-    best: Option<(u64, Hit)>,
+    /// Holds the hit of [`Goal::First`] under its precedence, in place of its `t`.
+    best: Best<FEW>,
+    first: Option<Hit>,
+    /// The hit that another must beat. Its `t` is NaN while there is none.
+    worst: Hit,
     /// Where this query's hits start in the goal's list.
     start: usize,
 }
 
 /// Up to this many least hits are kept in order. More are gathered loosely and thinned now and
 /// then, which keeps the time linear.
-const FEW: usize = 32;
+const FEW: usize = 16;
 
 impl<'a> Collector<'a> {
     #[inline]
     fn new(measure: AnyMeasure<'a>, limit: f32, goal: Goal<'a>, options: &'a Options) -> Self {
-        let start = match &goal {
-            Goal::First { .. } => 0,
-            Goal::All(out) | Goal::Least { out, .. } => out.len(),
+        let (start, count) = match &goal {
+            Goal::First { .. } => (0, 1),
+            Goal::All(out) => (out.len(), 1),
+            Goal::Least { count, out } => (out.len(), FEW.min(*count)),
         };
-        Self { options, goal, measure, limit, best: None, start }
+        let best = Best::new(count);
+        Self { options, goal, measure, limit, best, first: None, worst: best.worst(), start }
     }
 
     #[inline]
@@ -68,10 +73,22 @@ impl<'a> Collector<'a> {
         self.limit
     }
 
+    /// The hit that another must beat. Its `t` is NaN while there is none.
+    #[inline(always)]
+    pub(crate) fn worst(&self) -> Hit {
+        self.worst
+    }
+
+    /// Whether hits are listed as they come, so that their order shows.
+    #[inline(always)]
+    pub(crate) fn lists_all(&self) -> bool {
+        matches!(self.goal, Goal::All(_))
+    }
+
     /// Whether the search can stop.
     #[inline(always)]
     pub(crate) fn is_done(&self) -> bool {
-        matches!(self.goal, Goal::First { any: true }) && self.best.is_some()
+        matches!(self.goal, Goal::First { any: true }) && self.first.is_some()
     }
 
     /// `t` is the value of `shape`, which is rarely needed.
@@ -88,18 +105,27 @@ impl<'a> Collector<'a> {
                     AnyMeasure::Motion(motion) => motion.precedence(shape, t),
                     AnyMeasure::Nearest(_) => t,
                 };
-                let rank = Hit { id, t: precedence }.rank();
-                if self.best.is_none_or(|(best, _)| rank < best) {
-                    (self.best, self.limit) = (Some((rank, hit)), min(precedence, self.limit));
+                self.best.offer(Hit { id, t: precedence }, true);
+                self.worst = self.best.worst();
+                if self.worst.id == id {
+                    self.first = Some(hit);
                 }
             }
             Goal::All(out) => out.push(hit),
+            Goal::Least { count: ..=FEW, .. } => {
+                self.best.offer(hit, true);
+                self.worst = self.best.worst();
+            }
             Goal::Least { count, out } => {
-                if let Some(last) = keep_least(out, self.start, *count, hit) {
-                    self.limit = last.t;
+                out.push(hit);
+                if (out.len() - self.start) / 2 >= *count {
+                    self.worst =
+                        *out[self.start..].select_nth_unstable_by_key(*count - 1, Hit::rank).1;
+                    out.truncate(self.start + *count);
                 }
             }
         }
+        self.limit = min(self.worst.t, self.limit);
     }
 
     /// The hook's word on an object whose shape has the value `t`.
@@ -119,42 +145,19 @@ impl<'a> Collector<'a> {
 
     /// The hit of [`Goal::First`], after what it is compared by.
     pub(crate) fn ranked_first(self) -> Option<(u64, Hit)> {
-        self.best
+        self.first.map(|hit| (self.worst.rank(), hit))
     }
 
     /// Puts a list in its final form, and returns the hit of [`Goal::First`].
     #[inline]
     pub(crate) fn finish(self) -> Option<Hit> {
-        if let Goal::Least { count, out } = self.goal
-            && count > FEW
-        {
-            sort_and_cut(out, self.start, count);
+        match self.goal {
+            Goal::Least { count: ..=FEW, out } => self.best.hits().for_each(|hit| out.push(hit)),
+            Goal::Least { count, out } => sort_and_cut(out, self.start, count),
+            Goal::First { .. } | Goal::All(_) => {}
         }
-        self.best.map(|(_, hit)| hit)
+        self.first
     }
-}
-
-/// Adds `hit` to the candidates from `start` on, and returns the last of the `count` least if that
-/// has just become known.
-#[inline(always)]
-fn keep_least(out: &mut Hits, start: usize, count: usize, hit: Hit) -> Option<Hit> {
-    out.push(hit);
-    let kept = &mut out[start..];
-    if count <= FEW {
-        let mut place = kept.len() - 1;
-        while place > 0 && kept[place - 1].rank() > hit.rank() {
-            kept[place] = kept[place - 1];
-            place -= 1;
-        }
-        kept[place] = hit;
-    } else if kept.len() / 2 >= count {
-        kept.select_nth_unstable_by_key(count - 1, Hit::rank);
-    } else {
-        return None;
-    }
-    let last = *kept.get(count - 1)?;
-    out.truncate(start + count);
-    Some(last)
 }
 
 /// Sorts the hits from `start` on, and keeps the first `count`.

@@ -3,13 +3,15 @@
 //! The trait is not generic, so each kernel is compiled once, in this crate, and not again in every
 //! program that calls it.
 
+use core::any::Any;
 use core::ops::Range;
 
-use super::threads::Part;
-use super::{Collector, Goal, Options, Query};
-use crate::kernel::{Cull, Nearest, Overlap};
+use super::{Collector, Goal, Options, Query, Stream};
+use crate::kernel::{Cull, Nearest, Overlap, touching};
 use crate::output::{Bits, Hit, Ids, Lists, Pairs};
 use crate::shape::{Casts, Motion, Shape};
+use crate::simd::{LANES, set_bits};
+use crate::threads::Part;
 
 /// Any of the kernels that say yes or no.
 #[derive(Clone, Copy)]
@@ -56,12 +58,27 @@ pub struct Costs {
     pub(crate) narrow: usize,
 }
 
+/// How views get at a container's objects.
+pub enum Contents<'a> {
+    Flat(&'a dyn Stream),
+    /// A scene, which this module cannot name.
+    Indexed(&'a dyn Any),
+}
+
 /// A way of choosing blocks. The provided methods are there for a container to beat.
 pub trait Container: Sync {
     /// The number of objects.
     fn len(&self) -> usize;
 
     fn costs(&self) -> Costs;
+
+    /// Does whatever the parts of a shared call would otherwise wait for.
+    fn prepare(&self, _: &Options) {}
+
+    fn contents(&self) -> Contents<'_>;
+
+    /// The shape under `id`, if there is one on the layers that `options` want.
+    fn shape(&self, id: u32, options: &Options) -> Option<Shape>;
 
     /// Appends the ids of the invalid shapes, in ascending order.
     fn invalid(&self, out: &mut Ids);
@@ -75,14 +92,29 @@ pub trait Container: Sync {
         out.assign_found(self.len(), |ids| query.append_ids(region, ids));
     }
 
+    /// Whether anything overlaps `shape`.
+    fn overlap_any(&self, shape: &Overlap, options: &Options) -> bool;
+
     /// Offers `collector` every object in one part whose value may be within its limit.
     fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector);
 
     /// Appends the pairs that overlap.
-    fn filter_pairs(&self, pairs: &[[u32; 2]], options: &Options, out: &mut Pairs);
+    fn filter_pairs(&self, pairs: &[[u32; 2]], options: &Options, out: &mut Pairs) {
+        for pairs in pairs.chunks(LANES) {
+            let shape = |id| self.shape(id, options).filter(|_| options.accepts(id));
+            let shapes = |lane: usize| Some([shape(pairs[lane][0])?, shape(pairs[lane][1])?]);
+            let lanes = touching(options.level, pairs.len(), 0.0, shapes);
+            set_bits(lanes).for_each(|lane| out.push(pairs[lane]));
+        }
+    }
 
-    /// Finds each cast's closest hit, or with `any` just whether there is one: the hit's
-    /// fields then mean nothing.
+    /// The closest hit of the one cast in `cast`, or with `any` just whether there is one: the
+    /// hit's fields then mean nothing.
+    fn cast(&self, cast: Casts, any: bool, options: &Options) -> Option<Hit> {
+        cast_one(self, cast, any, options)
+    }
+
+    /// [`cast`](Self::cast) for each of `casts`.
     fn cast_each(&self, casts: Casts, any: bool, options: &Options, out: &mut [Option<Hit>]) {
         cast_in_turn(self, casts, any, options, out);
     }
@@ -133,12 +165,21 @@ pub(crate) fn cast_in_turn<C: Container + ?Sized>(
     out: &mut [Option<Hit>],
 ) {
     for (index, hit) in out.iter_mut().enumerate() {
-        *hit = options.motion(casts, index).and_then(|motion| {
-            let mut collector = Collector::of_motion(&motion, Goal::First { any }, options);
-            container.measure(AnyMeasure::Motion(&motion), Part::WHOLE, &mut collector);
-            collector.finish()
-        });
+        *hit = container.cast(casts.part(index..index + 1), any, options);
     }
+}
+
+/// [`Container::cast`], for any kind of cast and any options.
+pub(crate) fn cast_one<C: Container + ?Sized>(
+    container: &C,
+    cast: Casts,
+    any: bool,
+    options: &Options,
+) -> Option<Hit> {
+    let motion = options.motion(cast, 0)?;
+    let mut collector = Collector::of_motion(&motion, Goal::First { any }, options);
+    container.measure(AnyMeasure::Motion(&motion), Part::WHOLE, &mut collector);
+    collector.finish()
 }
 
 /// [`Container::nearest_each`], one point after another.

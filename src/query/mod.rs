@@ -1,21 +1,23 @@
-//! The verbs, their options, and splitting work over threads.
+//! The verbs and their options.
 
+mod best;
 mod collector;
 mod container;
 mod filters;
 mod options;
 mod run;
+mod stream;
 mod verbs;
-
-pub(crate) mod threads;
 
 pub use options::Query;
 pub use verbs::{CullOutput, Queries, Selection};
 
+pub(crate) use best::Best;
 pub(crate) use collector::{Collector, Goal};
-pub(crate) use container::{AnyMeasure, AnyRegion, Container, Costs, Points, Shapes};
-pub(crate) use container::{cast_in_turn, nearest_in_turn, with_measure, with_region};
+pub(crate) use container::{AnyMeasure, AnyRegion, Container, Contents, Costs, Points, Shapes};
+pub(crate) use container::{cast_in_turn, cast_one, nearest_in_turn, with_measure, with_region};
 pub(crate) use filters::Filters;
 pub(crate) use options::{DEFAULT_LAYERS, IdFilters, Options};
 pub(crate) use run::append;
+pub(crate) use stream::{Block, Stream};
 pub(crate) use verbs::sealed::Source;

@@ -5,6 +5,7 @@ use core::fmt;
 use super::{Container, Filters};
 use crate::shape::{Casts, Motion, Ray};
 use crate::simd::SimdLevel;
+use crate::threads::{Jobs, Threads};
 
 /// The layers of an object that was given none: layer 0 alone.
 pub(crate) const DEFAULT_LAYERS: u64 = 1;
@@ -35,7 +36,7 @@ pub struct Query<'a> {
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
     pub(crate) level: SimdLevel,
-    pub(crate) parallel: bool,
+    pub(crate) threads: Threads<'a>,
     pub(crate) sorted: bool,
     pub(crate) layers: Option<u64>,
     pub(crate) filters: IdFilters<'a>,
@@ -45,7 +46,7 @@ pub struct Options<'a> {
 
 /// The hooks that refine a value.
 #[derive(Clone, Copy)]
-pub(super) enum Hook {
+pub(crate) enum Hook {
     Cast,
     Distance,
 }
@@ -80,11 +81,20 @@ impl<'a> Query<'a> {
     }
 
     /// Shares the work with the current rayon pool. The output is the same, order included. Work
-    /// of less than about a tenth of a millisecond stays on the calling thread.
+    /// of less than about a tenth of a millisecond stays on the calling thread, and so does what a
+    /// busy pool does not take.
     #[cfg(feature = "parallel")]
     #[inline]
     pub fn parallel(mut self) -> Self {
-        self.options.parallel = true;
+        self.options.threads = Threads::Pool;
+        self
+    }
+
+    /// Shares the work with an engine's own scheduler, which is handed [`Jobs`]. It takes the place
+    /// of the rayon pool.
+    #[inline]
+    pub fn scheduler(mut self, schedule: &'a (dyn Fn(Jobs) + Sync)) -> Self {
+        self.options.threads = Threads::Scheduler(schedule);
         self
     }
 
@@ -183,7 +193,7 @@ impl<'a> Query<'a> {
     /// The query, for a verb that `can_use` that hook.
     #[inline]
     #[track_caller]
-    pub(super) fn checked(self, can_use: Option<Hook>) -> Self {
+    pub(crate) fn checked(self, can_use: Option<Hook>) -> Self {
         let (casts, distances) =
             (self.options.refine.is_some(), self.options.refine_distance.is_some());
         match can_use {
@@ -206,7 +216,7 @@ impl<'a> Query<'a> {
 
     /// The same query on the calling thread, for one part of a parallel batch.
     pub(crate) fn serial(mut self) -> Self {
-        self.options.parallel = false;
+        self.options.threads = Threads::One;
         self
     }
 }
@@ -215,7 +225,7 @@ impl fmt::Debug for Query<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Query")
             .field("simd", &self.options.level)
-            .field("parallel", &self.options.parallel)
+            .field("threads", &self.options.threads)
             .field("sorted", &self.options.sorted)
             .field("layers", &self.options.layers)
             .finish_non_exhaustive()

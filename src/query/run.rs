@@ -6,26 +6,29 @@ use bytemuck::Pod;
 
 use super::collector::sort_and_cut;
 use super::container::{Points, Shapes};
-use super::threads::{MAX_PARTS, Part, for_each_part, part_count};
 use super::{AnyMeasure, AnyRegion, Collector, Goal, Query};
 use crate::kernel::Nearest;
 use crate::output::{Hit, Hits, Ids, List, Lists, Pairs};
 use crate::shape::Casts;
+use crate::threads::{MAX_PARTS, Part, Threads};
 
 impl Query<'_> {
     /// How many parts suit `count` queries that each find a few objects.
     fn batch_parts(&self, count: usize) -> usize {
-        if !self.options.parallel {
+        if self.options.threads.is_one() {
             return 1;
         }
-        part_count(true, self.container.costs().narrow.saturating_mul(count))
+        self.container.prepare(&self.options);
+        self.options.threads.parts(self.container.costs().narrow.saturating_mul(count))
     }
 
     /// Appends the matches, in the container's order.
     pub(crate) fn append_ids(&self, region: Option<AnyRegion>, out: &mut Ids) {
         let Some(region) = region else { return };
-        let parts = part_count(self.options.parallel, self.container.costs().wide);
-        append(parts, out, |part, out| self.container.select(region, &self.options, part, out));
+        let parts = self.options.threads.parts(self.container.costs().wide);
+        append(self.options.threads, parts, out, |part, out| {
+            self.container.select(region, &self.options, part, out)
+        });
         out.keep_headroom();
     }
 
@@ -46,16 +49,18 @@ impl Query<'_> {
         });
     }
 
+    #[inline]
     pub(super) fn first_hit(&self, cast: Casts, any: bool) -> Option<Hit> {
-        let parts = self.batch_parts(1);
-        if parts == 1 {
-            let mut hit = [None];
-            self.container.cast_each(cast, any, &self.options, &mut hit);
-            return hit[0];
+        match self.batch_parts(1) {
+            1 => self.container.cast(cast, any, &self.options),
+            parts => self.first_hit_shared(cast, any, parts),
         }
+    }
+
+    fn first_hit_shared(&self, cast: Casts, any: bool, parts: usize) -> Option<Hit> {
         let motion = self.options.motion(cast, 0)?;
         let mut hits = [None; MAX_PARTS];
-        for_each_part(&mut hits[..parts], |part, hit| {
+        self.options.threads.each_part(&mut hits[..parts], |part, hit| {
             let mut collector = Collector::of_motion(&motion, Goal::First { any }, &self.options);
             self.container.measure(AnyMeasure::Motion(&motion), part, &mut collector);
             *hit = collector.ranked_first();
@@ -88,7 +93,7 @@ impl Query<'_> {
         let size = out.len().div_ceil(self.batch_parts(out.len())).max(1);
         // Whole packets of neighbouring rays, unless single rays are worth sharing.
         let size = if size > 16 { size.next_multiple_of(16) } else { size };
-        for_each_part(out.chunks_mut(size), |part, out| {
+        self.options.threads.each_part(out.chunks_mut(size), |part, out| {
             let start = part.index * size;
             work(casts.part(start..start + out.len()), out);
         });
@@ -101,7 +106,7 @@ impl Query<'_> {
 
     fn append_hits(&self, casts: Casts, index: usize, out: &mut Hits) {
         let (Some(motion), start) = (&self.options.motion(casts, index), out.len()) else { return };
-        append(self.batch_parts(1), out, |part, out| {
+        append(self.options.threads, self.batch_parts(1), out, |part, out| {
             let mut collector = Collector::of_motion(motion, Goal::All(out), &self.options);
             self.container.measure(AnyMeasure::Motion(motion), part, &mut collector);
         });
@@ -126,7 +131,7 @@ impl Query<'_> {
             return;
         };
         let parts = self.batch_parts(1);
-        append(parts, out, |part, out| {
+        append(self.options.threads, parts, out, |part, out| {
             let mut collector = Collector::of_point(&nearest, within, count, out, &self.options);
             self.container.measure(AnyMeasure::Nearest(&nearest), part, &mut collector);
             collector.finish();
@@ -155,10 +160,9 @@ impl Query<'_> {
 
     pub(super) fn overlapping(&self, pairs: &[[u32; 2]], out: &mut Pairs) {
         const NANOSECONDS_A_PAIR: usize = 30;
-        let parts =
-            part_count(self.options.parallel, pairs.len().saturating_mul(NANOSECONDS_A_PAIR));
+        let parts = self.options.threads.parts(pairs.len().saturating_mul(NANOSECONDS_A_PAIR));
         out.clear();
-        append(parts, out, |part, out| {
+        append(self.options.threads, parts, out, |part, out| {
             self.container.filter_pairs(&pairs[part.of(pairs.len())], &self.options, out);
         });
     }
@@ -173,7 +177,7 @@ impl Query<'_> {
         match self.batch_parts(count).min(count) {
             0 | 1 => fill(0..count, out),
             parts => out.append_parts(parts, |outs| {
-                for_each_part(outs, |part, out| fill(part.of(count), out))
+                self.options.threads.each_part(outs, |part, out| fill(part.of(count), out))
             }),
         }
         out.items.keep_headroom();
@@ -183,6 +187,7 @@ impl Query<'_> {
 /// Appends what `find` lists for each of `parts`, in order.
 #[inline]
 pub(crate) fn append<T: Pod + Send>(
+    threads: Threads,
     parts: usize,
     out: &mut List<T>,
     find: impl Fn(Part, &mut List<T>) + Sync,
@@ -190,6 +195,6 @@ pub(crate) fn append<T: Pod + Send>(
     if parts == 1 {
         find(Part::WHOLE, out);
     } else {
-        out.append_parts(parts, |outs| for_each_part(outs, find));
+        out.append_parts(parts, |outs| threads.each_part(outs, find));
     }
 }

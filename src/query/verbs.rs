@@ -7,7 +7,7 @@ use super::options::Hook;
 use super::{AnyRegion, Query};
 use crate::kernel::{Cull, Overlap};
 use crate::output::{Bits, Classes, Hit, Hits, Ids, Lists, Pairs};
-use crate::shape::{Cast, Frustum, Shape};
+use crate::shape::{Cast, Frustum, IntoPoint, IntoShape, Shape};
 
 /// The queries of every container, and of a [`Query`] with options. The trait is sealed.
 ///
@@ -61,12 +61,28 @@ pub trait Queries: sealed::Source {
         out.cull(&self.query().checked(None), frustum);
     }
 
-    /// Finds the objects that overlap a point, a sphere, a box or an oriented box, as [`Ids`] or
-    /// [`Bits`]. A 2D point goes in as `[x, y, 0.0]`.
+    /// Finds the objects that overlap a point, a sphere, a box or an oriented box, as any
+    /// [`Selection`]. A 2D point lies at `z = 0`.
     #[inline]
-    fn overlap(&self, shape: impl Into<Shape>, out: &mut impl Selection) {
-        let overlap = Overlap::new(shape.into());
+    fn overlap<D>(&self, shape: impl IntoShape<D>, out: &mut impl Selection) {
+        let overlap = Overlap::new(shape.into_shape());
         out.select(&self.query().checked(None), overlap.as_ref().map(AnyRegion::Overlap));
+    }
+
+    /// Whether any object overlaps `shape`. It stops at the first, and stays on the calling thread.
+    ///
+    /// ```
+    /// use cullet::{Circle, Queries, Spheres};
+    ///
+    /// let posts: Spheres = [Circle::new([4.0, 0.0], 1.0)].into_iter().collect();
+    /// assert!(posts.overlap_any([4.5, 0.5]) && !posts.overlap_any(Circle::new([0.0; 2], 2.0)));
+    /// ```
+    #[inline]
+    #[must_use]
+    fn overlap_any<D>(&self, shape: impl IntoShape<D>) -> bool {
+        let query = self.query().checked(None);
+        Overlap::new(shape.into_shape())
+            .is_some_and(|shape| query.container.overlap_any(&shape, &query.options))
     }
 
     /// [`overlap`](Self::overlap) for each of `shapes`.
@@ -151,8 +167,13 @@ pub trait Queries: sealed::Source {
     /// [distance](Shape::distance). An object at the point itself counts. A `within` that is
     /// negative or NaN finds nothing.
     #[inline]
-    fn nearest(&self, point: impl Into<[f32; 3]>, count: usize, within: f32, out: &mut Hits) {
-        self.query().checked(Some(Hook::Distance)).nearest_hits(point.into(), count, within, out);
+    fn nearest<D>(&self, point: impl IntoPoint<D>, count: usize, within: f32, out: &mut Hits) {
+        self.query().checked(Some(Hook::Distance)).nearest_hits(
+            point.into_point(),
+            count,
+            within,
+            out,
+        );
     }
 
     /// [`nearest`](Self::nearest) for each of `points`.
@@ -214,10 +235,10 @@ impl sealed::Source for Query<'_> {
     }
 }
 
-/// Where a set of objects can go: [`Ids`] or [`Bits`]. The trait is sealed.
+/// Where a set of objects can go: [`Ids`], [`Bits`] or a `Vec<u32>`. The trait is sealed.
 pub trait Selection: CullOutput + sealed::Select {}
 
-/// Where culling can go: [`Ids`], [`Bits`] or [`Classes`]. The trait is sealed.
+/// Where culling can go: any [`Selection`], or [`Classes`]. The trait is sealed.
 pub trait CullOutput: sealed::Culled {}
 
 pub(crate) mod sealed {
@@ -246,6 +267,15 @@ impl sealed::Select for Ids {
     }
 }
 
+impl Selection for Vec<u32> {}
+impl sealed::Select for Vec<u32> {
+    fn select(&mut self, query: &Query, region: Option<AnyRegion>) {
+        let mut ids = Ids::reusing(core::mem::take(self));
+        query.ids(region, &mut ids);
+        *self = ids.into_vec();
+    }
+}
+
 impl Selection for Bits {}
 impl sealed::Select for Bits {
     fn select(&mut self, query: &Query, region: Option<AnyRegion>) {
@@ -254,6 +284,7 @@ impl sealed::Select for Bits {
 }
 
 impl CullOutput for Ids {}
+impl CullOutput for Vec<u32> {}
 impl CullOutput for Bits {}
 impl<T: sealed::Select> sealed::Culled for T {
     fn cull(&mut self, query: &Query, frustum: &Frustum) {

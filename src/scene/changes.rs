@@ -12,8 +12,6 @@ use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::simd::{LANES, set_bits};
-
 /// A moment on one branch of history. The default belongs to no scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Bookmark {
@@ -33,14 +31,15 @@ pub(crate) struct Changes {
     cloned_at: Option<u64>,
 }
 
-fn new_branch() -> usize {
-    static BRANCHES: AtomicUsize = AtomicUsize::new(1);
-    BRANCHES.fetch_add(1, Ordering::Relaxed)
+/// A number other than zero, and than any that was given before.
+pub(super) fn unique_number() -> usize {
+    static NEXT: AtomicUsize = AtomicUsize::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 impl Changes {
     pub fn new() -> Self {
-        let now = Bookmark { branch: new_branch(), position: 0 };
+        let now = Bookmark { branch: unique_number(), position: 0 };
         Self { ring: Vec::new(), now, known_from: 0, forks: VecDeque::new(), cloned_at: None }
     }
 
@@ -61,20 +60,6 @@ impl Changes {
             *slot = id;
         }
         self.now.position += 1;
-    }
-
-    /// Records the ids in those `lanes` of a leaf.
-    #[inline]
-    pub fn record_lanes(&mut self, ids: &[u32; LANES], lanes: u32) {
-        let start = self.now.position as usize & self.ring.len().wrapping_sub(1);
-        match self.ring.get_mut(start..start + LANES) {
-            // The low lanes in one store. What it writes past them, the oldest entries pay for.
-            Some(room) if lanes & (lanes + 1) == 0 => {
-                room.copy_from_slice(ids);
-                self.now.position += u64::from(lanes.trailing_ones());
-            }
-            _ => set_bits(lanes).for_each(|lane| self.record(ids[lane % LANES])),
-        }
     }
 
     /// Records that anything may have changed.
@@ -112,7 +97,7 @@ impl Changes {
         self.fit(objects);
         if let Some(position) = self.cloned_at.take_if(|position| *position < self.now.position) {
             self.forks.push_back(Bookmark { position, ..self.now });
-            self.now.branch = new_branch();
+            self.now.branch = unique_number();
         }
         while self.forks.front().is_some_and(|fork| fork.position < self.oldest()) {
             self.forks.pop_front();
@@ -130,17 +115,14 @@ impl Changes {
     }
 
     fn oldest(&self) -> u64 {
-        self.now
-            .position
-            .saturating_sub(self.ring.len().saturating_sub(LANES) as u64)
-            .max(self.known_from)
+        self.now.position.saturating_sub(self.ring.len() as u64).max(self.known_from)
     }
 }
 
 /// One or two bytes for each object. A reader that is within a sixth of the scene is never a ring
 /// behind, so what it does cannot depend on whether the ring is longer than this.
 fn ring_len(objects: usize) -> usize {
-    (objects / 4 + LANES).max(256).next_power_of_two()
+    (objects / 4).max(256).next_power_of_two()
 }
 
 #[cfg(test)]

@@ -1,31 +1,56 @@
 //! One moving index for every query.
+//!
+//! A scene keeps [still](still) objects and [movers] apart, and learns which is which from the
+//! edits. It goes by counts and never by the clock, so the same calls give the same scene.
 
 mod changes;
+mod commit;
 mod container;
 mod edit;
 mod id_map;
+mod iter;
+mod kinds;
+mod limits;
+mod movers;
+mod packed;
+mod paged;
+mod pool;
 mod properties;
+mod search;
+mod set_all;
+mod still;
 #[cfg(test)]
 mod tests;
-
-pub(crate) mod tree;
-pub(crate) mod walk;
+mod traits;
+mod tree;
 
 pub use edit::Edit;
+pub use iter::Iter;
 pub use properties::Properties;
 
 pub(crate) use changes::Bookmark;
 pub(crate) use id_map::{IdMap, hash};
+pub(crate) use limits::{Limits, center_distance};
+pub(crate) use packed::Packed;
+pub(crate) use search::Sight;
+pub(crate) use tree::{Object, Objects, Tree};
 
+use alloc::sync::Arc;
+use alloc::vec::Vec;
 use core::fmt;
 
+use self::changes::Changes;
+use self::commit::Progress;
+use self::movers::Movers;
+use self::still::Still;
+use crate::bvh::Slot;
 use crate::output::Thrift;
-use crate::shape::Shape;
-use changes::Changes;
-use tree::Tree;
+use crate::query::Stream;
+use crate::shape::{Aabb, Kind, Shape};
+use crate::threads::Threads;
 
-/// Spheres, boxes and oriented boxes under the caller's own ids, in one wide tree that keeps itself
-/// in shape. It has all the [`Queries`](crate::Queries), at a cost that follows the result and not
+/// Spheres, boxes and oriented boxes under the caller's own ids, in an index that keeps itself in
+/// shape. It has all the [`Queries`](crate::Queries), at a cost that follows the result and not
 /// the number of objects.
 ///
 /// It holds up to [`MAX_LEN`](Self::MAX_LEN) objects, under any `u32` ids. Invalid shapes are kept
@@ -33,7 +58,8 @@ use tree::Tree;
 ///
 /// A clone goes on exactly as its original would, order included, and so does a
 /// [`Broadphase`](crate::Broadphase) or a [`Visibility`](crate::Visibility) that is handed the
-/// clone in place of the original.
+/// clone in place of the original. The two share the objects that stand still, until one of them
+/// changes those.
 ///
 /// ```
 /// use cullet::{Aabb, Queries, Ray, Scene, Sphere};
@@ -51,8 +77,17 @@ use tree::Tree;
 /// assert_eq!(ray.normal(scene.get(hit.id).unwrap()), Some([-1.0, 0.0, 0.0]));
 /// ```
 pub struct Scene {
-    tree: Tree,
+    /// `None` until there has been an object.
+    still: Option<Arc<Still>>,
+    /// Scenes with the same number have the same still objects, in the same order.
+    still_version: usize,
+    movers: Movers,
     changes: Changes,
+    /// The number of commits, up to 2³¹ and round again.
+    clock: u32,
+    progress: Progress,
+    /// The still objects that have shown themselves restless in this edit.
+    restless: Vec<u32>,
     /// Still set after an [`Edit`] has gone only if that was leaked.
     editing: bool,
     thrift: Thrift,
@@ -62,14 +97,30 @@ impl Scene {
     /// The most objects in a scene: 2²⁷.
     pub const MAX_LEN: usize = 1 << 27;
 
+    /// Well past zero, which is the stamp of an object that has never moved.
+    const FIRST_COMMIT: u32 = 16;
+
     /// An empty scene. It allocates nothing until it is edited.
     pub fn new() -> Self {
         Self {
-            tree: Tree::default(),
+            still: None,
+            still_version: 0,
+            movers: Movers::default(),
             changes: Changes::new(),
+            clock: Self::FIRST_COMMIT,
+            progress: Progress::default(),
+            restless: Vec::new(),
             editing: false,
             thrift: Thrift::new(),
         }
+    }
+
+    /// An empty scene with room for so many boxes, or for [`MAX_LEN`](Self::MAX_LEN) if that is
+    /// less. Other shapes, properties and movers take their memory as they come.
+    pub fn with_capacity(objects: usize) -> Self {
+        let mut scene = Self::new();
+        scene.reserve(objects);
+        scene
     }
 
     /// Starts a batch of changes, usually one a frame. They take effect together when the guard is
@@ -79,8 +130,9 @@ impl Scene {
     }
 
     /// The number of objects, invalid ones included.
+    #[inline]
     pub fn len(&self) -> usize {
-        self.tree.slots.len()
+        self.still_tree().map_or(0, Tree::object_count) + self.movers.len()
     }
 
     /// Whether there are no objects.
@@ -88,57 +140,104 @@ impl Scene {
         self.len() == 0
     }
 
+    /// Whether there is an object under `id`.
+    #[inline]
+    pub fn contains(&self, id: u32) -> bool {
+        self.still_slot(id).is_some() || self.is_mover(id)
+    }
+
     /// The shape under `id`, exactly as it was set.
     #[inline]
     pub fn get(&self, id: u32) -> Option<Shape> {
-        self.tree.slot_of(id).map(|slot| self.tree.shape(slot))
+        match self.still_slot(id) {
+            Some((tree, slot)) => Some(tree.shape(slot)),
+            None => Some(self.movers.object(self.movers.handle_of(id)?).shape),
+        }
     }
 
     /// The properties of the object under `id`.
     pub fn properties(&self, id: u32) -> Option<Properties> {
-        self.tree.slot_of(id).map(|slot| self.tree.extras.properties(slot))
+        self.object(id).map(|object| object.properties)
+    }
+
+    /// The box around the bounds of all valid objects, or [`Aabb::EMPTY`] if there are none.
+    pub fn bounds(&self) -> Aabb {
+        self.checked().trees().fold(Aabb::EMPTY, |all, tree| all.union(&tree.bounds()))
     }
 
     /// Every id with its shape, in an order that depends only on the edits made.
-    pub fn iter(&self) -> impl Iterator<Item = (u32, Shape)> + Clone {
-        self.tree.object_slots().map(|slot| (self.tree.item(slot), self.tree.shape(slot)))
+    pub fn iter(&self) -> Iter<'_> {
+        Iter::new(self)
     }
 
-    /// Gives back all memory that the objects do not need. It may build the tree anew, so like an
-    /// edit it can change the order of results.
+    /// Gives back all memory that the objects do not need. It takes them all to stand still, and
+    /// may build their tree anew, so like an edit it can change the order of results.
     ///
     /// A scene also gives memory back by itself, once 256 commits in a row have used less than a
     /// quarter of it.
     pub fn shrink_to_fit(&mut self) {
-        self.edit().commit();
-        self.tree.compact();
-        self.release();
+        self.settle_all();
     }
 
-    /// Frees spare memory, and changes nothing else.
-    fn release(&mut self) {
-        self.tree.release();
-        self.changes.shrink_to_fit(self.len());
+    /// The scene, for a query.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn checked(&self) -> &Self {
+        assert!(!self.editing, "an edit of this scene was leaked: start and commit another one");
+        self
     }
 
-    /// Ends an edit.
-    fn commit(&mut self, parallel: bool) {
-        let [used, _] = self.tree.node_bytes();
-        self.tree.commit(parallel);
-        self.changes.commit(self.len());
-        self.editing = false;
-        self.thrift.hold(self.tree.node_bytes()[1]);
-        if self.thrift.review(used).is_some() {
-            self.release();
+    pub(crate) fn object(&self, id: u32) -> Option<Object> {
+        match self.still_slot(id) {
+            Some((tree, slot)) => Some(tree.object(slot)),
+            None => Some(self.movers.object(self.movers.handle_of(id)?)),
         }
     }
 
-    /// The tree, for a query.
+    #[inline(always)]
+    pub(crate) fn still_tree(&self) -> Option<&Tree> {
+        self.still.as_ref().map(|still| &still.tree)
+    }
+
+    pub(crate) fn still_version(&self) -> usize {
+        self.still_version
+    }
+
+    #[inline(always)]
+    pub(crate) fn still_slot(&self, id: u32) -> Option<(&Tree, Slot)> {
+        let tree = self.still_tree()?;
+        Some((tree, tree.slot_of(id)?))
+    }
+
+    pub(crate) fn mover_count(&self) -> usize {
+        self.movers.len()
+    }
+
+    pub(crate) fn mover_ids(&self) -> impl Iterator<Item = u32> {
+        self.movers.objects().map(|mover| mover.id)
+    }
+
     #[inline]
-    #[track_caller]
-    pub(crate) fn tree(&self) -> &Tree {
-        assert!(!self.editing, "an edit of this scene was leaked: start and commit another one");
-        &self.tree
+    pub(crate) fn is_mover(&self, id: u32) -> bool {
+        self.movers.handle_of(id).is_some()
+    }
+
+    /// The movers of each kind, with their properties unless all are the defaults.
+    pub(crate) fn mover_streams(&self) -> [(&dyn Stream, &[Properties]); Kind::ALL.len()] {
+        self.movers.streams()
+    }
+
+    /// The movers' tree, if there are any. If it has yet to be made, that uses `threads`.
+    #[inline(always)]
+    pub(crate) fn mover_tree(&self, threads: Threads) -> Option<&Tree> {
+        self.movers.tree(threads)
+    }
+
+    /// The trees that have a valid object. Together they hold each such object once.
+    #[inline(always)]
+    pub(crate) fn trees(&self) -> impl Iterator<Item = &Tree> + Clone {
+        let trees = [self.still_tree(), self.mover_tree(Threads::One)];
+        trees.into_iter().flatten().filter(|tree| tree.root().is_some())
     }
 
     pub(crate) fn changes(&self) -> &Changes {
@@ -146,11 +245,21 @@ impl Scene {
     }
 }
 
-/// Copies the objects and their tree, and no spare memory.
+/// Copies the movers, and keeps no spare memory alive.
 impl Clone for Scene {
     fn clone(&self) -> Self {
-        let (tree, changes) = (self.tree.clone(), self.changes.for_clone(self.len()));
-        Self { tree, changes, editing: self.editing, thrift: Thrift::new() }
+        let shared = |still: &Arc<Still>| match still.tree.is_lean() {
+            true => still.clone(),
+            false => Arc::new(Still::clone(still)),
+        };
+        Self {
+            still: self.still.as_ref().map(shared),
+            movers: self.movers.clone(),
+            changes: self.changes.for_clone(self.len()),
+            restless: self.restless.clone(),
+            thrift: Thrift::new(),
+            ..*self
+        }
     }
 }
 

@@ -151,9 +151,17 @@ impl Aabb {
         }
     }
 
+    /// Whether `other` lies in this box.
+    #[inline(always)]
+    pub(crate) fn holds(&self, other: &Self) -> bool {
+        (0..3).fold(true, |all, k| {
+            all & (self.min[k] <= other.min[k]) & (other.max[k] <= self.max[k])
+        })
+    }
+
     /// Whether two valid boxes overlap.
     #[inline(always)]
-    pub(super) fn meets(&self, other: &Self) -> bool {
+    pub(crate) fn meets(&self, other: &Self) -> bool {
         let on = |k: usize| (self.min[k] <= other.max[k]) & (other.min[k] <= self.max[k]);
         on(0) & on(1) & on(2)
     }

@@ -201,6 +201,35 @@ impl Frustum {
         })
     }
 
+    /// The eight corners of a frustum with six [planes](Self::planes) in opposite pairs, such as a
+    /// matrix's. Bits 0, 1 and 2 of a corner's index say that it lies on the second plane of each
+    /// pair: right, top and far. They are what [`View::cascade`](crate::View::cascade) takes.
+    ///
+    /// `None` if there are not six planes, as without a far plane, or if three of them that should
+    /// meet in a corner do not.
+    ///
+    /// ```
+    /// use cullet::{DepthRange, Frustum};
+    ///
+    /// let cube = Frustum::from_view_projection(glam::Mat4::IDENTITY.as_ref(), DepthRange::ZeroToOne)?;
+    /// let corners = cube.corners().unwrap();
+    /// assert_eq!((corners[0], corners[5]), ([-1.0, -1.0, 0.0], [1.0, -1.0, 1.0]));
+    /// assert_eq!(cube.without_far().corners(), None);
+    /// # Ok::<(), cullet::Error>(())
+    /// ```
+    pub fn corners(&self) -> Option<[[f32; 3]; 8]> {
+        let planes: &[WidePlane; 6] = self.wide_planes().try_into().ok()?;
+        let corners = core::array::from_fn(|corner| {
+            let [a, b, c] = [0, 1, 2].map(|pair| planes[2 * pair + (corner >> pair & 1)]);
+            let across =
+                [b.normal.cross(c.normal), c.normal.cross(a.normal), a.normal.cross(b.normal)];
+            let sum = across[0] * a.distance + across[1] * b.distance + across[2] * c.distance;
+            narrow(sum / a.normal.dot(across[0]))
+        });
+        Some(corners)
+            .filter(|corners: &[[f32; 3]; 8]| corners.as_flattened().iter().all(|v| v.is_finite()))
+    }
+
     #[inline]
     pub(crate) fn wide_planes(&self) -> &[WidePlane] {
         &self.planes[..self.sides + usize::from(self.has_near) + usize::from(self.has_far)]

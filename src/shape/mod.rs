@@ -8,6 +8,7 @@ mod aabb;
 mod axis;
 mod cast;
 mod circle;
+mod dimensions;
 mod distance;
 mod features;
 mod frame;
@@ -34,6 +35,7 @@ pub(crate) mod float;
 pub use aabb::Aabb;
 pub use cast::Cast;
 pub use circle::Circle;
+pub use dimensions::{IntoPoint, IntoShape};
 pub use frustum::{Containment, Frustum};
 pub use line::Line;
 pub use obb::Obb;
@@ -80,7 +82,61 @@ pub enum Kind {
     Obb,
 }
 
+impl Kind {
+    /// In the order of their numbers.
+    pub(crate) const ALL: [Self; 3] = [Self::Sphere, Self::Aabb, Self::Obb];
+}
+
 impl Shape {
+    #[inline(always)]
+    pub(crate) fn kind(&self) -> Kind {
+        match self {
+            Self::Sphere(_) => Kind::Sphere,
+            Self::Aabb(_) => Kind::Aabb,
+            Self::Obb(_) => Kind::Obb,
+        }
+    }
+
+    /// The bits of its numbers. No two kinds have as many.
+    #[inline(always)]
+    pub(crate) fn words(&self) -> &[u32] {
+        match self {
+            Self::Sphere(sphere) => bytemuck::cast_ref::<_, [_; 4]>(sphere),
+            Self::Aabb(aabb) => bytemuck::cast_ref::<_, [_; 6]>(aabb),
+            Self::Obb(obb) => bytemuck::cast_ref::<_, [_; 18]>(obb),
+        }
+    }
+
+    /// Whether the two are of one kind and have the same bits.
+    #[inline(always)]
+    pub(crate) fn is_identical(&self, other: &Self) -> bool {
+        let (a, b) = (self.words(), other.words());
+        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b)
+    }
+
+    /// The shape, moved by `offset`. Its coordinates are rounded to the nearest `f32`.
+    ///
+    /// ```
+    /// use cullet::{Shape, Sphere};
+    ///
+    /// let ball = Shape::from(Sphere::new([1.0, 0.0, 0.0], 2.0));
+    /// assert_eq!(ball.translated([0.0, 5.0, 0.0]), Sphere::new([1.0, 5.0, 0.0], 2.0).into());
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn translated(&self, offset: impl Into<[f32; 3]>) -> Self {
+        let (mut shape, offset) = (*self, offset.into());
+        let shift = |point: &mut [f32]| point.iter_mut().zip(offset).for_each(|(v, by)| *v += by);
+        match &mut shape {
+            Self::Sphere(sphere) => shift(&mut sphere.center),
+            Self::Aabb(aabb) => {
+                [&mut aabb.min, &mut aabb.max].into_iter().for_each(|end| shift(end))
+            }
+            Self::Obb(obb) => shift(&mut obb.transform[9..]),
+        }
+        shape
+    }
+
     /// Whether the shape can match anything. One with a NaN, a negative radius or `min > max`
     /// cannot.
     #[inline]

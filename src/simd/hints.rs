@@ -1,19 +1,36 @@
-//! Hints to the processor and the compiler, which change no result: the crate's only `unsafe`.
+//! Hints to the processor and the compiler, which change no result.
 
 /// Starts loading every cache line of `value`. It changes nothing, and never waits.
 ///
 /// A scene of 100,000 objects does not fit the second-level cache, and a batch knows its next nodes
 /// long before it reads them.
 #[inline(always)]
-#[allow(unsafe_code, unused_unsafe, reason = "the intrinsic is safe only in recent compilers")]
 pub(crate) fn prefetch<T>(value: &T) {
     for offset in (0..size_of::<T>()).step_by(64) {
-        let _line = core::ptr::from_ref(value).cast::<i8>().wrapping_add(offset);
-        #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
-        // SAFETY: SSE is enabled, as the `cfg` shows, and a prefetch cannot fault on any address.
-        unsafe {
-            core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(_line);
-        }
+        prefetch_line(core::ptr::from_ref(value).cast::<i8>().wrapping_add(offset));
+    }
+}
+
+/// Starts loading the middle of the value at `index`, which need not be in range.
+#[inline(always)]
+pub(crate) fn prefetch_in<T>(values: &[T], index: usize) {
+    prefetch_line(
+        values.as_ptr().wrapping_add(index).cast::<i8>().wrapping_add(size_of::<T>() / 2),
+    );
+}
+
+#[allow(unsafe_code, unused_unsafe, reason = "the intrinsic is safe only in recent compilers")]
+#[inline(always)]
+fn prefetch_line(_line: *const i8) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    // SAFETY: SSE is enabled, as the `cfg` shows, and a prefetch cannot fault on any address.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(_line);
+    }
+    #[cfg(all(target_arch = "aarch64", not(miri)))]
+    // SAFETY: a prefetch writes nothing, and cannot fault on any address.
+    unsafe {
+        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) _line, options(readonly, nostack, preserves_flags));
     }
 }
 

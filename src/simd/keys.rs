@@ -24,8 +24,27 @@ impl<const N: usize> Keys<N> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn fill<S: Simd>(&mut self, simd: S, level: usize, values: Floats<S>, lanes: Mask<S>) {
         self.next[level] = 0;
-        self.keys[level] =
-            (values.to_bits() & !LANE_BITS | Ints::lanes(simd) | (!lanes).to_ints()).to_array();
+        self.keys[level] = Self::of(simd, values, lanes).to_array();
+    }
+
+    /// [`fill`](Self::fill)s with at least one lane, and takes the least.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn fill_and_take<S: Simd>(
+        &mut self,
+        simd: S,
+        level: usize,
+        values: Floats<S>,
+        lanes: Mask<S>,
+    ) -> usize {
+        let keys = Self::of(simd, values, lanes);
+        let least = keys.least();
+        (self.keys[level], self.next[level]) = (keys.to_array(), least + 1);
+        least as usize % LANES
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn of<S: Simd>(simd: S, values: Floats<S>, lanes: Mask<S>) -> Ints<S> {
+        values.to_bits() & !LANE_BITS | Ints::lanes(simd) | (!lanes).to_ints()
     }
 
     /// Drops those `lanes`, before any has been taken. Returns whether some are left.

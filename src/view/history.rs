@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 
 use super::View;
+use super::world::World;
 use crate::output::Ids;
-use crate::scene::tree::Tree;
-use crate::shape::Shape;
+use crate::scene::Object;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct History {
@@ -44,7 +44,7 @@ impl History {
     /// Compares `seen` with the last call. `edited` is the ids that may have changed since then,
     /// ascending, if they are known. It only saves work: the objects themselves are compared, so
     /// the answer is the same for a clone, a scene that was rolled back, or any number of edits.
-    pub fn compare(&mut self, tree: &Tree, view: &View, seen: &[u32], mut edited: Option<&[u32]>) {
+    pub fn compare(&mut self, world: World, view: &View, seen: &[u32], mut edited: Option<&[u32]>) {
         let Self { ids, prints, old_ids, old_prints, entered, left, .. } = self;
         // Copying, where swapping would do, lets each buffer reach its peak in one frame.
         [&mut *old_ids, entered, left].into_iter().for_each(Ids::reset);
@@ -71,7 +71,8 @@ impl History {
                 left.push(gone);
             }
             let was = old.next_if(|&(&was, _)| was == id).map(|(_, &print)| print);
-            let print = was.filter(|_| !may_differ(id)).unwrap_or_else(|| fingerprint(tree, id));
+            let print =
+                was.filter(|_| !may_differ(id)).unwrap_or_else(|| fingerprint(&world.object(id)));
             if was.is_none() {
                 entered.push(id);
             }
@@ -91,13 +92,8 @@ impl History {
 
 /// A hash of an object's shape and properties. Every step is a bijection, so a change to one number
 /// always shows, and any other is missed once in 2⁶⁴.
-fn fingerprint(tree: &Tree, id: u32) -> u64 {
-    let object = tree.object(tree.slot_of(id).expect("a view sees only the scene's objects"));
-    let shape: &[[u32; 2]] = match &object.shape {
-        Shape::Sphere(sphere) => bytemuck::cast_ref::<_, [_; 2]>(sphere),
-        Shape::Aabb(aabb) => bytemuck::cast_ref::<_, [_; 3]>(aabb),
-        Shape::Obb(obb) => bytemuck::cast_ref::<_, [_; 9]>(obb),
-    };
+fn fingerprint(object: &Object) -> u64 {
+    let shape: &[[u32; 2]] = object.shape.words().as_chunks().0;
     let properties = object.properties.to_bits();
     shape.iter().chain(properties.as_chunks().0).fold(shape.len() as u64, |hash, &[low, high]| {
         // The finaliser of SplitMix64 (Steele, Lea and Flood, 2014).

@@ -2,8 +2,7 @@
 
 use super::View;
 use crate::scene::{Properties, Scene};
-use crate::shape::float::{max, min};
-use crate::shape::{Aabb, Plane, Shape};
+use crate::shape::{Plane, Shape};
 
 /// Why a view does or does not see an object. Where several would drop it, it is the first here.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,55 +46,29 @@ pub enum Reason {
 
 impl View {
     pub(crate) fn judge(&self, shape: &Shape, properties: &Properties) -> Reason {
-        let bounds = shape.bounds();
-        let distance = self.origin.map(|origin| center_distance(&bounds, origin));
-        let [from, to] = properties.range;
-        let anchor = properties.anchor.map_or(bounds, |anchor| Aabb::new(anchor, anchor));
-        let ranged = self.origin.map(|origin| center_distance(&anchor, origin));
+        let (bounds, limits) = (shape.bounds(), &self.limits);
         if !shape.is_valid() {
             return Reason::Invalid;
         } else if properties.hidden {
             return Reason::Hidden;
-        } else if self.layers.is_some_and(|layers| layers & properties.layers == 0) {
+        } else if !limits.is_on_layers(properties) {
             return Reason::Layers;
-        } else if let Some(distance) = ranged.filter(|distance| !(from..to).contains(distance)) {
+        } else if let Some(distance) = limits.out_of_range(properties, || bounds) {
             return Reason::Range { distance };
         } else if properties.never_culled {
             return Reason::Kept;
         }
         let mut planes = self.frustum.wide_planes().iter().zip(self.frustum.planes()).enumerate();
-        let size = length(bounds.size());
-        let least = max(distance.unwrap_or(0.0) * self.min_angle, self.min_size);
         if let Some((index, (_, plane))) = planes.find(|(_, (wide, _))| !wide.reaches(shape)) {
             Reason::Plane { index, plane }
         } else if self.sphere.is_some_and(|sphere| !sphere.overlaps(*shape)) {
             Reason::Sphere
-        } else if size < least {
-            Reason::Size { size, min_size: least }
+        } else if let Some([size, min_size]) = limits.too_small(&bounds) {
+            Reason::Size { size, min_size }
         } else {
             Reason::Kept
         }
     }
-}
-
-/// From `point` to the centre of `bounds`, or to their nearest point along an axis on which they
-/// are infinite. It is finite, and an axis with a NaN adds nothing. `sieve` repeats these
-/// operations in this order.
-#[inline]
-pub(super) fn center_distance(bounds: &Aabb, point: [f32; 3]) -> f32 {
-    let offset = |k: usize| {
-        let (low, high) = (bounds.min[k], bounds.max[k]);
-        let center = (low + high) * 0.5;
-        let nearest = max(low - point[k], point[k] - high);
-        max(if center.abs() < f32::INFINITY { (center - point[k]).abs() } else { nearest }, 0.0)
-    };
-    min(length([offset(0), offset(1), offset(2)]), f32::MAX)
-}
-
-#[inline]
-fn length([x, y, z]: [f32; 3]) -> f32 {
-    // Rounding an `f64` root gives the correctly rounded `f32` one.
-    crate::shape::float::sqrt((x * x + y * y + z * z).into()) as f32
 }
 
 impl Scene {

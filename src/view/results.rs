@@ -2,12 +2,36 @@
 
 use alloc::vec::Vec;
 
+use super::View;
 use super::history::History;
-use super::judge::center_distance;
-use super::{View, sieve};
+use super::stream::Share;
+use super::world::World;
+use crate::kernel::Cull;
 use crate::output::{Bits, Hit, Ids, Thrift};
-use crate::scene::tree::Tree;
-use crate::simd::SimdLevel;
+use crate::query::Options;
+use crate::scene::{Scene, Sight, center_distance};
+use crate::threads::Part;
+
+/// What all views of a call share.
+#[derive(Clone, Copy)]
+pub(super) struct Frame<'a> {
+    pub world: World<'a>,
+    pub options: &'a Options<'a>,
+    /// What the views saw in the world's streams. `None` if they are to use the movers' tree.
+    pub shares: Option<&'a [Share]>,
+    /// The ids that changed since the last call, ascending, if they are known.
+    pub edited: Option<&'a [u32]>,
+}
+
+/// A walk over still objects, which need not be repeated while all of this stays the same.
+#[derive(Clone, Debug)]
+struct Walk {
+    view: View,
+    layers: Option<u64>,
+    still_version: usize,
+    /// How many ids it listed.
+    len: usize,
+}
 
 /// The results of one [`View`]. Those that it did not ask for are `None`.
 ///
@@ -16,6 +40,8 @@ use crate::simd::SimdLevel;
 #[derive(Clone, Debug)]
 pub struct Seen {
     ids: Ids,
+    /// What the first of `ids` came from.
+    walk: Option<Walk>,
     bits: Bits,
     has_bits: bool,
     history: History,
@@ -25,7 +51,8 @@ pub struct Seen {
 
 impl Seen {
     /// The objects that the view sees: [front to back](View::with_order) if that was asked for, and
-    /// otherwise in an order that depends only on the edits made to the scene.
+    /// otherwise in an order that depends only on the edits made to the scene. For other containers
+    /// that is by ascending id.
     pub fn ids(&self) -> &[u32] {
         &self.ids
     }
@@ -60,6 +87,7 @@ impl Seen {
     pub(super) fn new() -> Self {
         Self {
             ids: Ids::new(),
+            walk: None,
             bits: Bits::new(),
             has_bits: false,
             history: History::default(),
@@ -68,27 +96,35 @@ impl Seen {
         }
     }
 
-    /// `edited` is the ids that changed since the last call, ascending, if they are known.
-    pub(super) fn update(
-        &mut self,
-        tree: &Tree,
-        view: &View,
-        edited: Option<&[u32]>,
-        level: SimdLevel,
-    ) {
-        sieve::list(tree, view, level, &mut self.ids);
+    /// Finds what `view` sees, which has this `index` in its call.
+    pub(super) fn update(&mut self, frame: Frame, index: usize, view: &View) {
+        let Frame { world, options, shares, edited } = frame;
+        match world.scene() {
+            Some(scene) => self.walk(scene, view, options, shares.is_none()),
+            None => self.forget_ids(),
+        }
+        shares.into_iter().flatten().for_each(|share| self.ids.extend(share.ids(index)));
+        self.ids.keep_headroom();
         self.has_bits = view.wants_bits;
         if view.wants_bits {
-            self.bits.assign(tree.slots.len(), core::iter::once(&*self.ids));
+            self.bits.assign(world.len(), core::iter::once(&*self.ids));
         }
         if view.wants_history {
-            self.history.compare(tree, view, &self.ids, edited);
+            self.history.compare(world, view, &self.ids, edited);
         } else {
             self.history.forget();
         }
+        if options.sorted {
+            self.walk = None;
+            self.ids.sort_unstable();
+        }
         if let Some(eye) = view.order_from {
-            let slot = |id| tree.slot_of(id).expect("a view sees only the scene's objects");
-            let rank = |&id: &u32| Hit { id, t: center_distance(&tree.aabb(slot(id)), eye) }.rank();
+            self.walk = None;
+            let bounds = |id| match world.scene().and_then(|scene| scene.still_slot(id)) {
+                Some((tree, slot)) => tree.aabb(slot),
+                None => world.object(id).shape.bounds(),
+            };
+            let rank = |&id: &u32| Hit { id, t: center_distance(&bounds(id), eye) }.rank();
             self.ranks.extend(self.ids.iter().map(rank));
             self.ranks.sort_unstable();
             self.ids
@@ -100,9 +136,44 @@ impl Seen {
         self.review();
     }
 
+    /// Leaves in `ids` the still objects that `view` sees, and the movers too if they are to be
+    /// found `by_tree`.
+    fn walk(&mut self, scene: &Scene, view: &View, options: &Options, by_tree: bool) {
+        let (layers, still_version) = (options.layers, scene.still_version());
+        let is_known = |walk: &&Walk| {
+            (walk.still_version, walk.layers) == (still_version, layers) && walk.view == *view
+        };
+        let known = self.walk.as_ref().filter(is_known).filter(|_| options.filters.is_empty());
+        let known = known.map(|walk| walk.len);
+        self.ids.truncate(known.unwrap_or(0));
+        if known.is_some() && !by_tree {
+            return;
+        }
+        let cull = Cull::new(&view.frustum);
+        let sight = Sight::new(&cull, view.sphere, view.limits);
+        if known.is_none() {
+            self.walk = None;
+            if let Some(tree) = scene.still_tree() {
+                sight.list(tree, options, Part::WHOLE, &mut self.ids);
+            }
+            if options.filters.is_empty() {
+                self.walk =
+                    Some(Walk { view: view.clone(), layers, still_version, len: self.ids.len() });
+            }
+        }
+        if by_tree {
+            scene.list_movers(&sight, options, &mut self.ids);
+        }
+    }
+
+    fn forget_ids(&mut self) {
+        self.walk = None;
+        self.ids.reset();
+    }
+
     /// Sits out a call that has fewer views.
     pub(super) fn rest(&mut self) {
-        self.ids.reset();
+        self.forget_ids();
         self.has_bits = false;
         self.history.forget();
         self.review();

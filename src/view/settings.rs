@@ -1,5 +1,6 @@
 //! What a view is.
 
+use crate::scene::Limits;
 use crate::shape::float::{identical, max};
 use crate::shape::{Frustum, Sphere};
 
@@ -26,10 +27,7 @@ use crate::shape::{Frustum, Sphere};
 pub struct View {
     pub(super) frustum: Frustum,
     pub(super) sphere: Option<Sphere>,
-    pub(super) layers: Option<u64>,
-    pub(super) origin: Option<[f32; 3]>,
-    pub(super) min_size: f32,
-    pub(super) min_angle: f32,
+    pub(super) limits: Limits,
     pub(super) wants_bits: bool,
     pub(super) wants_history: bool,
     pub(super) order_from: Option<[f32; 3]>,
@@ -41,10 +39,7 @@ impl View {
         Self {
             frustum,
             sphere: None,
-            layers: None,
-            origin: None,
-            min_size: 0.0,
-            min_angle: 0.0,
+            limits: Limits::default(),
             wants_bits: false,
             wants_history: false,
             order_from: None,
@@ -63,14 +58,14 @@ impl View {
 
     /// Sees only objects on one of the layers in `mask`.
     pub fn with_layers(self, mask: u64) -> Self {
-        Self { layers: Some(mask), ..self }
+        Self { limits: Limits { layers: Some(mask), ..self.limits }, ..self }
     }
 
     /// Measures [ranges](crate::Properties::range) and [angles](Self::with_min_angle) from
     /// `origin`. A view without one ignores both. Give shadow views the camera's, so that they pick
     /// the same level of detail. A NaN coordinate counts as no distance along that axis.
     pub fn with_origin(self, origin: impl Into<[f32; 3]>) -> Self {
-        Self { origin: Some(origin.into()), ..self }
+        Self { limits: Limits { origin: Some(origin.into()), ..self.limits }, ..self }
     }
 
     /// Drops objects that are small on a perspective screen: the diagonal of their bounds is less
@@ -78,13 +73,13 @@ impl View {
     /// screen `h` pixels high, that is `n / h * 2 * tan(vertical_fov / 2)`. Without an origin,
     /// or with NaN, it drops nothing.
     pub fn with_min_angle(self, angle: f32) -> Self {
-        Self { min_angle: max(angle, 0.0), ..self }
+        Self { limits: Limits { min_angle: max(angle, 0.0), ..self.limits }, ..self }
     }
 
     /// Drops objects that are small on an orthographic screen, such as a cascade's: the diagonal of
     /// their bounds is less than `size`. NaN drops nothing.
     pub fn with_min_size(self, size: f32) -> Self {
-        Self { min_size: max(size, 0.0), ..self }
+        Self { limits: Limits { min_size: max(size, 0.0), ..self.limits }, ..self }
     }
 
     /// Asks for [`Seen::bits`](super::Seen::bits).
@@ -115,8 +110,8 @@ impl View {
             }
     }
 
-    /// Whether sizes are tested at all.
-    pub(super) fn has_min_size(&self) -> bool {
-        self.min_size > 0.0 || self.min_angle > 0.0
+    /// Whether the two have the same sphere, so that one test of it serves both.
+    pub(super) fn shares_sphere(&self, other: &Self) -> bool {
+        self.sphere.is_some() && self.sphere == other.sphere
     }
 }

@@ -1,14 +1,20 @@
-//! Running many views, on one thread, on rayon, or on the engine's own jobs.
+//! Running a frame's views.
 
 use alloc::vec::Vec;
-use core::{fmt, slice};
+use core::fmt;
 
+use super::results::Frame;
+use super::stream::Share;
+use super::world::World;
 use super::{Seen, View};
 use crate::output::{Bits, Thrift};
-use crate::query::threads::{for_each_part, part_count};
-use crate::scene::tree::Tree;
+use crate::query::{Options, Query};
 use crate::scene::{Bookmark, Scene};
 use crate::simd::SimdLevel;
+use crate::threads::{Jobs, Threads, offer_parts};
+
+/// With more volumes than this, a tree of the movers costs less than testing each against all.
+const MOST_STREAMED: usize = 128;
 
 /// The results of a frame's views, and their memory of the frame before. Keep one and reuse it:
 /// once warm, a serial call allocates nothing. Each view keeps its memory as a
@@ -35,14 +41,30 @@ pub struct Visibility {
     /// Those from `len` on are kept for their memory.
     seen: Vec<Seen>,
     len: usize,
-    /// Which views' jobs have run in this call.
-    done: Vec<bool>,
+    shares: Shares,
     any: Option<Bits>,
     level: SimdLevel,
+    #[cfg(feature = "parallel")]
     parallel: bool,
     bookmark: Bookmark,
     edited: Vec<u32>,
     thrift: Thrift,
+}
+
+/// Working memory, which a clone does without.
+#[derive(Default)]
+struct Shares(Vec<Share>);
+
+impl Clone for Shares {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl fmt::Debug for Shares {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Shares").finish_non_exhaustive()
+    }
 }
 
 impl Visibility {
@@ -51,14 +73,15 @@ impl Visibility {
         Self::default()
     }
 
-    /// Whether [`Scene::cull_views`] shares the views with the current rayon pool. The results are
-    /// the same. At first it does not.
+    /// Makes every call with this visibility [`parallel`](Query::parallel), unless it names a
+    /// scheduler. At first that is off.
     #[cfg(feature = "parallel")]
     pub fn set_parallel(&mut self, parallel: bool) {
         self.parallel = parallel;
     }
 
-    /// Runs on `level` in place of the best one. The results are the same.
+    /// Runs every call with this visibility on `level`, unless it [names](Query::simd) another than
+    /// the best. The results are the same.
     pub fn set_simd(&mut self, level: SimdLevel) {
         self.level = level;
     }
@@ -88,81 +111,68 @@ impl Visibility {
     fn forget_spare_views(&mut self) {
         self.seen.truncate(self.len);
         self.seen.shrink_to_fit();
-        (self.done, self.edited) = Default::default();
-    }
-}
-
-impl Scene {
-    /// Finds what each of `views` sees.
-    ///
-    /// ```
-    /// use cullet::{Scene, Sphere, View, Visibility};
-    ///
-    /// let scene: Scene = [(1, [2.0, 0.0, 0.0]), (2, [8.0, 0.0, 0.0])].into_iter().collect();
-    /// let lamps = [3.0, 9.0].map(|range| View::sphere(Sphere::new([0.0; 3], range)));
-    /// let mut visibility = Visibility::new();
-    /// scene.cull_views(&lamps, &mut visibility);
-    /// assert!(visibility.views().iter().map(|seen| seen.ids().len()).eq([1, 2]));
-    /// ```
-    pub fn cull_views(&self, views: &[View], out: &mut Visibility) {
-        let nanoseconds = views.len().saturating_mul(2_000) + self.len() / 4 * views.len().min(8);
-        let shared = part_count(out.parallel, nanoseconds) > 1;
-        self.cull_views_with(views, out, |jobs| {
-            if shared {
-                for_each_part(jobs, |_, job| job.run());
-            }
-        });
+        (self.shares, self.edited) = Default::default();
     }
 
-    /// [`cull_views`](Self::cull_views) on the engine's own job system. `schedule` gets one job for
-    /// each view, to run on any threads in any order. Jobs that it leaves are run when it returns,
-    /// on this thread.
-    ///
-    /// ```
-    /// use cullet::{Scene, View, Visibility};
-    ///
-    /// let scene: Scene = [(1, [2.0, 0.0, 0.0])].into_iter().collect();
-    /// let mut visibility = Visibility::new();
-    /// scene.cull_views_with(&View::point_light([0.0; 3], 5.0)?, &mut visibility, |jobs| {
-    ///     std::thread::scope(|scope| jobs.for_each(|job| drop(scope.spawn(|| job.run()))));
-    /// });
-    /// assert_eq!(visibility.views()[0].ids(), [1]);
-    /// # Ok::<(), cullet::Error>(())
-    /// ```
-    pub fn cull_views_with(
-        &self,
+    /// Finds what each of `views` sees. `schedule` is given the job of each view, and what would
+    /// run it otherwise.
+    pub(super) fn update(
+        &mut self,
+        query: &Query,
         views: &[View],
-        out: &mut Visibility,
-        schedule: impl FnOnce(Jobs),
+        schedule: impl FnOnce(Jobs, Threads),
     ) {
-        let (tree, known) = (self.tree(), out.begin(self, views));
-        schedule(out.jobs(tree, views, known));
-        out.jobs(tree, views, known).filter(|job| !*job.done).for_each(Job::run);
-        out.bookmark = self.changes().now();
-        if let Some(any) = &mut out.any {
-            any.assign(self.len(), out.seen[..out.len].iter().map(Seen::ids));
+        let (world, options) = (World::of(query), &self.options(query.checked(None).options));
+        let is_known = self.begin(world.scene(), views);
+        let shares = self.stream(world, views, options);
+        let frame = Frame {
+            world,
+            options,
+            shares: shares.map(|count| &self.shares.0[..count]),
+            edited: is_known.then_some(&self.edited),
+        };
+        let nanoseconds = views.len().saturating_mul(2_000) + world.len() / 4 * views.len().min(8);
+        let is_shared = views.len() > 1 && options.threads.parts(nanoseconds) > 1;
+        offer_parts(
+            self.seen.iter_mut().zip(views),
+            |part, (seen, view)| seen.update(frame, part.index, view),
+            |jobs| schedule(jobs, if is_shared { options.threads } else { Threads::One }),
+        );
+        let streamed: usize = frame.shares.into_iter().flatten().map(Share::bytes_used).sum();
+
+        self.bookmark = world.scene().map_or(Bookmark::default(), |scene| scene.changes().now());
+        if let Some(any) = &mut self.any {
+            any.assign(world.len(), self.seen[..self.len].iter().map(Seen::ids));
         }
-        let used = out.len * size_of::<Seen>() + size_of_val(&*out.edited);
-        out.edited.clear();
-        if out.thrift.review(used).is_some() {
-            out.forget_spare_views();
+        let used = self.len * size_of::<Seen>() + size_of_val(&*self.edited) + streamed;
+        self.edited.clear();
+        if self.thrift.review(used).is_some() {
+            self.forget_spare_views();
         }
     }
-}
 
-impl Visibility {
+    /// A query's options, with this visibility's own in place of the defaults.
+    fn options<'a>(&self, mut options: Options<'a>) -> Options<'a> {
+        if options.level == SimdLevel::best() {
+            options.level = self.level;
+        }
+        #[cfg(feature = "parallel")]
+        if self.parallel && options.threads.is_one() {
+            options.threads = Threads::Pool;
+        }
+        options
+    }
+
     /// Makes room for `views`, and returns whether the edits since the last call are known.
-    fn begin(&mut self, scene: &Scene, views: &[View]) -> bool {
+    fn begin(&mut self, scene: Option<&Scene>, views: &[View]) -> bool {
         self.len = views.len();
         self.seen.resize_with(self.len.max(self.seen.len()), Seen::new);
         self.seen[self.len..].iter_mut().for_each(Seen::rest);
-        self.done.clear();
-        self.done.resize(self.len, false);
         self.edited.clear();
-        let wanted = views.iter().any(|view| view.wants_history);
+        let scene = scene.filter(|_| views.iter().any(|view| view.wants_history));
         // Until every view has run, their histories are of different moments.
         let bookmark = core::mem::take(&mut self.bookmark);
-        let Some(edited) = scene.changes().since(bookmark).filter(|_| wanted) else {
+        let Some(edited) = scene.and_then(|scene| scene.changes().since(bookmark)) else {
             return false;
         };
         self.edited.extend(edited);
@@ -170,75 +180,25 @@ impl Visibility {
         true
     }
 
-    fn jobs<'a>(&'a mut self, tree: &'a Tree, views: &'a [View], known: bool) -> Jobs<'a> {
-        Jobs {
-            frame: Frame { tree, edited: known.then_some(&self.edited), level: self.level },
-            views: views.iter(),
-            seen: self.seen.iter_mut(),
-            done: self.done.iter_mut(),
+    /// Goes through the streams of `world`, and returns in how many shares. `None` if the views
+    /// are to use the movers' tree.
+    fn stream(&mut self, world: World, views: &[View], options: &Options) -> Option<usize> {
+        let rows: usize = world.streams().map(|(stream, _)| stream.rows().len()).sum();
+        let volumes = views.chunk_by(View::shares_sphere).count();
+        if rows == 0 || volumes == 0 {
+            return Some(0);
+        } else if let Some(scene) = world.scene().filter(|_| volumes > MOST_STREAMED) {
+            scene.mover_tree(options.threads);
+            return None;
         }
-    }
-}
-
-/// What all jobs of a call share.
-#[derive(Clone, Copy)]
-struct Frame<'a> {
-    tree: &'a Tree,
-    edited: Option<&'a [u32]>,
-    level: SimdLevel,
-}
-
-/// The jobs of one call to [`Scene::cull_views_with`], in the order of the views.
-pub struct Jobs<'a> {
-    frame: Frame<'a>,
-    views: slice::Iter<'a, View>,
-    seen: slice::IterMut<'a, Seen>,
-    done: slice::IterMut<'a, bool>,
-}
-
-impl<'a> Iterator for Jobs<'a> {
-    type Item = Job<'a>;
-
-    fn next(&mut self) -> Option<Job<'a>> {
-        Some(Job {
-            frame: self.frame,
-            view: self.views.next()?,
-            seen: self.seen.next()?,
-            done: self.done.next()?,
-        })
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.views.size_hint()
-    }
-}
-
-impl ExactSizeIterator for Jobs<'_> {}
-
-/// The work of one view. It can be sent to another thread.
-pub struct Job<'a> {
-    frame: Frame<'a>,
-    view: &'a View,
-    seen: &'a mut Seen,
-    done: &'a mut bool,
-}
-
-impl Job<'_> {
-    /// Does the work.
-    pub fn run(self) {
-        self.seen.update(self.frame.tree, self.view, self.frame.edited, self.frame.level);
-        *self.done = true;
-    }
-}
-
-impl fmt::Debug for Jobs<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Jobs").field("len", &self.len()).finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for Job<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Job").field("view", self.view).finish_non_exhaustive()
+        // Each share has lists for every view, and a tail of blocks that are not full.
+        let most = (rows / 8192).min(2048 / views.len()).clamp(1, 16);
+        let count = options.threads.parts(rows.saturating_mul(4 + volumes / 2)).min(most);
+        self.shares.0.resize_with(count.max(self.shares.0.len()), Share::default);
+        let shares = &mut self.shares.0[..count];
+        options
+            .threads
+            .each_part(shares, |part, share| share.run(world, (part, rows), views, options));
+        Some(count)
     }
 }

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::fmt::Debug;
 
 use cullet::{Bits, Cast, Classes, Containment, Frustum, Hit, Hits, Ids, Lists, Pairs};
-use cullet::{Properties, Queries, Query, Ray, Shape, SimdLevel, Sweep, View, reference};
+use cullet::{
+    Properties, Queries, Query, Ray, Shape, SimdLevel, Sweep, View, Visibility, reference,
+};
 
 /// One question for a container.
 #[derive(Clone, Debug)]
@@ -179,6 +181,7 @@ impl Run<'_> {
         let (mut ids, mut bits, mut classes) = (Ids::new(), Bits::new(), Classes::new());
         let (mut hits, mut pairs, mut lists) = (Hits::new(), Pairs::new(), Lists::new());
         let (mut shapes, mut rays, mut sweeps) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut vec, mut visibility) = (vec![7; 3], Visibility::new());
         for (probe, answer) in expected.probes.iter().zip(&expected.answers) {
             match probe {
                 Probe::Cull(frustum) => {
@@ -189,12 +192,23 @@ impl Run<'_> {
                     query.cull(frustum, &mut classes);
                     self.same_bits("kept class", probe, classes.kept(), &answer.all);
                     self.same_bits("inside class", probe, classes.inside(), &answer.best);
+                    query.cull_views(&[View::frustum(Frustum::clone(frustum))], &mut visibility);
+                    let seen = id_rows(visibility.views()[0].ids().iter().copied());
+                    self.same_set("view", probe, seen, &answer.all);
                 }
                 Probe::Overlap(shape) => {
                     query.overlap(*shape, &mut ids);
                     self.same_set("overlap", probe, id_rows(ids.iter().copied()), &answer.all);
                     query.overlap(*shape, &mut bits);
                     self.same_bits("overlap to bits", probe, &bits, &answer.all);
+                    query.overlap(*shape, &mut vec);
+                    assert_eq!(vec, *ids);
+                    assert_eq!(query.overlap_any(*shape), !ids.is_empty(), "{probe:?}");
+                    if let (Shape::Sphere(ball), Order::ById) = (shape, self.order) {
+                        query.cull_views(&[View::sphere(*ball)], &mut visibility);
+                        let seen = id_rows(visibility.views()[0].ids().iter().copied());
+                        self.same("lamp", probe, &seen, &answer.all);
+                    }
                     shapes.push((*shape, answer));
                 }
                 Probe::Ray(ray) => rays.push((*ray, answer)),

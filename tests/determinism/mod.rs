@@ -23,7 +23,7 @@ use world::World;
 const ANSWERS: u64 = 0xbbcce30a0e5310f5;
 
 /// It also changes with the shape of a tree, which sets the order of unsorted results.
-const ORDER: u64 = 0x9ade84e1f26d8a07;
+const ORDER: u64 = 0x4783faf43ac30ae7;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[

@@ -2,7 +2,7 @@
 
 use std::ops::Bound;
 
-use cullet::{Aabb, Bits, Columns, Error, Frustum, Queries, Ray, Shape, Sphere};
+use cullet::{Aabb, Bits, Columns, Error, Frustum, Instances, Queries, Ray, Shape, Sphere};
 use glam::Vec3;
 
 use crate::common::{EVERYWHERE, Expected, Order, Probe, Stored, Table, World};
@@ -19,11 +19,14 @@ for_each_store!(
     ranges_keep_their_ids,
 );
 
-/// Checks a store, which has boxes around its tiles, and borrowed columns, which have none.
-fn check_both<T: Stored>(shapes: &[Shape], probes: &[Probe]) {
+/// Checks a store, which has boxes around its tiles, and borrowed columns and instances, which have
+/// none.
+fn check_each<T: Stored>(shapes: &[Shape], probes: &[Probe]) {
     let expected = Expected::new(&numbered(shapes), probes);
     expected.check(store::<T>(shapes).query(), Order::ById);
     expected.check(Table::<T>::new(shapes, 1).columns().query(), Order::ById);
+    expected
+        .check(Instances::new(shapes.len(), |id| T::of(shapes[id as usize])).query(), Order::ById);
 }
 
 fn every_length_agrees_with_the_reference<T: Stored>() {
@@ -32,7 +35,7 @@ fn every_length_agrees_with_the_reference<T: Stored>() {
         let mut probes = world.probes(2);
         let shapes = world.objects(T::FORM, len, &probes);
         probes.push(world.pairs(&numbered(&shapes), len));
-        check_both::<T>(&shapes, &probes);
+        check_each::<T>(&shapes, &probes);
     }
 }
 
@@ -46,9 +49,9 @@ fn shuffled_and_sorted_objects_agree_with_the_reference<T: Stored>() {
         shapes.extend((0..8000).map(|_| placed(small.shape(T::FORM), world.point())));
         sort_spatially(&mut shapes[..2000]);
         sort_spatially(&mut shapes[2000..]);
-        check_both::<T>(&shapes, &probes);
+        check_each::<T>(&shapes, &probes);
         world.rng.shuffle(&mut shapes);
-        check_both::<T>(&shapes, &probes);
+        check_each::<T>(&shapes, &probes);
     }
 }
 
@@ -72,7 +75,7 @@ fn extreme_scales_agree_with_the_reference<T: Stored>() {
         let mut probes = world.probes(2);
         let shapes = world.objects(T::FORM, 150, &probes);
         probes.push(world.pairs(&numbered(&shapes), 200));
-        check_both::<T>(&shapes, &probes);
+        check_each::<T>(&shapes, &probes);
     }
 }
 
@@ -89,7 +92,7 @@ fn arbitrary_bits_agree_with_the_reference<T: Stored>() {
         }
         probes.extend(world.nasty_probes(3));
         probes.push(world.pairs(&numbered(&shapes), 200));
-        check_both::<T>(&shapes, &probes);
+        check_each::<T>(&shapes, &probes);
     }
 }
 
@@ -107,7 +110,7 @@ fn padding_and_removed_objects_never_match<T: Stored>() {
     for len in 0..=257 {
         let mut shapes = vec![placed(hit, Vec3::splat(1e4)); len];
         shapes.last_mut().into_iter().for_each(|last| *last = hit);
-        check_both::<T>(&shapes, &probes);
+        check_each::<T>(&shapes, &probes);
 
         let mut shrunk = store::<T>(&[&shapes[..], &[hit; 70]].concat());
         (0..70).for_each(|_| _ = shrunk.swap_remove(len as u32));

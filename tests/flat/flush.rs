@@ -154,7 +154,8 @@ fn pairs_agree() {
     fn assert_same(found: &[[u32; 2]], expected: &[[u32; 2]], world: &World) {
         let mut found = found.to_vec();
         found.sort_unstable();
-        assert!(!expected.is_empty() && found == expected, "at a scale of {:e}", world.scale);
+        assert!(!expected.is_empty(), "at a scale of {:e}", world.scale);
+        assert_eq!(found, expected, "at a scale of {:e}", world.scale);
     }
     fn flat<T: Stored>(world: &mut World, distance: f32) {
         let shapes = objects(world, T::FORM, 200, &[]);

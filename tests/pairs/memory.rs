@@ -49,8 +49,8 @@ fn a_warm_broadphase_allocates_nothing() {
             };
             [0, 30, 60, 1000, 5, 0, 500, 700, 40].map(frame)
         };
-        round();
-        round();
+        // Which objects are movers takes some rounds to settle.
+        (0..4).for_each(|_| _ = round());
         assert_eq!([round(), round()], [[0; 9]; 2], "with ids such as {}", ids(1));
     }
 }

@@ -9,6 +9,7 @@ mod memory;
 mod model;
 mod options;
 mod queries;
+mod scheduler;
 mod sliding;
 #[cfg(feature = "parallel")]
 mod threads;

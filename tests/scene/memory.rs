@@ -7,10 +7,16 @@ use crate::common::{World, held_bytes, usage};
 use crate::cube;
 use crate::model::{Mix, Model};
 
-/// Moves a twentieth of the objects and replaces a two-hundredth.
-fn frame(scene: &mut Scene, places: &mut [Vec3], world: &mut World, shape: fn(Vec3) -> Shape) {
+/// Moves a twentieth of the objects, from the `first` on, and replaces a two-hundredth.
+fn frame(
+    scene: &mut Scene,
+    places: &mut [Vec3],
+    first: usize,
+    world: &mut World,
+    shape: fn(Vec3) -> Shape,
+) {
     let (mut edit, len) = (scene.edit(), places.len());
-    for (id, place) in (0..).zip(&mut *places).step_by(20) {
+    for (id, place) in (0..).zip(&mut *places).skip(first).step_by(20) {
         *place += world.rng.vector() * 0.5;
         edit.set(id, shape(*place));
     }
@@ -35,26 +41,45 @@ fn an_empty_scene_and_sparse_ids_cost_little() {
 }
 
 #[test]
-fn a_box_takes_at_most_64_bytes_fresh_or_worn() {
-    const LEN: usize = 50_000;
+fn a_still_box_takes_at_most_60_bytes_fresh_or_worn_and_a_mover_200() {
+    const LEN: usize = 100_000;
     let (mut world, shape) = (World::new(1), |at| cube(at, 1.0));
     let (fresh, _) = scattered(&mut world, LEN, shape);
     let (mut worn, mut places) = scattered(&mut world, LEN, shape);
-    (0..400).for_each(|_| frame(&mut worn, &mut places, &mut world, shape));
+    (0..300).for_each(|turn| frame(&mut worn, &mut places, turn % 20, &mut world, shape));
     let mut grown = Scene::new();
-    (0..).zip(places).for_each(|(id, at)| grown.edit().set(id, shape(at)));
-    let bytes = [fresh, worn, grown].map(|scene| held_bytes(scene) as f32 / LEN as f32);
-    assert!(bytes.iter().all(|&bytes| bytes <= 64.0), "{bytes:?}");
+    (0..).zip(&places).for_each(|(id, &at)| grown.edit().set(id, shape(at)));
+    let busy = |rest| {
+        let mut scene = fresh.clone();
+        let half: Vec<_> = scene.iter().filter(|(id, _)| id % 2 == 0).collect();
+        for step in [0.1, 0.2, 0.3] {
+            scene.edit().extend(half.iter().map(|(id, shape)| (*id, shape.translated([step; 3]))));
+        }
+        assert!(scene.overlap_any(scene.bounds()));
+        (0..rest).for_each(|_| scene.edit().commit());
+        held_bytes(scene) as f32 / LEN as f32
+    };
+    let (moving, rested) = (busy(0), busy(800));
+    let [fresh, worn, grown] =
+        [fresh, worn, grown].map(|scene| held_bytes(scene) as f32 / LEN as f32);
+    let bytes = [fresh, worn, grown, rested];
+    assert!(
+        bytes.iter().all(|&bytes| bytes <= 60.0) && moving <= 60.0 + 200.0 / 2.0,
+        "{bytes:?} {moving}"
+    );
 }
 
 #[test]
-fn edits_allocate_nothing_after_the_first_frame() {
-    for len in [200, 3000, 30_000] {
+fn edits_allocate_nothing_once_the_movers_are_known() {
+    for (len, turns) in [200, 3000, 30_000].into_iter().flat_map(|len| [(len, 1), (len, 20)]) {
         let (mut world, shape) = (World::new(2), |at| cube(at, 1.0));
         let (mut scene, mut places) = scattered(&mut world, len, shape);
-        frame(&mut scene, &mut places, &mut world, shape);
-        let frames = || (0..500).for_each(|_| frame(&mut scene, &mut places, &mut world, shape));
-        assert_eq!(usage(frames).calls, 0, "with {len} boxes");
+        let mut frames = |frames: std::ops::Range<usize>| {
+            frames.for_each(|turn| frame(&mut scene, &mut places, turn % turns, &mut world, shape));
+        };
+        let warm = if turns == 1 { 3 } else { 1 };
+        frames(0..warm);
+        assert_eq!(usage(|| frames(warm..500)).calls, 0, "with {len} boxes in {turns} turns");
     }
 }
 
@@ -70,11 +95,11 @@ fn warm_edits_of_every_shape_allocate_nothing() {
     scene.edit().set_properties(1, Properties::new().with_layers(2).with_static(true));
     let mut frames = |count| {
         for _ in 0..count {
-            frame(&mut scene, &mut places, &mut world, shape);
+            frame(&mut scene, &mut places, 0, &mut world, shape);
             scene.edit().set_all(|id| Some(shape(places[id as usize])));
         }
     };
-    frames(100);
+    frames(250);
     assert_eq!(usage(|| frames(200)).calls, 0);
 }
 

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::convert::identity;
 
-use cullet::{Edit, Properties, Queries, Scene, Shape};
+use cullet::{Edit, Properties, Queries, Scene, Shape, Sphere};
 
 use super::common::{Expected, Form, Order, Probe, World, placed, position};
 
@@ -33,6 +33,17 @@ pub fn check_scene(scene: &Scene, objects: &[(u32, Shape)], probes: &[Probe]) {
     assert_eq!(scene.len(), objects.len());
     let properties = |id| scene.properties(id).expect("the object is in the scene");
     Expected::with_properties(objects, properties, probes).check(scene.query(), Order::Unspecified);
+}
+
+/// Makes movers of the objects that `picks` accepts, by three commits that leave them as they were.
+pub fn set_moving(scene: &mut Scene, picks: impl Fn(u32) -> bool) {
+    let objects: Vec<_> = scene.iter().filter(|object| picks(object.0)).collect();
+    for shift in [1.0, 2.0] {
+        scene
+            .edit()
+            .extend(objects.iter().map(|&(id, shape)| (id, Sphere::new(position(&shape), shift))));
+    }
+    scene.edit().extend(objects);
 }
 
 /// One call on an [`Edit`].
@@ -156,11 +167,14 @@ impl Model {
         Self { world, mix, size, objects: BTreeMap::new(), last: 0 }
     }
 
-    /// A scene that has been filled, and then edited for `frames` commits.
+    /// A scene that has been filled, and then edited for `frames` commits. Some objects become movers.
     pub fn worn_scene(&mut self, frames: usize) -> Scene {
         let mut scene = Scene::new();
         commit(scene.edit(), &self.fill());
-        for _ in 0..frames {
+        for frame in 0..frames {
+            if frame == frames / 2 {
+                set_moving(&mut scene, |id| id % 5 < 2);
+            }
             commit(scene.edit(), &self.small_changes(self.size / 10 + 1));
         }
         scene

@@ -5,7 +5,7 @@
 use cullet::Scene;
 
 use crate::common::World;
-use crate::model::{Change, Mix, Model};
+use crate::model::{Change, Mix, Model, set_moving};
 
 #[derive(Clone)]
 pub struct Stage {
@@ -61,7 +61,11 @@ impl Stage {
             }
             4 => self.scene = self.scene.clone(),
             5 => {}
-            6..11 => (0..4).for_each(|_| self.stir(5)),
+            6 | 7 => {
+                let step = self.model.world.rng.pick(&[1, 3, 7, 11, 50]);
+                set_moving(&mut self.scene, |id| id % step == 0);
+            }
+            8..11 => (0..4).for_each(|_| self.stir(5)),
             11..14 => self.stir(1),
             _ => self.stir(20),
         }

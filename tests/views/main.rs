@@ -13,6 +13,7 @@ mod history;
 mod lights;
 mod running;
 mod spec;
+mod streams;
 mod watch;
 
 #[global_allocator]

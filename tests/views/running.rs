@@ -84,6 +84,8 @@ fn a_warm_call_allocates_nothing() {
             usage(|| stage.scene.cull_views(&views[some], &mut visibility)).calls
         })
     };
+    // The objects become movers in the first round.
+    round();
     round();
     assert_eq!([round(), round()], [[0; 4]; 2]);
 }

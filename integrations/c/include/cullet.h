@@ -388,7 +388,7 @@ typedef struct CulletPairOptions {
     uint32_t flags;
     // Also pairs objects that are no farther apart than this.
     float within;
-    // The most pairs to store, up to 2^30. Zero stands for 2^25. A broadphase holds up to 58 bytes
+    // The most pairs to store, up to 2^30. Zero stands for 2^25. A broadphase holds up to 62 bytes
     // for each, which is 1.8 GiB for 2^25. `CULLET_PARALLEL` adds up to 24 bytes for each.
     size_t limit;
     // Optional: 64 masks, each of the layers that one layer does not meet. Either of two layers can

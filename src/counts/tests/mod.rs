@@ -6,6 +6,7 @@
 pub(crate) mod common;
 
 mod batches;
+mod cliffs;
 mod kernels;
 mod pruning;
 #[cfg(feature = "parallel")]

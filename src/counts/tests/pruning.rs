@@ -70,9 +70,14 @@ fn a_large_volume_tests_only_what_is_near_its_surface() {
         for (way, (counts, found)) in each_way(scene, level, frustum, ball) {
             holds!(found > LEN / 3 && counts.lanes <= LEN * 2 / 3, way, form, level, found, counts);
             holds!(counts.oriented <= LEN / 30, way, form, level, counts);
-            // No kernel tests a box against oriented ones.
-            let sure = counts.scalar <= 30 || (way, form) == ("box", Form::Obb);
-            holds!(sure, way, form, level, counts);
+            // A box is doubted in proportion to its size, and this one is as large as the world.
+            holds!(
+                counts.scalar <= if (way, form) == ("box", Form::Obb) { 200 } else { 30 },
+                way,
+                form,
+                level,
+                counts
+            );
         }
     });
 }

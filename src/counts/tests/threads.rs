@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::common::{Form, numbered, placed, pool, position, store};
 use super::{Counts, REACH, counted, holds, origins, overview, scattered, scene, stray_rays};
-use crate::query::threads::{for_each_part, join};
+use crate::threads::Threads;
 use crate::{Aabb, Bits, Broadphase, Hits, Ids, Lists, PairFinder, PairOptions, Pairs, Queries};
 use crate::{Query, Ray, Scene, Shape, Sphere, Sweep, View, Visibility};
 
@@ -71,10 +71,9 @@ fn nudged(id: u32) -> Shape {
 
 #[test]
 fn offered_work_reaches_a_second_thread() {
-    let [parts, fork] = [(); 2].map(|()| Meeting::default());
-    on_two_threads(|| for_each_part([(); 2], |_, ()| _ = parts.attend()));
-    on_two_threads(|| join(true, || _ = fork.attend(), || _ = fork.attend()));
-    assert!(parts.took_place() && fork.took_place());
+    let meeting = Meeting::default();
+    on_two_threads(|| Threads::Pool.each_part([(); 2], |_, ()| _ = meeting.attend()));
+    assert!(meeting.took_place());
 }
 
 #[test]
@@ -85,7 +84,7 @@ fn work_that_is_small_or_not_asked_to_be_shared_stays_on_its_thread() {
         SCENE.cast_each(&rays, &mut Vec::new());
         PairFinder::new().find(&scene(&BOXES[..20_000]), &PairOptions::new()).unwrap();
     });
-    holds!(counts.shared == 0 && counts.forks == 0, counts);
+    holds!(counts.shared == 0, counts);
 }
 
 #[test]
@@ -131,16 +130,19 @@ fn batches_are_shared() {
 #[test]
 fn a_build_is_shared() {
     let counts = on_two_threads(|| Scene::new().edit().parallel().extend(numbered(&BOXES)));
-    holds!(counts.forks > 0, counts);
+    holds!(counts.shared >= 8, counts);
 }
 
 #[test]
 fn moving_everything_is_shared() {
     let mut scene = SCENE.clone();
-    let commit = on_two_threads(|| {
-        scene.edit().parallel().extend((0..LEN as u32).map(|id| (id, nudged(id))));
+    let shifted = |id: u32, frame: u32| nudged(id).translated([frame as f32 * 0.01; 3]);
+    (1..=3).for_each(|frame| scene.edit().set_all(|id| Some(shifted(id, frame))));
+    assert_shared("movers", |attend| {
+        scene.clone().edit().par_set_all(|id| attend().then(|| nudged(id)))
     });
-    holds!(commit.shared >= 2, commit);
+    let index = on_two_threads(|| _ = scene.query().parallel().cast(&stray_rays(1)[0]));
+    holds!(index.indexed == LEN && index.shared >= 2, index);
     assert_shared("par_set_all", |attend| {
         SCENE.clone().edit().par_set_all(|id| attend().then(|| nudged(id)));
     });
@@ -167,7 +169,7 @@ fn searches_for_pairs_are_shared() {
     let options = PairOptions::new().parallel();
     let joined = on_two_threads(|| _ = PairFinder::new().find(&*SCENE, &options));
     let built = on_two_threads(|| _ = PairFinder::new().find(&boxes, &options));
-    holds!(built.shared > joined.shared && built.forks > 0, built, joined);
+    holds!(built.shared > joined.shared, built, joined);
 }
 
 #[test]
@@ -177,4 +179,10 @@ fn views_are_shared() {
     let scene = &*SCENE;
     let counts = on_two_threads(|| scene.cull_views(&views, &mut visibility));
     holds!(counts.shared >= views.len(), counts);
+}
+
+#[test]
+fn a_pass_of_views_is_shared() {
+    let (boxes, views) = (store::<Aabb>(&BOXES), [View::frustum(overview())]);
+    assert_query_shared("views", &boxes, |query| query.cull_views(&views, &mut Visibility::new()));
 }

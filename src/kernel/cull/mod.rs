@@ -3,9 +3,12 @@
 //! An object's margin is the least, over the planes, of its farthest point's signed distance. It
 //! is kept if that is not negative. A margin within the slack of zero is left to the reference.
 
+mod balls;
 mod mirrored;
 mod oriented;
 mod tile;
+
+pub(crate) use balls::{Balls, Planes};
 
 use glam::DVec3;
 
@@ -46,7 +49,10 @@ impl Row {
     #[inline]
     fn new(normal: DVec3, distance: f64) -> Self {
         let scale = f64::from(SCALE);
-        Self { normal: narrow(normal * scale), offset: (-distance * scale) as f32 }
+        Self {
+            normal: narrow(normal * scale),
+            offset: ((-distance * scale) as f32).clamp(f32::MIN, f32::MAX),
+        }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -181,6 +187,8 @@ fn slack<S: Simd>(simd: S, kind: Kind, objects: impl Blocks, block: usize) -> Fl
 }
 
 impl Region for Cull<'_> {
+    const IS_CULL: bool = true;
+
     #[cfg_attr(not(unoptimised), inline(always))]
     fn scope(&self) -> Scope {
         let planes = ((1u64 << self.frustum.wide_planes().len()) - 1) as u32;

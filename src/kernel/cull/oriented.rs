@@ -92,18 +92,18 @@ fn lane_obb(block: &[Lanes; 18], lane: usize) -> Obb {
 }
 
 /// Where one register of oriented boxes stands.
-struct Placed<S: Simd> {
-    center: [Register<S>; 3],
+pub(super) struct Placed<S: Simd> {
+    pub center: [Register<S>; 3],
     /// From the centre to the middles of three faces.
-    edges: [[Register<S>; 3]; 3],
-    slack: Register<S>,
+    pub edges: [[Register<S>; 3]; 3],
+    pub slack: Register<S>,
     /// No point's distance from a plane is farther than this from the centre's, slack included.
     reach: Register<S>,
 }
 
 impl<S: Simd> Placed<S> {
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn new(simd: S, objects: impl Blocks, first: usize) -> Self {
+    pub fn new(simd: S, objects: impl Blocks, first: usize) -> Self {
         let mut center = objects.vector(simd, 15, first);
         let (mut edges, mut size, mut radius) =
             ([center; 3], largest(center), Register::all(simd, 0.0));

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::common::{EVERYWHERE, Form, Probe, World, numbered, position, stepped};
-use super::{QUERIES, built_both_ways, check, costs, cube, height, visits};
+use super::{QUERIES, built_both_ways, built_every_way, check, costs, cube, height, visits};
 use crate::{Aabb, Frustum, Hits, Ids, Lists, Obb, Queries, Ray, Scene, Shape, Sphere, Sweep};
 
 const INFINITY: f32 = f32::INFINITY;
@@ -35,7 +35,7 @@ fn tiny_scenes_answer_every_query() {
             let mut probes = world.probes(3);
             let objects = numbered(&world.objects(form, len, &probes));
             probes.extend(aimed(&objects).into_iter().chain(world.nasty_probes(1)));
-            built_both_ways(&objects).iter().for_each(|scene| check(scene, &objects, &probes));
+            built_every_way(&objects).iter().for_each(|scene| check(scene, &objects, &probes));
         }
     }
 }
@@ -46,8 +46,8 @@ fn identical_and_concentric_boxes_make_a_low_tree() {
     for growth in [0.0, 0.01, -1e-6] {
         let nested = |id: u32| (id, cube([5.0; 3], 1.0 + growth * id as f32));
         for mut scene in built_both_ways(&(0..LEN).map(nested).collect::<Vec<_>>()) {
-            scene.tree.validate();
-            let (height, nodes) = (height(&scene), scene.tree.node_counts()[0]);
+            scene.validate();
+            let (height, nodes) = (height(&scene), scene.node_counts()[0]);
             assert!(height <= 5 && nodes <= LEN as usize / 8, "{height} high, {nodes} nodes");
             let mut ids = Ids::new();
             scene.query().sorted().overlap([5.0; 3], &mut ids);
@@ -67,7 +67,7 @@ fn rays_along_rows_of_points_find_them_all() {
         let across = |column: u32| Ray::new([column as f32, 0.0, 200.0], Vec3::NEG_Z);
         let rays = (0..20).map(along).chain((80..100).map(across));
         let probes: Vec<_> = rays.map(Probe::Ray).collect();
-        for scene in built_both_ways(&objects) {
+        for scene in built_every_way(&objects) {
             check(&scene, &objects, &probes);
             let mut hits = Hits::new();
             scene.cast_all(&along(0), &mut hits);
@@ -87,7 +87,7 @@ fn skewed_scenes_fit_a_small_stack() {
         let objects = numbered(&shapes);
         let probes = aimed(&objects);
         let work = || {
-            for mut scene in built_both_ways(&objects) {
+            for mut scene in built_every_way(&objects) {
                 check(&scene, &objects, &probes);
                 let points: Vec<_> = shapes.iter().map(position).collect();
                 let rays: Vec<_> = points.iter().map(|&at| Ray::new(at, Vec3::ONE)).collect();
@@ -95,7 +95,7 @@ fn skewed_scenes_fit_a_small_stack() {
                 scene.cast_each(&rays, &mut Vec::new());
                 scene.cast_any_each(&rays, &mut Vec::new());
                 scene.edit().set_all(|id| Some(shapes[(id as usize + 1) % shapes.len()]));
-                scene.tree.validate();
+                scene.validate();
             }
         };
         std::thread::scope(|scope| {
@@ -118,7 +118,7 @@ fn centres_at_the_limits_of_precision_and_range_are_sorted_out() {
     ];
     for recipe in recipes {
         let objects = numbered(&(0..1000).map(recipe).collect::<Vec<_>>());
-        for scene in built_both_ways(&objects) {
+        for scene in built_every_way(&objects) {
             check(&scene, &objects, &aimed(&objects));
             assert!(height(&scene) <= 3);
         }
@@ -148,11 +148,11 @@ fn an_invalid_object_hides_nothing_and_is_found_once_mended() {
     for (bad, place) in invalid.into_iter().flat_map(|bad| [0, 500, 999].map(|at| (bad, at))) {
         let (mut objects, id) = (good.clone(), place as u32);
         objects[place].1 = bad;
-        let [built, grown] = built_both_ways(&objects);
+        let [built, grown, _, moving] = built_every_way(&objects);
         let [mut set, mut set_all] = [(); 2].map(|()| good.iter().copied().collect::<Scene>());
         set.edit().set(id, bad);
         set_all.edit().set_all(|id| Some(objects[id as usize].1));
-        for mut scene in [built, grown, set, set_all] {
+        for mut scene in [built, grown, moving, set, set_all] {
             check(&scene, &objects, &probes);
             scene.edit().set(id, good[place].1);
             check(&scene, &good, &aimed(&[]));
@@ -181,7 +181,7 @@ fn infinite_and_huge_objects_cost_only_their_own_results() {
             let extra = 2 * giants.len() * QUERIES;
             let cheap = with.iter().zip(without).all(|(&with, without)| with <= without + extra);
             assert!(cheap, "{with:?} visits against {without:?}");
-            assert!(scene.tree.node_counts()[0] <= alone.tree.node_counts()[0] * 11 / 10);
+            assert!(scene.node_counts()[0] <= alone.node_counts()[0] * 11 / 10);
         }
     }
 }

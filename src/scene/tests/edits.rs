@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::common::{EVERYWHERE, Probe, World};
-use super::model::{Change, Mix, Model, commit, shape_bits};
+use super::model::{Change, Mix, Model, commit, set_moving, shape_bits};
 use super::{check, cube, height};
 use crate::{Aabb, Properties, Ray, Scene, Shape};
 
@@ -11,9 +11,12 @@ use crate::{Aabb, Properties, Ray, Scene, Shape};
 fn follow(mut model: Model, frames: usize) {
     let mut scene = Scene::new();
     for frame in 0..frames {
+        if frame % 10 == 3 {
+            set_moving(&mut scene, |id| id % 3 != frame as u32 % 4);
+        }
         let (before, bookmark) = (model.objects.clone(), scene.changes().now());
         commit(scene.edit(), &model.frame());
-        scene.tree.validate();
+        scene.validate();
         model.check_contents(&scene);
         model.check_queries(&scene, 1);
         if let Some(recorded) = scene.changes().since(bookmark) {
@@ -61,7 +64,7 @@ fn a_built_scene_stays_sound_through_a_long_run_of_small_edits() {
         for _ in 0..10 {
             commit(scene.edit(), &model.small_changes(10));
         }
-        scene.tree.validate();
+        scene.validate();
         model.check_contents(&scene);
         if round % 4 == 0 {
             model.check_queries(&scene, 1);
@@ -74,6 +77,8 @@ fn setting_what_is_there_is_no_change() {
     for mix in [Mix::BOXES, Mix::ALL] {
         let mut model = Model::new(World::new(2), mix, 1000);
         let mut scene = model.worn_scene(40);
+        // Any commit may lay a mover to rest, which changes the order.
+        scene.shrink_to_fit();
         let ids = |scene: &Scene| scene.iter().map(|object| object.0).collect::<Vec<_>>();
         let (order, bookmark) = (ids(&scene), scene.changes().now());
         let mut edit = scene.edit();
@@ -116,7 +121,7 @@ fn shrink_in_every_order(most: u32, clump: u32) {
         }
         at_once.edit().remove_each(order.iter().flat_map(members));
         for mut scene in [stepwise, at_once] {
-            assert_eq!(scene.tree.node_counts()[0], 0);
+            assert_eq!(scene.node_counts()[0], 0);
             scene.edit().extend([object(1)]);
             check(&scene, &[object(1)], &probes);
         }
@@ -142,10 +147,10 @@ fn a_scene_that_shrinks_gives_up_its_nodes_and_levels() {
     model.world.rng.shuffle(&mut ids);
     for some in ids[100..].chunks(50) {
         commit(scene.edit(), &[model.recorded(Change::RemoveEach(some.to_vec()))]);
-        let nodes = scene.tree.node_counts()[0];
+        let nodes = scene.node_counts()[0];
         assert!(nodes <= scene.len() / 4 + 8, "{nodes} nodes for {} objects", scene.len());
     }
-    scene.tree.validate();
+    scene.validate();
     model.check_queries(&scene, 2);
     assert!(height(&scene) <= 2);
 }
@@ -162,12 +167,12 @@ fn churn_does_not_grow_the_tree() {
             edit.set(id + 1000, cube(world.point(), 3.0));
         }
         edit.commit();
-        let [nodes, capacity] = scene.tree.node_counts();
+        let [nodes, capacity] = scene.node_counts();
         assert!(nodes <= 125, "{nodes} nodes");
         early = if id < 10_000 { capacity } else { early };
         assert!(capacity <= early + early / 4, "room for {capacity} nodes, after {early}");
     }
-    scene.tree.validate();
+    scene.validate();
 }
 
 #[test]
@@ -177,7 +182,7 @@ fn emptying_and_refilling_does_not_grow_the_tree() {
     let mut early = 0;
     for round in 0..1000 {
         scene.edit().extend((0..1000).map(|id| (id, cube(world.point(), 3.0))));
-        let [nodes, capacity] = scene.tree.node_counts();
+        let [nodes, capacity] = scene.node_counts();
         early = if round < 6 { capacity } else { early };
         assert!(nodes <= 100 && capacity == early, "{nodes} of {capacity} nodes, after {early}");
         match round % 3 {
@@ -185,7 +190,7 @@ fn emptying_and_refilling_does_not_grow_the_tree() {
             1 => _ = scene.edit().remove_each(0..1000),
             _ => scene.edit().set_all(|_| Some(Aabb::EMPTY)),
         }
-        scene.tree.validate();
-        assert!(scene.tree.root().is_none());
+        scene.validate();
+        assert!(scene.trees().next().is_none());
     }
 }

@@ -7,6 +7,7 @@ pub(crate) mod model;
 
 mod building;
 mod edits;
+mod movers;
 mod upkeep;
 
 use glam::Vec3;
@@ -16,13 +17,51 @@ use crate::counts::visits;
 use crate::{Aabb, Hits, Ids, Queries, Ray, Scene, Shape};
 use common::{Probe, Rng, position};
 
+impl Scene {
+    /// Panics unless both trees are sound, and hold each object once.
+    fn validate(&self) {
+        if let Some(tree) = self.still_tree() {
+            tree.validate(&|slot, height| match height {
+                0 => assert_eq!(tree.slot_of(tree.item(slot)), Some(slot)),
+                _ => {
+                    let (child, traits) = (tree.item(slot), &tree.cargo.traits);
+                    let summary =
+                        traits.summary(child, &tree.node(child).bounds, tree.lanes(child));
+                    assert_eq!(traits.get(slot), summary);
+                }
+            });
+            assert_eq!(tree.object_count(), tree.cargo.slots.len());
+            assert!(self.mover_ids().all(|id| tree.slot_of(id).is_none()));
+        }
+        let mut ids = Vec::new();
+        for tree in self.trees() {
+            for slot in tree.object_slots().filter(|&slot| tree.aabb(slot).is_valid()) {
+                let object = self.object(tree.item(slot)).expect("it is in the scene");
+                assert!(tree.shape(slot).is_identical(&object.shape));
+                assert_eq!(tree.aabb(slot), object.shape.bounds());
+                assert_eq!(tree.cargo.traits.get(slot).to_bits(), object.properties.to_bits());
+                ids.push(object.id);
+            }
+        }
+        let mut valid: Vec<_> = self.iter().filter(|it| it.1.is_valid()).map(|it| it.0).collect();
+        ids.sort_unstable();
+        valid.sort_unstable();
+        assert!(ids == valid);
+    }
+
+    /// The nodes of the still objects' tree that are in use, and those that there is memory for.
+    fn node_counts(&self) -> [usize; 2] {
+        self.still_tree().map_or([0; 2], |tree| tree.node_counts())
+    }
+}
+
 fn cube(center: impl Into<[f32; 3]>, half: f32) -> Shape {
     Aabb::from_center_half_size(center, [half; 3]).into()
 }
 
 /// Validates the tree, and holds it to the reference.
 fn check(scene: &Scene, objects: &[(u32, Shape)], probes: &[Probe]) {
-    scene.tree.validate();
+    scene.validate();
     model::check_scene(scene, objects, probes);
 }
 
@@ -33,8 +72,19 @@ fn built_both_ways(objects: &[(u32, Shape)]) -> [Scene; 2] {
     [objects.iter().copied().collect(), grown]
 }
 
+/// Those, one in which every other object is a mover, and one in which all are.
+fn built_every_way(objects: &[(u32, Shape)]) -> [Scene; 4] {
+    let [built, grown] = built_both_ways(objects);
+    let [mixed, moving] = [2, 1].map(|step| {
+        let mut scene = built.clone();
+        model::set_moving(&mut scene, |id| id % step == 0);
+        scene
+    });
+    [built, grown, mixed, moving]
+}
+
 fn height(scene: &Scene) -> usize {
-    scene.tree.root().map_or(0, |(_, height)| height)
+    scene.trees().filter_map(|tree| tree.root()).map(|(_, height)| height).max().unwrap_or(0)
 }
 
 /// How many queries of each kind [`costs`] runs.
@@ -55,7 +105,7 @@ fn costs(scene: &Scene, near: &[(u32, Shape)], reach: f32) -> [usize; 3] {
 
 /// The greatest ratio of the scene's [`costs`] to those of a fresh build.
 fn decay(scene: &Scene, reach: f32) -> f32 {
-    scene.tree.validate();
+    scene.validate();
     let objects: Vec<_> = scene.iter().collect();
     let fresh = costs(&objects.iter().copied().collect(), &objects, reach);
     let ratios = costs(scene, &objects, reach).into_iter().zip(fresh);

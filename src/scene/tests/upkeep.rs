@@ -6,6 +6,9 @@ use super::common::Rng;
 use super::{cube, decay, height};
 use crate::{Ids, Properties, Queries, Scene};
 
+/// The bound where all objects keep moving. Their tree is made in a hurry, to a plan that ages.
+const MOVERS: f32 = 2.2;
+
 /// Unit cubes at the given places.
 fn scene_at(places: &[Vec3]) -> Scene {
     (0..).zip(places.iter().map(|&at| cube(at, 0.5))).collect()
@@ -25,7 +28,7 @@ fn holds_up(mut scene: Scene, frames: u32, most: f32, mut step: impl FnMut(&mut 
         step(&mut scene, frame);
         if frame % (frames / 20) == 0 {
             worst = worst.max(decay(&scene, 1.0));
-            least_fill = least_fill.min(scene.len() as f32 / scene.tree.node_counts()[0] as f32);
+            least_fill = least_fill.min(scene.len() as f32 / scene.node_counts()[0] as f32);
         }
     }
     println!("at worst {worst:.2} times a fresh build's cost, and {least_fill:.1} objects a node");
@@ -62,7 +65,7 @@ fn insertion_at_random_keeps_the_tree_good() {
 #[test]
 fn crowds_that_swap_sides_keep_the_tree_good() {
     let (places, reach) = scattered(&mut Rng::new(2), 10_000);
-    holds_up(scene_at(&places), 1000, 1.6, |scene, frame| {
+    holds_up(scene_at(&places), 1000, MOVERS, |scene, frame| {
         let way = Vec3::X * reach * frame as f32 / 1000.0;
         let at = |place: Vec3| place - way * place.x.signum();
         scene.edit().set_all(|id| Some(cube(at(places[id as usize]), 0.5)));
@@ -75,7 +78,7 @@ fn objects_that_all_cross_the_world_keep_the_tree_good() {
     let (starts, reach) = scattered(&mut rng, 10_000);
     let across = |start: &Vec3| (rng.vector() * reach).with_x(-start.x);
     let ends: Vec<_> = starts.iter().map(across).collect();
-    holds_up(scene_at(&starts), 1000, 1.6, |scene, frame| {
+    holds_up(scene_at(&starts), 1000, MOVERS, |scene, frame| {
         let at = |id: usize| starts[id].lerp(ends[id], frame as f32 / 1000.0);
         scene.edit().set_all(|id| Some(cube(at(id as usize), 0.5)));
     });
@@ -83,14 +86,19 @@ fn objects_that_all_cross_the_world_keep_the_tree_good() {
 
 #[test]
 fn a_few_movers_and_some_churn_keep_the_tree_good() {
+    // Objects that keep moving have a tree of their own, and a query searches both.
+    [(true, 1.4), (false, 2.1)].into_iter().for_each(|(turns, most)| move_and_churn(turns, most));
+}
+
+fn move_and_churn(turns: bool, most: f32) {
     let mut rng = Rng::new(4);
     let (mut places, reach) = scattered(&mut rng, 20_000);
     let velocities: Vec<_> = (0..1000).map(|_| rng.vector() * 0.03).collect();
-    holds_up(scene_at(&places), 1000, 1.4, |scene, _| {
-        let mut edit = scene.edit();
-        for ((id, place), velocity) in (0..).zip(&mut places).zip(&velocities) {
-            *place += *velocity;
-            edit.set(id, cube(*place, 0.5));
+    holds_up(scene_at(&places), 1000, most, |scene, frame| {
+        let (mut edit, first) = (scene.edit(), if turns { frame % 20 * 1000 } else { 0 });
+        for (id, velocity) in (first..).zip(&velocities) {
+            places[id as usize] += *velocity;
+            edit.set(id, cube(places[id as usize], 0.5));
         }
         for _ in 0..100 {
             let id = rng.below(places.len());
@@ -131,7 +139,7 @@ fn an_explosion_and_its_collapse_keep_the_tree_good() {
     let mut rng = Rng::new(7);
     let (places, _) = scattered(&mut rng, 10_000);
     let velocities: Vec<_> = places.iter().map(|&at| at * 0.02 + rng.vector() * 0.2).collect();
-    holds_up(scene_at(&places), 400, 1.6, |scene, frame| {
+    holds_up(scene_at(&places), 400, MOVERS, |scene, frame| {
         let time = frame.min(400 - frame) as f32;
         scene
             .edit()

@@ -1,0 +1,86 @@
+//! Adding, moving and removing objects. The commit then mends the tree around them.
+
+use super::{Bvh, Cargo, Place, Slot};
+use crate::shape::Aabb;
+
+impl<C: Cargo> Bvh<C> {
+    /// Where the objects are, in side leaves too.
+    pub fn object_slots(&self) -> impl Iterator<Item = Slot> + Clone {
+        self.slots_in(0..self.node_count())
+    }
+
+    /// Every node's number is below this.
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Where the objects are that lie in some `nodes`.
+    pub fn slots_in(&self, nodes: core::ops::Range<usize>) -> impl Iterator<Item = Slot> + Clone {
+        let slots = |node| (0..self.objects_in(node)).map(move |lane| Slot::new(node, lane));
+        nodes.map(|node| node as u32).flat_map(slots)
+    }
+
+    /// How many objects lie in the low lanes of `node`, which need not be a leaf.
+    #[inline(always)]
+    pub fn objects_in(&self, node: u32) -> usize {
+        if self.height(node) == 0 { self.len(node) } else { 0 }
+    }
+
+    pub fn invalid_slots(&self) -> impl Iterator<Item = Slot> {
+        self.invalid.iter().flat_map(|&leaf| self.entries(leaf))
+    }
+
+    /// Whether the object at `slot` was filed as valid.
+    #[inline(always)]
+    pub(super) fn is_valid(&self, slot: Slot) -> bool {
+        self.link(slot.node()).place != Place::Invalid
+    }
+
+    /// Makes room for at least so many `objects` in all.
+    pub fn reserve(&mut self, objects: usize) {
+        if objects > self.objects {
+            self.reserve_nodes(super::build::nodes_for(objects));
+        }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, item: u32, aabb: &Aabb, load: &C::Load) {
+        self.objects += 1;
+        self.set_aside(item, aabb, load);
+    }
+
+    /// Puts an object in the side leaf that suits it.
+    #[inline(always)]
+    pub(super) fn set_aside(&mut self, item: u32, aabb: &Aabb, load: &C::Load) {
+        let leaf = self.side_leaf(if aabb.is_valid() { Place::Pending } else { Place::Invalid });
+        let slot = self.append(leaf, item, aabb);
+        self.cargo.store(slot, load);
+    }
+
+    /// Gives the object at `slot` a new box. If that makes it valid or invalid, it changes slots.
+    #[inline(always)]
+    pub fn move_object(&mut self, slot: Slot, aabb: &Aabb) {
+        if aabb.is_valid() == self.is_valid(slot) {
+            self.set_aabb(slot, aabb);
+            self.mark_dirty(slot.node());
+        } else {
+            self.refile(slot, aabb);
+        }
+    }
+
+    #[cold]
+    fn refile(&mut self, slot: Slot, aabb: &Aabb) {
+        self.set_aside(self.item(slot), aabb, &self.cargo.load(slot));
+        self.vacate(slot);
+    }
+
+    /// Notes that the cargo at `slot` must be summed up again.
+    pub fn touch(&mut self, slot: Slot) {
+        self.mark_dirty(slot.node());
+    }
+
+    pub fn remove(&mut self, slot: Slot) {
+        self.objects -= 1;
+        self.vacate(slot);
+    }
+}

@@ -1,0 +1,73 @@
+//! The verbs on objects that are read a block at a time.
+
+use core::ops::{ControlFlow, Range};
+
+use bytemuck::Zeroable;
+
+use super::measure::floors;
+use super::tiles::pieces;
+use crate::kernel::{self, Measure, Region};
+use crate::query::{AnyMeasure, AnyRegion, Block, Collector, DEFAULT_LAYERS, Options, Stream};
+use crate::query::{with_measure, with_region};
+use crate::simd::{LANES, SimdLevel, dispatch, set_bits};
+
+/// Calls `work` with each block in `rows`, its first row and its valid lanes, until that breaks.
+fn each_block(
+    stream: &dyn Stream,
+    rows: Range<usize>,
+    level: SimdLevel,
+    work: &mut dyn FnMut(&Block, u32, u32) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    let mut block = Block::zeroed();
+    pieces(rows, LANES).try_for_each(|rows| {
+        stream.load(rows.clone(), &mut block);
+        let valid = dispatch!(level, simd => kernel::valid(simd, stream.kind(), block.fields.as_slice(), 0));
+        work(&block, rows.start as u32, valid & ((1 << rows.len()) - 1))
+    })
+}
+
+/// Calls `found` with each match in `rows`, until that breaks.
+pub(super) fn select(
+    stream: &dyn Stream,
+    rows: Range<usize>,
+    region: AnyRegion,
+    options: &Options,
+    found: &mut dyn FnMut(u32) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    let (rows, kind) = (if options.admits(DEFAULT_LAYERS) { rows } else { 0..0 }, stream.kind());
+    each_block(stream, rows, options.level, &mut |block, first, valid| {
+        let lanes = with_region!(region => {
+            let objects = block.fields.as_slice();
+            let verdict = dispatch!(options.level, simd => region.test(simd, kind, objects, region.scope()));
+            verdict.settle(valid.into(), |lane| region.decide(&stream.shape_in(first + lane as u32)))
+        });
+        set_bits(lanes)
+            .map(|lane| block.ids[lane])
+            .filter(|&id| options.accepts(id))
+            .try_for_each(&mut *found)
+    })
+}
+
+/// Offers `collector` every object in `rows` whose value may be within its limit.
+pub(super) fn offer_all(
+    stream: &dyn Stream,
+    rows: Range<usize>,
+    measure: AnyMeasure,
+    collector: &mut Collector,
+) {
+    let (level, kind) = (collector.options.level, stream.kind());
+    let rows = if collector.options.admits(DEFAULT_LAYERS) { rows } else { 0..0 };
+    let _ = each_block(stream, rows, level, &mut |block, first, valid| {
+        with_measure!(measure => {
+            let (objects, limit) = ((block.fields.as_slice(), 0), measure.floor_limit(collector.limit()));
+            let passed = dispatch!(level, simd => floors(simd, kind, objects, measure, limit).1.bits());
+            set_bits(passed & valid).try_for_each(|lane| {
+                let shape = stream.shape_in(first + lane as u32);
+                if let Some(t) = measure.value(&shape) {
+                    collector.offer(block.ids[lane], t, || shape);
+                }
+                if collector.is_done() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })
+        })
+    });
+}

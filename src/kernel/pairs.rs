@@ -1,0 +1,77 @@
+//! One block of pairs.
+
+use bytemuck::Zeroable;
+
+use super::oriented::{Oriented, obb_pairs};
+use super::{Verdict, transpose};
+use crate::counts::count;
+use crate::shape::{Obb, Shape};
+use crate::simd::{LANES, Lanes, SimdLevel, dispatch};
+
+/// Which of up to 16 pairs are within `distance` of each other, as bits. `None` is no pair.
+/// `pair` may be asked twice about a lane.
+#[inline]
+pub(crate) fn touching(
+    level: SimdLevel,
+    count: usize,
+    distance: f32,
+    pair: impl Fn(usize) -> Option<[Shape; 2]>,
+) -> u32 {
+    let (mut sides, mut packed, mut hits) = (None, 0, 0);
+    for lane in 0..count.min(LANES) {
+        let Some([a, b]) = pair(lane) else { continue };
+        let Some(boxes) = as_oriented(&a, &b) else {
+            hits |= u32::from(a.is_within(b, distance)) << lane;
+            continue;
+        };
+        let sides = sides.get_or_insert_with(<[[Lanes; 18]; 2]>::zeroed);
+        for (side, obb) in sides.iter_mut().zip(&boxes) {
+            for (field, &value) in side.iter_mut().zip(bytemuck::cast_ref::<_, [f32; 18]>(obb)) {
+                field.0[lane] = value;
+            }
+        }
+        packed |= 1 << lane;
+    }
+    let Some(sides) = &sides else { return hits };
+    let decide = |lane| {
+        count!(scalar += 1);
+        pair(lane).is_some_and(|[a, b]| a.is_within(b, distance))
+    };
+    hits | test(level, sides, distance).settle(packed, decide) as u32
+}
+
+/// [`touching`] for a full block of oriented boxes, which are read where they lie.
+#[inline(never)]
+pub(crate) fn obbs_touching(level: SimdLevel, pairs: &[[&Obb; 2]; LANES], distance: f32) -> u32 {
+    let mut sides = <[[Lanes; 18]; 2]>::zeroed();
+    for (side, fields) in sides.iter_mut().enumerate() {
+        transpose(fields, LANES, |lane| pairs[lane][side]);
+    }
+    let decide = |lane: usize| {
+        count!(scalar += 1);
+        Shape::from(*pairs[lane][0]).is_within(*pairs[lane][1], distance)
+    };
+    test(level, &sides, distance).settle((1 << LANES) - 1, decide) as u32
+}
+
+/// The pair as two oriented boxes, if it takes the 15 separating axes.
+#[inline(always)]
+fn as_oriented(a: &Shape, b: &Shape) -> Option<[Obb; 2]> {
+    use Shape as S;
+    match (*a, *b) {
+        (S::Obb(a), S::Obb(b)) => Some([a, b]),
+        (S::Obb(a), S::Aabb(b)) | (S::Aabb(b), S::Obb(a)) => Some([a, b.into()]),
+        (S::Aabb(_), S::Aabb(_)) | (S::Sphere(_), _) | (_, S::Sphere(_)) => None,
+    }
+}
+
+#[inline(never)]
+fn test(level: SimdLevel, [a, b]: &[[Lanes; 18]; 2], distance: f32) -> Verdict {
+    let [hit, missed] = dispatch!(level, simd => {
+        let (a, b) = (Oriented::load(simd, a.as_slice(), 0), Oriented::load(simd, b.as_slice(), 0));
+        obb_pairs(&a, &b, distance)
+    });
+    let mut verdict = Verdict::default();
+    verdict.add(0, hit, missed);
+    verdict
+}

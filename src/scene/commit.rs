@@ -1,0 +1,172 @@
+//! The steps of an edit, and its end, at which objects join the movers or leave them.
+
+use alloc::sync::Arc;
+
+use super::changes::unique_number;
+use super::still::Still;
+use super::{Object, Properties, Scene, Tree};
+use crate::bvh::Slot;
+use crate::shape::Shape;
+use crate::threads::Threads;
+
+/// What an edit has done so far.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
+    has_edited_still: bool,
+    /// How many still objects it has moved.
+    moved: usize,
+    /// Set while movers change without being recorded, in case that ends in a panic.
+    pub is_unrecorded: bool,
+}
+
+/// The still objects, unshared, for a change.
+#[inline(always)]
+fn unshare<'a>(still: &'a mut Option<Arc<Still>>, progress: &mut Progress) -> &'a mut Still {
+    progress.has_edited_still = true;
+    Arc::make_mut(still.get_or_insert_default())
+}
+
+impl Scene {
+    #[inline(always)]
+    fn still_mut(&mut self) -> &mut Still {
+        unshare(&mut self.still, &mut self.progress)
+    }
+
+    pub(super) fn reserve(&mut self, objects: usize) {
+        if objects > self.len() {
+            let still = objects.min(Self::MAX_LEN) - self.movers.len();
+            self.still_mut().tree.reserve(still);
+        }
+    }
+
+    /// Gives the object under `id` this shape, or adds one with it and with `properties`. Returns
+    /// whether there was one.
+    #[inline(always)]
+    pub(super) fn set(&mut self, id: u32, shape: &Shape, properties: &Properties) -> bool {
+        match self.movers.set(id, shape, self.clock) {
+            Some(true) => self.changes.record(id),
+            Some(false) => {}
+            None => return self.set_still(id, shape, properties),
+        }
+        true
+    }
+
+    #[inline]
+    fn set_still(&mut self, id: u32, shape: &Shape, properties: &Properties) -> bool {
+        let Some((tree, slot)) = self.still_slot(id) else {
+            assert!(self.len() < Self::MAX_LEN, "a scene holds at most {} objects", Self::MAX_LEN);
+            self.still_mut().add(&Object { id, shape: *shape, properties: *properties });
+            self.changes.record(id);
+            return false;
+        };
+        if !tree.shape(slot).is_identical(shape) {
+            self.move_still(id, slot, shape);
+        }
+        true
+    }
+
+    #[inline]
+    pub(super) fn move_still(&mut self, id: u32, slot: Slot, shape: &Shape) {
+        let now = self.clock;
+        if self.still_mut().reshape(id, slot, shape, now) {
+            self.restless.push(id);
+        }
+        self.progress.moved += 1;
+        self.changes.record(id);
+    }
+
+    pub(super) fn set_properties(&mut self, id: u32, properties: &Properties) -> bool {
+        let Some(old) = self.properties(id) else { return false };
+        if old.to_bits() != properties.to_bits() {
+            match (self.still_slot(id), self.movers.handle_of(id)) {
+                (Some((_, slot)), _) => self.still_mut().set_properties(slot, properties),
+                (_, handle) => self.movers.set_properties(handle.expect("it exists"), properties),
+            }
+            self.changes.record(id);
+        }
+        true
+    }
+
+    pub(super) fn remove(&mut self, id: u32) -> bool {
+        match self.still_slot(id).map(|(_, slot)| slot) {
+            Some(slot) => self.still_mut().remove(id, slot),
+            None if self.movers.remove(id).is_some() => {}
+            None => return false,
+        }
+        self.changes.record(id);
+        true
+    }
+
+    pub(super) fn clear(&mut self) {
+        // What a clone shares is left to it, and not copied.
+        self.still.take_if(|still| Arc::strong_count(still) > 1);
+        self.still_mut().clear();
+        self.movers.clear();
+        self.restless.clear();
+        self.changes.record_all();
+    }
+
+    /// Ends an edit.
+    pub(super) fn commit(&mut self, threads: Threads) {
+        if self.progress.is_unrecorded {
+            self.movers.is_edited = true;
+            self.changes.record_all();
+        }
+        self.set_restless_moving();
+        let Self { still, movers, progress, clock, .. } = self;
+        movers.retire(*clock, |object| unshare(still, progress).add(object));
+        let [used, _] = self.still_tree().map_or([0; 2], Tree::node_bytes);
+        if self.progress.has_edited_still {
+            self.still_mut().commit(threads);
+            self.still_version = unique_number();
+        }
+        self.movers.commit(threads);
+        self.changes.commit(self.len());
+        self.clock = (self.clock + 1) % (1 << 31);
+        (self.progress, self.editing) = (Progress::default(), false);
+        self.thrift.hold(self.still_tree().map_or(0, |tree| tree.node_bytes()[1]));
+        if self.thrift.review(used).is_some() {
+            self.release();
+        }
+    }
+
+    /// Makes movers of the restless objects, unless they are few among those that moved. Some of a
+    /// large, changing crowd always seem restless by chance.
+    fn set_restless_moving(&mut self) {
+        let Self { still, movers, progress, restless, clock, .. } = self;
+        if 4 * restless.len() >= progress.moved.max(1) {
+            let still = unshare(still, progress);
+            restless.sort_unstable();
+            for &id in &*restless {
+                if let Some(slot) = still.tree.slot_of(id) {
+                    movers.add(&still.tree.object(slot), *clock);
+                    still.remove(id, slot);
+                }
+            }
+        }
+        restless.clear();
+    }
+
+    /// Makes every object a still one, in as little memory as there can be.
+    pub(super) fn settle_all(&mut self) {
+        self.edit().commit();
+        let movers = core::mem::take(&mut self.movers);
+        if self.still.is_some() {
+            let still = self.still_mut();
+            movers.objects().for_each(|mover| still.add(&mover));
+            still.commit(Threads::One);
+            still.compact();
+            (self.still_version, self.progress) = (unique_number(), Progress::default());
+        }
+        self.release();
+    }
+
+    /// Frees the spare memory of the still objects, and changes nothing else.
+    fn release(&mut self) {
+        if let Some(still) = self.still.as_mut().and_then(Arc::get_mut) {
+            still.release();
+        }
+        self.restless.shrink_to_fit();
+        self.changes.shrink_to_fit(self.len());
+    }
+}

@@ -1,0 +1,213 @@
+//! The objects that keep moving.
+//!
+//! They lie in dense rows, so that a move is one write. Views go straight through the rows. Other
+//! queries need a tree, which the first of them after a commit makes from a [`Plan`].
+
+mod plan;
+mod rows;
+
+pub(super) use rows::{Row, Rows};
+
+use alloc::boxed::Box;
+
+use self::plan::{Index, Plan};
+use super::kinds::{RowsByKind, with_rows};
+use super::{IdMap, Object, Packed, Properties, Tree};
+use crate::flat::Element;
+use crate::output::Thrift;
+use crate::query::Stream;
+use crate::shape::{Kind, Shape};
+use crate::threads::{Lazy, Threads};
+
+/// A mover that has not moved for this many commits goes back among the still objects.
+const REST: u32 = 64;
+
+/// A kind and a row. Handles sort as the rows are streamed.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Handle(pub u32);
+
+impl Handle {
+    const ROW_BITS: u32 = 29;
+
+    #[inline(always)]
+    pub fn new(kind: Kind, row: usize) -> Self {
+        Self((kind as u32) << Self::ROW_BITS | row as u32)
+    }
+
+    /// The next row of the same kind.
+    #[inline(always)]
+    pub fn after(self) -> Self {
+        Self(self.0 + 1)
+    }
+
+    #[inline(always)]
+    pub fn kind(self) -> Kind {
+        Kind::ALL[(self.0 >> Self::ROW_BITS) as usize]
+    }
+
+    #[inline(always)]
+    pub fn row(self) -> usize {
+        self.0 as usize % (1 << Self::ROW_BITS)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Movers {
+    pub rows: RowsByKind,
+    handles: IdMap,
+    /// The row after the one that was set last. Callers mostly come in the order of the rows.
+    guess: usize,
+    /// Whether the tree will be out of date after this commit.
+    pub is_edited: bool,
+    plan: Plan,
+    index: Lazy<Box<Index>>,
+    thrift: Thrift,
+}
+
+impl Movers {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.handles.len()
+    }
+
+    #[inline(always)]
+    pub fn handle_of(&self, id: u32) -> Option<Handle> {
+        self.handles.get(id).map(Handle)
+    }
+
+    #[inline(always)]
+    pub fn object(&self, handle: Handle) -> Object {
+        with_rows!(&self.rows, handle.kind(), rows => rows.object(handle.row()))
+    }
+
+    /// The first object from `handle` on.
+    pub fn next_from(&self, handle: Handle) -> Option<Handle> {
+        Kind::ALL[handle.kind() as usize..].iter().find_map(|&kind| {
+            let first = if kind == handle.kind() { handle.row() } else { 0 };
+            let row = with_rows!(&self.rows, kind, rows => rows.rows[first..].iter().position(|row| !row.is_gap()));
+            Some(Handle::new(kind, first + row?))
+        })
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = Object> {
+        let first = self.next_from(Handle::default());
+        core::iter::successors(first, |it| self.next_from(it.after())).map(|it| self.object(it))
+    }
+
+    /// The rows of each kind, with their properties unless all are the defaults.
+    pub fn streams(&self) -> [(&dyn Stream, &[Properties]); Kind::ALL.len()] {
+        Kind::ALL.map(
+            |kind| with_rows!(&self.rows, kind, rows => (rows as &dyn Stream, &*rows.properties)),
+        )
+    }
+
+    /// The tree, unless there are no movers. If it has yet to be made, that uses `threads`.
+    #[inline]
+    pub fn tree(&self, threads: Threads) -> Option<&Tree> {
+        let make =
+            |index: &mut Box<Index>| self.plan.pack(&self.rows, index, threads.unscheduled());
+        (self.len() > 0).then(|| &self.index.get(make).packed.tree)
+    }
+
+    pub fn add(&mut self, object: &Object, now: u32) {
+        let kind = object.shape.kind();
+        let row = with_rows!(&mut self.rows, kind, rows => rows.push(object, now));
+        self.handles.set(object.id, Handle::new(kind, row).0);
+        self.is_edited = true;
+    }
+
+    /// Returns whether the shape differs from the old one, or `None` if there is no such mover.
+    #[inline(always)]
+    pub fn set(&mut self, id: u32, shape: &Shape, now: u32) -> Option<bool> {
+        #[inline(always)]
+        fn set_in<T: Element>(
+            rows: &mut Rows<T>,
+            row: usize,
+            id: u32,
+            shape: &Shape,
+            now: u32,
+        ) -> Option<bool> {
+            let row = rows.rows.get_mut(row).filter(|row| row.id == id && !row.is_gap())?;
+            Some(row.set(T::held_in(shape)?, now))
+        }
+        let mut set = |row| with_rows!(&mut self.rows, shape.kind(), rows => set_in(rows, row, id, shape, now));
+        let (mut row, mut differs) = (self.guess, set(self.guess));
+        if differs.is_none() {
+            row = Handle(self.handles.get(id)?).row();
+            differs = set(row);
+        }
+        let differs = differs.unwrap_or_else(|| self.change_kind(id, shape, now));
+        self.guess = row + 1;
+        self.is_edited |= differs;
+        Some(differs)
+    }
+
+    #[cold]
+    fn change_kind(&mut self, id: u32, shape: &Shape, now: u32) -> bool {
+        let old = self.remove(id).expect("it is a mover");
+        self.add(&Object { shape: *shape, ..old }, now);
+        true
+    }
+
+    pub fn set_properties(&mut self, handle: Handle, properties: &Properties) {
+        with_rows!(&mut self.rows, handle.kind(), rows => rows.set_properties(handle.row(), properties));
+        self.is_edited = true;
+    }
+
+    pub fn remove(&mut self, id: u32) -> Option<Object> {
+        let handle = Handle(self.handles.remove(id)?);
+        let object = self.object(handle);
+        with_rows!(&mut self.rows, handle.kind(), rows => rows.remove(handle.row()));
+        self.is_edited = true;
+        Some(object)
+    }
+
+    /// Looks through one in [`REST`] of the rows, and hands over the objects that are at rest.
+    pub fn retire(&mut self, now: u32, mut take: impl FnMut(&Object)) {
+        for kind in Kind::ALL {
+            let len = with_rows!(&self.rows, kind, rows => rows.rows.len());
+            for _ in 0..len.min(len / REST as usize + 16) {
+                let (id, rests) = with_rows!(&mut self.rows, kind, rows => {
+                    rows.cursor = if rows.cursor + 1 < len { rows.cursor + 1 } else { 0 };
+                    let row = &rows.rows[rows.cursor];
+                    (row.id, !row.is_gap() && now.wrapping_sub(row.moved) << 1 >= REST << 1)
+                });
+                if rests {
+                    take(&self.remove(id).expect("it is a mover"));
+                }
+            }
+        }
+    }
+
+    pub fn commit(&mut self, threads: Threads) {
+        if core::mem::take(&mut self.is_edited) {
+            let index = self.index.expire();
+            if self.plan.is_due(&self.rows, self.handles.len()) {
+                for kind in Kind::ALL {
+                    let moved = |id, row| self.handles.set(id, Handle::new(kind, row).0);
+                    with_rows!(&mut self.rows, kind, rows => rows.tidy(moved));
+                }
+                self.handles.settle();
+                self.plan.renew(&self.rows, index.get_or_insert_default(), threads);
+            }
+        }
+        if self.thrift.review(self.len() * Packed::BYTES_A_BOX).is_some() {
+            self.release();
+        }
+    }
+
+    /// Removes every object and keeps the memory.
+    pub fn clear(&mut self) {
+        Kind::ALL
+            .into_iter()
+            .for_each(|kind| with_rows!(&mut self.rows, kind, rows => rows.clear()));
+        self.handles.clear();
+        self.plan.clear();
+        self.is_edited = true;
+    }
+
+    /// Frees spare memory, and changes nothing else.
+    fn release(&mut self) {
+        *self = Self { thrift: core::mem::take(&mut self.thrift), ..self.clone() };
+    }
+}

@@ -1,0 +1,200 @@
+//! Which movers share a leaf.
+//!
+//! The order of results must follow from the edits alone, and not from which frames had queries. So
+//! the plan is made by commits, seldom, and the tree is a pure function of the plan and the rows. A
+//! mover that is not in the plan, or has strayed from its group, is *loose*. Loose movers are
+//! grouped afresh for every tree.
+
+use alloc::vec::Vec;
+
+use super::{Handle, Row};
+use crate::bvh::{Boxes, Cargo, Group, Item, leash, size};
+use crate::scene::kinds::{RowsByKind, with_rows};
+use crate::scene::{Packed, Properties};
+use crate::shape::{Aabb, Kind, Shape};
+use crate::simd::prefetch;
+use crate::threads::Threads;
+
+/// A plan is checked once in this many commits that change a mover.
+const PERIOD: u32 = 8;
+
+/// It is renewed if more than one mover in this many is loose or gone.
+const TOLERANCE: usize = 32;
+
+/// Or if the box around a group and its home is this many times the home's size, on average.
+const GROWTH: f32 = 1.3;
+
+/// The share of a group's [`leash`]. It is long, so that drifting renews the plan before it sets
+/// anyone loose: loose movers are a second tree for each query to search.
+const LEASH: f32 = 0.3;
+
+/// How many groups a check looks at.
+const SAMPLE: usize = 32;
+
+#[derive(Clone, Default)]
+pub(super) struct Plan {
+    /// Their members are handles.
+    groups: Vec<Group>,
+    /// The movers that were invalid, and so are in no group.
+    invalid: Vec<u32>,
+    age: u32,
+}
+
+/// The movers' tree, and its working memory.
+#[derive(Default)]
+pub(super) struct Index {
+    pub packed: Packed,
+    loose: Vec<u32>,
+}
+
+impl Plan {
+    pub fn clear(&mut self) {
+        self.groups.clear();
+        self.invalid.clear();
+        self.age = 0;
+    }
+
+    /// Counts a commit that leaves so many `movers`, and says whether to renew the plan.
+    pub fn is_due(&mut self, rows: &RowsByKind, movers: usize) -> bool {
+        self.age = self.age.wrapping_add(1);
+        let untidy = rows.count() - movers + rows.untidied().count();
+        if !self.age.is_multiple_of(PERIOD) {
+            return untidy > movers / 2;
+        }
+        let step = self.groups.len().div_ceil(SAMPLE).max(1);
+        let sample = self.groups.iter().skip((self.age / PERIOD) as usize % step).step_by(step);
+        let (mut strays, mut excess) = (0, 0.0);
+        for group in sample {
+            let boxes = group.members().iter().map(|&member| rows.look_up(member).1);
+            let mut around = group.home;
+            for aabb in boxes.filter(Aabb::is_valid) {
+                strays += usize::from(!group.leash.holds(&aabb));
+                around = around.union(&aabb);
+            }
+            let (now, then) = (size(&around), size(&group.home));
+            excess += if now > then { (now / then).min(4.0) } else { 1.0 } - GROWTH;
+        }
+        let mended = self.invalid.iter().filter(|&&member| rows.look_up(member).1.is_valid());
+        excess > 0.0 || untidy + mended.count() + step * strays > movers / TOLERANCE
+    }
+
+    /// Groups all of `rows`, which have no gaps.
+    pub fn renew(&mut self, rows: &RowsByKind, index: &mut Index, threads: Threads) {
+        self.clear();
+        let Index { packed: Packed { curve, .. }, loose } = index;
+        loose.clear();
+        loose.extend(Kind::ALL.into_iter().flat_map(|kind| rows.handles(kind, 0)));
+        self.groups.reserve(Group::most(loose.len()));
+        curve.group(
+            loose.len(),
+            threads,
+            &|first, items| rows.fill(&loose[first..], items),
+            &mut self.groups,
+        );
+        for group in &mut self.groups {
+            let mut home = Aabb::EMPTY;
+            for member in &mut group.members {
+                let item = &curve.items[*member as usize];
+                (*member, home) = (item.source, home.union(&item.aabb));
+            }
+            (group.leash, group.home) = (leash(&home, &home, LEASH), home);
+        }
+        if curve.items.len() < loose.len() {
+            self.invalid.extend(loose.iter().filter(|&&member| !rows.look_up(member).1.is_valid()));
+        }
+    }
+
+    /// Makes the tree.
+    pub fn pack(&self, rows: &RowsByKind, index: &mut Index, threads: Threads) {
+        crate::counts::count!(indexed += rows.count());
+        let Index { packed, loose } = index;
+        let is_bare = |kind| with_rows!(rows, kind, rows => rows.properties.is_empty() && (kind == Kind::Aabb || rows.rows.is_empty()));
+        let has_loads = !Kind::ALL.into_iter().all(is_bare);
+        packed.start(rows.count());
+        loose.clear();
+        loose.reserve(rows.count());
+        let (tree, groups) = (&mut packed.tree, (&*self.groups, rows));
+        packed.packing.add_leaves(
+            tree,
+            groups,
+            threads,
+            has_loads,
+            |cargo, member, slot| match slot {
+                Some(slot) => cargo.store(slot, &rows.load(member)),
+                None => loose.push(member),
+            },
+        );
+        loose.extend(self.invalid.iter().copied().chain(rows.untidied()));
+        let fill = |first: usize, items: &mut [Item]| rows.fill(&loose[first..], items);
+        packed.finish(
+            loose.len(),
+            &fill,
+            has_loads.then_some(&|member| rows.load(member)),
+            threads,
+        );
+    }
+}
+
+impl RowsByKind {
+    /// The number of rows, gaps included.
+    pub fn count(&self) -> usize {
+        Kind::ALL.into_iter().map(|kind| self.handles(kind, 0).len()).sum()
+    }
+
+    /// The handles of one kind's rows, from the `first` on.
+    fn handles(&self, kind: Kind, first: usize) -> core::ops::Range<u32> {
+        Handle::new(kind, first).0
+            ..Handle::new(kind, with_rows!(self, kind, rows => rows.rows.len())).0
+    }
+
+    /// The handles of the rows that are newer than the plan.
+    fn untidied(&self) -> impl Iterator<Item = u32> {
+        Kind::ALL
+            .into_iter()
+            .flat_map(|kind| self.handles(kind, with_rows!(self, kind, rows => rows.tidied)))
+    }
+
+    fn fill(&self, handles: &[u32], items: &mut [Item]) {
+        for (item, &source) in items.iter_mut().zip(handles) {
+            let (id, aabb) = self.look_up(source);
+            *item = Item { aabb, id, source };
+        }
+    }
+
+    #[inline(always)]
+    fn load(&self, member: u32) -> (Shape, Properties) {
+        let handle = Handle(member);
+        let object = with_rows!(self, handle.kind(), rows => rows.object(handle.row()));
+        (object.shape, object.properties)
+    }
+}
+
+impl Boxes for RowsByKind {
+    type Record = Row<Aabb>;
+
+    #[inline(always)]
+    fn records(&self) -> (&[Row<Aabb>], u32) {
+        let is_most = 2 * self.boxes.rows.len() > self.count();
+        (if is_most { &self.boxes.rows } else { &[] }, Handle::new(Kind::Aabb, 0).0)
+    }
+
+    #[inline(always)]
+    fn read(row: &Row<Aabb>) -> (u32, &Aabb) {
+        (row.id, &row.shape)
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, member: u32) {
+        let handle = Handle(member);
+        with_rows!(self, handle.kind(), rows => _ = rows.rows.get(handle.row()).inspect(|row| prefetch(*row)));
+    }
+
+    #[inline(always)]
+    fn look_up(&self, member: u32) -> (u32, Aabb) {
+        let handle = Handle(member);
+        with_rows!(self, handle.kind(), rows => {
+            let row = &rows.rows[handle.row()];
+            (row.id, Shape::from(row.shape).leaf_box())
+        })
+    }
+}

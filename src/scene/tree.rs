@@ -1,0 +1,118 @@
+//! A tree of objects: boxes and ids, and what a plain box does not need beside them.
+
+use super::kinds::Shapes;
+use super::traits::Traits;
+use super::{IdMap, Properties};
+use crate::bvh::{Bvh, Cargo, Node, Slot};
+use crate::shape::{Aabb, Shape};
+
+pub(crate) type Tree = Bvh<Objects>;
+
+/// All that is known of an object.
+#[derive(Clone, Copy)]
+pub(crate) struct Object {
+    pub id: u32,
+    pub shape: Shape,
+    pub properties: Properties,
+}
+
+/// Each table stays empty until an object needs it.
+#[derive(Clone, Default)]
+pub(crate) struct Objects {
+    /// Where each object is. A [packed](super::Packed) tree does not know.
+    pub slots: IdMap,
+    pub shapes: Shapes,
+    pub traits: Traits,
+}
+
+impl Objects {
+    pub fn shrink_to_fit(&mut self) {
+        self.slots.shrink_to_fit();
+        self.shapes.shrink_to_fit();
+        self.traits.shrink_to_fit();
+    }
+
+    /// The shape at `slot`, with any box in place of a box.
+    #[inline(always)]
+    fn shape_or_box(&self, slot: Slot) -> Shape {
+        self.shapes.get(slot).unwrap_or(Shape::Aabb(Aabb::EMPTY))
+    }
+}
+
+impl Cargo for Objects {
+    type Load = (Shape, Properties);
+
+    #[inline(always)]
+    fn is_bare(&self) -> bool {
+        !(self.shapes.has_exact() | self.traits.has_any())
+    }
+
+    #[inline(always)]
+    fn placed(&mut self, id: u32, slot: Slot) {
+        self.slots.set(id, slot.0);
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, slot: Slot) {
+        self.shapes.prefetch(slot);
+    }
+
+    #[inline]
+    fn load(&self, slot: Slot) -> Self::Load {
+        (self.shape_or_box(slot), self.traits.get(slot))
+    }
+
+    #[inline(always)]
+    fn store(&mut self, slot: Slot, (shape, properties): &Self::Load) {
+        self.shapes.set(slot, shape);
+        self.traits.set(slot, properties);
+    }
+
+    #[inline(always)]
+    fn copy(&mut self, from: Slot, to: Slot) {
+        if self.shapes.has_exact() {
+            self.shapes.set(to, &self.shape_or_box(from));
+        }
+        if self.traits.has_any() {
+            self.traits.set(to, &self.traits.get(from));
+        }
+    }
+
+    #[inline(always)]
+    fn summarise(&mut self, (child, node): (u32, &Node), lanes: u32, slot: Slot) -> bool {
+        self.traits.has_any() && {
+            let summary = self.traits.summary(child, &node.bounds, lanes);
+            let changed = summary != self.traits.get(slot);
+            self.traits.set(slot, &summary);
+            changed
+        }
+    }
+
+    fn release(&mut self, node: u32) {
+        self.shapes.release(node);
+        self.traits.release(node);
+    }
+
+    fn restart(&mut self) {
+        self.slots.settle();
+        self.shapes.clear();
+        self.traits.clear();
+    }
+}
+
+impl Tree {
+    #[inline(always)]
+    pub fn slot_of(&self, id: u32) -> Option<Slot> {
+        self.cargo.slots.get(id).map(Slot)
+    }
+
+    #[inline(always)]
+    pub fn shape(&self, slot: Slot) -> Shape {
+        self.cargo.shapes.get(slot).unwrap_or_else(|| Shape::Aabb(self.aabb(slot)))
+    }
+
+    pub fn object(&self, slot: Slot) -> Object {
+        let properties = self.cargo.traits.get(slot);
+        Object { id: self.item(slot), shape: self.shape(slot), properties }
+    }
+}
