@@ -59,7 +59,7 @@ impl Adjacency {
 
     /// Appends the index of each of `pairs` that has a `changed` object.
     pub fn list(&self, changed: &Changed, pairs: &[[u32; 2]], out: &mut Ids) {
-        for &id in changed.ids.iter() {
+        for &id in changed.ids.iter().filter(|_| !self.links.is_empty()) {
             let next =
                 |&end: &u32| Some(self.links[end as usize].next).filter(|&next| next != NONE);
             for end in core::iter::successors(self.heads.get(id), next) {
@@ -68,15 +68,11 @@ impl Adjacency {
                 }
             }
         }
-        for (index, &[a, b]) in pairs.iter().enumerate().skip(self.linked()) {
-            if changed.contains(a) || changed.contains(b) {
-                out.push(index as u32);
-            }
-        }
+        changed.scan(pairs, self.linked(), out);
     }
 
     pub fn add(&mut self, pair: [u32; 2], pairs: &mut Pairs) {
-        if self.linked() == pairs.len() {
+        if self.linked() == pairs.len() && !pairs.is_empty() {
             self.links.extend(&[Link::zeroed(); 2]);
             self.link(pairs.len(), pair);
         }

@@ -77,6 +77,9 @@ pub struct Events<'a> {
 /// Following a change costs about as much as joining this many objects.
 const OBJECTS_A_CHANGE: usize = 6;
 
+/// Following one object's links costs about as much as scanning the pairs of this many.
+const OBJECTS_A_CHASE: usize = 64;
+
 impl Broadphase {
     /// A broadphase with no pairs. It allocates nothing until it is used.
     pub fn new() -> Self {
@@ -100,7 +103,7 @@ impl Broadphase {
         let outcome = self.catch_up(scene, options);
         // What each takes when all else has come to its own size.
         const BYTES_AN_OBJECT: usize = 16;
-        const BYTES_A_PAIR: usize = 58;
+        const BYTES_A_PAIR: usize = 62;
         let pairs = self.pairs.len().max(self.other.len()).max(self.ended.len());
         let used =
             (scene.len() * BYTES_AN_OBJECT).saturating_add(pairs.saturating_mul(BYTES_A_PAIR));
@@ -167,8 +170,7 @@ impl Broadphase {
     pub fn events(&mut self) -> Events<'_> {
         if core::mem::take(&mut self.events_due) {
             let Self { pairs, began, ended, other, .. } = self;
-            let old = (|index: usize| other[index], other.len());
-            self.difference.list(old, pairs, began, |index| ended.push(other[index]));
+            self.difference.list(other, pairs, began, |index| ended.push(other[index]));
         }
         Events { began: &self.began, ended: &self.ended, pairs: &self.pairs }
     }
@@ -186,12 +188,13 @@ impl Broadphase {
         changed.for_each(|id| self.changed.ids.push(id));
         let joins_movers = self.choose_seekers(scene);
         self.stale.reset();
+        if self.changed.ids.len() * OBJECTS_A_CHASE > scene.len() {
+            self.adjacency.forget();
+        } else if !self.changed.ids.is_empty() {
+            let count = (self.pairs.len() / LINKING.0).max(LINKING.1);
+            self.adjacency.link_more(count, &self.pairs, scene.len());
+        }
         if !self.changed.ids.is_empty() {
-            self.adjacency.link_more(
-                (self.pairs.len() / LINKING.0).max(LINKING.1),
-                &self.pairs,
-                scene.len(),
-            );
             self.adjacency.list(&self.changed, &self.pairs, &mut self.stale);
         }
         let quota = Quota::new(options.limit, self.pairs.len() - self.stale.len(), &mut self.other);
@@ -201,9 +204,11 @@ impl Broadphase {
         quota.check()?;
 
         let Self { pairs, began, ended, other, stale, tasks, .. } = self;
-        let old = (|index: usize| pairs[stale[index] as usize], stale.len());
+        // Side by side, the old pairs fit the cache.
+        stale.iter().for_each(|&index| ended.push(pairs[index as usize]));
         tasks.reset();
-        self.difference.list(old, other, began, |index| tasks.push([stale[index], 0]));
+        self.difference.list(ended, other, began, |index| tasks.push([stale[index], 0]));
+        ended.reset();
         // From the back, so that filling a gap moves no pair that is yet to go.
         tasks.sort_unstable();
         for &[index, _] in tasks.iter().rev() {

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use crate::output::Pairs;
 use crate::scene::hash;
-use crate::simd::set_bits;
+use crate::simd::{prefetch_in, set_bits};
 
 /// Working memory. A comparison touches only as much of it as its own lists need.
 #[derive(Default)]
@@ -18,50 +18,51 @@ pub(super) struct Difference {
 
 impl Difference {
     /// Appends to `began` the pairs that are only in `new`. Tells `ended` the index of each that is
-    /// only among the `count` pairs of `old`, in ascending order.
+    /// only in `old`, in ascending order.
     #[inline]
     pub fn list(
         &mut self,
-        (old, count): (impl Fn(usize) -> [u32; 2], usize),
+        old: &[[u32; 2]],
         new: &[[u32; 2]],
         began: &mut Pairs,
         mut ended: impl FnMut(usize),
     ) {
-        let Self { table, lasting } = self;
-        let size = 2 * count + 1;
-        zeroes(table, size);
-        zeroes(lasting, count.div_ceil(64));
-        let same = (0..count).zip(new).take_while(|&(index, &new)| old(index) == new).count();
-        let (old, count, new) = (|index| old(same + index), count - same, &new[same..]);
+        /// How many pairs ahead their place in the table is asked for.
+        const AHEAD: usize = 16;
+        let size = 2 * old.len() + 1;
+        zeroes(&mut self.table, size);
+        zeroes(&mut self.lasting, old.len().div_ceil(64));
+        let (table, lasting) = (&mut self.table[..size], &mut self.lasting[..]);
+        let same = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+        let (old, new) = (&old[same..], &new[same..]);
 
-        let index_bits = (count as u32 + 1).next_power_of_two() - 1;
+        let index_bits = (old.len() as u32 + 1).next_power_of_two() - 1;
         let home = |[a, b]: [u32; 2]| {
             let hash = hash(u64::from(a) << 32 | u64::from(b));
             ((((hash >> 32) * size as u64) >> 32) as usize, hash as u32 & !index_bits)
         };
         let next = |place: usize| if place + 1 == size { 0 } else { place + 1 };
-        for (pair, number) in (0..count).map(old).zip(1..) {
+        for (index, &pair) in old.iter().enumerate() {
+            prefetch_in(table, home(old[(index + AHEAD).min(old.len() - 1)]).0);
             let (mut place, tag) = home(pair);
             while table[place] != 0 {
                 place = next(place);
             }
-            table[place] = tag | number;
+            table[place] = tag | (index as u32 + 1);
         }
-        let find = |pair| {
-            let (place, tag) = home(pair);
-            let places = core::iter::successors(Some(place), |&place| Some(next(place)));
-            let entries = places.map(|place| table[place]).take_while(|&entry| entry != 0);
-            let alike = entries.filter(|entry| entry & !index_bits == tag);
-            alike.map(|entry| (entry & index_bits) as usize - 1).find(|&index| old(index) == pair)
-        };
 
         // The tree changes slowly, so a pair usually follows the one that it followed before.
         let mut expected = 0;
-        for &pair in new {
-            match (expected < count && old(expected) == pair)
-                .then_some(expected)
-                .or_else(|| find(pair))
-            {
+        for (index, &pair) in new.iter().enumerate() {
+            prefetch_in(table, home(new[(index + AHEAD).min(new.len() - 1)]).0);
+            let mut found = (old.get(expected) == Some(&pair)).then_some(expected);
+            let (mut place, tag) = home(pair);
+            while found.is_none() && table[place] != 0 {
+                let index = (table[place] & index_bits) as usize - 1;
+                found = (table[place] & !index_bits == tag && old[index] == pair).then_some(index);
+                place = next(place);
+            }
+            match found {
                 Some(index) => {
                     lasting[index / 64] |= 1 << (index % 64);
                     expected = index + 1;
@@ -73,7 +74,7 @@ impl Difference {
             .iter()
             .zip((0..).step_by(64))
             .flat_map(|(word, first)| set_bits(!word).map(move |bit| first + bit));
-        gone.take_while(|&index| index < count).for_each(|index| ended(same + index));
+        gone.take_while(|&index| index < old.len()).for_each(|index| ended(same + index));
     }
 }
 

@@ -173,7 +173,7 @@ impl<'a> PairOptions<'a> {
     /// 2²⁵, and more than 2³⁰ counts as 2³⁰.
     ///
     /// For each pair of the limit a [`PairFinder`](super::PairFinder) holds up to 8 bytes, and a
-    /// [`Broadphase`](super::Broadphase) up to 58: by default 256 MiB and 1.8 GiB. Threads add up
+    /// [`Broadphase`](super::Broadphase) up to 62: by default 256 MiB and 1.9 GiB. Threads add up
     /// to 24 bytes to either.
     pub fn limit(self, pairs: usize) -> Self {
         Self { limit: pairs.min(1 << 30), ..self }
