@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::tiles::pieces;
 use super::{Columns, Element, TILE, WORD};
-use crate::kernel::{self, Blocks, Measure};
+use crate::kernel::{self, Blocks, Measure, Tile};
 use crate::query::Collector;
 use crate::shape::Kind;
 use crate::simd::{Floats, LANES, Mask, Simd, set_bits};
@@ -51,8 +51,11 @@ pub(super) fn offer_all<S: Simd, T: Element>(
         let touched = measure.block_floors(simd, tiles.bounds.as_slice(), 0, limit).1.bits();
         for tile in set_bits(touched & tiles.lanes) {
             let (ids, is_backwards) = (tiles.ids(tile), scattered.is_some());
-            let words = pieces(ids.clone(), WORD).count();
-            for word in (0..words).map(|word| if is_backwards { words - 1 - word } else { word }) {
+            let mut words = likely_words(simd, columns, &ids, measure, collector.limit());
+            while words != 0 {
+                let word =
+                    if is_backwards { words.ilog2() } else { words.trailing_zeros() } as usize;
+                words ^= 1 << word;
                 let first = (ids.start / WORD + word) * WORD;
                 let ids = first.max(ids.start)..first.saturating_add(WORD).min(ids.end);
                 offers += offer_word(simd, columns, ids, tiles.is_clean(tile), measure, collector);
@@ -66,6 +69,31 @@ pub(super) fn offer_all<S: Simd, T: Element>(
             }
         }
     }
+}
+
+/// The words of one tile's `ids` in which an object may be within `limit`, as bits. Most have none,
+/// and one plain loop over a whole tile finds that sooner.
+#[inline(always)]
+fn likely_words<S: Simd, T: Element>(
+    simd: S,
+    columns: &Columns<T>,
+    ids: &Range<usize>,
+    measure: &impl Measure,
+    limit: f32,
+) -> u32 {
+    if ids.len() < TILE {
+        return (1 << pieces(ids.clone(), WORD).count()) - 1;
+    }
+    let tile = Tile { columns: columns.fields.as_ref(), first: ids.start };
+    let (limit, mut words) = (measure.floor_limit(limit), 0);
+    for word in 0..TILE / WORD {
+        let mut passed = Mask::from_bits(simd, 0);
+        for block in (0..WORD / LANES).map(|block| word * (WORD / LANES) + block) {
+            passed = passed | floors(simd, T::KIND, (tile, block), measure, limit).1;
+        }
+        words |= u32::from(passed.any()) << word;
+    }
+    words
 }
 
 /// Cuts `ids`, which start with a tile, into tiles. They come last first, and then ever more
