@@ -10,12 +10,12 @@ use crate::threads::Threads;
 
 /// A builder's working memory. A scene that is built once lets it go; one that is built again
 /// keeps it, so that refilling allocates nothing.
-pub(super) struct Scratch<C: Cargo> {
-    pub items: Vec<Item>,
+pub(crate) struct Scratch<C: Cargo> {
+    pub(super) items: Vec<Item>,
     /// For each item, how many levels of nodes start there.
-    pub starts: Vec<u8>,
+    pub(super) starts: Vec<u8>,
     /// The objects that an item alone does not describe. Their sources index this.
-    pub objects: Vec<Object<C>>,
+    pub(super) objects: Vec<Object<C>>,
     /// The most objects in any build so far.
     peak: usize,
 }
@@ -39,6 +39,21 @@ impl<C: Cargo> Scratch<C> {
         self.starts.reserve_exact(count);
         self.objects.reserve_exact(if plain { 0 } else { count });
     }
+
+    /// Puts the items in the order of a whole tree, and returns its height.
+    fn arrange(&mut self, threads: Threads) -> usize {
+        let Self { items, starts, .. } = self;
+        // The root alone may be full: that saves a level.
+        let fits = |height: usize| {
+            items.len() <= height.checked_sub(1).map_or(1, room).saturating_mul(LANES)
+        };
+        let height = (0..).find(|&height| fits(height)).expect("room grows without bound");
+        starts.resize(items.len(), 0);
+        if !items.is_empty() {
+            arrange(items, starts, height, room, threads);
+        }
+        height
+    }
 }
 
 /// Sources from here on only keep items distinct.
@@ -59,9 +74,13 @@ impl<C: Cargo> Bvh<C> {
     pub(super) fn rebuild(&mut self, threads: Threads) {
         let mut scratch = core::mem::take(&mut self.scratch);
         self.gather(&mut scratch);
+        // The nodes stay until the caller's scheduler has done its part, in case that panics.
+        self.is_rebuilding = true;
+        let height = scratch.arrange(threads);
+        self.is_rebuilding = false;
         self.clear_nodes();
         self.reserve_nodes(nodes_for(self.objects));
-        self.build(&mut scratch, threads);
+        self.build(&mut scratch, height);
         for object in scratch.objects.iter().filter(|object| !object.1.is_valid()) {
             self.set_aside(object.0, &object.1, &object.2);
         }
@@ -109,19 +128,11 @@ impl<C: Cargo> Bvh<C> {
         }
     }
 
-    /// Builds from the scratch items, in a tree that has no nodes.
-    fn build(&mut self, Scratch { items, starts, objects, .. }: &mut Scratch<C>, threads: Threads) {
+    /// Builds from the arranged scratch items, in a tree that has no nodes.
+    fn build(&mut self, Scratch { items, starts, objects, .. }: &mut Scratch<C>, height: usize) {
         if items.is_empty() {
             return;
         }
-        // The root alone may be full: that saves a level.
-        let fits = |height: usize| {
-            items.len() <= height.checked_sub(1).map_or(1, room).saturating_mul(LANES)
-        };
-        let height = (0..).find(|&height| fits(height)).expect("room grows without bound");
-        starts.resize(items.len(), 0);
-        arrange(items, starts, height, room, threads);
-
         // Nodes are made level by level, so siblings are neighbours in memory. `starts` is packed
         // down on the way, to have one mark for each node of the level just made.
         let mut node = 0;

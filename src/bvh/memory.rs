@@ -4,7 +4,6 @@
 //! How much spare memory lies behind them changes nothing, and a clone has none.
 
 use super::build::nodes_for;
-use super::renew::MOST_POOLED;
 use super::{Bvh, Cargo, Node};
 use crate::threads::Threads;
 
@@ -29,9 +28,7 @@ impl<C: Cargo> Bvh<C> {
 
     /// Whether it has little spare memory.
     pub fn is_lean(&self) -> bool {
-        let scratch = self.scratch.items.capacity();
         self.nodes.capacity() <= 2 * self.nodes.len() + 8
-            && scratch <= MOST_POOLED.min(2 * self.objects)
     }
 
     /// Frees spare memory, but for the cargo's.
@@ -61,6 +58,7 @@ impl<C: Cargo + Clone> Clone for Bvh<C> {
             dirty: self.dirty.clone(),
             worn: self.worn.clone(),
             credit: self.credit,
+            is_rebuilding: self.is_rebuilding,
             scratch: Default::default(),
         }
     }

@@ -25,9 +25,10 @@ mod validate;
 
 pub(crate) mod walk;
 
+pub(crate) use build::Scratch;
 pub(crate) use cargo::Cargo;
 pub(crate) use curve::{Curve, Group};
-pub(crate) use pack::{Boxes, Packing};
+pub(crate) use pack::{Boxes, Packing, shifted};
 pub(crate) use partition::{Item, size};
 pub(crate) use upkeep::leash;
 
@@ -148,7 +149,9 @@ pub(crate) struct Bvh<C: Cargo> {
     worn: VecDeque<u32>,
     /// How many objects this commit may yet renew. It is negative while a debt is paid off.
     credit: isize,
-    scratch: build::Scratch<C>,
+    /// Still set after a commit only if that panicked.
+    is_rebuilding: bool,
+    scratch: Scratch<C>,
 }
 
 impl<C: Cargo> Bvh<C> {

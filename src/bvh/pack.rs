@@ -62,13 +62,13 @@ impl Packing {
         self.0.reserve(room);
     }
 
-    /// Adds a leaf for each of `groups`. Then shows `placed` the members that were left out, and
-    /// with `all` the others too, with their slots.
+    /// Adds a leaf for each of `groups`, whose leashes are moved by `shift`. Then shows `placed` the
+    /// members that were left out, and with `all` the others too, with their slots.
     #[inline]
     pub fn add_leaves<C: Cargo, B: Boxes>(
         &mut self,
         tree: &mut Bvh<C>,
-        (groups, boxes): (&[Group], &B),
+        (groups, boxes, shift): (&[Group], &B, Vec3A),
         threads: Threads,
         all: bool,
         mut placed: impl FnMut(&mut C, u32, Option<Slot>),
@@ -87,9 +87,10 @@ impl Packing {
             let (first, records) = (leaves.start + part.index * size, boxes.records());
             for (index, (node, orphan)) in nodes.iter_mut().zip(orphans).enumerate() {
                 let (group, ahead) = (&groups[index], &groups[(index + 3).min(groups.len() - 1)]);
-                let (aabb, kept) = match fill_plainly::<B>(node, [group, ahead], records) {
+                let leash = shifted(&group.leash, shift);
+                let (aabb, kept) = match fill_plainly::<B>(node, [group, ahead], &leash, records) {
                     Some(aabb) => (aabb, group.lanes() as u16),
-                    None => fill(node, [group, ahead], boxes),
+                    None => fill(node, [group, ahead], &leash, boxes),
                 };
                 let node = (first + index) as u32;
                 *orphan = Orphan {
@@ -135,6 +136,11 @@ impl Packing {
     }
 }
 
+#[inline(always)]
+pub(crate) fn shifted(aabb: &Aabb, shift: Vec3A) -> Aabb {
+    Aabb::new(Vec3A::from(aabb.min) + shift, Vec3A::from(aabb.max) + shift)
+}
+
 fn link(height: usize, len: usize, least: u32) -> Link {
     Link { lanes: ((1u32 << len) - 1) as u16, least, ..Link::new(height, Place::Loose) }
 }
@@ -165,6 +171,7 @@ impl<C: Cargo> Bvh<C> {
 fn fill_plainly<B: Boxes>(
     node: &mut Node,
     [group, ahead]: [&Group; 2],
+    leash: &Aabb,
     (records, first): (&[B::Record], u32),
 ) -> Option<Aabb> {
     /// From the right place on: lower bounds that keep the lanes in use, and empty the others.
@@ -200,19 +207,24 @@ fn fill_plainly<B: Boxes>(
     }
     // It holds no `-0.0`, whose place varies by processor.
     let (low, high) = (Vec3A::from_vec4(low + 0.0), Vec3A::from_vec4((high + 0.0).yzww()));
-    let is_leashed = low.cmpge(group.leash.min.into()) & high.cmple(group.leash.max.into());
+    let is_leashed = low.cmpge(leash.min.into()) & high.cmple(leash.max.into());
     (valid.all() & is_leashed.all()).then(|| Aabb::new(low, high))
 }
 
 /// Fills a leaf with the members that are valid and on their leash, and returns its box and those.
 #[inline(never)]
-fn fill(node: &mut Node, [group, ahead]: [&Group; 2], boxes: &impl Boxes) -> (Aabb, u16) {
+fn fill(
+    node: &mut Node,
+    [group, ahead]: [&Group; 2],
+    leash: &Aabb,
+    boxes: &impl Boxes,
+) -> (Aabb, u16) {
     ahead.members().iter().for_each(|&member| boxes.prefetch(member));
     node.bounds = EMPTY_BOUNDS;
     let (mut all, mut kept, mut len) = (Aabb::EMPTY, 0, 0);
     for (lane, &member) in group.members().iter().enumerate() {
         let (item, aabb) = boxes.look_up(member);
-        if aabb.is_valid() & group.leash.holds(&aabb) {
+        if aabb.is_valid() & leash.holds(&aabb) {
             node.items[len % LANES] = item;
             set_lane_aabb(&mut node.bounds, len, &aabb);
             (all, kept, len) = (all.union(&aabb), kept | 1 << lane, len + 1);

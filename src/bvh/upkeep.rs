@@ -14,7 +14,7 @@ use glam::{Vec3A, Vec3Swizzles};
 
 use super::partition::within_horizon;
 use super::renew::MOST_POOLED;
-use super::{Bvh, Cargo, LEVELS, Place, Slot};
+use super::{Bvh, Cargo, LEVELS, Place, Scratch, Slot};
 use crate::kernel::{self, Blocks};
 use crate::shape::Aabb;
 use crate::simd::{LANES, Simd, SimdLevel, dispatch, prefetch};
@@ -39,13 +39,18 @@ const LEASH: f32 = 0.08;
 const INSERTION_COST: usize = 5;
 
 impl<C: Cargo> Bvh<C> {
-    /// Puts the pending objects into the tree, and makes every box right.
-    pub fn commit(&mut self, threads: Threads) {
+    /// Puts the pending objects into the tree, and makes every box right. The working memory is the
+    /// caller's, so that a tree that is shared holds none.
+    pub fn commit(&mut self, scratch: &mut Scratch<C>, threads: Threads) {
+        core::mem::swap(&mut self.scratch, scratch);
         let is_due = !(self.pending.is_empty() && self.dirty[0].is_empty());
-        let mut mend = || dispatch!(SimdLevel::best(), simd => self.mend(simd));
-        if is_due && !mend() || self.is_hollow() {
+        if self.is_rebuilding
+            || is_due && !dispatch!(SimdLevel::best(), simd => self.mend(simd))
+            || self.is_hollow()
+        {
             self.rebuild(threads);
         }
+        *scratch = core::mem::take(&mut self.scratch);
     }
 
     /// Returns `false` if building anew is better: when much is new, or the tree is unfit to mend.

@@ -134,8 +134,8 @@ pub(crate) fn transpose<'a, T: Pod>(
             let first = (4 * square).min(len - 4);
             let row = |index: usize| Vec4::from_slice(&rows[index][first..]);
             let columns = Mat4::from_cols(row(0), row(1), row(2), row(3)).transpose();
-            for field in 4 * square..first + 4 {
-                columns.col(field - first).write_to_slice(&mut fields[field].0[lane..]);
+            for (field, lanes) in (4 * square..).zip(&mut fields[4 * square..first + 4]) {
+                columns.col(field - first).write_to_slice(&mut lanes.0[lane..]);
             }
         }
     }

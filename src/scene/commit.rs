@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 use super::changes::unique_number;
 use super::still::Still;
 use super::{Object, Properties, Scene, Tree};
-use crate::bvh::Slot;
+use crate::bvh::{Scratch, Slot};
 use crate::shape::Shape;
 use crate::threads::Threads;
 
@@ -106,18 +106,23 @@ impl Scene {
         self.changes.record_all();
     }
 
-    /// Ends an edit.
-    pub(super) fn commit(&mut self, threads: Threads) {
-        if self.progress.is_unrecorded {
+    /// Makes up for a `set_all` that ended in a panic.
+    pub(super) fn record_the_unrecorded(&mut self) {
+        if core::mem::take(&mut self.progress.is_unrecorded) {
             self.movers.is_edited = true;
             self.changes.record_all();
         }
+    }
+
+    /// Ends an edit.
+    pub(super) fn commit(&mut self, threads: Threads) {
+        self.record_the_unrecorded();
         self.set_restless_moving();
         let Self { still, movers, progress, clock, .. } = self;
         movers.retire(*clock, |object| unshare(still, progress).add(object));
         let [used, _] = self.still_tree().map_or([0; 2], Tree::node_bytes);
         if self.progress.has_edited_still {
-            self.still_mut().commit(threads);
+            unshare(&mut self.still, &mut self.progress).commit(&mut self.scratch, threads);
             self.still_version = unique_number();
         }
         self.movers.commit(threads);
@@ -152,9 +157,9 @@ impl Scene {
         self.edit().commit();
         let movers = core::mem::take(&mut self.movers);
         if self.still.is_some() {
-            let still = self.still_mut();
+            let still = unshare(&mut self.still, &mut self.progress);
             movers.objects().for_each(|mover| still.add(&mover));
-            still.commit(Threads::One);
+            still.commit(&mut self.scratch, Threads::One);
             still.compact();
             (self.still_version, self.progress) = (unique_number(), Progress::default());
         }
@@ -166,6 +171,7 @@ impl Scene {
         if let Some(still) = self.still.as_mut().and_then(Arc::get_mut) {
             still.release();
         }
+        self.scratch = Scratch::default();
         self.restless.shrink_to_fit();
         self.changes.shrink_to_fit(self.len());
     }

@@ -43,7 +43,7 @@ use self::changes::Changes;
 use self::commit::Progress;
 use self::movers::Movers;
 use self::still::Still;
-use crate::bvh::Slot;
+use crate::bvh::{Scratch, Slot};
 use crate::output::Thrift;
 use crate::query::Stream;
 use crate::shape::{Aabb, Kind, Shape};
@@ -81,6 +81,8 @@ pub struct Scene {
     still: Option<Arc<Still>>,
     /// Scenes with the same number have the same still objects, in the same order.
     still_version: usize,
+    /// The working memory of their tree.
+    scratch: Scratch<Objects>,
     movers: Movers,
     changes: Changes,
     /// The number of commits, up to 2³¹ and round again.
@@ -105,6 +107,7 @@ impl Scene {
         Self {
             still: None,
             still_version: 0,
+            scratch: Scratch::default(),
             movers: Movers::default(),
             changes: Changes::new(),
             clock: Self::FIRST_COMMIT,
@@ -254,6 +257,7 @@ impl Clone for Scene {
         };
         Self {
             still: self.still.as_ref().map(shared),
+            scratch: Scratch::default(),
             movers: self.movers.clone(),
             changes: self.changes.for_clone(self.len()),
             restless: self.restless.clone(),

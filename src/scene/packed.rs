@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use glam::Vec3A;
+
 use super::{Properties, Tree};
 use crate::bvh::{Boxes, Cargo, Curve, Group, Item, Packing};
 use crate::shape::{Aabb, Shape};
@@ -46,7 +48,7 @@ impl Packed {
         let items = &curve.items;
         packing.add_leaves(
             tree,
-            (groups, items),
+            (groups, items, Vec3A::ZERO),
             threads,
             loads.is_some(),
             |cargo, member, slot| {

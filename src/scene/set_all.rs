@@ -59,6 +59,7 @@ impl Scene {
     #[inline]
     pub(super) fn set_all(&mut self, mut shape_of: impl FnMut(u32) -> Option<Shape>) {
         let (mut answers, now) = (Answers::default(), self.clock);
+        self.record_the_unrecorded();
         self.progress.is_unrecorded = true;
         for kind in Kind::ALL {
             with_rows!(&mut self.movers.rows, kind, rows => answers.ask_movers(&mut rows.rows, now, &mut shape_of));
@@ -90,6 +91,7 @@ impl Scene {
             return self.set_all(shape_of);
         }
         let (mut answers, now) = (Answers::default(), self.clock);
+        self.record_the_unrecorded();
         self.progress.is_unrecorded = true;
         for kind in Kind::ALL {
             let mut shares = alloc::vec![Answers::default(); parts];

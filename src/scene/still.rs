@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::{Object, Properties, Tree};
-use crate::bvh::Slot;
+use super::{Object, Objects, Properties, Tree};
+use crate::bvh::{Scratch, Slot};
 use crate::shape::Shape;
 use crate::threads::Threads;
 
@@ -53,8 +53,8 @@ impl Still {
         self.tree.remove(slot);
     }
 
-    pub fn commit(&mut self, threads: Threads) {
-        self.tree.commit(threads);
+    pub fn commit(&mut self, scratch: &mut Scratch<Objects>, threads: Threads) {
+        self.tree.commit(scratch, threads);
         if self.stamps.len() > 4 * self.tree.object_count().max(1024) {
             self.stamps = Vec::new();
         }

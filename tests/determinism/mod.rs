@@ -8,6 +8,7 @@
 
 mod digest;
 mod frames;
+mod movers;
 mod probes;
 mod sections;
 mod world;
@@ -23,7 +24,7 @@ use world::World;
 const ANSWERS: u64 = 0xbbcce30a0e5310f5;
 
 /// It also changes with the shape of a tree, which sets the order of unsorted results.
-const ORDER: u64 = 0x4783faf43ac30ae7;
+const ORDER: u64 = 0x661965df6f1c8321;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[
@@ -85,6 +86,9 @@ pub fn check(label: &str, setup: Setup, log: fn(fmt::Arguments)) {
         whole.answers.add(digest.answers.0);
         whole.order.add(digest.order.0);
     }
+    let movers = movers::order(setup, &mut World::new());
+    log(format_args!("  {:16} {:016x} movers", "", movers.0));
+    whole.order.add(movers.0);
     let (level, answers, order) = (setup.level, whole.answers.0, whole.order.0);
     assert!(
         answers == ANSWERS,

@@ -117,6 +117,17 @@ fn refilling_allocates_nothing() {
 }
 
 #[test]
+fn a_clone_shares_the_still_objects_even_after_a_refill() {
+    let (mut scene, places) = scattered(&mut World::new(6), 50_000, |at| cube(at, 1.0));
+    for _ in 0..3 {
+        assert!(held_bytes(scene.clone()) < 150_000);
+        let mut edit = scene.edit();
+        edit.clear();
+        edit.extend((0..).zip(places.iter().map(|&at| cube(at, 1.0))));
+    }
+}
+
+#[test]
 fn warm_queries_allocate_nothing() {
     let mut model = Model::new(World::new(5), Mix { ids: |index| index, ..Mix::ALL }, 2000);
     let (scene, world) = (model.worn_scene(20), &mut model.world);

@@ -64,6 +64,44 @@ fn a_scheduler_that_swallows_a_panic_does_not_get_half_an_answer() {
     assert!(catch_unwind(AssertUnwindSafe(|| query.cast_each(&rays(), &mut Vec::new()))).is_err());
 }
 
+/// Whether queries find every object where it is in this `frame`.
+fn has_all(scene: &Scene, frame: u32) -> bool {
+    let fresh: Scene = (0..LEN).map(|id| (id, body(id, frame))).collect();
+    let [mut hits, mut expected] = [Vec::new(), Vec::new()];
+    scene.cast_each(&rays(), &mut hits);
+    fresh.cast_each(&rays(), &mut expected);
+    hits == expected && fresh.iter().all(|(id, shape)| scene.get(id) == Some(shape))
+}
+
+#[test]
+fn a_scheduler_that_panics_in_a_commit_loses_no_object() {
+    let (mut scene, mut panics) = (Scene::new(), 0);
+    // The first commit builds the still tree, and a later one groups the movers.
+    for frame in 0..6 {
+        let objects = (0..LEN).map(|id| (id, body(id, frame)));
+        let edit = || scene.edit().scheduler(&|_| panic!("no threads")).extend(objects);
+        panics += usize::from(catch_unwind(AssertUnwindSafe(edit)).is_err());
+        scene.edit().commit();
+        assert!(has_all(&scene, frame), "in frame {frame}");
+    }
+    assert!(panics >= 2);
+}
+
+#[test]
+fn moves_before_a_panic_count_although_another_set_all_follows() {
+    let mut scene = Scene::new();
+    (0..5).for_each(|frame| scene.edit().extend((0..LEN).map(|id| (id, body(id, frame)))));
+    assert!(has_all(&scene, 4));
+    let mut edit = scene.edit();
+    let moved = |id| Some(if id + 1 < LEN { body(id, 30) } else { panic!("bad mesh") });
+    assert!(catch_unwind(AssertUnwindSafe(|| edit.set_all(moved))).is_err());
+    edit.set_all(|_| None::<Shape>);
+    edit.commit();
+    let is_found =
+        |id| scene.query().filter(&|found| found == id).overlap_any(scene.get(id).unwrap());
+    assert!(scene.get(7) == Some(body(7, 30)) && (0..100).all(is_found));
+}
+
 #[cfg(feature = "parallel")]
 #[test]
 fn a_parallel_call_does_not_wait_for_a_busy_pool() {

@@ -180,7 +180,7 @@ impl Movers {
     }
 
     pub fn commit(&mut self, threads: Threads) {
-        if core::mem::take(&mut self.is_edited) {
+        if self.is_edited {
             let index = self.index.expire();
             if self.plan.is_due(&self.rows, self.handles.len()) {
                 for kind in Kind::ALL {
@@ -190,6 +190,7 @@ impl Movers {
                 self.handles.settle();
                 self.plan.renew(&self.rows, index.get_or_insert_default(), threads);
             }
+            self.is_edited = false;
         }
         if self.thrift.review(self.len() * Packed::BYTES_A_BOX).is_some() {
             self.release();

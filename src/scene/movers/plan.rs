@@ -7,8 +7,10 @@
 
 use alloc::vec::Vec;
 
+use glam::Vec3A;
+
 use super::{Handle, Row};
-use crate::bvh::{Boxes, Cargo, Group, Item, leash, size};
+use crate::bvh::{Boxes, Cargo, Group, Item, leash, shifted, size};
 use crate::scene::kinds::{RowsByKind, with_rows};
 use crate::scene::{Packed, Properties};
 use crate::shape::{Aabb, Kind, Shape};
@@ -38,6 +40,8 @@ pub(super) struct Plan {
     /// The movers that were invalid, and so are in no group.
     invalid: Vec<u32>,
     age: u32,
+    /// Still set after a commit only if its scheduler panicked.
+    is_renewing: bool,
 }
 
 /// The movers' tree, and its working memory.
@@ -58,17 +62,18 @@ impl Plan {
     pub fn is_due(&mut self, rows: &RowsByKind, movers: usize) -> bool {
         self.age = self.age.wrapping_add(1);
         let untidy = rows.count() - movers + rows.untidied().count();
-        if !self.age.is_multiple_of(PERIOD) {
-            return untidy > movers / 2;
+        if self.is_renewing || !self.age.is_multiple_of(PERIOD) {
+            return self.is_renewing || untidy > movers / 2;
         }
         let step = self.groups.len().div_ceil(SAMPLE).max(1);
         let sample = self.groups.iter().skip((self.age / PERIOD) as usize % step).step_by(step);
         let (mut strays, mut excess) = (0, 0.0);
+        let shift = self.shift(rows);
         for group in sample {
             let boxes = group.members().iter().map(|&member| rows.look_up(member).1);
-            let mut around = group.home;
+            let (leash, mut around) = (shifted(&group.leash, shift), shifted(&group.home, shift));
             for aabb in boxes.filter(Aabb::is_valid) {
-                strays += usize::from(!group.leash.holds(&aabb));
+                strays += usize::from(!leash.holds(&aabb));
                 around = around.union(&aabb);
             }
             let (now, then) = (size(&around), size(&group.home));
@@ -78,9 +83,29 @@ impl Plan {
         excess > 0.0 || untidy + mended.count() + step * strays > movers / TOLERANCE
     }
 
+    /// How far most movers have gone together since the plan was made, as on a ship or when the
+    /// world's origin moves. That does the groups no harm.
+    fn shift(&self, rows: &RowsByKind) -> Vec3A {
+        const ASKED: usize = 7;
+        let mut ways = [[0.0; ASKED]; 3];
+        for index in (0..ASKED).filter(|_| self.groups.len() >= ASKED) {
+            let group = &self.groups[index * self.groups.len() / ASKED];
+            let boxes = group.members().iter().map(|&member| rows.look_up(member).1);
+            let now = boxes.filter(Aabb::is_valid).fold(Aabb::EMPTY, |all, aabb| all.union(&aabb));
+            for (k, ways) in ways.iter_mut().enumerate() {
+                let way = (now.min[k] - group.home.min[k]) + (now.max[k] - group.home.max[k]);
+                ways[index] = if way.is_finite() { 0.5 * way + 0.0 } else { 0.0 };
+            }
+        }
+        Vec3A::from_array(
+            ways.map(|mut ways| *ways.select_nth_unstable_by(ASKED / 2, f32::total_cmp).1),
+        )
+    }
+
     /// Groups all of `rows`, which have no gaps.
     pub fn renew(&mut self, rows: &RowsByKind, index: &mut Index, threads: Threads) {
         self.clear();
+        self.is_renewing = true;
         let Index { packed: Packed { curve, .. }, loose } = index;
         loose.clear();
         loose.extend(Kind::ALL.into_iter().flat_map(|kind| rows.handles(kind, 0)));
@@ -91,6 +116,7 @@ impl Plan {
             &|first, items| rows.fill(&loose[first..], items),
             &mut self.groups,
         );
+        self.is_renewing = false;
         for group in &mut self.groups {
             let mut home = Aabb::EMPTY;
             for member in &mut group.members {
@@ -113,7 +139,7 @@ impl Plan {
         packed.start(rows.count());
         loose.clear();
         loose.reserve(rows.count());
-        let (tree, groups) = (&mut packed.tree, (&*self.groups, rows));
+        let (tree, groups) = (&mut packed.tree, (&*self.groups, rows, self.shift(rows)));
         packed.packing.add_leaves(
             tree,
             groups,

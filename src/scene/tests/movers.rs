@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Barrier};
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 use super::common::{EVERYWHERE, Rng};
 use super::cube;
@@ -178,5 +178,18 @@ fn a_broadphase_joins_the_movers_and_links_its_pairs_bit_by_bit() {
         if frame == 4 {
             broadphase = broadphase.clone();
         }
+    }
+}
+
+#[test]
+fn movers_that_all_go_the_same_way_keep_their_groups() {
+    let (mut scene, drift) = (world(), |id| Rng::new(u64::from(id)).vector().zxy() * 0.02);
+    let at = |id, frame: u32| body(id, 0).translated(drift(id) * frame as f32);
+    (1..=6).for_each(|frame| scene.edit().set_all(|id| Some(at(id, frame))));
+    // They have drifted since they were grouped, so new groups would show in the order.
+    let before = orders(&scene).0;
+    for way in (1..=20).map(|step| Vec3::X * 50.0 * step as f32) {
+        scene.edit().set_all(|id| Some(at(id, 6).translated(way)));
+        assert!(orders(&scene).0 == before);
     }
 }
