@@ -59,6 +59,8 @@ impl Bench<'_> {
     /// Times `refit`, which sets every object's bounds, brings the tree up to date and casts one ray.
     pub fn refit<R>(&self, kind: Kind, contender: &str, mut refit: impl FnMut() -> R) {
         if self.wants(Group::Rays) && self.scene.has(kind) {
+            // A large scene gets only three samples, which would all be of the first frames.
+            (0..4).for_each(|_| _ = black_box(refit()));
             let workload = format!("refit-{kind}");
             self.measure(&workload, contender, 1, self.scene.len(), || {
                 black_box(refit());
