@@ -134,17 +134,6 @@ fn everywhere(shapes: &[Shape], probes: &[Probe], judge: impl Fn(Query, u32)) {
     }
 }
 
-fn shifted(mut shape: Shape, shift: Vec3) -> Shape {
-    let carry = |point: &mut [f32]| (Vec3::from_slice(point) + shift).write_to_slice(point);
-    match &mut shape {
-        Shape::Sphere(sphere) => carry(&mut sphere.center),
-        Shape::Aabb(Aabb { min, max }) => [min, max].into_iter().for_each(|corner| carry(corner)),
-        Shape::Obb(obb) => carry(&mut obb.transform[9..]),
-        _ => unreachable!("a new kind of shape"),
-    }
-    shape
-}
-
 /// Holds a scene of `shape` and a thousand others to the reference, where the case is and far from
 /// there. `probes` gets the shift.
 fn in_a_tall_tree(shape: Shape, probes: impl Fn(Vec3) -> Vec<Probe>) {
@@ -152,7 +141,7 @@ fn in_a_tall_tree(shape: Shape, probes: impl Fn(Vec3) -> Vec<Probe>) {
         let mut world = World { center: shift, ..World::new(3) };
         let others = (0..1000).map(|_| world.any_shape());
         let objects: Vec<_> =
-            (0..).zip([shifted(shape, shift)].into_iter().chain(others)).collect();
+            (0..).zip([shape.translated(shift)].into_iter().chain(others)).collect();
         let scene: Scene = objects.iter().copied().collect();
         assert_eq!(scene.len(), objects.len());
         check(scene.query(), &objects, &probes(shift), Order::Unspecified);
@@ -161,7 +150,7 @@ fn in_a_tall_tree(shape: Shape, probes: impl Fn(Vec3) -> Vec<Probe>) {
 
 /// [`in_a_tall_tree`], with `shape` as the query.
 fn overlap_in_a_tall_tree(object: Shape, shape: Shape) {
-    in_a_tall_tree(object, |shift| vec![Probe::Overlap(shifted(shape, shift))]);
+    in_a_tall_tree(object, |shift| vec![Probe::Overlap(shape.translated(shift))]);
 }
 
 /// A scene of `shapes`, under the ids from zero, among others of every kind.

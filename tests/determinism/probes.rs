@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use cullet::{Aabb, Bits, Cast, Classes, DepthRange, Frustum, Hits, Ids, Lists, Obb, Pairs, Plane};
+use cullet::{Aabb, Bits, Cast, Classes, DepthRange, Frustum, Hits, Ids, Lists, Pairs, Plane};
 use cullet::{Queries, Query, Ray, Shape, Sphere, Sweep};
 use glam::Vec3;
 
@@ -34,7 +34,7 @@ impl Probes {
         let at = |offset: f32| center + away * offset;
 
         let (solid, mover) = (world.shape(Vec3::ZERO), Aabb::around(world, Vec3::ZERO));
-        self.shapes.extend(brink(|x| moved(solid, at(x)), |shape| shape.overlaps(target)));
+        self.shapes.extend(brink(|x| solid.translated(at(x)), |shape| shape.overlaps(target)));
         self.shapes.extend(brink(|x| at(x).into(), |point: &Shape| point.overlaps(target)));
         self.rays.extend(brink(|x| Ray::new(at(x) - way, way), |ray| ray.hit(target).is_some()));
 
@@ -44,7 +44,7 @@ impl Probes {
             let sweep = if is_ball {
                 Sweep::sphere(Sphere::new(start, mover.max[0]), way * 2.0)
             } else {
-                Sweep::aabb(moved(mover.into(), start).bounds(), way * 2.0)
+                Sweep::aabb(Shape::from(mover).translated(start).bounds(), way * 2.0)
             };
             if slides { sweep.sliding() } else { sweep }
         };
@@ -185,18 +185,4 @@ fn brink<T>(make: impl Fn(f32) -> T, touches: impl Fn(&T) -> bool) -> [T; 2] {
         ends[usize::from(!touches(&make(f32::from_bits(middle))))] = middle;
     }
     ends.map(f32::from_bits).map(make)
-}
-
-/// `shape`, moved by `delta`.
-pub fn moved(shape: Shape, delta: Vec3) -> Shape {
-    let shift = |point: [f32; 3]| (Vec3::from(point) + delta).to_array();
-    match shape {
-        Shape::Sphere(sphere) => Sphere::new(shift(sphere.center), sphere.radius).into(),
-        Shape::Aabb(aabb) => Aabb::new(shift(aabb.min), shift(aabb.max)).into(),
-        Shape::Obb(obb) => {
-            let [x, y, z, center] = bytemuck::cast(obb.transform);
-            Obb::from_local(obb.local, &bytemuck::cast([x, y, z, shift(center)])).into()
-        }
-        _ => unreachable!("the run makes no other kind of shape"),
-    }
 }

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::Setup;
 use super::digest::{Digest, Order};
-use super::probes::{Probes, moved};
+use super::probes::Probes;
 use super::world::{Kind, World};
 
 const EYE: Vec3 = Vec3::new(3.0, -2.0, -14.0);
@@ -81,7 +81,9 @@ pub fn edited_scene(setup: Setup, world: &mut World, digest: &mut Digest) {
         objects.sort_unstable_by_key(|&(id, _)| id);
         objects.retain(|_| frame % 4 == 3 || world.one_in(5));
         let mut edit = setup.edit(&mut scene);
-        edit.extend(objects.iter().map(|&(id, shape)| (id, moved(shape, world.vector() * 0.4))));
+        edit.extend(
+            objects.iter().map(|&(id, shape)| (id, shape.translated(world.vector() * 0.4))),
+        );
         edit.commit();
         digest.list(&scene.iter().map(|(id, _)| id).collect::<Vec<_>>(), Order::OfTree);
 
@@ -114,7 +116,7 @@ pub fn large_scene(setup: Setup, world: &mut World, digest: &mut Digest) {
     let mut scene = Scene::new();
     setup.edit(&mut scene).extend((0..).zip(shapes.iter().copied()));
     let steps: Vec<_> = (0..LEN).map(|_| world.vector() * 0.2).collect();
-    setup.edit(&mut scene).set_all(|id| Some(moved(shapes[id as usize], steps[id as usize])));
+    setup.edit(&mut scene).set_all(|id| Some(shapes[id as usize].translated(steps[id as usize])));
     digest.list(&scene.iter().map(|(id, _)| id).collect::<Vec<_>>(), Order::OfTree);
 
     let mut probes = Probes::default();
