@@ -113,6 +113,15 @@ pub(super) fn obb_pairs<S: Simd>(a: &Oriented<S>, b: &Oriented<S>, distance: f32
         widest = widest.max(shift[i].abs() - a.half[i] - dot(across, b.half));
         widest = widest.max(shift_in_b[i].abs() - b.half[i] - dot(spread[i], a.half));
     }
+    let slack = magnitude(world).mul_add(GAP_DOUBT, a.slack + b.slack);
+    let regular = a.regular & b.regular;
+    // The reference measures a point on fewer axes, which can take it to be √3 times nearer.
+    let has_point = magnitude(a.half).min(magnitude(b.half)).eq(0.0);
+    let enough = has_point.select(slack.filled(2.0), 1.0 + GAP_DOUBT).mul_add(distance, slack);
+    if !(regular & !widest.gt(enough)).any() {
+        return [0, regular.bits()];
+    }
+
     for i in 0..3 {
         let (p, q) = ((i + 1) % 3, (i + 2) % 3);
         for j in 0..3 {
@@ -127,11 +136,5 @@ pub(super) fn obb_pairs<S: Simd>(a: &Oriented<S>, b: &Oriented<S>, distance: f32
         }
     }
 
-    let slack = magnitude(world).mul_add(GAP_DOUBT, a.slack + b.slack);
-    let regular = a.regular & b.regular;
-    // The reference measures a point on fewer axes, which can take it to be √3 times nearer.
-    let has_point = magnitude(a.half).min(magnitude(b.half)).eq(0.0);
-    let missed =
-        widest.gt(has_point.select(slack.filled(2.0), 1.0 + GAP_DOUBT).mul_add(distance, slack));
-    [(regular & widest.lt(-slack)).bits(), (regular & missed).bits()]
+    [(regular & widest.lt(-slack)).bits(), (regular & widest.gt(enough)).bits()]
 }

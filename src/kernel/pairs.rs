@@ -40,18 +40,14 @@ pub(crate) fn touching(
     hits | test(level, sides, distance).settle(packed, decide) as u32
 }
 
-/// [`touching`] for a full block of oriented boxes, which are read where they lie.
+/// Those of a block of `obbs` that are clearly more than `distance` from `one`, as bits.
 #[inline(never)]
-pub(crate) fn obbs_touching(level: SimdLevel, pairs: &[[&Obb; 2]; LANES], distance: f32) -> u32 {
-    let mut sides = <[[Lanes; 18]; 2]>::zeroed();
-    for (side, fields) in sides.iter_mut().enumerate() {
-        transpose(fields, LANES, |lane| pairs[lane][side]);
-    }
-    let decide = |lane: usize| {
-        count!(scalar += 1);
-        Shape::from(*pairs[lane][0]).is_within(*pairs[lane][1], distance)
-    };
-    test(level, &sides, distance).settle((1 << LANES) - 1, decide) as u32
+pub(crate) fn obbs_apart(level: SimdLevel, one: &Obb, obbs: &[Obb; LANES], distance: f32) -> u32 {
+    let mut fields = <[Lanes; 18]>::zeroed();
+    transpose(&mut fields, LANES, |lane| &obbs[lane]);
+    dispatch!(level, simd => {
+        obb_pairs(&Oriented::splat(simd, one), &Oriented::load(simd, fields.as_slice(), 0), distance)[1]
+    })
 }
 
 /// The pair as two oriented boxes, if it takes the 15 separating axes.

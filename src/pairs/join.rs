@@ -5,11 +5,10 @@ use core::ops::ControlFlow;
 use super::{PairOptions, Quota, Sink, ordered};
 use crate::bvh::walk::join::{Join, Meeting, RUN, Run};
 use crate::bvh::{Slot, size};
-use crate::kernel::{Blocks, Bounds, apart, obbs_touching, passed_by, touching};
+use crate::kernel::{Blocks, Bounds, apart, passed_by, touching};
 use crate::output::Pairs;
 use crate::query::{DEFAULT_LAYERS, append};
-use crate::scene::{Objects, Scene, Tree};
-use crate::shape::Obb;
+use crate::scene::{Leaf, Objects, Scene, Tree};
 use crate::simd::{LANES, Simd, dispatch, set_bits};
 
 /// The joins that together find each of a scene's pairs once.
@@ -59,6 +58,13 @@ impl Meeting<Objects> for Pairing<'_> {
             let small = tree.aabb(Slot::new(node, lanes.trailing_zeros() as usize));
             if size(&other.aabb(slot)) > DWARFS * size(&small) {
                 lanes = self.reached(&tree.node(node).bounds, lanes, size(&small), (other, slot));
+            }
+            if lanes.count_ones() > 2 * FEW && other.height(slot.node()) == 0 {
+                lanes &= !Leaf::new(tree, node).apart(
+                    self.options.level,
+                    &other.shape(slot),
+                    rules.distance,
+                );
             }
         }
         lanes
@@ -167,8 +173,6 @@ impl<'a> PairJoin<'a> {
             let (count, distance) = (LANES.min(count - start), options.rules.distance);
             let lanes = if boxes_decide {
                 (1 << count) - 1
-            } else if let Some(obbs) = all_oriented([first, second], run, start) {
-                obbs_touching(options.level, &obbs, distance)
             } else {
                 touching(options.level, count, distance, shapes)
             };
@@ -179,19 +183,4 @@ impl<'a> PairJoin<'a> {
         }
         sink(&pairs[..len])
     }
-}
-
-/// The shapes of the entries from `start` on, if there is a block of them and all are oriented boxes.
-#[inline(always)]
-fn all_oriented<'a>(
-    trees: [&'a Tree; 2],
-    run: &Run,
-    start: usize,
-) -> Option<[[&'a Obb; 2]; LANES]> {
-    let first = trees[0].cargo.shapes.oriented(Slot(run.get(start)[0]));
-    let mut pairs = [[first.filter(|_| start + LANES <= run.entries().len())?; 2]; LANES];
-    for (pair, [a, b]) in pairs.iter_mut().zip(run.entries().skip(start)) {
-        *pair = [trees[0].cargo.shapes.oriented(a)?, trees[1].cargo.shapes.oriented(b)?];
-    }
-    Some(pairs)
 }

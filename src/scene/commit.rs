@@ -1,8 +1,10 @@
 //! The steps of an edit, and its end, at which objects join the movers or leave them.
 
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 
-use super::changes::unique_number;
+use super::changes::{Changes, unique_number};
+use super::movers::CACHED_ROWS;
 use super::still::Still;
 use super::{Object, Properties, Scene, Tree};
 use crate::bvh::{Scratch, Slot};
@@ -24,6 +26,27 @@ pub(super) struct Progress {
 fn unshare<'a>(still: &'a mut Option<Arc<Still>>, progress: &mut Progress) -> &'a mut Still {
     progress.has_edited_still = true;
     Arc::make_mut(still.get_or_insert_default())
+}
+
+/// The still objects, unshared once for any number of moves: that takes an atomic operation.
+pub(super) struct MovingStill<'a> {
+    pub still: &'a mut Still,
+    moved: &'a mut usize,
+    restless: &'a mut Vec<u32>,
+    changes: &'a mut Changes,
+    now: u32,
+}
+
+impl MovingStill<'_> {
+    #[inline]
+    pub fn reshape(&mut self, slot: Slot, shape: &Shape) {
+        let id = self.still.tree.item(slot);
+        if self.still.reshape(id, slot, shape, self.now) {
+            self.restless.push(id);
+        }
+        *self.moved += 1;
+        self.changes.record(id);
+    }
 }
 
 impl Scene {
@@ -60,19 +83,16 @@ impl Scene {
             return false;
         };
         if !tree.shape(slot).is_identical(shape) {
-            self.move_still(id, slot, shape);
+            self.moving_still().reshape(slot, shape);
         }
         true
     }
 
-    #[inline]
-    pub(super) fn move_still(&mut self, id: u32, slot: Slot, shape: &Shape) {
-        let now = self.clock;
-        if self.still_mut().reshape(id, slot, shape, now) {
-            self.restless.push(id);
-        }
-        self.progress.moved += 1;
-        self.changes.record(id);
+    #[inline(always)]
+    pub(super) fn moving_still(&mut self) -> MovingStill<'_> {
+        let Self { still, progress, restless, changes, clock, .. } = self;
+        let still = unshare(still, progress);
+        MovingStill { still, moved: &mut progress.moved, restless, changes, now: *clock }
     }
 
     pub(super) fn set_properties(&mut self, id: u32, properties: &Properties) -> bool {
@@ -141,7 +161,17 @@ impl Scene {
         let Self { still, movers, progress, restless, clock, .. } = self;
         if 4 * restless.len() >= progress.moved.max(1) {
             let still = unshare(still, progress);
-            restless.sort_unstable();
+            if restless.len() > CACHED_ROWS.max(movers.len()) {
+                // So many are taken in the order of memory, and the movers then sort themselves.
+                movers.expect(restless.len());
+                restless
+                    .retain_mut(|id| still.tree.slot_of(*id).map(|slot| *id = slot.0).is_some());
+                restless.sort_unstable();
+                restless.reverse();
+                restless.iter_mut().for_each(|slot| *slot = still.tree.item(Slot(*slot)));
+            } else {
+                restless.sort_unstable();
+            }
             for &id in &*restless {
                 if let Some(slot) = still.tree.slot_of(id) {
                     movers.add(&still.tree.object(slot), *clock);

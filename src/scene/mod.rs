@@ -30,6 +30,7 @@ pub use properties::Properties;
 
 pub(crate) use changes::Bookmark;
 pub(crate) use id_map::{IdMap, hash};
+pub(crate) use kinds::Leaf;
 pub(crate) use limits::{Limits, center_distance};
 pub(crate) use packed::Packed;
 pub(crate) use search::Sight;

@@ -10,7 +10,8 @@ use super::movers::Row;
 use super::{Properties, Scene, Tree};
 use crate::bvh::Slot;
 use crate::flat::Element;
-use crate::shape::{Kind, Shape};
+use crate::shape::{Aabb, Kind, Shape};
+use crate::simd::LANES;
 use crate::threads::Threads;
 
 /// The outcome of asking about some objects.
@@ -64,15 +65,16 @@ impl Scene {
         for kind in Kind::ALL {
             with_rows!(&mut self.movers.rows, kind, rows => answers.ask_movers(&mut rows.rows, now, &mut shape_of));
         }
-        for node in 0..self.still_tree().map_or(0, Tree::node_count) as u32 {
-            for lane in 0..self.still_tree().map_or(0, |tree| tree.objects_in(node)) {
-                let slot = Slot::new(node, lane);
-                if let Some(shape) =
-                    self.still_tree().and_then(|tree| ask_still(tree, slot, &mut shape_of))
-                {
-                    self.move_or_put_off(slot, &shape, &mut answers);
+        // A leaf is asked about before it is changed, so that the waits for memory overlap.
+        let mut moves = [(Slot(0), Shape::Aabb(Aabb::EMPTY)); LANES];
+        for node in 0..self.still_tree().map_or(0, Tree::node_count) {
+            let (tree, mut len) = (self.still_tree().expect("it has nodes"), 0);
+            for slot in (0..tree.objects_in(node as u32)).map(|lane| Slot::new(node as u32, lane)) {
+                if let Some(shape) = ask_still(tree, slot, &mut shape_of) {
+                    (moves[len], len) = ((slot, shape), len + 1);
                 }
             }
+            self.move_or_put_off(&moves[..len], &mut answers);
         }
         self.finish_all(answers);
     }
@@ -117,20 +119,23 @@ impl Scene {
                     slots.filter_map(|slot| Some((slot, ask_still(tree, slot, &shape_of)?))),
                 );
             });
-            for (slot, shape) in shares.iter().flatten() {
-                self.move_or_put_off(*slot, shape, &mut answers);
-            }
+            shares.iter().for_each(|moves| self.move_or_put_off(moves, &mut answers));
         }
         self.finish_all(answers);
     }
 
-    #[inline]
-    fn move_or_put_off(&mut self, slot: Slot, shape: &Shape, answers: &mut Answers) {
-        let tree = self.still_tree().expect("it has a slot");
-        if tree.aabb(slot).is_valid() == shape.is_valid() {
-            self.move_still(tree.item(slot), slot, shape);
-        } else {
-            answers.later.push((tree.item(slot), *shape));
+    fn move_or_put_off(&mut self, moves: &[(Slot, Shape)], answers: &mut Answers) {
+        if moves.is_empty() {
+            return;
+        }
+        let mut moving = self.moving_still();
+        for (slot, shape) in moves {
+            let tree = &moving.still.tree;
+            if tree.aabb(*slot).is_valid() == shape.is_valid() {
+                moving.reshape(*slot, shape);
+            } else {
+                answers.later.push((tree.item(*slot), *shape));
+            }
         }
     }
 

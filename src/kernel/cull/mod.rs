@@ -136,8 +136,10 @@ impl<'a> Cull<'a> {
             // blocks of them to the stack first.
             let fields = match kind {
                 Kind::Aabb => plane.corner(self.inside),
-                _ if B::COUNT > 1 => plane.center.map(|field| field as usize % 4),
-                _ => [0, 1, 2],
+                Kind::Sphere | Kind::Obb if B::COUNT > 1 => {
+                    plane.center.map(|field| field as usize % 4)
+                }
+                Kind::Sphere | Kind::Obb => [0, 1, 2],
             };
             for (block, margin) in margins[..B::COUNT].iter_mut().enumerate() {
                 let distance = plane.row.distance(point(simd, objects, fields, block));

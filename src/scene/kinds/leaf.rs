@@ -3,10 +3,10 @@
 use super::Kinds;
 use crate::bvh::Slot;
 use crate::bvh::walk::count_visit;
-use crate::kernel::{Blocks, Classified, Measure, Region, Scope, spheres_in};
+use crate::kernel::{Blocks, Classified, Measure, Region, Scope, obbs_apart, spheres_in};
 use crate::scene::Tree;
-use crate::shape::Kind;
-use crate::simd::{Mask, Simd, prefetch, set_bits};
+use crate::shape::{Kind, Shape};
+use crate::simd::{Mask, Simd, SimdLevel, prefetch, set_bits};
 
 /// A leaf of a tree, and the kinds in it.
 #[derive(Clone, Copy)]
@@ -91,6 +91,16 @@ impl<'a> Leaf<'a> {
         let misses = |lane| !region.decide(&self.tree.shape(Slot::new(self.node, lane)));
         set_bits(tested.crossing)
             .fold(tested.lanes, |lanes, lane| lanes ^ u32::from(misses(lane)) << lane)
+    }
+
+    /// Some objects that are more than `distance` from `shape`, found for a whole block at once.
+    pub fn apart(&self, level: SimdLevel, shape: &Shape, distance: f32) -> u32 {
+        match (shape, self.kinds.of(Kind::Obb)) {
+            (Shape::Sphere(_) | Shape::Aabb(_), _) | (Shape::Obb(_), 0) => 0,
+            (Shape::Obb(obb), lanes) => {
+                lanes & obbs_apart(level, obb, self.tree.cargo.shapes.obbs(&self.kinds), distance)
+            }
+        }
     }
 
     /// The objects that their bounds alone show to be beyond `limit`. Half the rays that enter a

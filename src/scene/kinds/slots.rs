@@ -75,16 +75,16 @@ impl Shapes {
         self.spheres.block(kinds.sphere_block)
     }
 
+    /// The oriented boxes of a leaf that has some.
+    #[inline(always)]
+    pub(super) fn obbs(&self, kinds: &Kinds) -> &[Obb; LANES] {
+        self.obbs.block(kinds.obb_block)
+    }
+
     /// The oriented box at a `slot` that has one.
     #[inline(always)]
     pub fn obb(&self, slot: Slot) -> &Obb {
-        &self.obbs.block(self.kinds(slot.node()).obb_block)[slot.lane()]
-    }
-
-    /// The oriented box at `slot`, if it has one.
-    #[inline(always)]
-    pub fn oriented(&self, slot: Slot) -> Option<&Obb> {
-        has(self.kinds(slot.node()).obbs, slot.lane()).then(|| self.obb(slot))
+        &self.obbs(&self.kinds(slot.node()))[slot.lane()]
     }
 
     /// The shape at `slot`, unless it is a box.

@@ -6,7 +6,7 @@
 mod plan;
 mod rows;
 
-pub(super) use rows::{Row, Rows};
+pub(super) use rows::{CACHED_ROWS, Row, Rows};
 
 use alloc::boxed::Box;
 
@@ -107,6 +107,11 @@ impl Movers {
         let make =
             |index: &mut Box<Index>| self.plan.pack(&self.rows, index, threads.unscheduled());
         (self.len() > 0).then(|| &self.index.get(make).packed.tree)
+    }
+
+    /// Gets ready for so many more, whose ids come in any order.
+    pub fn expect(&mut self, more: usize) {
+        self.handles.expect(self.len() + more);
     }
 
     pub fn add(&mut self, object: &Object, now: u32) {

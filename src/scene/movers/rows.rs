@@ -21,6 +21,9 @@ pub(in crate::scene) struct Row<T: Element> {
     _align: [T::Alignment; 0],
 }
 
+/// So few rows fit the cache in any order.
+pub(in crate::scene) const CACHED_ROWS: usize = 16_384;
+
 /// Stands in the row of an object that has gone. No commit has this number.
 const GAP: u32 = u32::MAX;
 
@@ -108,8 +111,7 @@ impl<T: Element> Rows<T> {
             properties.retain(|_| gaps.next() == Some(false));
             rows.retain(|row| !row.is_gap());
         }
-        // A few rows fit the cache in any order.
-        if rows.len() > 16_384 && self.unsorted > rows.len() / 2 {
+        if rows.len() > CACHED_ROWS && self.unsorted > rows.len() / 2 {
             let mut order: Vec<_> =
                 rows.iter().enumerate().map(|(row, it)| (it.id, row as u32)).collect();
             order.sort_unstable();

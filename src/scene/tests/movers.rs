@@ -193,3 +193,17 @@ fn movers_that_all_go_the_same_way_keep_their_groups() {
         assert!(orders(&scene).0 == before);
     }
 }
+
+#[test]
+fn a_large_crowd_joins_the_movers_whole_and_in_the_order_of_its_ids() {
+    let ids = || (0..24_000).filter(|id| id % 8 != 0);
+    let mut scene: Scene = (0..24_000).map(|id| (id, body(id, 0))).collect();
+    (1..=2).for_each(|frame| move_some(&mut scene, ids(), frame));
+    let mut edit = scene.edit();
+    edit.extend(ids().rev().chain([5]).map(|id| (id, body(id, 3))));
+    edit.remove(1);
+    edit.commit();
+    assert!(scene.mover_ids().eq(ids().skip(1)));
+    assert!((2..24_000).all(|id| scene.get(id) == Some(body(id, 3 * u32::from(id % 8 != 0)))));
+    scene.validate();
+}
