@@ -25,6 +25,8 @@
 //! | The queries of both, and their options | [`Queries`], [`Query`] |
 //! | Overlapping pairs | [`Broadphase`], [`PairFinder`] |
 //! | Many cameras and lights at once | [`View`], [`Visibility`] |
+//! | Occlusion culling | [`View::with_occlusion`], [`Occluder`] |
+//! | Levels of detail, draws and cascades | [`Levels`], [`Draws`], [`Sun`] |
 //! | An engine's own job system | [`Jobs`] |
 //! | Single shapes | [`Shape`], [`Ray`], [`Sweep`], [`Frustum`], [`Plane`] |
 //!
@@ -104,14 +106,14 @@ pub use flat::{Aabbs, Columns, Element, Instances, Obbs, Spheres, Store};
 pub use output::{Bits, Classes, Hit, Hits, Ids, List, Lists, Pairs};
 pub use pairs::{Broadphase, Events, PairFinder, PairOptions, PairSource};
 pub use query::{CullOutput, Queries, Query, Selection};
-pub use scene::{Edit, Properties, Scene};
+pub use scene::{Edit, Levels, Properties, Scene};
 pub use shape::{
-    Aabb, Cast, Circle, Containment, DepthRange, Frustum, IntoPoint, IntoShape, Line, Obb, Plane,
-    Ray, Rect, Shape, Side, Sphere, Sweep,
+    Aabb, Cast, Circle, Containment, DepthRange, Frustum, IntoPoint, IntoShape, Line, Obb,
+    Occluder, Plane, Ray, Rect, Shape, Side, Sphere, Sweep,
 };
 pub use simd::SimdLevel;
 pub use threads::{Job, Jobs};
-pub use view::{Reason, Seen, View, Visibility};
+pub use view::{Cascade, Draw, Draws, Reason, Seen, Sun, View, Visibility};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -15,9 +15,9 @@
 use alloc::vec::Vec;
 
 use crate::output::Hit;
-use crate::scene::Properties;
-use crate::shape::{Cast, Containment, Frustum, Motion, Shape};
-use crate::view::{Reason, View};
+use crate::scene::{Object, Properties};
+use crate::shape::{Cast, Containment, Frustum, Motion, Occluder, Shape};
+use crate::view::{Reason, View, list_naively};
 
 fn select<S: Into<Shape>>(
     objects: impl IntoIterator<Item = (u32, S)>,
@@ -158,8 +158,21 @@ pub fn cull_view(
     objects: impl IntoIterator<Item = (u32, impl Into<Shape>, Properties)>,
     view: &View,
 ) -> Vec<u32> {
-    let seen = |(id, shape, properties): (u32, _, _)| {
-        (view.judge(&Into::into(shape), &properties) == Reason::Kept).then_some(id)
-    };
-    objects.into_iter().filter_map(seen).collect()
+    cull_view_with_occluders(objects, |_| None, view)
+}
+
+/// [`cull_view`], where `occluder_of` gives the occluder that stands in for an id, as it lies now.
+pub fn cull_view_with_occluders<'a>(
+    objects: impl IntoIterator<Item = (u32, impl Into<Shape>, Properties)>,
+    occluder_of: impl Fn(u32) -> Option<&'a Occluder>,
+    view: &View,
+) -> Vec<u32> {
+    let objects = objects.into_iter().map(|(id, shape, properties)| Object {
+        id,
+        shape: shape.into(),
+        properties,
+    });
+    let in_view =
+        objects.filter(|object| view.judge(&object.shape, &object.properties) == Reason::Kept);
+    list_naively(&in_view.collect::<Vec<_>>(), &occluder_of, view)
 }

@@ -175,6 +175,11 @@ impl<C: Cargo> Bvh<C> {
     #[inline]
     pub(super) fn summarise(&mut self, child: u32, slot: Slot) -> bool {
         let lanes = self.lanes(child);
-        self.cargo.summarise((child, &self.nodes[child as usize]), lanes, slot)
+        self.cargo.summarise(
+            (child, &self.nodes[child as usize]),
+            self.height(child) == 0,
+            lanes,
+            slot,
+        )
     }
 }

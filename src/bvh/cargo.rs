@@ -24,7 +24,7 @@ pub(crate) trait Cargo: Default + Sync {
     fn copy(&mut self, from: Slot, to: Slot);
 
     /// Sums up the `lanes` of a child in its `slot` in the parent. Returns whether that changed.
-    fn summarise(&mut self, child: (u32, &Node), lanes: u32, slot: Slot) -> bool;
+    fn summarise(&mut self, child: (u32, &Node), is_leaf: bool, lanes: u32, slot: Slot) -> bool;
 
     /// Forgets a node that has been freed.
     fn release(&mut self, node: u32);

@@ -8,7 +8,7 @@ use super::movers::CACHED_ROWS;
 use super::still::Still;
 use super::{Object, Properties, Scene, Tree};
 use crate::bvh::{Scratch, Slot};
-use crate::shape::Shape;
+use crate::shape::{Occluder, Shape};
 use crate::threads::Threads;
 
 /// What an edit has done so far.
@@ -107,7 +107,27 @@ impl Scene {
         true
     }
 
+    pub(super) fn set_occluder(&mut self, id: u32, occluder: Occluder) -> bool {
+        let Some(host) = self.get(id) else { return false };
+        let old = self.occluders().and_then(|occluders| occluders.get(id));
+        if !old.is_some_and(|old| old.host.is_identical(&host) && old.occluder == occluder) {
+            Arc::make_mut(self.occluders.get_or_insert_default()).set(id, host, occluder);
+            self.changes.record(id);
+        }
+        true
+    }
+
+    #[inline]
+    pub(super) fn remove_occluder(&mut self, id: u32) -> bool {
+        let occluders = self.occluders.as_mut().filter(|occluders| occluders.get(id).is_some());
+        let Some(occluders) = occluders else { return false };
+        Arc::make_mut(occluders).remove(id);
+        self.changes.record(id);
+        true
+    }
+
     pub(super) fn remove(&mut self, id: u32) -> bool {
+        self.remove_occluder(id);
         match self.still_slot(id).map(|(_, slot)| slot) {
             Some(slot) => self.still_mut().remove(id, slot),
             None if self.movers.remove(id).is_some() => {}
@@ -122,6 +142,10 @@ impl Scene {
         self.still.take_if(|still| Arc::strong_count(still) > 1);
         self.still_mut().clear();
         self.movers.clear();
+        match self.occluders.as_mut().and_then(Arc::get_mut) {
+            Some(occluders) => occluders.clear(),
+            None => self.occluders = None,
+        }
         self.restless.clear();
         self.changes.record_all();
     }
@@ -200,6 +224,9 @@ impl Scene {
     fn release(&mut self) {
         if let Some(still) = self.still.as_mut().and_then(Arc::get_mut) {
             still.release();
+        }
+        if let Some(occluders) = self.occluders.as_mut().and_then(Arc::get_mut) {
+            occluders.shrink_to_fit();
         }
         self.scratch = Scratch::default();
         self.restless.shrink_to_fit();

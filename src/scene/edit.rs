@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::{Properties, Scene};
-use crate::shape::Shape;
+use crate::shape::{Occluder, Shape};
 use crate::threads::{Jobs, Threads};
 
 /// A batch of changes to a [`Scene`]. Dropping it commits them.
@@ -125,6 +125,21 @@ impl<'a> Edit<'a> {
     /// Replaces the properties of the object under `id`. Returns whether there is one.
     pub fn set_properties(&mut self, id: u32, properties: Properties) -> bool {
         self.scene.set_properties(id, &properties)
+    }
+
+    /// Makes the object under `id` hide what `occluder` does, whether or not it
+    /// [`occludes`](Properties::occludes) by its own shape. Returns whether there is such an object.
+    ///
+    /// Give it in the world, where the object is now. It then follows the object: an oriented box
+    /// through any transform, and a box or a sphere from place to place. While the object has another
+    /// kind, size or local box than now, it hides nothing.
+    pub fn set_occluder(&mut self, id: u32, occluder: impl Into<Occluder>) -> bool {
+        self.scene.set_occluder(id, occluder.into())
+    }
+
+    /// Undoes [`set_occluder`](Self::set_occluder). Returns whether there was one.
+    pub fn remove_occluder(&mut self, id: u32) -> bool {
+        self.scene.remove_occluder(id)
     }
 
     /// Removes the object under `id`, properties and all. Returns whether there was one.

@@ -1,7 +1,7 @@
 //! The filters of a view, for one object and for a block.
 
 use super::traits::Marks;
-use super::{Properties, Tree};
+use super::{Properties, Tree, Zoom};
 use crate::kernel::{Blocks, beyond};
 use crate::shape::Aabb;
 use crate::shape::float::{max, min};
@@ -14,6 +14,9 @@ pub(crate) struct Limits {
     pub origin: Option<[f32; 3]>,
     pub min_size: f32,
     pub min_angle: f32,
+    pub casters_only: bool,
+    pub zoom: Zoom,
+    pub hysteresis: f32,
 }
 
 impl Limits {
@@ -26,6 +29,19 @@ impl Limits {
     #[inline(always)]
     pub fn is_on_layers(&self, properties: &Properties) -> bool {
         self.layers.is_none_or(|layers| layers & properties.layers != 0)
+    }
+
+    /// Whether some properties would make it drop an object.
+    pub fn reads_properties(&self) -> bool {
+        self.layers.is_some()
+            || self.origin.is_some()
+            || self.casters_only
+            || matches!(self.zoom, Zoom::Magnification(_))
+    }
+
+    #[inline(always)]
+    pub fn lacks_shadow(&self, properties: &Properties) -> bool {
+        self.casters_only & !properties.casts_shadow
     }
 
     /// The distance at which an object is, if that is out of its range.
@@ -49,12 +65,18 @@ impl Limits {
         (size < least).then_some([size, least])
     }
 
+    #[inline(always)]
+    fn shadowless(&self, marks: &Marks) -> u32 {
+        if self.casters_only { marks.shadowless.into() } else { 0 }
+    }
+
     /// The children of `node` under which something may pass, as bits.
     #[inline(always)]
     pub(super) fn enters<S: Simd>(&self, simd: S, tree: &Tree, node: u32, marks: &Marks) -> u32 {
-        let mut lanes = tree.cargo.traits.on_layers(simd, node, self.layers);
+        let mut lanes =
+            tree.cargo.traits.on_layers(simd, node, self.layers) & !self.shadowless(marks);
         if let Some(origin) = self.origin.filter(|_| marks.ranged != 0) {
-            let reach = tree.cargo.traits.ranges(marks).as_slice().load(simd, 1, 0);
+            let reach = self.reach(tree.cargo.traits.ranges(marks).as_slice().fields(simd, 0));
             let boxes = tree.node(node).bounds.as_slice().fields(simd, 0);
             lanes &= !(beyond(&boxes, origin, reach).bits() & u32::from(marks.ranged));
         }
@@ -64,8 +86,12 @@ impl Limits {
     /// The objects of `leaf` that pass, as bits.
     #[inline(always)]
     pub(super) fn admits<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, marks: &Marks) -> u32 {
-        let mut lanes =
-            tree.cargo.traits.on_layers(simd, leaf, self.layers) & !u32::from(marks.hidden);
+        let mut lanes = tree.cargo.traits.on_layers(simd, leaf, self.layers)
+            & !u32::from(marks.hidden)
+            & !self.shadowless(marks);
+        if lanes & u32::from(marks.levelled[0]) != 0 {
+            lanes &= !self.past(simd, tree, leaf, marks);
+        }
         if let Some(origin) = self.origin.filter(|_| lanes & u32::from(marks.ranged) != 0) {
             let [from, to] = tree.cargo.traits.ranges(marks).as_slice().fields(simd, 0);
             let distance = center_distances(&anchors(simd, tree, leaf, marks), origin);
@@ -100,7 +126,7 @@ pub(crate) fn center_distance(bounds: &Aabb, point: [f32; 3]) -> f32 {
 }
 
 #[inline]
-fn length([x, y, z]: [f32; 3]) -> f32 {
+pub(super) fn length([x, y, z]: [f32; 3]) -> f32 {
     // Rounding an `f64` root gives the correctly rounded `f32` one.
     crate::shape::float::sqrt((x * x + y * y + z * z).into()) as f32
 }
@@ -121,7 +147,7 @@ fn anchors<S: Simd>(simd: S, tree: &Tree, leaf: u32, marks: &Marks) -> [Floats<S
 
 /// The operations of [`center_distance`], in its order.
 #[inline(always)]
-fn center_distances<S: Simd>(boxes: &[Floats<S>; 6], point: [f32; 3]) -> Floats<S> {
+pub(crate) fn center_distances<S: Simd>(boxes: &[Floats<S>; 6], point: [f32; 3]) -> Floats<S> {
     let mut offset = [boxes[0]; 3];
     for k in 0..3 {
         let (low, high) = (boxes[k], boxes[k + 3]);
@@ -134,6 +160,6 @@ fn center_distances<S: Simd>(boxes: &[Floats<S>; 6], point: [f32; 3]) -> Floats<
 }
 
 #[inline(always)]
-fn lengths<S: Simd>([x, y, z]: [Floats<S>; 3]) -> Floats<S> {
+pub(super) fn lengths<S: Simd>([x, y, z]: [Floats<S>; 3]) -> Floats<S> {
     (x * x + y * y + z * z).sqrt()
 }

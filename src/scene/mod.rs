@@ -6,12 +6,15 @@
 mod changes;
 mod commit;
 mod container;
+mod detail;
 mod edit;
 mod id_map;
 mod iter;
 mod kinds;
+mod levels;
 mod limits;
 mod movers;
+mod occluders;
 mod packed;
 mod paged;
 mod pool;
@@ -26,14 +29,17 @@ mod tree;
 
 pub use edit::Edit;
 pub use iter::Iter;
+pub use levels::Levels;
 pub use properties::Properties;
 
 pub(crate) use changes::Bookmark;
+pub(crate) use detail::{Choice, Zoom};
 pub(crate) use id_map::{IdMap, hash};
 pub(crate) use kinds::Leaf;
-pub(crate) use limits::{Limits, center_distance};
+pub(crate) use limits::{Limits, center_distance, center_distances};
+pub(crate) use occluders::{Attached, Occluders};
 pub(crate) use packed::Packed;
-pub(crate) use search::Sight;
+pub(crate) use search::{Form, Sight};
 pub(crate) use tree::{Object, Objects, Tree};
 
 use alloc::sync::Arc;
@@ -47,7 +53,7 @@ use self::still::Still;
 use crate::bvh::{Scratch, Slot};
 use crate::output::Thrift;
 use crate::query::Stream;
-use crate::shape::{Aabb, Kind, Shape};
+use crate::shape::{Aabb, Kind, Occluder, Shape};
 use crate::threads::Threads;
 
 /// Spheres, boxes and oriented boxes under the caller's own ids, in an index that keeps itself in
@@ -85,6 +91,8 @@ pub struct Scene {
     /// The working memory of their tree.
     scratch: Scratch<Objects>,
     movers: Movers,
+    /// `None` until there has been one.
+    occluders: Option<Arc<Occluders>>,
     changes: Changes,
     /// The number of commits, up to 2³¹ and round again.
     clock: u32,
@@ -110,6 +118,7 @@ impl Scene {
             still_version: 0,
             scratch: Scratch::default(),
             movers: Movers::default(),
+            occluders: None,
             changes: Changes::new(),
             clock: Self::FIRST_COMMIT,
             progress: Progress::default(),
@@ -162,6 +171,11 @@ impl Scene {
     /// The properties of the object under `id`.
     pub fn properties(&self, id: u32) -> Option<Properties> {
         self.object(id).map(|object| object.properties)
+    }
+
+    /// The occluder that stands in for the object under `id`, as it was [set](Edit::set_occluder).
+    pub fn occluder(&self, id: u32) -> Option<&Occluder> {
+        Some(&self.occluders()?.get(id)?.occluder)
     }
 
     /// The box around the bounds of all valid objects, or [`Aabb::EMPTY`] if there are none.
@@ -244,6 +258,11 @@ impl Scene {
         trees.into_iter().flatten().filter(|tree| tree.root().is_some())
     }
 
+    #[inline(always)]
+    pub(crate) fn occluders(&self) -> Option<&Occluders> {
+        self.occluders.as_deref()
+    }
+
     pub(crate) fn changes(&self) -> &Changes {
         &self.changes
     }
@@ -260,6 +279,7 @@ impl Clone for Scene {
             still: self.still.as_ref().map(shared),
             scratch: Scratch::default(),
             movers: self.movers.clone(),
+            occluders: self.occluders.clone(),
             changes: self.changes.for_clone(self.len()),
             restless: self.restless.clone(),
             thrift: Thrift::new(),

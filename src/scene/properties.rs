@@ -1,5 +1,6 @@
 //! What a scene knows about an object beside its shape.
 
+use super::Levels;
 use crate::query::DEFAULT_LAYERS;
 
 /// An object's layers and flags. A scene in which all are at their defaults stores none of them.
@@ -38,10 +39,18 @@ pub struct Properties {
     /// shape, so move it with [`Edit::set_with`](super::Edit::set_with). A NaN coordinate counts as
     /// no distance along that axis.
     pub anchor: Option<[f32; 3]>,
+    /// The object's levels of detail, of which a view [chooses](crate::View::with_levels) one. No
+    /// view sees it past the last.
+    pub levels: Levels,
+    /// The object's shape is solid, and hides what is behind it from views that
+    /// [ask for that](crate::View::with_occlusion).
+    pub occludes: bool,
+    /// If not, no [shadow view](crate::View::with_casters_only) sees it. The default is `true`.
+    pub casts_shadow: bool,
 }
 
 impl Properties {
-    /// The defaults: layer 0, no flags, any distance.
+    /// The defaults: layer 0, one level at any distance, and no flag but that it casts a shadow.
     pub const fn new() -> Self {
         Self {
             layers: DEFAULT_LAYERS,
@@ -50,6 +59,9 @@ impl Properties {
             never_culled: false,
             range: [0.0, f32::INFINITY],
             anchor: None,
+            levels: Levels::ONE,
+            occludes: false,
+            casts_shadow: true,
         }
     }
 
@@ -101,15 +113,43 @@ impl Properties {
         Self { anchor: Some(anchor.into()), ..self }
     }
 
+    /// Sets [`levels`](Self::levels).
+    #[must_use]
+    pub const fn with_levels(self, levels: Levels) -> Self {
+        Self { levels, ..self }
+    }
+
+    /// Sets [`occludes`](Self::occludes).
+    #[must_use]
+    pub const fn with_occludes(self, occludes: bool) -> Self {
+        Self { occludes, ..self }
+    }
+
+    /// Sets [`casts_shadow`](Self::casts_shadow).
+    #[must_use]
+    pub const fn with_casts_shadow(self, casts_shadow: bool) -> Self {
+        Self { casts_shadow, ..self }
+    }
+
     /// Everything, in a form in which a NaN equals itself, and both zeros each other.
-    pub(crate) fn to_bits(self) -> [u32; 8] {
-        let Self { layers, is_static, hidden, never_culled, range: [from, to], anchor } = self;
-        let flags = [is_static, hidden, never_culled, anchor.is_some()];
+    pub(crate) fn to_bits(self) -> [[u32; 8]; 2] {
+        let Self {
+            layers,
+            is_static,
+            hidden,
+            never_culled,
+            range: [from, to],
+            anchor,
+            levels,
+            occludes,
+            casts_shadow,
+        } = self;
+        let flags = [is_static, hidden, never_culled, anchor.is_some(), occludes, casts_shadow];
         let flags = flags.into_iter().fold(0, |bits, flag| bits << 1 | u32::from(flag));
         let [x, y, z] = anchor.unwrap_or_default();
         let bits = |value: f32| if value == 0.0 { 0 } else { value.to_bits() };
         let [from, to, x, y, z] = [from, to, x, y, z].map(bits);
-        [layers as u32, (layers >> 32) as u32, flags, from, to, x, y, z]
+        [[layers as u32, (layers >> 32) as u32, flags, from, to, x, y, z], levels.ends.map(bits)]
     }
 }
 

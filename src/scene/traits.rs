@@ -2,14 +2,15 @@
 //!
 //! In an inner node a lane sums up its subtree. Lanes that are not in use hold anything.
 
-use super::Properties;
+use super::limits::length;
 use super::paged::{Paged, has, put};
 use super::pool::{Loan, Pool};
+use super::{Levels, Limits, Properties};
 use crate::bvh::Slot;
 use crate::kernel::{Bounds, lane_aabb};
 use crate::query::DEFAULT_LAYERS;
 use crate::shape::Shape;
-use crate::shape::float::max;
+use crate::shape::float::{max, min};
 use crate::simd::{Ints, LANES, Lanes, Simd, set_bits};
 
 /// Flags of a node's lanes, as bits, and the blocks that it has been lent.
@@ -20,9 +21,15 @@ pub(crate) struct Marks {
     pub hidden: u16,
     /// In an inner node: something below is never culled.
     pub never_culled: u16,
-    /// In an inner node: nothing below is seen from farther away than the end of the range.
+    /// In an inner node the range is the [two reaches](Traits::summary) of what is below.
     pub ranged: u16,
     pub anchored: u16,
+    /// In an inner node: nothing below casts a shadow.
+    pub shadowless: u16,
+    pub occluding: u16,
+    /// For each half of the ends of levels, the lanes that use it.
+    pub levelled: [u16; 2],
+    level_blocks: [Loan; 2],
     range_block: Loan,
     anchor_block: Loan,
 }
@@ -46,7 +53,9 @@ pub(crate) struct Traits {
     layers: Paged<Layers>,
     ranges: Pool<[Lanes; 2]>,
     anchors: Pool<[Lanes; 3]>,
+    levels: Pool<[Lanes; Levels::MAX / 2]>,
     has_hidden: bool,
+    has_shadowless: bool,
 }
 
 impl Traits {
@@ -56,10 +65,14 @@ impl Traits {
         !(self.marks.is_unused() & self.layers.is_unused())
     }
 
-    /// Whether some object has been hidden.
+    /// Whether some object has had properties for which a view with these `limits` may drop it,
+    /// layers aside.
     #[inline(always)]
-    pub fn has_hidden(&self) -> bool {
+    pub fn may_drop(&self, limits: &Limits) -> bool {
         self.has_hidden
+            || self.has_shadowless && limits.casters_only
+            || !self.levels.is_unused()
+            || !self.ranges.is_unused() && limits.origin.is_some()
     }
 
     #[inline(always)]
@@ -102,6 +115,12 @@ impl Traits {
         self.anchors.block(marks.anchor_block)
     }
 
+    /// One half of the ends of levels, in a leaf that uses it.
+    #[inline(always)]
+    pub fn level_ends(&self, marks: &Marks, half: usize) -> &[Lanes; Levels::MAX / 2] {
+        self.levels.block(marks.level_blocks[half])
+    }
+
     /// The lanes that are on one of the `wanted` layers, as bits. `None` wants all.
     #[inline(always)]
     pub fn on_layers<S: Simd>(&self, simd: S, node: u32, wanted: Option<u64>) -> u32 {
@@ -130,7 +149,23 @@ impl Traits {
                 false => Properties::new().range,
             },
             anchor: has(marks.anchored, lane).then(|| self.anchors.get(marks.anchor_block, lane)),
+            levels: self.levels_in(&marks, lane),
+            occludes: has(marks.occluding, lane),
+            casts_shadow: !has(marks.shadowless, lane),
         }
+    }
+
+    #[inline(always)]
+    fn levels_in(&self, marks: &Marks, lane: usize) -> Levels {
+        let mut levels = Levels::ONE;
+        for (half, ends) in
+            levels.ends.as_chunks_mut::<{ Levels::MAX / 2 }>().0.iter_mut().enumerate()
+        {
+            if has(marks.levelled[half], lane) {
+                *ends = self.levels.get(marks.level_blocks[half], lane);
+            }
+        }
+        levels
     }
 
     #[inline(always)]
@@ -143,6 +178,7 @@ impl Traits {
     fn store(&mut self, slot: Slot, properties: &Properties) {
         let (node, lane) = (slot.node(), slot.lane());
         self.has_hidden |= properties.hidden;
+        self.has_shadowless |= !properties.casts_shadow;
         let layers = properties.layers;
         if let Some(Layers([low, high])) = self.layers.get_mut(node, layers != DEFAULT_LAYERS) {
             (low[lane], high[lane]) = (layers as u32, (layers >> 32) as u32);
@@ -161,11 +197,24 @@ impl Traits {
             if let Some(anchor) = &properties.anchor {
                 self.anchors.set(&mut marks.anchor_block, lane, anchor);
             }
+            put(&mut marks.occluding, lane, properties.occludes);
+            put(&mut marks.shadowless, lane, !properties.casts_shadow);
+            let halves = properties.levels.ends.as_chunks::<{ Levels::MAX / 2 }>().0;
+            for (half, ends) in halves.iter().enumerate() {
+                let is_used = ends.iter().any(|end| end.is_finite());
+                put(&mut marks.levelled[half], lane, is_used);
+                if is_used {
+                    self.levels.set(&mut marks.level_blocks[half], lane, ends);
+                }
+            }
         }
     }
 
     /// What a parent's lane says about the `lanes` of `node`, which has these `bounds`.
-    pub fn summary(&self, node: u32, bounds: &Bounds, lanes: u32) -> Properties {
+    ///
+    /// Its range is two reaches. Nothing is seen from farther outside the bounds than the first times
+    /// the view's focal length, or than the second, whichever is more.
+    pub fn summary(&self, (node, is_leaf): (u32, bool), bounds: &Bounds, lanes: u32) -> Properties {
         let marks = self.marks(node);
         let layers = match self.layers.get(node) {
             Some(_) => {
@@ -173,24 +222,39 @@ impl Traits {
             }
             None => DEFAULT_LAYERS,
         };
-        // From how far outside its bounds an object can be seen.
         let reach = |lane| {
-            let [_, to]: [f32; 2] = self.ranges.get(marks.range_block, lane);
-            if !has(marks.anchored, lane) {
-                return to;
+            let (mut by_distance, aabb) = (f32::INFINITY, lane_aabb(bounds, lane));
+            if has(marks.ranged, lane) {
+                let range: [f32; 2] = self.ranges.get(marks.range_block, lane);
+                if !is_leaf {
+                    return range;
+                }
+                by_distance = range[1];
+                if has(marks.anchored, lane) {
+                    let anchor: [f32; 3] = self.anchors.get(marks.anchor_block, lane);
+                    by_distance += Shape::Aabb(aabb).distance(anchor).unwrap_or(f32::INFINITY);
+                }
             }
-            let anchor: [f32; 3] = self.anchors.get(marks.anchor_block, lane);
-            to + Shape::Aabb(lane_aabb(bounds, lane)).distance(anchor).unwrap_or(f32::INFINITY)
+            match self.levels_in(&marks, lane).ends[0] {
+                last if last > 0.0 => [0.0, min(last, by_distance)],
+                last if last < 0.0 && by_distance == f32::INFINITY => {
+                    [length(aabb.size()) / -last, 0.0]
+                }
+                _ => [0.0, by_distance],
+            }
         };
-        let reach = match lanes & !u32::from(marks.ranged) {
-            0 => set_bits(lanes).fold(0.0, |most, lane| max(reach(lane), most)),
-            _ => f32::INFINITY,
+        let [by_size, by_distance] = match lanes & !u32::from(marks.ranged | marks.levelled[0]) {
+            0 => set_bits(lanes)
+                .map(reach)
+                .fold([0.0; 2], |most, reach| [0, 1].map(|k| max(reach[k], most[k]))),
+            _ => [0.0, f32::INFINITY],
         };
         Properties::new()
             .with_layers(layers)
             .with_static(lanes & !u32::from(marks.statics) == 0)
             .with_never_culled(lanes & u32::from(marks.never_culled) != 0)
-            .with_range(0.0, reach)
+            .with_casts_shadow(lanes & !u32::from(marks.shadowless) != 0)
+            .with_range(by_size, by_distance)
     }
 
     /// Takes back what a node that is being freed was lent.
@@ -198,6 +262,7 @@ impl Traits {
         if let Some(marks) = self.marks.get_mut(node, false).map(core::mem::take) {
             self.ranges.release(marks.range_block);
             self.anchors.release(marks.anchor_block);
+            marks.level_blocks.into_iter().for_each(|loan| self.levels.release(loan));
         }
     }
 
@@ -206,6 +271,7 @@ impl Traits {
         self.layers.shrink_to_fit();
         self.ranges.shrink_to_fit();
         self.anchors.shrink_to_fit();
+        self.levels.shrink_to_fit();
     }
 
     pub fn clear(&mut self) {
@@ -213,6 +279,7 @@ impl Traits {
         self.layers.clear();
         self.ranges.clear();
         self.anchors.clear();
-        self.has_hidden = false;
+        self.levels.clear();
+        (self.has_hidden, self.has_shadowless) = (false, false);
     }
 }

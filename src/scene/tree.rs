@@ -79,9 +79,15 @@ impl Cargo for Objects {
     }
 
     #[inline(always)]
-    fn summarise(&mut self, (child, node): (u32, &Node), lanes: u32, slot: Slot) -> bool {
+    fn summarise(
+        &mut self,
+        (child, node): (u32, &Node),
+        is_leaf: bool,
+        lanes: u32,
+        slot: Slot,
+    ) -> bool {
         self.traits.has_any() && {
-            let summary = self.traits.summary(child, &node.bounds, lanes);
+            let summary = self.traits.summary((child, is_leaf), &node.bounds, lanes);
             let changed = summary != self.traits.get(slot);
             self.traits.set(slot, &summary);
             changed

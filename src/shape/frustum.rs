@@ -5,8 +5,8 @@ use core::fmt;
 use glam::DVec3;
 
 use super::float::{ROUNDING, SLACK, magnitude, narrow, term, wide};
-use super::{Plane, Shape, transform};
-use crate::Error;
+use super::{Lens, Plane, Shape, transform};
+use crate::error::{self, Error};
 
 /// A convex volume: what lies on the positive side of up to [32](Self::MAX_PLANES) planes.
 ///
@@ -33,6 +33,8 @@ pub struct Frustum {
     sides: usize,
     has_near: bool,
     has_far: bool,
+    /// Known if it came from a matrix or a light.
+    pub(crate) lens: Option<Lens>,
 }
 
 /// How a shape lies relative to a [`Frustum`].
@@ -65,7 +67,7 @@ impl WidePlane {
         Ok(Self::new(wide(normal), distance.into()).expect("a checked normal is not zero"))
     }
 
-    fn flipped(&self) -> Self {
+    pub fn flipped(&self) -> Self {
         Self { normal: -self.normal, distance: -self.distance }
     }
 
@@ -133,19 +135,47 @@ impl Frustum {
         for (slot, plane) in planes.iter_mut().zip(sides.iter().chain(&near).chain(&far)) {
             *slot = *plane;
         }
-        Self { planes, sides: sides.len(), has_near: near.is_some(), has_far: far.is_some() }
+        Self {
+            planes,
+            sides: sides.len(),
+            has_near: near.is_some(),
+            has_far: far.is_some(),
+            lens: None,
+        }
+    }
+
+    pub(crate) fn with_lens(self, lens: Option<Lens>) -> Self {
+        Self { lens, ..self }
+    }
+
+    /// The same volume, moved by `offset`.
+    ///
+    /// An `f32` matrix puts a camera that is 30 km from the origin some millimetres off. Make the
+    /// frustum from a matrix without the camera's position, and give that here, to keep it exact.
+    ///
+    /// # Errors
+    ///
+    /// If the offset is not finite.
+    pub fn translated(&self, offset: impl Into<[f32; 3]>) -> Result<Self, Error> {
+        let (mut moved, offset) = (self.clone(), offset.into());
+        error::finite("offset", &offset)?;
+        for plane in &mut moved.planes[..self.wide_planes().len()] {
+            plane.distance += plane.normal.dot(wide(offset));
+        }
+        moved.lens.iter_mut().for_each(|lens| lens.origin += wide(offset));
+        Ok(moved)
     }
 
     /// The same volume, open towards the eye and behind it: shadow casters need that.
     #[must_use]
     pub fn without_near(&self) -> Self {
-        Self::from_wide(&self.planes[..self.sides], None, self.far())
+        Self::from_wide(&self.planes[..self.sides], None, self.far()).with_lens(self.lens)
     }
 
     /// The same volume, without end.
     #[must_use]
     pub fn without_far(&self) -> Self {
-        Self::from_wide(&self.planes[..self.sides], self.near(), None)
+        Self::from_wide(&self.planes[..self.sides], self.near(), None).with_lens(self.lens)
     }
 
     /// Replaces the near plane, or adds one. Its normal points into the volume.
@@ -181,14 +211,14 @@ impl Frustum {
         if self.sides + near.iter().chain(&far).count() > Self::MAX_PLANES {
             return Err(Self::TOO_MANY);
         }
-        Ok(Self::from_wide(&self.planes[..self.sides], near, far))
+        Ok(Self::from_wide(&self.planes[..self.sides], near, far).with_lens(self.lens))
     }
 
-    fn near(&self) -> Option<WidePlane> {
+    pub(crate) fn near(&self) -> Option<WidePlane> {
         self.has_near.then(|| self.planes[self.sides])
     }
 
-    fn far(&self) -> Option<WidePlane> {
+    pub(crate) fn far(&self) -> Option<WidePlane> {
         self.has_far.then(|| self.planes[self.sides + usize::from(self.has_near)])
     }
 

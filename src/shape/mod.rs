@@ -6,6 +6,7 @@
 
 mod aabb;
 mod axis;
+mod carry;
 mod cast;
 mod circle;
 mod dimensions;
@@ -13,8 +14,10 @@ mod distance;
 mod features;
 mod frame;
 mod frustum;
+mod lens;
 mod line;
 mod obb;
+mod occluder;
 mod overlap;
 mod plane;
 mod projection;
@@ -39,6 +42,7 @@ pub use dimensions::{IntoPoint, IntoShape};
 pub use frustum::{Containment, Frustum};
 pub use line::Line;
 pub use obb::Obb;
+pub use occluder::Occluder;
 pub use plane::{Plane, Side};
 pub use projection::DepthRange;
 pub use ray::Ray;
@@ -46,8 +50,11 @@ pub use rect::Rect;
 pub use sphere::Sphere;
 pub use sweep::Sweep;
 
+pub(crate) use carry::frame;
 pub(crate) use cast::{Casts, Motion};
 pub(crate) use frustum::WidePlane;
+pub(crate) use lens::Lens;
+pub(crate) use occluder::{Solid, edges};
 pub(crate) use slabs::{Face, STRETCH, Slabs};
 pub(crate) use transform::{BOUNDS_FLOOR, BOUNDS_SLACK};
 

@@ -5,7 +5,7 @@ use core::array::from_fn;
 use glam::{DMat3, DVec3, DVec4, Vec4Swizzles};
 
 use super::float::narrow;
-use super::{Frustum, Ray, WidePlane};
+use super::{Frustum, Lens, Ray, WidePlane};
 use crate::error::{self, Error};
 
 /// The depths at which a projection puts its near and its far plane.
@@ -25,7 +25,20 @@ pub enum DepthRange {
     OneToNegOne,
 }
 
+impl DepthRange {
+    /// The depths of the near and the far plane.
+    pub(crate) fn ends(self) -> [f64; 2] {
+        match self {
+            Self::ZeroToOne => [0.0, 1.0],
+            Self::NegOneToOne => [-1.0, 1.0],
+            Self::OneToZero => [1.0, 0.0],
+            Self::OneToNegOne => [1.0, -1.0],
+        }
+    }
+}
+
 /// A matrix as half-spaces `v · (p, 1) >= 0` (Gribb and Hartmann, 2001).
+#[derive(Clone, Copy)]
 struct Clip {
     x: DVec4,
     y: DVec4,
@@ -52,6 +65,17 @@ impl Clip {
         };
         let (near, far) = if reversed { (high, low) } else { (low, high) };
         Ok(Self { x, y, w, near, far })
+    }
+
+    fn lens(&self) -> Option<Lens> {
+        let Self { x, y, w, near, far } = *self;
+        if w.xyz() != DVec3::ZERO {
+            let rows = [x, y, w].map(|row| row.xyz() / w.xyz().length());
+            return Lens::new(meet([x, y, w])?, rows, false);
+        }
+        let along = x.xyz().cross(y.xyz()).try_normalize().filter(|_| w.w > 0.0)?;
+        let climb = (near - far).xyz().dot(along);
+        Lens::new(meet([x, y, near])?, [x.xyz() / w.w, y.xyz() / w.w, along * climb.signum()], true)
     }
 }
 
@@ -82,7 +106,7 @@ impl Frustum {
     ///
     /// If the matrix is not finite, or so singular that it bounds no volume.
     pub fn from_view_projection(matrix: &[f32; 16], depth: DepthRange) -> Result<Self, Error> {
-        let Clip { x, y, w, near, far } = Clip::new(matrix, depth)?;
+        let clip @ Clip { x, y, w, near, far } = Clip::new(matrix, depth)?;
         let side = |half_space| plane(half_space).ok_or(SINGULAR);
         // A depth plane without a normal holds everywhere, or nowhere.
         let end = |half_space: DVec4| match plane(half_space) {
@@ -90,7 +114,7 @@ impl Frustum {
             plane => Ok(plane),
         };
         let sides = [side(w + x)?, side(w - x)?, side(w + y)?, side(w - y)?];
-        Ok(Self::from_wide(&sides, end(near)?, end(far)?))
+        Ok(Self::from_wide(&sides, end(near)?, end(far)?).with_lens(clip.lens()))
     }
 }
 

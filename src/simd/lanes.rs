@@ -1,10 +1,10 @@
 //! Sixteen lanes, whatever the width of the registers.
 
-use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Sub};
+use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, mask32x16, u32x16};
+use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 
 use super::hints::opaque;
 use super::width::{Block, Native, Width};
@@ -59,6 +59,18 @@ impl<S: Simd> Floats<S> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn to_bits(self) -> Ints<S> {
         Ints(self.0.bitcast())
+    }
+
+    /// Each lane's own number.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn lanes(simd: S) -> Self {
+        Self::load(simd, &[0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.])
+    }
+
+    /// The whole parts of values from zero to 2³⁰.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn truncated(self) -> Ints<S> {
+        Ints(self.0.to_int::<i32x16<S>>().bitcast())
     }
 }
 
@@ -242,6 +254,9 @@ forward! {
     impl BitAnd for Ints: bitand(other: u32 => other);
     impl Add for Ints: add(other: u32 => other);
     impl Sub for Ints: sub(other: u32 => other);
+    impl Sub for Ints: sub(other: Self => other.0);
+    impl Not for Ints: not();
+    impl Shr for Ints: shr(other: u32 => other);
     impl Shl for Ints: shl(other: u32 => other);
 }
 
@@ -275,6 +290,16 @@ impl<S: Simd> Ints<S> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn lt(self, other: Self) -> Mask<S> {
         Mask(self.0.simd_lt(other.0))
+    }
+
+    /// Words whose bits are set from this one up. It counts as signed, and may lie outside the word.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn bits_from(self) -> Self {
+        let (simd, first) = (self.0.token(), self.0.bitcast::<i32x16<S>>());
+        // Levels differ on a shift by the whole word.
+        let ones: u32x16<S> = first.simd_lt(32).to_vector().bitcast();
+        let shift = first.max(i32x16::splat(simd, 0)) & 31;
+        Self(ones << shift.bitcast::<u32x16<S>>())
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

@@ -1,22 +1,34 @@
 //! What a view saw in the call before, and how that differs from what it sees now.
 
-use alloc::vec::Vec;
+use bytemuck::{Pod, Zeroable};
 
 use super::View;
+use super::listed::Listed;
+use super::sorter::Sorter;
 use super::world::World;
-use crate::output::Ids;
+use crate::output::{Ids, List};
 use crate::scene::Object;
+
+/// An object as it was seen.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct Record {
+    id: u32,
+    /// [`NO_LEVEL`] unless the view asked for levels.
+    level: u32,
+    print: u64,
+}
+
+const NO_LEVEL: u8 = u8::MAX;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct History {
     /// A view with the volume that was seen, if the last call asked for history.
     tracked: Option<View>,
-    /// The ids in ascending order, each with its object's [`fingerprint`].
-    ids: Ids,
-    prints: Vec<u64>,
+    /// By ascending id.
+    records: List<Record>,
     /// The same, in the call before.
-    old_ids: Ids,
-    old_prints: Vec<u64>,
+    old: List<Record>,
     pub entered: Ids,
     pub left: Ids,
     pub changed: bool,
@@ -29,34 +41,35 @@ impl History {
 
     pub fn forget(&mut self) {
         self.tracked = None;
-        self.prints.clear();
-        [&mut self.ids, &mut self.entered, &mut self.left].into_iter().for_each(Ids::reset);
+        self.records.reset();
+        [&mut self.entered, &mut self.left].into_iter().for_each(Ids::reset);
     }
 
     pub fn shrink_to_fit(&mut self) {
-        (self.old_ids, self.old_prints) = Default::default();
-        self.prints.shrink_to_fit();
-        for ids in [&mut self.ids, &mut self.entered, &mut self.left] {
-            ids.shrink_to_fit();
-        }
+        self.old = List::new();
+        self.records.shrink_to_fit();
+        [&mut self.entered, &mut self.left].into_iter().for_each(Ids::shrink_to_fit);
     }
 
-    /// Compares `seen` with the last call. `edited` is the ids that may have changed since then,
+    /// Compares `seen` with the last call, and lets its objects keep the levels that hysteresis
+    /// allows. `edited` is the ids that may have changed since then,
     /// ascending, if they are known. It only saves work: the objects themselves are compared, so
     /// the answer is the same for a clone, a scene that was rolled back, or any number of edits.
-    pub fn compare(&mut self, world: World, view: &View, seen: &[u32], mut edited: Option<&[u32]>) {
-        let Self { ids, prints, old_ids, old_prints, entered, left, .. } = self;
+    pub fn compare(
+        &mut self,
+        world: World,
+        view: &View,
+        (seen, sorter): (&mut Listed, &mut Sorter),
+        mut edited: Option<&[u32]>,
+    ) {
+        let Self { records, old, entered, left, .. } = self;
         // Copying, where swapping would do, lets each buffer reach its peak in one frame.
-        [&mut *old_ids, entered, left].into_iter().for_each(Ids::reset);
-        old_ids.extend(ids);
-        old_prints.clone_from(prints);
-        ids.reset();
-        ids.extend(seen);
-        ids.sort_unstable();
-        prints.clear();
-        prints.reserve(seen.len());
-        old_prints.reserve(seen.len().saturating_sub(old_prints.len()));
-        old_ids.spare_slice(seen.len().saturating_sub(old_ids.len()));
+        [&mut *entered, left].into_iter().for_each(Ids::reset);
+        old.reset();
+        old.extend(records);
+        old.spare_slice(seen.ids.len().saturating_sub(old.len()));
+        records.reset();
+        records.spare_slice(seen.ids.len());
 
         let mut may_differ = |id: u32| {
             let Some(edited) = &mut edited else { return true };
@@ -65,21 +78,27 @@ impl History {
             }
             edited.first() == Some(&id)
         };
-        let (mut old, mut differs) = (old_ids.iter().zip(&*old_prints).peekable(), false);
-        for &id in ids.iter() {
-            while let Some((&gone, _)) = old.next_if(|&(&was, _)| was < id) {
-                left.push(gone);
+        let (mut old, mut differs) = (old.iter().peekable(), false);
+        for &[id, place] in sorter.sort(&seen.ids, &seen.ids) {
+            while let Some(gone) = old.next_if(|was| was.id < id) {
+                left.push(gone.id);
             }
-            let was = old.next_if(|&(&was, _)| was == id).map(|(_, &print)| print);
-            let print =
-                was.filter(|_| !may_differ(id)).unwrap_or_else(|| fingerprint(&world.object(id)));
+            let was = old.next_if(|was| was.id == id);
+            let print = was
+                .filter(|_| !may_differ(id))
+                .map_or_else(|| fingerprint(&world.object(id)), |was| was.print);
             if was.is_none() {
                 entered.push(id);
             }
-            differs |= was != Some(print);
-            prints.push(print);
+            let level = seen.choices.get_mut(place as usize).map_or(NO_LEVEL, |choice| {
+                *choice = choice.after(was.map_or(NO_LEVEL, |was| was.level as u8));
+                choice.level()
+            });
+            let record = Record { id, level: level.into(), print };
+            differs |= was != Some(&record);
+            records.push(record);
         }
-        old.for_each(|(&gone, _)| left.push(gone));
+        old.for_each(|gone| left.push(gone.id));
 
         // Filters only choose objects, so a change to them shows in what entered and left.
         let same_volume = self.tracked.as_ref().is_some_and(|was| was.has_volume_of(view));
@@ -95,11 +114,14 @@ impl History {
 fn fingerprint(object: &Object) -> u64 {
     let shape: &[[u32; 2]] = object.shape.words().as_chunks().0;
     let properties = object.properties.to_bits();
-    shape.iter().chain(properties.as_chunks().0).fold(shape.len() as u64, |hash, &[low, high]| {
-        // The finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
-        let hash = hash ^ (u64::from(high) << 32 | u64::from(low));
-        let hash = (hash ^ hash >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let hash = (hash ^ hash >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        hash ^ hash >> 31
-    })
+    shape.iter().chain(properties.as_flattened().as_chunks().0).fold(
+        shape.len() as u64,
+        |hash, &[low, high]| {
+            // The finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
+            let hash = hash ^ (u64::from(high) << 32 | u64::from(low));
+            let hash = (hash ^ hash >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+            let hash = (hash ^ hash >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+            hash ^ hash >> 31
+        },
+    )
 }

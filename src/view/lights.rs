@@ -6,17 +6,20 @@ use core::f64::consts::{FRAC_PI_2, TAU};
 use glam::DVec3;
 
 use super::View;
+use super::cascades::Lit;
 use crate::error::{self, Error};
 use crate::shape::float::wide;
-use crate::shape::{Frustum, Sphere, WidePlane};
+use crate::shape::{Frustum, Lens, Sphere, WidePlane};
 
 /// The view of what `light` reaches in front of planes through its centre.
-fn from_apex(light: Sphere, normals: &[DVec3]) -> View {
+fn from_apex(light: Sphere, normals: &[DVec3], lens: Option<Lens>) -> View {
     let mut planes = [WidePlane::default(); 9];
     for (plane, &normal) in planes.iter_mut().zip(normals) {
         *plane = WidePlane::new(normal, normal.dot(wide(light.center))).expect("no normal is zero");
     }
-    View::frustum(Frustum::from_wide(&planes[..normals.len()], None, None)).with_sphere(light)
+    View::frustum(Frustum::from_wide(&planes[..normals.len()], None, None).with_lens(lens))
+        .with_sphere(light)
+        .with_casters_only(true)
 }
 
 fn reach(position: [f32; 3], range: f32) -> Result<Sphere, Error> {
@@ -25,7 +28,7 @@ fn reach(position: [f32; 3], range: f32) -> Result<Sphere, Error> {
     Ok(Sphere::new(position, range))
 }
 
-fn unit(direction: [f32; 3]) -> Result<DVec3, Error> {
+pub(super) fn unit(direction: [f32; 3]) -> Result<DVec3, Error> {
     error::finite("direction", &direction)?;
     wide(direction).try_normalize().ok_or(Error::Degenerate("the direction is zero"))
 }
@@ -59,7 +62,7 @@ impl View {
         error::length("angle", half_angle)?;
         // A right angle in `f32` is a little more than one.
         if f64::from(half_angle) > FRAC_PI_2 {
-            return Ok(Self::sphere(light));
+            return Ok(Self::sphere(light).with_casters_only(true));
         }
         let ((right, up), (sin, cos)) =
             (axis.any_orthonormal_pair(), libm::sincos(half_angle.into()));
@@ -68,7 +71,11 @@ impl View {
             let (y, x) = libm::sincos(side as f64 * TAU / 8.0);
             if side < 8 { axis * sin - (right * x + up * y) * cos } else { axis }
         });
-        Ok(from_apex(light, &normals))
+        Ok(from_apex(
+            light,
+            &normals,
+            Lens::square(wide(light.center), [right, up, axis], sin / cos),
+        ))
     }
 
     /// The six faces of a point light's cube map, in the order +x, −x, +y, −y, +z, −z. Each is
@@ -82,7 +89,8 @@ impl View {
         Ok(from_fn(|face| {
             let [ahead, a, b] = from_fn(|turn| DVec3::AXES[(face / 2 + turn) % 3]);
             let ahead = if face % 2 == 0 { ahead } else { -ahead };
-            from_apex(light, &[ahead + a, ahead - a, ahead + b, ahead - b, ahead])
+            let lens = Lens::square(wide(light.center), [a, b, ahead], 1.0);
+            from_apex(light, &[ahead + a, ahead - a, ahead + b, ahead - b, ahead], lens)
         }))
     }
 
@@ -112,20 +120,14 @@ impl View {
         receivers: impl IntoIterator<Item = impl Into<[f32; 3]>>,
         direction: impl Into<[f32; 3]>,
     ) -> Result<Self, Error> {
-        let ahead = unit(direction.into())?;
-        let right = ahead.cross(DVec3::Y).normalize_or(DVec3::X);
-        let up = right.cross(ahead);
-        let mut planes = [right, -right, up, -up, -ahead]
-            .map(|normal| WidePlane { normal, distance: f64::INFINITY });
+        let mut lit = Lit::new(direction.into())?;
         for point in receivers.into_iter().map(Into::into) {
             error::finite("point", &point)?;
-            planes.iter_mut().for_each(|plane| {
-                plane.distance = plane.distance.min(plane.normal.dot(wide(point)))
-            });
+            lit.include(wide(point));
         }
-        if planes[0].distance == f64::INFINITY {
+        if lit.low.x == f64::INFINITY {
             return Err(Error::Degenerate("there are no points"));
         }
-        Ok(Self::frustum(Frustum::from_wide(&planes[..4], None, Some(planes[4]))))
+        Ok(lit.view())
     }
 }

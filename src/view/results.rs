@@ -1,16 +1,19 @@
 //! What one view saw.
 
-use alloc::vec::Vec;
+use alloc::boxed::Box;
 
 use super::View;
 use super::history::History;
+use super::listed::Listed;
+use super::occlusion::Occlusion;
+use super::sorter::Sorter;
+use super::spare::Spare;
 use super::stream::Share;
 use super::world::World;
 use crate::kernel::Cull;
-use crate::output::{Bits, Hit, Ids, Thrift};
+use crate::output::{Bits, List, Thrift};
 use crate::query::Options;
-use crate::scene::{Scene, Sight, center_distance};
-use crate::threads::Part;
+use crate::scene::{Bookmark, Scene, Sight};
 
 /// What all views of a call share.
 #[derive(Clone, Copy)]
@@ -23,29 +26,41 @@ pub(super) struct Frame<'a> {
     pub edited: Option<&'a [u32]>,
 }
 
-/// A walk over still objects, which need not be repeated while all of this stays the same.
+/// A walk, which need not be repeated while all of this stays the same.
 #[derive(Clone, Debug)]
 struct Walk {
     view: View,
     layers: Option<u64>,
-    still_version: usize,
+    version: Version,
     /// How many ids it listed.
     len: usize,
 }
 
+/// What a walk went over.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Version {
+    Still(usize),
+    Whole(Bookmark),
+}
+
 /// The results of one [`View`]. Those that it did not ask for are `None`.
 ///
-/// History compares with the view at the same index in the last call. If there was none, or it did
-/// not ask for history, everything has entered.
+/// History compares with the view in the last call that had the same [key](View::with_history_key),
+/// or else the same index and no key. If there was none, or it did not ask for history, everything
+/// has entered.
 #[derive(Clone, Debug)]
 pub struct Seen {
-    ids: Ids,
-    /// What the first of `ids` came from.
+    pub(super) key: Option<u64>,
+    listed: Listed,
+    /// What the first of them came from.
     walk: Option<Walk>,
     bits: Bits,
     has_bits: bool,
     history: History,
-    ranks: Vec<u64>,
+    levels: List<u8>,
+    has_levels: bool,
+    sorter: Spare<Sorter>,
+    occlusion: Spare<Option<Box<Occlusion>>>,
     thrift: Thrift,
 }
 
@@ -54,7 +69,12 @@ impl Seen {
     /// otherwise in an order that depends only on the edits made to the scene. For other containers
     /// that is by ascending id.
     pub fn ids(&self) -> &[u32] {
-        &self.ids
+        &self.listed.ids
+    }
+
+    /// The level of detail of each of the [`ids`](Self::ids), if [asked for](View::with_levels).
+    pub fn levels(&self) -> Option<&[u8]> {
+        self.has_levels.then_some(&self.levels)
     }
 
     /// The same objects as a bitset, if [asked for](View::with_bits).
@@ -75,8 +95,8 @@ impl Seen {
     }
 
     /// Whether a picture from this view is out of date, if [asked for](View::with_history): its
-    /// volume differs, an object entered or left, or one that it sees has a new shape or
-    /// properties. While this is `Some(false)` a shadow map can be kept.
+    /// volume differs, an object entered or left, or one that it sees has a new shape, new
+    /// properties or another of the [`levels`](Self::levels). While this is `Some(false)` a shadow map can be kept.
     ///
     /// It compares the objects themselves, by a 64-bit hash of each. So it makes no difference what
     /// happened elsewhere or in between, or whether the scene is a clone.
@@ -86,12 +106,16 @@ impl Seen {
 
     pub(super) fn new() -> Self {
         Self {
-            ids: Ids::new(),
+            key: None,
+            listed: Listed::default(),
             walk: None,
             bits: Bits::new(),
             has_bits: false,
             history: History::default(),
-            ranks: Vec::new(),
+            levels: List::new(),
+            has_levels: false,
+            sorter: Spare::default(),
+            occlusion: Spare::default(),
             thrift: Thrift::new(),
         }
     }
@@ -100,97 +124,106 @@ impl Seen {
     pub(super) fn update(&mut self, frame: Frame, index: usize, view: &View) {
         let Frame { world, options, shares, edited } = frame;
         match world.scene() {
-            Some(scene) => self.walk(scene, view, options, shares.is_none()),
+            Some(scene) => self.walk(scene, view, options),
             None => self.forget_ids(),
         }
-        shares.into_iter().flatten().for_each(|share| self.ids.extend(share.ids(index)));
-        self.ids.keep_headroom();
+        let Self { listed, sorter: Spare(sorter), .. } = self;
+        match (shares, world.scene()) {
+            (Some(shares), _) => {
+                shares.iter().for_each(|share| listed.ids.extend(share.ids(index)))
+            }
+            (None, Some(scene)) if view.occlusion.is_none() => {
+                let cull = Cull::new(&view.frustum);
+                scene.list_movers(
+                    &Sight::new(&cull, view.sphere, view.limits),
+                    options,
+                    &mut listed.ids,
+                );
+            }
+            (None, _) => {}
+        }
+        listed.complete(world, view);
         self.has_bits = view.wants_bits;
         if view.wants_bits {
-            self.bits.assign(world.len(), core::iter::once(&*self.ids));
+            self.bits.assign(world.len(), core::iter::once(&*listed.ids));
         }
         if view.wants_history {
-            self.history.compare(world, view, &self.ids, edited);
+            self.history.compare(world, view, (listed, sorter), edited);
         } else {
             self.history.forget();
         }
-        if options.sorted {
-            self.walk = None;
-            self.ids.sort_unstable();
+        if view.order_from.is_some() || options.sorted {
+            listed.sort(sorter);
         }
-        if let Some(eye) = view.order_from {
-            self.walk = None;
-            let bounds = |id| match world.scene().and_then(|scene| scene.still_slot(id)) {
-                Some((tree, slot)) => tree.aabb(slot),
-                None => world.object(id).shape.bounds(),
-            };
-            let rank = |&id: &u32| Hit { id, t: center_distance(&bounds(id), eye) }.rank();
-            self.ranks.extend(self.ids.iter().map(rank));
-            self.ranks.sort_unstable();
-            self.ids
-                .iter_mut()
-                .zip(&self.ranks)
-                .for_each(|(id, &rank)| *id = Hit::from_rank(rank).id);
-        }
-        self.ranks.clear();
+        self.has_levels = view.wants_levels;
+        self.levels.reset();
+        let room = self.levels.spare_slice(listed.choices.len());
+        room.iter_mut().zip(&*listed.choices).for_each(|(level, choice)| *level = choice.level());
+        self.levels.advance(listed.choices.len());
         self.review();
     }
 
-    /// Leaves in `ids` the still objects that `view` sees, and the movers too if they are to be
-    /// found `by_tree`.
-    fn walk(&mut self, scene: &Scene, view: &View, options: &Options, by_tree: bool) {
-        let (layers, still_version) = (options.layers, scene.still_version());
-        let is_known = |walk: &&Walk| {
-            (walk.still_version, walk.layers) == (still_version, layers) && walk.view == *view
+    /// Lists the still objects that `view` sees. With occlusion that takes the movers too.
+    fn walk(&mut self, scene: &Scene, view: &View, options: &Options) {
+        let version = match view.occlusion {
+            Some(_) => Version::Whole(scene.changes().now()),
+            None => Version::Still(scene.still_version()),
         };
-        let known = self.walk.as_ref().filter(is_known).filter(|_| options.filters.is_empty());
-        let known = known.map(|walk| walk.len);
-        self.ids.truncate(known.unwrap_or(0));
-        if known.is_some() && !by_tree {
-            return;
+        let is_left_alone =
+            view.order_from.is_none() && !options.sorted && view.limits.hysteresis == 0.0;
+        let lasts = is_left_alone && options.filters.is_empty();
+        let is_known = |walk: &Walk| {
+            (walk.version, walk.layers) == (version, options.layers) && walk.view == *view
+        };
+        if let Some(walk) = self.walk.as_ref().filter(|walk| lasts && is_known(walk)) {
+            return self.listed.truncate(walk.len);
         }
-        let cull = Cull::new(&view.frustum);
-        let sight = Sight::new(&cull, view.sphere, view.limits);
-        if known.is_none() {
-            self.walk = None;
-            if let Some(tree) = scene.still_tree() {
-                sight.list(tree, options, Part::WHOLE, &mut self.ids);
-            }
-            if options.filters.is_empty() {
-                self.walk =
-                    Some(Walk { view: view.clone(), layers, still_version, len: self.ids.len() });
-            }
+        self.forget_ids();
+        if let Some(camera) = &view.occlusion {
+            let occlusion = self.occlusion.0.get_or_insert_default();
+            occlusion.list(scene, (view, camera), options, &mut self.listed.ids);
+        } else if let Some(tree) = scene.still_tree() {
+            self.listed.walk(tree, view, options);
         }
-        if by_tree {
-            scene.list_movers(&sight, options, &mut self.ids);
+        if lasts {
+            let len = self.listed.ids.len();
+            self.walk = Some(Walk { view: view.clone(), layers: options.layers, version, len });
         }
     }
 
     fn forget_ids(&mut self) {
         self.walk = None;
-        self.ids.reset();
+        self.listed.truncate(0);
+    }
+
+    pub(super) fn forget_history(&mut self) {
+        self.key = None;
+        self.history.forget();
     }
 
     /// Sits out a call that has fewer views.
     pub(super) fn rest(&mut self) {
         self.forget_ids();
-        self.has_bits = false;
-        self.history.forget();
+        self.forget_history();
+        self.levels.reset();
+        (self.has_bits, self.has_levels) = (false, false);
         self.review();
     }
 
     fn review(&mut self) {
         // With all that it can ask for, a view holds about so much for each id.
         const BYTES_AN_ID: usize = 48;
-        if self.thrift.review(self.ids.len() * BYTES_AN_ID).is_some() {
+        let for_occlusion = self.occlusion.0.as_mut().map_or(0, |it| it.take_bytes_used());
+        if self.thrift.review(self.ids().len() * BYTES_AN_ID + for_occlusion).is_some() {
             self.shrink_to_fit();
         }
     }
 
     pub(super) fn shrink_to_fit(&mut self) {
-        self.ids.shrink_to_fit();
+        self.listed.shrink_to_fit();
+        self.levels.shrink_to_fit();
         self.bits = if self.has_bits { self.bits.clone() } else { Bits::new() };
         self.history.shrink_to_fit();
-        self.ranks = Vec::new();
+        (self.sorter, self.occlusion) = Default::default();
     }
 }

@@ -1,7 +1,9 @@
 //! What a view is.
 
-use crate::scene::Limits;
-use crate::shape::float::{identical, max};
+use super::occlusion::Camera;
+use crate::error::Error;
+use crate::scene::{Limits, Zoom};
+use crate::shape::float::{identical, max, min};
 use crate::shape::{Frustum, Sphere};
 
 /// A camera or a light: a volume, its filters, and the results wanted of it.
@@ -30,7 +32,10 @@ pub struct View {
     pub(super) limits: Limits,
     pub(super) wants_bits: bool,
     pub(super) wants_history: bool,
+    pub(super) wants_levels: bool,
+    pub(super) key: Option<u64>,
     pub(super) order_from: Option<[f32; 3]>,
+    pub(super) occlusion: Option<Camera>,
 }
 
 impl View {
@@ -42,7 +47,10 @@ impl View {
             limits: Limits::default(),
             wants_bits: false,
             wants_history: false,
+            wants_levels: false,
+            key: None,
             order_from: None,
+            occlusion: None,
         }
     }
 
@@ -61,9 +69,53 @@ impl View {
         Self { limits: Limits { layers: Some(mask), ..self.limits }, ..self }
     }
 
-    /// Measures [ranges](crate::Properties::range) and [angles](Self::with_min_angle) from
-    /// `origin`. A view without one ignores both. Give shadow views the camera's, so that they pick
-    /// the same level of detail. A NaN coordinate counts as no distance along that axis.
+    /// Whether it is a shadow view, and sees only what [casts one](crate::Properties::casts_shadow).
+    /// The views of lights and cascades start with `true`, and the others with `false`.
+    pub fn with_casters_only(self, casters_only: bool) -> Self {
+        Self { limits: Limits { casters_only, ..self.limits }, ..self }
+    }
+
+    /// Also drops what is hidden behind [solid objects](crate::Properties::occludes) and
+    /// [occluders](crate::Edit::set_occluder). Nothing that can be seen is lost, at any resolution.
+    ///
+    /// ```
+    /// use cullet::{Aabb, DepthRange, Frustum, Properties, Reason, Scene, View};
+    /// use glam::camera::rh::proj::directx::perspective;
+    ///
+    /// let (mut scene, wall) = (Scene::new(), Aabb::new([-5.0, -5.0, -11.0], [5.0, 5.0, -10.0]));
+    /// scene.edit().set_with(0, wall, Properties::new().with_occludes(true));
+    /// scene.edit().set(1, [0.0, 0.0, -20.0]);
+    /// let matrix = perspective(1.0, 1.0, 0.1, 100.0);
+    /// let camera = Frustum::from_view_projection(matrix.as_ref(), DepthRange::ZeroToOne)?;
+    /// assert_eq!(scene.explain(1, &View::frustum(camera).with_occlusion()?), Reason::Occluded);
+    /// # Ok::<(), cullet::Error>(())
+    /// ```
+    ///
+    /// An orthographic matrix does not show which way it looks, so its [`DepthRange`](crate::DepthRange)
+    /// must be the right way round.
+    ///
+    /// # Errors
+    ///
+    /// Unless the view is from a matrix, a cascade, a point light, or a spot light of less than 89.9°
+    /// and more than none. For others see [`with_occlusion_from`](Self::with_occlusion_from).
+    pub fn with_occlusion(self) -> Result<Self, Error> {
+        Ok(Self { occlusion: Some(Camera::of(&self.frustum)?), ..self })
+    }
+
+    /// [`with_occlusion`](Self::with_occlusion), for a volume that `camera` looks into, such as a
+    /// portal's. What is off the camera's screen may be dropped too.
+    ///
+    /// # Errors
+    ///
+    /// Unless `camera` was made [from a matrix](Frustum::from_view_projection).
+    pub fn with_occlusion_from(self, camera: &Frustum) -> Result<Self, Error> {
+        Ok(Self { occlusion: Some(Camera::of(camera)?), ..self })
+    }
+
+    /// Measures [levels](crate::Levels), [ranges](crate::Properties::range) and
+    /// [angles](Self::with_min_angle) from `origin`. A view without one sees everything at its first
+    /// level. Give shadow views the camera's, so that they pick the same level of detail. A NaN
+    /// coordinate counts as no distance along that axis.
     pub fn with_origin(self, origin: impl Into<[f32; 3]>) -> Self {
         Self { limits: Limits { origin: Some(origin.into()), ..self.limits }, ..self }
     }
@@ -82,6 +134,34 @@ impl View {
         Self { limits: Limits { min_size: max(size, 0.0), ..self.limits }, ..self }
     }
 
+    /// For levels [by size](crate::Levels::by_size) on a perspective screen: how large a thing is
+    /// there whose size is its distance. In pixels that is `h / (2 * tan(vertical_fov / 2))`. The
+    /// default is one, so sizes are angles. NaN, or less than zero, counts as zero.
+    pub fn with_focal_length(self, focal_length: f32) -> Self {
+        let zoom = Zoom::FocalLength(max(focal_length, 0.0));
+        Self { limits: Limits { zoom, ..self.limits }, ..self }
+    }
+
+    /// In place of a [focal length](Self::with_focal_length), for an orthographic screen: how large a
+    /// unit of length is there. It needs no origin.
+    pub fn with_magnification(self, magnification: f32) -> Self {
+        let zoom = Zoom::Magnification(max(magnification, 0.0));
+        Self { limits: Limits { zoom, ..self.limits }, ..self }
+    }
+
+    /// Asks for [`Seen::levels`](super::Seen::levels).
+    pub fn with_levels(self) -> Self {
+        Self { wants_levels: true, ..self }
+    }
+
+    /// Asks for levels and history, and lets an object keep its level of the last call until its
+    /// distance or size is past that level's by this `share` of itself. The end of the last level
+    /// stays where it is. The share is kept between zero and one, and NaN counts as zero.
+    pub fn with_hysteresis(self, share: f32) -> Self {
+        let hysteresis = min(max(share, 0.0), 1.0);
+        Self { limits: Limits { hysteresis, ..self.limits }, ..self }.with_levels().with_history()
+    }
+
     /// Asks for [`Seen::bits`](super::Seen::bits).
     pub fn with_bits(self) -> Self {
         Self { wants_bits: true, ..self }
@@ -91,6 +171,12 @@ impl View {
     /// [`changed`](super::Seen::changed).
     pub fn with_history(self) -> Self {
         Self { wants_history: true, ..self }
+    }
+
+    /// Asks for history, which then follows `key` from call to call, at whatever index the view is.
+    /// A key that misses a call is forgotten. Views with the same key are matched in their order.
+    pub fn with_history_key(self, key: u64) -> Self {
+        Self { key: Some(key), ..self.with_history() }
     }
 
     /// Lists the ids front to back: by the distance from `eye` to the centres of their bounds, with

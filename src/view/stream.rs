@@ -59,6 +59,8 @@ struct Found {
     planes: Planes,
     /// Whether objects are put to its filters one by one.
     judges: bool,
+    /// Whether it finds the movers by their tree.
+    sits_out: bool,
     /// In the first of the views that share a sphere.
     near: Option<Box<Near>>,
 }
@@ -107,6 +109,7 @@ impl Share {
                 .for_each(Ids::reset);
             found.near.iter_mut().for_each(|near| near.len = 0);
             found.planes.prepare(&view.frustum);
+            found.sits_out = world.occlusion(view).is_some();
         }
         let chunk = self.chunk.get_or_insert_with(bytemuck::zeroed_box);
         let blocks = part.of(all.div_ceil(LANES));
@@ -129,11 +132,7 @@ impl Pass<'_> {
         for (found, View { limits, .. }) in found.iter_mut().zip(views) {
             let by_properties = match properties {
                 [] => !self.is_on_layers(limits, &Properties::new()),
-                _ => {
-                    limits.layers.is_some()
-                        || limits.origin.is_some()
-                        || self.options.layers.is_some()
-                }
+                [_, ..] => limits.reads_properties() || self.options.layers.is_some(),
             };
             found.judges =
                 by_properties || limits.has_min_size() || !self.options.filters.is_empty();
@@ -145,6 +144,7 @@ impl Pass<'_> {
             for views in views.chunk_by(View::shares_sphere) {
                 let found = rest.split_off_mut(..views.len()).expect("each view has its own");
                 match views[0].sphere {
+                    _ if found.iter().all(|found| found.sits_out) => {}
                     Some(sphere) => self.sift_near(chunk, (first, words), sphere, views, found),
                     None => self.sift(chunk, (first, words), &views[0], &mut found[0]),
                 }
@@ -271,7 +271,7 @@ impl Pass<'_> {
         view: &View,
         found: &mut Found,
     ) {
-        if touched == 0 {
+        if touched == 0 || found.sits_out {
             return;
         }
         if found.judges {
@@ -309,6 +309,8 @@ impl Pass<'_> {
         let properties = self.rows.1.get(row as usize).unwrap_or(DEFAULTS);
         let bounds = || self.rows.0.shape_in(row).bounds();
         self.is_on_layers(limits, properties)
+            && !limits.lacks_shadow(properties)
+            && !limits.is_past(&properties.levels, bounds)
             && limits.out_of_range(properties, bounds).is_none()
             && (!limits.has_min_size()
                 || properties.never_culled

@@ -1,9 +1,10 @@
 //! Running a frame's views.
 
 use alloc::vec::Vec;
-use core::fmt;
 
+use super::keys::Places;
 use super::results::Frame;
+use super::spare::Spare;
 use super::stream::Share;
 use super::world::World;
 use super::{Seen, View};
@@ -41,7 +42,8 @@ pub struct Visibility {
     /// Those from `len` on are kept for their memory.
     seen: Vec<Seen>,
     len: usize,
-    shares: Shares,
+    shares: Spare<Vec<Share>>,
+    places: Places,
     any: Option<Bits>,
     level: SimdLevel,
     #[cfg(feature = "parallel")]
@@ -49,22 +51,6 @@ pub struct Visibility {
     bookmark: Bookmark,
     edited: Vec<u32>,
     thrift: Thrift,
-}
-
-/// Working memory, which a clone does without.
-#[derive(Default)]
-struct Shares(Vec<Share>);
-
-impl Clone for Shares {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
-impl fmt::Debug for Shares {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Shares").finish_non_exhaustive()
-    }
 }
 
 impl Visibility {
@@ -111,7 +97,7 @@ impl Visibility {
     fn forget_spare_views(&mut self) {
         self.seen.truncate(self.len);
         self.seen.shrink_to_fit();
-        (self.shares, self.edited) = Default::default();
+        (self.shares, self.places, self.edited) = Default::default();
     }
 
     /// Finds what each of `views` sees. `schedule` is given the job of each view, and what would
@@ -131,7 +117,12 @@ impl Visibility {
             shares: shares.map(|count| &self.shares.0[..count]),
             edited: is_known.then_some(&self.edited),
         };
-        let nanoseconds = views.len().saturating_mul(2_000) + world.len() / 4 * views.len().min(8);
+        let occluding = views.iter().filter(|view| world.occlusion(view).is_some()).count();
+        if let Some(scene) = world.scene().filter(|_| occluding > 0) {
+            scene.mover_tree(options.threads);
+        }
+        let nanoseconds = views.len().saturating_mul(2_000)
+            + world.len() / 4 * (views.len() + 4 * occluding).min(8);
         let is_shared = views.len() > 1 && options.threads.parts(nanoseconds) > 1;
         offer_parts(
             self.seen.iter_mut().zip(views),
@@ -167,6 +158,7 @@ impl Visibility {
     fn begin(&mut self, scene: Option<&Scene>, views: &[View]) -> bool {
         self.len = views.len();
         self.seen.resize_with(self.len.max(self.seen.len()), Seen::new);
+        self.places.follow_keys(&mut self.seen, views);
         self.seen[self.len..].iter_mut().for_each(Seen::rest);
         self.edited.clear();
         let scene = scene.filter(|_| views.iter().any(|view| view.wants_history));
@@ -184,7 +176,8 @@ impl Visibility {
     /// are to use the movers' tree.
     fn stream(&mut self, world: World, views: &[View], options: &Options) -> Option<usize> {
         let rows: usize = world.streams().map(|(stream, _)| stream.rows().len()).sum();
-        let volumes = views.chunk_by(View::shares_sphere).count();
+        let streams = |views: &&[View]| views.iter().any(|view| world.occlusion(view).is_none());
+        let volumes = views.chunk_by(View::shares_sphere).filter(streams).count();
         if rows == 0 || volumes == 0 {
             return Some(0);
         } else if let Some(scene) = world.scene().filter(|_| volumes > MOST_STREAMED) {

@@ -1,5 +1,7 @@
 //! What views need of a container.
 
+use super::View;
+use super::occlusion::Camera;
 use crate::query::{Contents, Query, Stream};
 use crate::scene::{Object, Properties, Scene};
 
@@ -25,6 +27,11 @@ impl<'a> World<'a> {
             Self::Flat(_) => None,
             Self::Scene(scene) => Some(scene),
         }
+    }
+
+    /// What `view` looks through for occlusion, if it asks for that and there can be occluders.
+    pub fn occlusion(self, view: &View) -> Option<(&'a Scene, &Camera)> {
+        self.scene().zip(view.occlusion.as_ref())
     }
 
     /// The number of objects, which says whether their ids are dense.

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::convert::identity;
 
-use cullet::{Edit, Properties, Queries, Scene, Shape, Sphere};
+use cullet::{Edit, Levels, Properties, Queries, Scene, Shape, Sphere};
 
 use super::common::{Expected, Form, Order, Probe, World, placed, position};
 
@@ -390,6 +390,15 @@ impl Model {
                 5 | 6 => [rng.range(0.0, scale), rng.range(0.0, 2.0) * scale],
                 _ => properties.range,
             };
+            (properties.casts_shadow, properties.occludes) = (!rng.one_in(4), rng.one_in(4));
+            let steps = (1..=rng.pick(&[1, 2, 4, 5, 8])).map(|step| step as f32);
+            let (unit, kind) = (rng.range(0.1, 0.6), rng.below(6));
+            properties.levels = match kind {
+                0 => Levels::by_distance(&Vec::from_iter(steps.map(|step| step * unit * scale))),
+                1 => Levels::by_size(&Vec::from_iter(steps.map(|step| unit / step))),
+                _ => Ok(Levels::ONE),
+            }
+            .unwrap_or_default();
             properties.anchor = self.world.rng.one_in(4).then(|| self.world.point().into());
         }
         properties

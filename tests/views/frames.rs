@@ -20,6 +20,7 @@ fn vary(specs: &mut Vec<Spec>, world: &mut World) {
             3 => (spec.history, spec.bits) = (other.history, other.bits),
             4 => (spec.origin, spec.eye) = (other.origin, other.eye),
             5 => spec.sphere = other.sphere,
+            7 => spec.origin = spec.origin.zip(other.origin).map(|(a, b)| a.lerp(b, 0.1)),
             6 => spec.layers = other.layers,
             _ => {}
         }

@@ -7,10 +7,14 @@ mod model;
 #[path = "../scene/stage.rs"]
 mod stage;
 
+mod cascades;
+mod detail;
 mod filters;
 mod frames;
 mod history;
+mod keys;
 mod lights;
+mod occlusion;
 mod running;
 mod spec;
 mod streams;

@@ -21,7 +21,7 @@ fn with_any() -> Visibility {
 #[track_caller]
 fn assert_same(found: &Visibility, expected: &Visibility) {
     fn results(seen: &Seen) -> impl PartialEq {
-        (seen.ids(), seen.bits(), seen.entered(), seen.left(), seen.changed())
+        (seen.ids(), seen.levels(), seen.bits(), seen.entered(), seen.left(), seen.changed())
     }
     assert!(found.views().iter().map(results).eq(expected.views().iter().map(results)));
     assert_eq!(found.any(), expected.any());

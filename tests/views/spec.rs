@@ -1,6 +1,6 @@
 //! Seeded views, in a form that a test can read.
 
-use cullet::{Aabb, Frustum, Properties, Shape, Sphere, View};
+use cullet::{Aabb, Frustum, Levels, Properties, Shape, Sphere, View};
 use glam::Vec3;
 
 use crate::common::World;
@@ -16,6 +16,12 @@ pub struct Spec {
     pub eye: Option<Vec3>,
     pub bits: bool,
     pub history: bool,
+    pub casters_only: bool,
+    pub levels: bool,
+    pub hysteresis: f32,
+    /// The focal length, or the magnification if the screen is flat.
+    pub zoom: f32,
+    pub is_flat: bool,
 }
 
 impl Spec {
@@ -28,6 +34,7 @@ impl Spec {
         let [origin, eye] =
             points.map(|point| Vec3::from(if rng.one_in(12) { rng.spoil(point) } else { point }));
         let odd = rng.any_float();
+        let (history, levels, is_flat) = (!rng.one_in(4), rng.one_in(2), rng.one_in(5));
         Self {
             frustum,
             sphere: match rng.below(12) {
@@ -41,7 +48,12 @@ impl Spec {
             min_angle: rng.pick(&[0.0, 0.0, 0.0, 0.0, 0.0, 0.1, 0.4, odd]),
             eye: rng.one_in(3).then_some(eye),
             bits: rng.one_in(2),
-            history: !rng.one_in(4),
+            history,
+            casters_only: rng.one_in(4),
+            levels,
+            hysteresis: if history && levels { rng.pick(&[0.0, 0.1, 0.5]) } else { 0.0 },
+            zoom: rng.pick(&[1.0, 1.0, 0.3, 4.0, 0.0]) / if is_flat { scale } else { 1.0 },
+            is_flat,
         }
     }
 
@@ -52,8 +64,44 @@ impl Spec {
         view = self.layers.into_iter().fold(view, View::with_layers);
         view = self.origin.into_iter().fold(view, View::with_origin);
         view = self.eye.into_iter().fold(view, View::with_order);
+        view = view.with_casters_only(self.casters_only);
+        view = if self.is_flat {
+            view.with_magnification(self.zoom)
+        } else {
+            view.with_focal_length(self.zoom)
+        };
+        view = if self.levels { view.with_levels() } else { view };
+        view = if self.holds_levels() { view.with_hysteresis(self.hysteresis) } else { view };
         view = if self.bits { view.with_bits() } else { view };
         if self.history { view.with_history() } else { view }
+    }
+
+    fn holds_levels(&self) -> bool {
+        self.history && self.levels && self.hysteresis > 0.0
+    }
+
+    /// The level that the documentation gives, if the object seems farther by `share` of its measure.
+    fn level_at(&self, shape: Shape, levels: &Levels, share: f32) -> u8 {
+        let (bounds, by_size) = (shape.bounds(), levels.is_by_size());
+        let gap = |point: Vec3| (Vec3::from(bounds.min) - point, point - Vec3::from(bounds.max));
+        let gaps = self.origin.map(gap).map(|(a, b)| Vec3::select(a.cmpgt(b), a, b));
+        let distance =
+            gaps.map_or(f32::NAN, |gaps| gaps.map(|v| v.max(0.0)).length().min(f32::MAX));
+        let size = Vec3::from(bounds.size()).length() * self.zoom
+            / if self.is_flat { 1.0 } else { distance };
+        let is_past = |&end: &f32| match by_size {
+            true => size - size * share <= end,
+            false => (distance + distance * share).min(f32::MAX) >= end && !distance.is_nan(),
+        };
+        levels.ends().filter(is_past).count() as u8
+    }
+
+    /// The level of an object that is seen, and had the level `before` in the last call.
+    pub fn level(&self, shape: Shape, levels: &Levels, before: Option<u8>) -> u8 {
+        let at = |share| self.level_at(shape, levels, share);
+        let stays = |level: &u8| (at(-self.hysteresis)..=at(self.hysteresis)).contains(level);
+        let exists = |&level: &u8| usize::from(level) < levels.ends().count();
+        before.filter(|_| self.holds_levels()).filter(stays).filter(exists).unwrap_or(at(0.0))
     }
 
     /// What the documentation says that the view sees.
@@ -64,6 +112,9 @@ impl Spec {
         let [from, to] = properties.range;
         let admitted = shape.is_valid()
             && !properties.hidden
+            && (properties.casts_shadow || !self.casters_only)
+            && usize::from(self.level_at(shape, &properties.levels, 0.0))
+                < properties.levels.ends().count()
             && self.layers.is_none_or(|layers| layers & properties.layers != 0)
             && ranged.is_none_or(|distance| from <= distance && distance < to);
         let size = Vec3::from(shape.bounds().size()).length();

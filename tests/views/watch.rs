@@ -10,10 +10,14 @@ use crate::stage::Stage;
 
 type Set = BTreeSet<u32>;
 
+/// The level of each id, if they were asked for.
+type Chosen = BTreeMap<u32, u8>;
+
 /// A [`Visibility`] for each level, and what they should remember of the last frame.
 pub struct Watch {
     outputs: Vec<Visibility>,
     last: Vec<(Spec, Set)>,
+    last_levels: Vec<Chosen>,
     objects: BTreeMap<u32, (Shape, Properties)>,
 }
 
@@ -26,7 +30,12 @@ impl Watch {
             visibility
         };
         let outputs = SimdLevel::available().map(on).collect();
-        Self { outputs, last: Vec::new(), objects: stage.model.objects.clone() }
+        Self {
+            outputs,
+            last: Vec::new(),
+            last_levels: Vec::new(),
+            objects: stage.model.objects.clone(),
+        }
     }
 
     /// Culls one frame, and returns how many ids were seen.
@@ -42,18 +51,30 @@ impl Watch {
         let views: Vec<_> = specs.iter().map(Spec::view).collect();
         let now: Vec<_> = specs.iter().map(|spec| (spec.clone(), expected(stage, spec))).collect();
         let any: Set = now.iter().flat_map(|view| &view.1).copied().collect();
+        let before = |index: usize| self.last.get(index).filter(|before| before.0.history);
+        let levels_before = |index: usize| before(index).map(|_| &self.last_levels[index]);
+        let levels: Vec<_> = now
+            .iter()
+            .enumerate()
+            .map(|(index, now)| chosen(stage, now, levels_before(index)))
+            .collect();
         self.outputs.iter_mut().for_each(|output| stage.scene.cull_views(&views, output));
         for output in &self.outputs {
             assert_eq!(output.views().len(), views.len());
             assert!(output.any().unwrap().iter().eq(any.iter().copied()));
             for (index, (seen, now)) in output.views().iter().zip(&now).enumerate() {
                 check_ids(seen, stage, &now.0, &now.1);
-                let before = self.last.get(index).filter(|before| before.0.history);
-                check_history(seen, now, before, &edited);
+                let found = seen
+                    .levels()
+                    .map(|levels| seen.ids().iter().copied().zip(levels.iter().copied()).collect());
+                assert_eq!(found.as_ref(), now.0.levels.then_some(&levels[index]), "{:?}", now.0);
+                let switched = levels_before(index) != Some(&levels[index]);
+                check_history(seen, now, before(index), switched || !now.1.is_disjoint(&edited));
                 let best = &self.outputs[0].views()[index];
                 assert_eq!(seen.ids(), best.ids(), "levels differ in order");
             }
         }
+        self.last_levels = levels;
         (self.last, self.objects) = (now, stage.model.objects.clone());
         self.last.iter().map(|view| view.1.len()).sum()
     }
@@ -72,6 +93,14 @@ fn expected(stage: &Stage, spec: &Spec) -> Set {
     ids
 }
 
+fn chosen(stage: &Stage, (spec, ids): &(Spec, Set), before: Option<&Chosen>) -> Chosen {
+    let level = |&id: &u32| {
+        let (shape, Properties { levels, .. }) = &stage.model.objects[&id];
+        (id, spec.level(*shape, levels, before.and_then(|before| before.get(&id).copied())))
+    };
+    ids.iter().filter(|_| spec.levels).map(level).collect()
+}
+
 fn check_ids(seen: &Seen, stage: &Stage, spec: &Spec, expected: &Set) {
     let found: Set = seen.ids().iter().copied().collect();
     if let Some(id) = found.symmetric_difference(expected).next() {
@@ -87,7 +116,7 @@ fn check_ids(seen: &Seen, stage: &Stage, spec: &Spec, expected: &Set) {
 }
 
 /// `before` is the last frame's view at this index and what it saw, if it had history.
-fn check_history(seen: &Seen, now: &(Spec, Set), before: Option<&(Spec, Set)>, edited: &Set) {
+fn check_history(seen: &Seen, now: &(Spec, Set), before: Option<&(Spec, Set)>, is_edited: bool) {
     let (spec, ids) = now;
     if !spec.history {
         return assert_eq!((seen.entered(), seen.left(), seen.changed()), (None, None, None));
@@ -99,6 +128,6 @@ fn check_history(seen: &Seen, now: &(Spec, Set), before: Option<&(Spec, Set)>, e
     let same_volume = before.is_some_and(|(old, _)| {
         old.frustum == spec.frustum && (old.sphere == spec.sphere || bits(old) == bits(spec))
     });
-    let stale = !same_volume || *ids != old || !ids.is_disjoint(edited);
+    let stale = !same_volume || *ids != old || is_edited;
     assert_eq!(seen.changed(), Some(stale), "{spec:?}");
 }

@@ -9,6 +9,7 @@ mod sieve;
 
 pub(super) use least::{MOST_NEIGHBOURS, Wanted, cast_ray, cast_rays, measure, neighbours};
 pub(super) use overlaps::{overlap_any, overlap_each};
+pub(crate) use reached::Form;
 pub(crate) use sieve::Sight;
 pub(super) use sieve::overlap;
 

@@ -44,18 +44,27 @@ impl<const N: usize> Picks<N> {
     }
 }
 
+/// What a listing appends.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Form {
+    Ids,
+    /// Two numbers for each leaf: the leaf, and the lanes that match, as bits.
+    Leaves,
+}
+
 /// Appends the ids that a sieve lets through, taking the leaves of `N` parents at once.
 pub(super) struct Listing<'a, R, const N: usize> {
     sieve: Sieve<'a, R>,
     takes_all: bool,
+    form: Form,
     reached: Reached<N>,
     out: &'a mut Ids,
 }
 
 impl<'a, R: Region, const N: usize> Listing<'a, R, N> {
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn new(sieve: Sieve<'a, R>, out: &'a mut Ids) -> Self {
-        Self { takes_all: sieve.takes_all(), sieve, reached: Reached::new(), out }
+    pub fn new(sieve: Sieve<'a, R>, form: Form, out: &'a mut Ids) -> Self {
+        Self { takes_all: sieve.takes_all(), sieve, form, reached: Reached::new(), out }
     }
 }
 
@@ -72,16 +81,17 @@ impl<S: Simd, R: Region, const N: usize> Visitor<S> for Listing<'_, R, N> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn takes_whole(&mut self, parent: u32) -> bool {
-        if self.takes_all {
+        let takes = self.takes_all && self.form == Form::Ids;
+        if takes {
             self.reached.push_whole(parent);
         }
-        self.takes_all
+        takes
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn catch_up(&mut self, simd: S, last: bool) {
         if last || self.reached.is_full() {
-            self.reached.list(simd, &self.sieve, self.takes_all, self.out);
+            self.reached.list(simd, &self.sieve, self.takes_all, self.form, self.out);
         }
     }
 }
@@ -157,6 +167,7 @@ impl<const N: usize> Reached<N> {
         simd: S,
         sieve: &Sieve<impl Region>,
         takes_all: bool,
+        form: Form,
         out: &mut Ids,
     ) {
         let (tree, filters) = (sieve.tree, &sieve.options.filters);
@@ -183,6 +194,13 @@ impl<const N: usize> Reached<N> {
                     filters,
                 ) as u16;
             }
+        }
+        if form == Form::Leaves {
+            for place in self.touched.places() {
+                let leaf = self.nodes.as_flattened()[place];
+                out.extend(&[leaf, tree.lanes(leaf) & u32::from(self.lanes.as_flattened()[place])]);
+            }
+            self.touched.len = 0;
         }
         let mut start = 0;
         for &(parent, end) in &self.wholes[..self.whole_count] {

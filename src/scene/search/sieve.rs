@@ -1,6 +1,7 @@
 //! What a view or an overlap asks of each node. A cull is a view with nothing else asked.
 
-use super::reached::Listing;
+use super::reached::{Form, Listing};
+use crate::bvh::Slot;
 use crate::bvh::walk::{count_visit, region};
 use crate::kernel::{Cull, Overlap, Region, Scope, Split, Verdict};
 use crate::output::Ids;
@@ -8,7 +9,7 @@ use crate::query::Options;
 use crate::scene::kinds::{Leaf, Tested};
 use crate::scene::{Limits, Tree};
 use crate::shape::{Kind, Shape, Sphere};
-use crate::simd::{Lanes, Simd, dispatch};
+use crate::simd::{Lanes, Simd, dispatch, set_bits};
 use crate::threads::Part;
 
 /// A view, prepared.
@@ -27,15 +28,44 @@ impl<'a> Sight<'a> {
         Self { cull, sphere: overlap, volume, limits }
     }
 
-    /// Appends what it sees in one part of `tree`.
+    /// Appends the ids of what it sees in one part of `tree`.
     pub fn list(&self, tree: &Tree, options: &Options, part: Part, out: &mut Ids) {
+        self.list_as(Form::Ids, tree, options, part, out);
+    }
+
+    pub fn list_as(&self, form: Form, tree: &Tree, options: &Options, part: Part, out: &mut Ids) {
         /// How many parents of leaves are taken at once.
         const PARENTS: usize = 16;
         let sieve = Sieve { tree, region: self.cull, sight: Some(self), options };
         dispatch!(options.level, simd => {
-            let mut listing = Listing::<_, PARENTS>::new(sieve, out);
+            let mut listing = Listing::<_, PARENTS>::new(sieve, form, out);
             region::walk(simd, tree, self.cull.scope(), part, &mut listing);
         });
+    }
+
+    /// For a walk in another order: which entries of `node` it may see, and which of those are
+    /// wholly in its volume. Of a leaf's objects only the caller's filters are left to ask.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn entries<S: Simd>(
+        &self,
+        simd: S,
+        (tree, node): (&Tree, u32),
+        is_held: bool,
+        options: &Options,
+    ) -> [u32; 2] {
+        let sieve = Sieve { tree, region: self.cull, sight: Some(self), options };
+        let scope = (!is_held).then(|| self.cull.scope());
+        if tree.height(node) > 0 {
+            let Split { touched, held, .. } = sieve.split(simd, node, scope);
+            return [touched & tree.lanes(node), held];
+        }
+        let lanes = sieve.admitted(simd, node);
+        let Some(scope) = scope else { return [lanes, 0] };
+        let Tested { lanes, crossing } =
+            sieve.test(simd, &Leaf::new(tree, node), lanes, scope, false);
+        let misses =
+            set_bits(crossing).filter(|&lane| !self.decide(&tree.shape(Slot::new(node, lane))));
+        [misses.fold(lanes, |lanes, lane| lanes ^ 1 << lane), 0]
     }
 
     /// Which of a block of valid objects are in the volume, with `shape` for the doubtful ones.
@@ -84,7 +114,7 @@ pub(in crate::scene) fn overlap(
     const PARENTS: usize = 2;
     let sieve = Sieve { tree, region: shape, sight: None, options };
     dispatch!(options.level, simd => {
-        let mut listing = Listing::<_, PARENTS>::new(sieve, out);
+        let mut listing = Listing::<_, PARENTS>::new(sieve, Form::Ids, out);
         region::walk(simd, tree, shape.scope(), part, &mut listing);
     });
 }
@@ -178,8 +208,7 @@ impl<R: Region> Sieve<'_, R> {
     pub fn takes_all(&self) -> bool {
         let traits = &self.tree.cargo.traits;
         let is_open = |Sight { limits, .. }: &Sight| {
-            let has_ranges = limits.origin.is_some() && traits.has_any();
-            limits.layers.is_none() && !(limits.has_min_size() || has_ranges || traits.has_hidden())
+            limits.layers.is_none() && !(limits.has_min_size() || traits.may_drop(limits))
         };
         self.options.layers.is_none()
             && self.options.filters.is_empty()

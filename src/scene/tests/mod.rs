@@ -25,8 +25,11 @@ impl Scene {
                 0 => assert_eq!(tree.slot_of(tree.item(slot)), Some(slot)),
                 _ => {
                     let (child, traits) = (tree.item(slot), &tree.cargo.traits);
-                    let summary =
-                        traits.summary(child, &tree.node(child).bounds, tree.lanes(child));
+                    let summary = traits.summary(
+                        (child, tree.height(child) == 0),
+                        &tree.node(child).bounds,
+                        tree.lanes(child),
+                    );
                     assert_eq!(traits.get(slot), summary);
                 }
             });

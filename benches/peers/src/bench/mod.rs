@@ -7,6 +7,7 @@
 mod build;
 mod check;
 mod lists;
+mod occlusion;
 mod pairs;
 mod proximity;
 mod rays;
@@ -36,6 +37,7 @@ pub enum Group {
     Overlap,
     Knn,
     Views,
+    Occlusion,
 }
 
 impl Group {
@@ -48,6 +50,7 @@ impl Group {
         ("overlap", Self::Overlap),
         ("knn", Self::Knn),
         ("views", Self::Views),
+        ("occlusion", Self::Occlusion),
     ];
 }
 

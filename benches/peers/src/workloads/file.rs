@@ -65,6 +65,7 @@ pub fn load(path: &Path, kind: Kind) -> Result<Scene, String> {
         camera_rays: camera::primary_rays(world.center(), world.half_extents().max_element()),
         query_boxes,
         velocities,
+        outlooks: super::outlooks::load(path)?,
     })
 }
 

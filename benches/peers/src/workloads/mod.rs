@@ -5,6 +5,7 @@
 
 mod camera;
 mod file;
+mod outlooks;
 mod placed;
 mod rng;
 mod shapes;
@@ -15,6 +16,7 @@ use std::path::Path;
 
 use glam::Vec3A;
 
+pub use outlooks::Outlook;
 pub use placed::Placed;
 pub use shapes::{Aabb, Frustum, Kind, Ray, Shape, Sphere};
 use synthetic::Layout;
@@ -47,6 +49,8 @@ pub struct Scene {
     pub query_boxes: Vec<Aabb>,
     /// Each object's step per frame: up to 3% of `size` on each axis.
     pub velocities: Vec<Vec3A>,
+    /// Empty unless a table of them lies beside the scene's file.
+    pub outlooks: Vec<Outlook>,
 }
 
 impl Scene {

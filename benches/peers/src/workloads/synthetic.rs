@@ -68,6 +68,7 @@ pub fn generate(layout: Layout, count: usize) -> Scene {
         camera_rays: camera::primary_rays(Vec3A::ZERO, reach),
         query_boxes,
         velocities,
+        outlooks: Vec::new(),
     }
 }
 

@@ -1,6 +1,7 @@
 //! cullet, through its public API.
 
 mod flat;
+mod occlusion;
 mod pairs;
 mod scene;
 mod threads;
@@ -18,6 +19,7 @@ pub fn run(bench: &Bench) {
     scene::run(bench);
     pairs::run(bench);
     views::run(bench);
+    occlusion::run(bench);
 }
 
 fn to_aabb(aabb: &workloads::Aabb) -> Aabb {

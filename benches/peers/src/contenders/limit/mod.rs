@@ -1,4 +1,4 @@
-//! The yardsticks: flat culls and views in raw intrinsics, which show what the hardware allows.
+//! The yardsticks: bare culls and views, which show what is within reach.
 //!
 //! These are no rivals. They use fused arithmetic, handle no edge cases and support no updates.
 //! The `read-*` rows only load the columns, which gives the memory limit of a flat query.
@@ -6,6 +6,7 @@
 mod avx2;
 mod avx512;
 mod columns;
+mod occlusion;
 mod stream;
 
 use std::hint::black_box;
@@ -20,6 +21,7 @@ pub fn run(bench: &Bench) {
         measure::<avx2::Avx2>(bench);
     }
     stream::run(bench);
+    occlusion::run(bench);
 }
 
 /// The yardstick's loops for one instruction set. A value proves that the CPU has that set.

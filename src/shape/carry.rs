@@ -1,0 +1,42 @@
+//! How a shape has moved, so that what is fixed to it can follow.
+
+use glam::{DAffine3, DMat3, DVec3};
+
+use super::float::{ROUNDING, wide};
+use super::{Obb, Shape, transform};
+
+impl Shape {
+    /// The transform that has made `now` of this shape, if one can be told: it is the same but for
+    /// its place, or an oriented box with the same local box.
+    pub(crate) fn motion_to(&self, now: &Self) -> Option<DAffine3> {
+        let shift = match (self, now) {
+            (Self::Obb(was), Self::Obb(now)) if was.local == now.local => {
+                return Some(frame(now)? * frame(was)?.inverse());
+            }
+            (Self::Sphere(was), Self::Sphere(now)) if was.radius == now.radius => {
+                wide(now.center) - wide(was.center)
+            }
+            (Self::Aabb(was), Self::Aabb(now)) => {
+                let [a, b, c, d] = [was.min, was.max, now.min, now.max].map(wide);
+                let rounding = (a.abs() + b.abs() + c.abs() + d.abs()) * 4.0 * f64::from(ROUNDING);
+                ((d - b) - (c - a)).abs().cmple(rounding).all().then_some(c - a)?
+            }
+            (Self::Sphere(_) | Self::Aabb(_) | Self::Obb(_), _) => return None,
+        };
+        shift.is_finite().then(|| DAffine3::from_translation(shift))
+    }
+}
+
+/// An oriented box's transform, if it can be inverted well. An axis that was scaled to nothing is
+/// given a length of one.
+pub(crate) fn frame(obb: &Obb) -> Option<DAffine3> {
+    let [x, y, z, translation] = transform::columns(&obb.transform);
+    let mend = |axis: DVec3, a: DVec3, b: DVec3| {
+        if axis == DVec3::ZERO { a.cross(b).normalize_or_zero() } else { axis }
+    };
+    let [x, y, z] = [mend(x, y, z), mend(y, z, x), mend(z, x, y)];
+    let (axes, squares) = (DMat3::from_cols(x, y, z), x.dot(x) * y.dot(y) * z.dot(z));
+    let is_upright = axes.determinant() * axes.determinant() > 1e-6 * squares;
+    (is_upright && translation.is_finite())
+        .then(|| DAffine3::from_mat3_translation(axes, translation))
+}
