@@ -162,9 +162,9 @@ pub fn cull_view(
 }
 
 /// [`cull_view`], where `occluder_of` gives the occluder that stands in for an id, as it lies now.
-pub fn cull_view_with_occluders<'a>(
+pub fn cull_view_with_occluders(
     objects: impl IntoIterator<Item = (u32, impl Into<Shape>, Properties)>,
-    occluder_of: impl Fn(u32) -> Option<&'a Occluder>,
+    occluder_of: impl Fn(u32) -> Option<Occluder>,
     view: &View,
 ) -> Vec<u32> {
     let objects = objects.into_iter().map(|(id, shape, properties)| Object {

@@ -14,7 +14,8 @@ const WORD: usize = 32;
 const STRIPS: usize = WIDTH / WORD;
 
 /// Some pixels: the first and the last in x, and the same in y.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Patch {
     pub x: [u16; 2],
     pub y: [u16; 2],
@@ -30,6 +31,27 @@ impl Patch {
     #[inline(always)]
     pub fn spans(&self) -> [u16; 2] {
         [self.x[1] - self.x[0], self.y[1] - self.y[0]]
+    }
+
+    #[inline(always)]
+    pub fn meets(&self, other: &Self) -> bool {
+        (self.x[0] <= other.x[1])
+            & (other.x[0] <= self.x[1])
+            & (self.y[0] <= other.y[1])
+            & (other.y[0] <= self.y[1])
+    }
+
+    /// The pixels that could be wholly covered by something whose patch this is.
+    #[inline(always)]
+    pub fn interior(&self) -> Option<Self> {
+        let inner = |[first, last]: [u16; 2], side: usize| {
+            [
+                first + u16::from(first > 0),
+                last.saturating_sub(u16::from(usize::from(last) + 1 < side)),
+            ]
+        };
+        let (x, y) = (inner(self.x, WIDTH), inner(self.y, HEIGHT));
+        ((x[0] <= x[1]) & (y[0] <= y[1])).then_some(Self { x, y })
     }
 
     #[inline(always)]
@@ -66,8 +88,9 @@ impl Edge {
         let [a, b, c] = line.to_array();
         let [across, up] = [a.abs(), b.abs()];
         let margin = MARGIN * (across * WIDTH as f64 + up * HEIGHT as f64);
-        let least = c + (0.5 * ((a - across) + (b - up)) - margin);
-        let inverse = -1.0 / (across + (1e-10 * up + 1e-200)).copysign(a);
+        // The tiny terms let every pixel pass a line that is zero everywhere.
+        let least = c + (0.5 * ((a - across) + (b - up)) - margin) + 1e-150;
+        let inverse = -1.0 / (across + (1e-10 * up + 1e-250)).copysign(a);
         let side = f32::INFINITY.copysign(a as f32);
         Self { slope: (b * inverse) as f32, start: (least * inverse) as f32, side }
     }
@@ -94,18 +117,37 @@ impl Coverage {
             & ((1 << rows.min(LANES)) - 1)
     }
 
-    /// A pixel of `patch` that is not covered.
+    /// Whether all of `patch` is covered.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn open_pixel<S: Simd>(&self, simd: S, patch: &Patch) -> Option<[usize; 2]> {
-        for strip in patch.strips() {
-            for row in (patch.y[0].into()..usize::from(patch.y[1]) + 1).step_by(LANES) {
+    pub fn covers<S: Simd>(&self, simd: S, patch: &Patch) -> bool {
+        let ([across, up], strips) = (patch.spans().map(usize::from), patch.strips());
+        if (across > WORD) | (up >= LANES) {
+            return self.open_pixel(simd, patch).is_none();
+        }
+        // Most patches are small, and it is cheaper to read a strip twice than to guess.
+        let (row, both) =
+            (patch.y[0].into(), (u64::MAX >> (63 - across)) << (usize::from(patch.x[0]) % WORD));
+        let open = !Ints::load(simd, self.block(strips.start, row)) & both as u32
+            | !Ints::load(simd, self.block(strips.end - 1, row)) & (both >> WORD) as u32;
+        open.eq(0).bits().trailing_ones() as usize > up
+    }
+
+    /// A pixel of `patch` that is not covered. It looks from the top, where the sky is.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn open_pixel<S: Simd>(&self, simd: S, patch: &Patch) -> Option<Patch> {
+        let (low, mut end) = (usize::from(patch.y[0]), usize::from(patch.y[1]) + 1);
+        while end > low {
+            let row = end.saturating_sub(LANES).max(low);
+            for strip in patch.strips() {
                 let rows = self.open_rows(simd, patch, strip, row);
                 if rows != 0 {
                     let lane = rows.ilog2() as usize;
                     let open = !self.block(strip, row)[lane % LANES] & patch.word(strip);
-                    return Some([strip * WORD + open.trailing_zeros() as usize, row + lane]);
+                    let x = strip * WORD + open.trailing_zeros() as usize;
+                    return Some(Patch { x: [x as u16; 2], y: [(row + lane) as u16; 2] });
                 }
             }
+            end = row;
         }
         None
     }
@@ -132,18 +174,19 @@ impl Coverage {
         Patch { x: x.map(|x| x as u16), y: y.map(|y| y as u16) }
     }
 
-    /// Covers the pixels that are inside all `edges`. Those outside `patch` may be left out.
+    /// Covers the pixels that are in `patch` and inside all `edges`.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn draw<S: Simd>(&mut self, simd: S, edges: &[Edge], patch: &Patch) {
         const END: f32 = WIDTH as f32;
         for row in (patch.y[0].into()..usize::from(patch.y[1]) + 1).step_by(LANES) {
             let rows = Floats::lanes(simd) + row as f32;
-            let (mut first, mut last) = (rows.filled(0.0), rows.filled(END - 1.0));
+            let (mut first, mut last) =
+                (rows.filled(patch.x[0].into()), rows.filled(patch.x[1].into()));
             for edge in edges {
                 let x = rows * edge.slope + edge.start;
                 (first, last) = (first.max(x.min(edge.side)), last.min(x.max(edge.side)));
             }
-            let is_drawn = first.le(last);
+            let is_drawn = first.le(last) & rows.le(f32::from(patch.y[1]));
             if !is_drawn.any() {
                 continue;
             }
@@ -161,6 +204,62 @@ impl Coverage {
                 let block =
                     self.strips[strip % STRIPS][row..].first_chunk_mut().expect("room is kept");
                 *block = (Ints::load(simd, block) | inside).to_array();
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::boxed::Box;
+
+    use super::*;
+    use crate::counts::tests::common::Rng;
+    use crate::simd::{SimdLevel, dispatch};
+
+    fn random_patch(rng: &mut Rng, most: usize) -> Patch {
+        let mut range = |side: usize| {
+            let first = rng.below(side);
+            [first, (first + rng.below(most)).min(side - 1)].map(|end| end as u16)
+        };
+        Patch { x: range(WIDTH), y: range(HEIGHT) }
+    }
+
+    fn pixels(patch: Patch) -> impl Iterator<Item = [u16; 2]> {
+        (patch.x[0]..=patch.x[1]).flat_map(move |x| (patch.y[0]..=patch.y[1]).map(move |y| [x, y]))
+    }
+
+    #[test]
+    fn it_covers_the_pixels_that_are_wholly_inside_and_finds_the_others() {
+        let mut rng = Rng::new(1);
+        for level in SimdLevel::available().flat_map(|level| [level; 40]) {
+            let (patch, mut coverage): (_, Box<Coverage>) = (random_patch(&mut rng, 600), bytemuck::zeroed_box());
+            let lines = [(); 3].map(|()| {
+                let [a, b] = [(); 2].map(|()| f64::from(rng.pick(&[0.0, -0.0, 1e-9, 1.0, 1.0]) * rng.range(-1.0, 1.0)));
+                let [x, y] = [patch.x, patch.y].map(|ends| f64::from(ends[0] + ends[1]) / 2.0);
+                DVec3::new(a, b, 30.0 * (a.abs() + b.abs()) - a * x - b * y)
+            });
+            dispatch!(level, simd => coverage.draw(simd, &lines.map(Edge::new), &patch));
+            let is_set = |[x, y]: [u16; 2]| coverage.strips[usize::from(x) / WORD][usize::from(y)] >> (x % 32) & 1 == 1;
+            for [x, y] in pixels(Patch { x: [0, WIDTH as u16 - 1], y: [0, HEIGHT as u16 - 1] }) {
+                let middle = DVec3::new(f64::from(x) + 0.5, f64::from(y) + 0.5, 1.0);
+                let holds = |half: f64| {
+                    patch.meets(&Patch { x: [x; 2], y: [y; 2] })
+                        && lines.iter().all(|line| line.dot(middle) >= half * (line.x.abs() + line.y.abs()))
+                };
+                assert!(if is_set([x, y]) { holds(0.5) } else { !holds(0.502) }, "{lines:?} {x} {y}");
+            }
+            for probe in (0..300).map(|step| random_patch(&mut rng, [3, 17, 40][step % 3])) {
+                let open = || pixels(probe).filter(|&pixel| !is_set(pixel));
+                let ends = |k: usize| Some([open().map(|at| at[k]).min()?, open().map(|at| at[k]).max()?]);
+                dispatch!(level, simd => {
+                    assert_eq!(coverage.covers(simd, &probe), ends(0).is_none());
+                    if let Some(pixel) = coverage.open_pixel(simd, &probe) {
+                        assert!(open().any(|at| at == [pixel.x[0], pixel.y[0]]));
+                        let Patch { x, y } = coverage.open_part(simd, &probe);
+                        assert_eq!([Some(x), Some(y)], [ends(0), ends(1)]);
+                    }
+                });
             }
         }
     }

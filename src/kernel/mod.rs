@@ -25,7 +25,7 @@ pub(crate) use bounds::{bounds, enclose, spheres_in};
 pub(crate) use cast::slab_test;
 pub(crate) use coverage::{Coverage, Edge, HEIGHT, Patch, WIDTH};
 pub(crate) use cull::{Balls, Cull, Planes};
-pub(crate) use footprint::{Footprints, Projector};
+pub(crate) use footprint::Projector;
 pub(crate) use nearest::Nearest;
 pub(crate) use overlap::{Overlap, apart, beyond, inside};
 pub(crate) use packet::RayLanes;

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::changes::{Changes, unique_number};
 use super::movers::CACHED_ROWS;
 use super::still::Still;
-use super::{Object, Properties, Scene, Tree};
+use super::{Hosted, Object, Properties, Scene, Tree};
 use crate::bvh::{Scratch, Slot};
 use crate::shape::{Occluder, Shape};
 use crate::threads::Threads;
@@ -109,8 +109,8 @@ impl Scene {
 
     pub(super) fn set_occluder(&mut self, id: u32, occluder: Occluder) -> bool {
         let Some(host) = self.get(id) else { return false };
-        let old = self.occluders().and_then(|occluders| occluders.get(id));
-        if !old.is_some_and(|old| old.host.is_identical(&host) && old.occluder == occluder) {
+        let old = self.occluders().and_then(|occluders| occluders.get(id)).map(Hosted::get);
+        if !old.is_some_and(|old| old.0.is_identical(&host) && old.1 == occluder) {
             Arc::make_mut(self.occluders.get_or_insert_default()).set(id, host, occluder);
             self.changes.record(id);
         }

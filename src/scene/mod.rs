@@ -37,7 +37,7 @@ pub(crate) use detail::{Choice, Zoom};
 pub(crate) use id_map::{IdMap, hash};
 pub(crate) use kinds::Leaf;
 pub(crate) use limits::{Limits, center_distance, center_distances};
-pub(crate) use occluders::{Attached, Occluders};
+pub(crate) use occluders::{Hosted, Occluders};
 pub(crate) use packed::Packed;
 pub(crate) use search::{Form, Sight};
 pub(crate) use tree::{Object, Objects, Tree};
@@ -174,8 +174,8 @@ impl Scene {
     }
 
     /// The occluder that stands in for the object under `id`, as it was [set](Edit::set_occluder).
-    pub fn occluder(&self, id: u32) -> Option<&Occluder> {
-        Some(&self.occluders()?.get(id)?.occluder)
+    pub fn occluder(&self, id: u32) -> Option<Occluder> {
+        Some(self.occluders()?.get(id)?.get().into_owned().1)
     }
 
     /// The box around the bounds of all valid objects, or [`Aabb::EMPTY`] if there are none.

@@ -1,16 +1,42 @@
 //! The occluders that stand in for objects.
 
+use alloc::borrow::Cow;
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::IdMap;
-use crate::shape::{Occluder, Shape};
+use crate::shape::{Aabb, Occluder, Shape, Solid};
 
-/// An occluder, where it was while its object had the shape `host`.
+/// One cache line.
 #[derive(Clone)]
-pub(crate) struct Attached {
+#[repr(align(64))]
+struct Attached {
     id: u32,
-    pub host: Shape,
-    pub occluder: Occluder,
+    hosted: Hosted,
+}
+
+/// The shape that an object had when it was given an occluder, and that occluder.
+#[derive(Clone)]
+pub(crate) enum Hosted {
+    Boxes { host: Aabb, occluder: Aabb },
+    Other(Box<(Shape, Occluder)>),
+}
+
+impl Hosted {
+    fn new(host: Shape, occluder: Occluder) -> Self {
+        if let (Shape::Aabb(host), &Solid::Shape(Shape::Aabb(occluder))) = (host, &occluder.0) {
+            return Self::Boxes { host, occluder };
+        }
+        Self::Other(Box::new((host, occluder)))
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> Cow<'_, (Shape, Occluder)> {
+        match self {
+            &Self::Boxes { host, occluder } => Cow::Owned((host.into(), occluder.into())),
+            Self::Other(hosted) => Cow::Borrowed(hosted),
+        }
+    }
 }
 
 /// They go by id, so it is nothing to them where an object lies or how often it moves.
@@ -22,17 +48,18 @@ pub(crate) struct Occluders {
 
 impl Occluders {
     #[inline(always)]
-    pub fn get(&self, id: u32) -> Option<&Attached> {
-        self.places.get(id).map(|place| &self.all[place as usize])
+    pub fn get(&self, id: u32) -> Option<&Hosted> {
+        self.places.get(id).map(|place| &self.all[place as usize].hosted)
     }
 
     pub(super) fn set(&mut self, id: u32, host: Shape, occluder: Occluder) {
-        let attached = Attached { id, host, occluder };
-        if let Some(place) = self.places.get(id) {
-            self.all[place as usize] = attached;
-        } else {
+        let Some(place) = self.places.get(id) else {
             self.places.set(id, self.all.len() as u32);
-            self.all.push(attached);
+            return self.all.push(Attached { id, hosted: Hosted::new(host, occluder) });
+        };
+        match &mut self.all[place as usize].hosted {
+            Hosted::Other(hosted) => **hosted = (host, occluder),
+            hosted @ Hosted::Boxes { .. } => *hosted = Hosted::new(host, occluder),
         }
     }
 

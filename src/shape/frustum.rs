@@ -67,7 +67,7 @@ impl WidePlane {
         Ok(Self::new(wide(normal), distance.into()).expect("a checked normal is not zero"))
     }
 
-    pub fn flipped(&self) -> Self {
+    fn flipped(&self) -> Self {
         Self { normal: -self.normal, distance: -self.distance }
     }
 

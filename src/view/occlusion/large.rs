@@ -6,7 +6,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, DVec4};
 
 use super::outline::{Crossing, Outline};
 use crate::counts::count;
@@ -28,6 +28,7 @@ const fn least_span(count: usize) -> u16 {
 /// The side of the squares of pixels by which they are looked up.
 const CELL: usize = 16;
 
+#[derive(Clone)]
 pub(super) struct Member {
     pub patch: Patch,
     /// The shell that starts after it has ended.
@@ -51,11 +52,21 @@ fn cells([first, last]: [u16; 2]) -> Range<usize> {
     usize::from(first) / CELL..usize::from(last) / CELL + 1
 }
 
-/// The value of a line at a point. It is moved out by its rounding, so that what abuts has no gap.
+#[inline(always)]
+fn corners(patch: &Patch) -> [DVec2; 4] {
+    let [left, right, low, high] =
+        [patch.x[0], patch.x[1] + 1, patch.y[0], patch.y[1] + 1].map(f64::from);
+    [[left, low], [right, low], [right, high], [left, high]].map(DVec2::from)
+}
+
 #[inline(always)]
 fn value(line: DVec3, at: DVec2) -> f64 {
-    let slack = SLACK * (line.x.abs() + line.y.abs()) * WIDTH as f64;
-    line.x * at.x + line.y * at.y + (line.z + slack)
+    line.x * at.x + line.y * at.y + line.z
+}
+
+/// A side, moved out by its rounding, so that what abuts has no gap.
+fn widened(side: &DVec3) -> DVec3 {
+    side.with_z(side.z + SLACK * (side.x.abs() + side.y.abs()) * WIDTH as f64)
 }
 
 impl Large {
@@ -73,9 +84,9 @@ impl Large {
     }
 
     pub fn add(&mut self, outline: &Outline, patch: Patch, far: u32) {
-        let (Outline { sides, fronts }, bit) = (&mut self.outlines, 1 << self.members.len());
+        let (Outline { sides, fronts, .. }, bit) = (&mut self.outlines, 1 << self.members.len());
         let starts = (sides.len(), fronts.len());
-        sides.extend(&outline.sides);
+        sides.extend(outline.sides.iter().map(widened));
         fronts.extend(&outline.fronts);
         let (sides, fronts) = (starts.0..sides.len(), starts.1..fronts.len());
         self.members.push(Member { patch, far, sides, fronts });
@@ -88,32 +99,73 @@ impl Large {
         (&self.outlines.sides[member.sides.clone()], &self.outlines.fronts[member.fronts.clone()])
     }
 
-    /// Whether one of them has stopped the line of sight through the middle of a pixel.
+    /// Those whose patch meets `patch`, each with its bit.
+    #[inline(always)]
+    fn meeting(&self, patch: &Patch) -> impl Iterator<Item = (Set, &Member)> {
+        let any = |sets: &[Set]| sets.iter().fold(0, |all, set| all | set);
+        let mut rest = any(&self.columns[cells(patch.x)]) & any(&self.rows[cells(patch.y)]);
+        let next = move || {
+            let (member, bit) = (self.members.get(rest.trailing_zeros() as usize)?, rest & rest.wrapping_neg());
+            rest ^= bit;
+            Some((bit, member))
+        };
+        core::iter::from_fn(next).filter(|(_, member)| member.patch.meets(patch))
+    }
+
+    /// Whether any may meet `patch`.
+    #[inline(always)]
+    pub fn are_near(&self, patch: &Patch) -> bool {
+        let at = |end: usize| self.columns[usize::from(patch.x[end]) / CELL % (WIDTH / CELL)];
+        let rows =
+            self.rows[usize::from(patch.y[0]) / CELL] | self.rows[usize::from(patch.y[1]) / CELL];
+        let [across, up] = patch.spans();
+        ((at(0) | at(1)) & rows != 0) | (usize::from(across.max(up)) > CELL)
+    }
+
+    /// Whether they have stopped the lines of sight through all four corners of `patch`.
     #[inline]
-    pub fn stop(&self, [x, y]: [usize; 2], progress: f64) -> bool {
-        let mut set = self.columns[x / CELL] & self.rows[y / CELL];
-        let at = DVec2::new(x as f64 + 0.5, y as f64 + 0.5);
-        while set != 0 {
-            let (sides, fronts) = self.outline(&self.members[set.trailing_zeros() as usize]);
-            if sides.iter().all(|&side| value(side, at) >= 0.0)
-                && fronts.iter().all(|front| value(front.by(progress), at) >= 0.0)
-            {
-                return true;
+    pub fn stop(&self, patch: &Patch, progress: f64) -> bool {
+        let ([low, _, high, _], mut stopped) = (corners(patch), 0);
+        let (x, y) = (DVec4::new(low.x, high.x, low.x, high.x), DVec4::new(low.y, low.y, high.y, high.y));
+        let inside = |line: DVec3| (x * line.x + y * line.y + line.z).cmpge(DVec4::ZERO).bitmask();
+        self.meeting(patch).any(|(_, member)| {
+            let (sides, fronts) = self.outline(member);
+            let within = sides.iter().fold(0xf, |bits, &side| bits & inside(side));
+            if within & !stopped != 0 {
+                stopped |= fronts.iter().fold(within, |bits, front| bits & inside(front.by(progress)));
             }
-            set &= set - 1;
-        }
-        false
+            stopped == 0xf
+        })
+    }
+
+    /// A line, on the inner side of which one of them has stopped all of `patch`, and that is within a
+    /// few pixels of that one's horizon. Pixels there are so deep that they are never covered whole.
+    #[inline]
+    pub fn footing(&mut self, patch: &Patch, shell: u32, progress: f64) -> Option<DVec3> {
+        const PIXELS: f64 = 4.0;
+        let is_near_horizon = |front: &&Crossing| {
+            (front.rate * progress).abs() < PIXELS * (front.line.x.abs() + front.line.y.abs())
+        };
+        let (member, line) = self.meeting(patch).filter(|(_, member)| member.far > shell).find_map(|(_, member)| {
+                let line = self.outline(member).1.iter().find(is_near_horizon)?.by(progress);
+                let inside = corners(patch).map(|corner| value(line, corner) >= 0.0);
+                (inside.contains(&true) && inside.contains(&false))
+                    .then_some((member.clone(), line))
+            })?;
+        self.pieces.clear();
+        self.pieces.extend(corners(patch));
+        let piece = self.cut(0..4, line, true);
+        let ((sides, fronts), piece) = (self.outline(&member), &self.pieces[piece]);
+        let others = fronts.iter().map(|front| front.by(progress)).filter(|&other| other != line);
+        let holds = |line| piece.iter().all(|&corner| value(line, corner) >= 0.0);
+        sides.iter().copied().chain(others).all(holds).then_some(line)
     }
 
     /// Whether together they have stopped every line of sight through `patch`.
     pub fn cover(&mut self, patch: &Patch, progress: f64) -> bool {
-        let meeting = |sets: &[Set]| sets.iter().fold(0, |all, set| all | set);
-        let set = meeting(&self.columns[cells(patch.x)]) & meeting(&self.rows[cells(patch.y)]);
-        let [[left, right], [low, high]] =
-            [patch.x, patch.y].map(|[first, last]| [first, last + 1].map(f64::from));
         self.pieces.clear();
-        self.pieces
-            .extend([[left, low], [right, low], [right, high], [left, high]].map(DVec2::from));
+        self.pieces.extend(corners(patch));
+        let set = self.meeting(patch).map(|(bit, _)| bit).sum();
         self.cover_piece(0..4, set, progress)
     }
 

@@ -13,7 +13,6 @@ mod walk;
 
 pub(super) use walk::Occlusion;
 
-use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
 use self::screen::{Canvas, Placed, Screen};
@@ -40,9 +39,9 @@ impl Camera {
 }
 
 /// The ids of those `objects` in a view that nothing hides from it, by the rule alone.
-pub(crate) fn list_naively<'a>(
+pub(crate) fn list_naively(
     objects: &[Object],
-    occluder_of: &dyn Fn(u32) -> Option<&'a Occluder>,
+    occluder_of: &dyn Fn(u32) -> Option<Occluder>,
     view: &View,
 ) -> Vec<u32> {
     let Some(camera) = &view.occlusion else { return objects.iter().map(|it| it.id).collect() };
@@ -66,14 +65,17 @@ pub(crate) fn list_naively<'a>(
             is_kept[index] = objects[index].properties.never_culled
                 || !dispatch!(level, simd => screen.hides(simd, &patch));
         }
-        for Object { id, shape, properties } in
-            shell.iter().filter(|it| is_kept[it.1]).map(|it| &objects[it.1])
-        {
-            let own = || properties.occludes.then_some(Cow::Owned(Solid::Shape(*shape)));
-            let solid = occluder_of(*id).map(|occluder| Cow::Borrowed(&occluder.0)).or_else(own);
-            if let Some(placed) = solid.map(|solid| Placed { solid, motion: None }) {
-                screen.add(&placed, &placed.bounds(), (&project(&placed.bounds()), 0));
-            }
+        let occluder = |&Object { id, shape, properties }: &Object| {
+            let own = properties.occludes.then_some(Solid::Shape(shape));
+            let placed = Placed { solid: occluder_of(id).map(|it| it.0).or(own)?, motion: None };
+            let footprints = project(&Some(placed.bounds()).filter(Aabb::is_valid)?);
+            Some((placed, footprints.patch(0), footprints.far[0]))
+        };
+        let kept = shell.iter().filter(|it| is_kept[it.1]).map(|it| &objects[it.1]);
+        let (large, mut small): (Vec<_>, Vec<_>) = kept.filter_map(occluder).partition(|it| screen.is_large(&it.1));
+        small.retain(|it| dispatch!(level, simd => screen.wants(simd, &it.1)));
+        for (placed, patch, far) in small.iter().chain(&large) {
+            screen.add(Some(placed), &placed.bounds(), *patch, *far);
         }
     }
     objects

@@ -40,6 +40,25 @@ impl Crossing {
 pub(super) struct Outline {
     pub sides: Vec<DVec3>,
     pub fronts: Vec<Crossing>,
+    /// A plane that lines cross before they enter it, if its fronts are not such.
+    lead: Option<Crossing>,
+}
+
+impl Outline {
+    /// Opens the sides that face `line`, so that what they then add is all inside that. Where a side
+    /// plus a multiple of `line` is not negative, one of the two is not.
+    pub fn join(&mut self, line: DVec3) {
+        let inwards = line.truncate();
+        for side in &mut self.sides {
+            let against = -side.truncate().dot(inwards);
+            if against > 0.0
+                && 2.0 * against * against
+                    > side.truncate().length_squared() * inwards.length_squared()
+            {
+                *side += line * (against / inwards.length_squared());
+            }
+        }
+    }
 }
 
 /// The line of sight through each point `p = (x, y, 1)` of the screen.
@@ -61,7 +80,12 @@ impl Clip {
     /// Whether any of `bounds` may be in front of it.
     #[inline(always)]
     pub fn cuts(&self, bounds: &Aabb) -> bool {
-        self.0.flipped().reaches(&Shape::Aabb(*bounds))
+        let WidePlane { normal, distance } = self.0;
+        let least = |k: usize| {
+            lesser(normal[k] * f64::from(bounds.min[k]), normal[k] * f64::from(bounds.max[k]))
+        };
+        // An infinite box may give NaN.
+        (least(0) + least(1) + least(2)).partial_cmp(&distance).is_none_or(|order| order.is_le())
     }
 }
 
@@ -80,6 +104,11 @@ impl Sightlines {
     /// What rises with `depth` so that [`Crossing::by`] is linear in it.
     pub fn progress(&self, depth: f64) -> f64 {
         if self.heading.is_some() { depth } else { -1.0 / depth }
+    }
+
+    /// Whether planes have a horizon, as they do from an eye.
+    pub fn has_horizons(&self) -> bool {
+        self.heading.is_none()
     }
 
     /// `plane` as a clip, if lines of sight come in through it.
@@ -112,86 +141,99 @@ impl Sightlines {
         }
     }
 
-    /// Appends the outline of a valid `solid`, which the `clips` may cut. Returns whether it has one:
-    /// what holds the eye has none.
-    #[inline(always)]
-    pub fn trace(&self, solid: &Solid, clips: [Option<&Clip>; 2], out: &mut Outline) -> bool {
-        let entry = match solid {
+    /// Fills an empty outline for a valid `solid`. Returns whether it has one: what holds the eye has none.
+    pub fn trace(&self, solid: &Solid, out: &mut Outline) -> bool {
+        match solid {
             Solid::Shape(Shape::Aabb(aabb)) => self.trace_box(aabb, out),
             Solid::Shape(Shape::Obb(obb)) => self.trace_oriented(obb, out),
             Solid::Shape(Shape::Sphere(sphere)) => self.trace_sphere(sphere, out),
             Solid::Polygon(polygon) => {
                 self.trace_polygon(&polygon.corners, polygon.normal, polygon.thickness, out)
             }
-        };
-        let Some(entry) = entry else { return false };
-        out.sides.extend(clips.into_iter().flatten().map(|clip| clip.1.before(&entry)));
-        true
+        }
     }
 
-    // Each of these returns a crossing that comes no later than the line's entry into the occluder.
-
-    /// A line meets a box if it enters each slab before it leaves either of the others.
-    #[inline(always)]
-    fn trace_box(&self, aabb: &Aabb, out: &mut Outline) -> Option<Crossing> {
-        /// Stands in for infinity.
-        const FAR: DVec3 = DVec3::splat(1e60);
-        let [low, high] =
-            [aabb.min, aabb.max].map(|end| (wide(end) - self.origin).clamp(-FAR, FAR));
-        let slabs = [0, 1, 2].map(
-            #[inline(always)]
-            |k| {
-                let sign = 1f64.copysign(self.heading.map_or(high[k], |heading| heading[k]));
-                let (line, pace) = (self.fan.col(k) * sign, self.heading.map(|step| step[k].abs()));
-                let (a, b) = (low[k] * sign, high[k] * sign);
-                let gaps = if a < b { [a, b] } else { [b, a] };
-                gaps.map(|gap| self.crossing_of(line, pace, gap))
-            },
-        );
-        for (i, j) in [(0, 1), (1, 0), (1, 2), (2, 1), (2, 0), (0, 2)] {
-            let ([entry, _], [other_entry, other_exit]) = (&slabs[i], &slabs[j]);
-            // An eye inside a slab has its entry behind it, and what counts is not to leave by it.
-            if entry.rate > 0.0 || self.heading.is_some() {
-                out.sides.push(entry.before(other_exit));
-            } else if other_entry.rate > 0.0 {
-                out.sides.push(entry.before(other_entry));
-            }
-        }
-        let fronts = slabs.iter().map(|slab| slab[0]).filter(|entry| entry.rate > 0.0);
-        out.fronts.extend(fronts.clone());
+    /// Keeps an outline to the lines that pass `clip` before they enter the occluder. They enter after
+    /// all of a box's fronts, so any will do, and the latest loses least.
+    pub fn clip_outline(&self, clip: &Clip, outline: &mut Outline) {
         let middle = DVec3::new((WIDTH / 2) as f64, (HEIGHT / 2) as f64, 1.0);
         let lateness = |entry: &Crossing| match self.heading {
             Some(_) => -entry.line.dot(middle) / entry.rate,
             None => entry.rate * entry.rate / entry.line.length_squared(),
         };
-        fronts.reduce(|a, b| if lateness(&b) > lateness(&a) { b } else { a })
+        let latest =
+            outline.fronts.iter().copied().max_by(|a, b| lateness(a).total_cmp(&lateness(b)));
+        outline.sides.extend(outline.lead.or(latest).map(|entry| clip.1.before(&entry)));
     }
 
-    fn trace_oriented(&self, obb: &Obb, out: &mut Outline) -> Option<Crossing> {
+    /// A line meets a box if it enters each slab before it leaves either of the others.
+    #[inline(always)]
+    pub fn trace_box(&self, aabb: &Aabb, out: &mut Outline) -> bool {
+        /// Stands in for infinity.
+        const FAR: f64 = 1e60;
+        let mut slabs = [[Crossing { line: DVec3::ZERO, rate: 0.0 }; 2]; 3];
+        for (k, slab) in slabs.iter_mut().enumerate() {
+            let (low, high) =
+                (f64::from(aabb.min[k]) - self.origin[k], f64::from(aabb.max[k]) - self.origin[k]);
+            let sign = 1f64.copysign(self.heading.map_or(high, |heading| heading[k]));
+            let (line, pace) = (self.fan.col(k) * sign, self.heading.map(|step| step[k].abs()));
+            let (a, b) = (greater(low, -FAR) * sign, lesser(high, FAR) * sign);
+            *slab = [
+                self.crossing_of(line, pace, lesser(a, b)),
+                self.crossing_of(line, pace, greater(a, b)),
+            ];
+        }
+        let side = |i: usize, j: usize| {
+            let ([entry, _], [other_entry, other_exit]) = (slabs[i], slabs[j]);
+            if self.heading.is_some() {
+                return entry.before(&other_exit);
+            }
+            // An eye inside a slab has its entry behind it, and what counts is not to leave by that.
+            // Inside two, every line passes.
+            let rates = [0.0, other_entry.rate, other_exit.rate, other_exit.rate];
+            let case = usize::from(other_entry.rate > 0.0) + 2 * usize::from(entry.rate > 0.0);
+            (Crossing { rate: [0.0, entry.rate][case.min(1)], ..entry })
+                .before(&Crossing { rate: rates[case], ..other_exit })
+        };
+        out.sides.extend([side(0, 1), side(1, 0), side(1, 2), side(2, 1), side(2, 0), side(0, 2)]);
+        let (mut fronts, mut count) = ([slabs[0][0]; 4], 0);
+        for [entry, _] in slabs {
+            fronts[count % 4] = entry;
+            count += usize::from(entry.rate > 0.0);
+        }
+        out.fronts.extend(fronts);
+        out.fronts.truncate(count);
+        out.lead = None;
+        count > 0
+    }
+
+    fn trace_oriented(&self, obb: &Obb, out: &mut Outline) -> bool {
         let mut local = obb.local;
         for k in (0..3).filter(|k| obb.transform[3 * k..][..3] == [0.0; 3]) {
             (local.min[k], local.max[k]) = (0.0, 0.0);
         }
-        self.inside(&frame(obb)?).trace_box(&local, out)
+        frame(obb).is_some_and(|frame| self.inside(&frame).trace_box(&local, out))
     }
 
     /// A sphere stops what a polygon through its centre does.
-    fn trace_sphere(&self, sphere: &Sphere, out: &mut Outline) -> Option<Crossing> {
+    fn trace_sphere(&self, sphere: &Sphere, out: &mut Outline) -> bool {
         const CORNERS: usize = 16;
         /// The cosine and the sine of the angle between two corners, a little short.
         const TURN: [f64; 2] = [0.923_879_532, 0.382_683_432];
         let (center, radius) = (wide(sphere.center), f64::from(sphere.radius));
-        let normal = self.heading.unwrap_or(center - self.origin).try_normalize()?;
+        let normal = self.heading.unwrap_or(center - self.origin).normalize_or_zero();
         let nearest = self.crossing(normal, normal.dot(center - self.origin) - radius);
         if nearest.rate <= 0.0 || radius == f64::INFINITY {
-            return None;
+            return false;
         }
         let mut spoke = normal.any_orthonormal_vector() * radius;
         let corners = [(); CORNERS].map(|()| {
             spoke = spoke * TURN[0] + normal.cross(spoke) * TURN[1];
             center + spoke
         });
-        self.trace_polygon(&corners, normal, 0.0, out).and(Some(nearest))
+        let has_outline = self.trace_polygon(&corners, normal, 0.0, out);
+        out.lead = Some(nearest);
+        has_outline
     }
 
     fn trace_polygon(
@@ -200,13 +242,13 @@ impl Sightlines {
         normal: DVec3,
         thickness: f64,
         out: &mut Outline,
-    ) -> Option<Crossing> {
+    ) -> bool {
         let offset = corners[0] - self.origin;
         let sign = normal.dot(self.heading.unwrap_or(offset)).signum();
         let [front, back] = [-thickness, thickness]
             .map(|more| self.crossing(normal * sign, normal.dot(offset) * sign + more));
         if front.rate <= 0.0 {
-            return None;
+            return false;
         }
         out.sides.extend(edges(corners).map(|[from, to]| {
             let offset = from - self.origin;
@@ -214,6 +256,17 @@ impl Sightlines {
             self.crossing(inwards, inwards.dot(offset)).line
         }));
         out.fronts.push(back);
-        Some(front)
+        out.lead = Some(front);
+        true
     }
+}
+
+#[inline(always)]
+fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
 }

@@ -1,17 +1,16 @@
 //! What the occluders so far hide, at a depth that only grows.
 
-use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use bytemuck::Zeroable;
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use super::Camera;
 use super::large::Large;
 use super::outline::{Clip, Outline, Sightlines};
 use super::queue::Queue;
-use crate::kernel::{Coverage, Edge, Footprints, Patch, Projector};
+use crate::kernel::{Coverage, Edge, Patch, Projector};
 use crate::shape::{Aabb, Solid};
 use crate::simd::Simd;
 
@@ -19,12 +18,12 @@ use crate::simd::Simd;
 const SHELLS_A_SLICE: u32 = 32;
 
 /// An occluder, and how it has moved from where its numbers say.
-pub(super) struct Placed<'a> {
-    pub solid: Cow<'a, Solid>,
+pub(super) struct Placed {
+    pub solid: Solid,
     pub motion: Option<DAffine3>,
 }
 
-impl Placed<'_> {
+impl Placed {
     /// The box around it, which is empty if it is invalid.
     #[inline(always)]
     pub fn bounds(&self) -> Aabb {
@@ -114,37 +113,78 @@ impl<'a> Screen<'a> {
     pub fn hides<S: Simd>(&mut self, simd: S, patch: &Patch) -> bool {
         let Canvas { coverage, large, .. } = self.canvas;
         let Some(pixel) = coverage.open_pixel(simd, patch) else { return true };
-        large.stop(pixel, self.progress)
-            && large.cover(&coverage.open_part(simd, patch), self.progress)
+        large.stop(&pixel, self.progress) && {
+            let open = coverage.open_part(simd, patch);
+            large.stop(&open, self.progress) && large.cover(&open, self.progress)
+        }
     }
 
-    /// Takes in an occluder, after the last test of this shell. Those of one shell must come
-    /// by ascending id. Its `bounds` were projected in this `lane` of `footprints`.
+    /// Whether it [`hides`](Self::hides) `patch` with whole pixels alone, which is quicker to tell.
     #[inline(always)]
-    pub fn add(
-        &mut self,
-        placed: &Placed,
-        bounds: &Aabb,
-        (footprints, lane): (&Footprints, usize),
-    ) {
+    pub fn covers<S: Simd>(&self, simd: S, patch: &Patch) -> bool {
+        self.canvas.coverage.covers(simd, patch)
+    }
+
+    /// Whether it may hide `patch` without covering it.
+    #[inline(always)]
+    pub fn may_have_seam(&self, patch: &Patch) -> bool {
+        self.canvas.large.are_near(patch)
+    }
+
+    /// Whether an occluder with this patch would be kept as a large one. Those of one shell are added
+    /// after the others, and by ascending id.
+    #[inline(always)]
+    pub fn is_large(&self, patch: &Patch) -> bool {
+        self.canvas.large.has_room_for(patch)
+    }
+
+    /// Whether a small occluder with this patch could cover anything more.
+    #[inline(always)]
+    pub fn wants<S: Simd>(&self, simd: S, patch: &Patch) -> bool {
+        patch.interior().is_some_and(|inner| !self.covers(simd, &inner))
+    }
+
+    /// Takes in a valid occluder, after the last test of this shell. It is
+    /// `placed`, or else its `bounds` themselves. `far` is the shell that starts after those.
+    #[inline(never)]
+    pub fn add(&mut self, placed: Option<&Placed>, bounds: &Aabb, patch: Patch, far: u32) {
         let Canvas { large, drawings, edges, outline, .. } = self.canvas;
-        let (patch, far) = (footprints.patch(lane), footprints.far[lane]);
-        if !bounds.is_valid() || patch.spans().contains(&0) {
-            return;
-        }
         outline.sides.clear();
         outline.fronts.clear();
-        let clips =
-            self.clips.each_ref().map(|clip| clip.as_ref().filter(|clip| clip.cuts(bounds)));
-        let moved = placed.motion.map(|motion| self.sightlines.inside(&motion));
-        if !moved.as_ref().unwrap_or(&self.sightlines).trace(&placed.solid, clips, outline) {
+        let has_outline = match placed {
+            None => self.sightlines.trace_box(bounds, outline),
+            Some(Placed { solid, motion: None }) => self.sightlines.trace(solid, outline),
+            Some(Placed { solid, motion: Some(motion) }) => {
+                self.sightlines.inside(motion).trace(solid, outline)
+            }
+        };
+        if !has_outline {
             return;
         }
+        for clip in self.clips.iter().flatten().filter(|clip| clip.cuts(bounds)) {
+            self.sightlines.clip_outline(clip, outline);
+        }
+        let mut queue = |sides: &[DVec3]| {
+            let start = edges.len() as u32;
+            edges.extend(sides.iter().copied().map(Edge::new));
+            drawings.push(far, Drawing { patch, edges: [start, edges.len() as u32] });
+        };
+        queue(&outline.sides);
+        let footing = (large.are_near(&patch) && self.sightlines.has_horizons())
+            .then(|| {
+                large.footing(
+                    &patch,
+                    far,
+                    self.sightlines.progress(self.projector.depth_before(far)),
+                )
+            })
+            .flatten();
         if large.has_room_for(&patch) {
             large.add(outline, patch, far);
         }
-        let start = edges.len() as u32;
-        edges.extend(outline.sides.iter().copied().map(Edge::new));
-        drawings.push(far, Drawing { patch, edges: [start, edges.len() as u32] });
+        if let Some(line) = footing {
+            outline.join(line);
+            queue(&outline.sides);
+        }
     }
 }

@@ -28,7 +28,7 @@ fn an_occluder_takes_the_place_of_its_object_and_goes_with_it() {
     let saved = scene.clone();
     assert_eq!(
         (checked(&scene, &camera()), scene.occluder(2)),
-        (vec![1, 2], Some(&shield(-4.0).into()))
+        (vec![1, 2], Some(shield(-4.0).into()))
     );
     assert!(scene.edit().remove_occluder(2) && !scene.edit().remove_occluder(2));
     assert_eq!((checked(&scene, &camera()), checked(&saved, &camera())), (vec![2], vec![1, 2]));
