@@ -233,25 +233,36 @@ mod tests {
     fn it_covers_the_pixels_that_are_wholly_inside_and_finds_the_others() {
         let mut rng = Rng::new(1);
         for level in SimdLevel::available().flat_map(|level| [level; 40]) {
-            let (patch, mut coverage): (_, Box<Coverage>) = (random_patch(&mut rng, 600), bytemuck::zeroed_box());
+            let (patch, mut coverage): (_, Box<Coverage>) =
+                (random_patch(&mut rng, 600), bytemuck::zeroed_box());
             let lines = [(); 3].map(|()| {
-                let [a, b] = [(); 2].map(|()| f64::from(rng.pick(&[0.0, -0.0, 1e-9, 1.0, 1.0]) * rng.range(-1.0, 1.0)));
+                let [a, b] = [(); 2].map(|()| {
+                    f64::from(rng.pick(&[0.0, -0.0, 1e-9, 1.0, 1.0]) * rng.range(-1.0, 1.0))
+                });
                 let [x, y] = [patch.x, patch.y].map(|ends| f64::from(ends[0] + ends[1]) / 2.0);
                 DVec3::new(a, b, 30.0 * (a.abs() + b.abs()) - a * x - b * y)
             });
             dispatch!(level, simd => coverage.draw(simd, &lines.map(Edge::new), &patch));
-            let is_set = |[x, y]: [u16; 2]| coverage.strips[usize::from(x) / WORD][usize::from(y)] >> (x % 32) & 1 == 1;
+            let is_set = |[x, y]: [u16; 2]| {
+                coverage.strips[usize::from(x) / WORD][usize::from(y)] >> (x % 32) & 1 == 1
+            };
             for [x, y] in pixels(Patch { x: [0, WIDTH as u16 - 1], y: [0, HEIGHT as u16 - 1] }) {
                 let middle = DVec3::new(f64::from(x) + 0.5, f64::from(y) + 0.5, 1.0);
                 let holds = |half: f64| {
                     patch.meets(&Patch { x: [x; 2], y: [y; 2] })
-                        && lines.iter().all(|line| line.dot(middle) >= half * (line.x.abs() + line.y.abs()))
+                        && lines
+                            .iter()
+                            .all(|line| line.dot(middle) >= half * (line.x.abs() + line.y.abs()))
                 };
-                assert!(if is_set([x, y]) { holds(0.5) } else { !holds(0.502) }, "{lines:?} {x} {y}");
+                assert!(
+                    if is_set([x, y]) { holds(0.5) } else { !holds(0.502) },
+                    "{lines:?} {x} {y}"
+                );
             }
             for probe in (0..300).map(|step| random_patch(&mut rng, [3, 17, 40][step % 3])) {
                 let open = || pixels(probe).filter(|&pixel| !is_set(pixel));
-                let ends = |k: usize| Some([open().map(|at| at[k]).min()?, open().map(|at| at[k]).max()?]);
+                let ends =
+                    |k: usize| Some([open().map(|at| at[k]).min()?, open().map(|at| at[k]).max()?]);
                 dispatch!(level, simd => {
                     assert_eq!(coverage.covers(simd, &probe), ends(0).is_none());
                     if let Some(pixel) = coverage.open_pixel(simd, &probe) {

@@ -10,7 +10,7 @@ use super::{Levels, Limits, Tree};
 use crate::kernel::Blocks;
 use crate::shape::Aabb;
 use crate::shape::float::{max, min};
-use crate::simd::{Floats, Ints, Mask, Simd};
+use crate::simd::{Floats, Ints, Mask, Simd, prefetch};
 
 /// How large things are on a view's screen.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +31,9 @@ impl Default for Zoom {
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Choice(u32);
+
+/// The upper bytes of a choice without hysteresis: no level lies from one to zero.
+const NO_PLAY: u32 = 1 << 8;
 
 impl Choice {
     #[inline(always)]
@@ -112,28 +115,36 @@ impl Limits {
         self.measures(last_ends, &boxes).ge(last_ends).bits() & u32::from(marks.levelled[0])
     }
 
-    /// The [`Choice`] for each object of `leaf`.
+    /// Starts loading what [`choices`](Self::choices) reads beside the leaf.
     #[inline(always)]
-    pub fn choices<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32) -> Ints<S> {
-        let (traits, marks) = (&tree.cargo.traits, tree.cargo.traits.marks(leaf));
-        let mut choices = Floats::splat(simd, 0.0);
+    pub fn prefetch_levels(tree: &Tree, leaf: u32) {
+        let marks = tree.cargo.traits.marks(leaf);
+        if marks.levelled[0] != 0 {
+            prefetch(tree.cargo.traits.level_ends(&marks, 0));
+        }
+    }
+
+    /// The [`Choice`] for each object of `leaf`, and those that are [`past`](Self::past).
+    #[inline(always)]
+    pub fn choices<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32) -> (Ints<S>, u32) {
+        let marks = tree.cargo.traits.marks(leaf);
         if marks.levelled[0] == 0 {
-            return choices.truncated();
+            return (Ints::splat(simd, 0), 0);
         }
-        let last_ends = traits.level_ends(&marks, 0).as_slice().load(simd, 0, 0);
+        let last_ends = tree.cargo.traits.level_ends(&marks, 0).as_slice().load(simd, 0, 0);
         let measure = self.measures(last_ends, &tree.node(leaf).bounds.as_slice().fields(simd, 0));
-        let play = measure.abs() * self.hysteresis;
-        let most = measure.abs().lt(f32::INFINITY).select((measure + play).min(f32::MAX), f32::NAN);
-        for half in 0..1 + usize::from(marks.levelled[1] != 0) {
-            let has_half = Mask::from_bits(simd, marks.levelled[half].into());
-            for ends in &traits.level_ends(&marks, half)[1 - half..] {
-                let ends = has_half.select(Floats::load(simd, &ends.0), f32::INFINITY);
-                for (value, unit) in [(measure, 1.0), (measure - play, 256.0), (most, 65536.0)] {
-                    choices = choices + value.ge(ends).select(value.filled(unit), 0.0);
-                }
-            }
+        let mut choices = levels_at(simd, tree, &marks, measure);
+        if self.hysteresis > 0.0 {
+            let play = measure.abs() * self.hysteresis;
+            let most =
+                measure.abs().lt(f32::INFINITY).select((measure + play).min(f32::MAX), f32::NAN);
+            choices = choices
+                | levels_at(simd, tree, &marks, measure - play) << 8
+                | levels_at(simd, tree, &marks, most) << 16;
+        } else {
+            choices = choices | Ints::splat(simd, NO_PLAY);
         }
-        choices.truncated()
+        (choices, measure.ge(last_ends).bits() & u32::from(marks.levelled[0]))
     }
 
     /// From how far a subtree can be seen, given its [two reaches](super::traits::Traits::summary).
@@ -146,4 +157,17 @@ impl Limits {
         // Zero times infinity is NaN, which loses.
         (by_size * factor).max(by_distance)
     }
+}
+
+/// [`Levels::at`], for the objects of a leaf with these `marks`.
+#[inline(always)]
+fn levels_at<S: Simd>(simd: S, tree: &Tree, marks: &Marks, measure: Floats<S>) -> Ints<S> {
+    let mut levels = Ints::splat(simd, 0);
+    for half in 0..1 + usize::from(marks.levelled[1] != 0) {
+        let measure = Mask::from_bits(simd, marks.levelled[half].into()).select(measure, f32::NAN);
+        for ends in &tree.cargo.traits.level_ends(marks, half)[1 - half..] {
+            levels = levels - measure.ge(Floats::load(simd, &ends.0)).to_ints();
+        }
+    }
+    levels
 }

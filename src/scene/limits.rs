@@ -17,6 +17,8 @@ pub(crate) struct Limits {
     pub casters_only: bool,
     pub zoom: Zoom,
     pub hysteresis: f32,
+    /// Whether objects of a leaf that are past their last level are left for the caller to drop.
+    pub leaves_levels: bool,
 }
 
 impl Limits {
@@ -89,7 +91,7 @@ impl Limits {
         let mut lanes = tree.cargo.traits.on_layers(simd, leaf, self.layers)
             & !u32::from(marks.hidden)
             & !self.shadowless(marks);
-        if lanes & u32::from(marks.levelled[0]) != 0 {
+        if !self.leaves_levels && lanes & u32::from(marks.levelled[0]) != 0 {
             lanes &= !self.past(simd, tree, leaf, marks);
         }
         if let Some(origin) = self.origin.filter(|_| lanes & u32::from(marks.ranged) != 0) {

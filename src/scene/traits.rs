@@ -56,6 +56,7 @@ pub(crate) struct Traits {
     levels: Pool<[Lanes; Levels::MAX / 2]>,
     has_hidden: bool,
     has_shadowless: bool,
+    has_ranges: bool,
 }
 
 impl Traits {
@@ -71,8 +72,13 @@ impl Traits {
     pub fn may_drop(&self, limits: &Limits) -> bool {
         self.has_hidden
             || self.has_shadowless && limits.casters_only
-            || !self.levels.is_unused()
-            || !self.ranges.is_unused() && limits.origin.is_some()
+            || self.has_levels() && !limits.leaves_levels
+            || self.has_ranges && limits.origin.is_some()
+    }
+
+    #[inline(always)]
+    pub fn has_levels(&self) -> bool {
+        !self.levels.is_unused()
     }
 
     #[inline(always)]
@@ -171,14 +177,16 @@ impl Traits {
     #[inline(always)]
     pub fn set(&mut self, slot: Slot, properties: &Properties) {
         if self.has_any() || *properties != Properties::new() {
+            self.has_hidden |= properties.hidden;
+            self.has_shadowless |= !properties.casts_shadow;
+            self.has_ranges |= properties.range != Properties::new().range;
             self.store(slot, properties);
         }
     }
 
-    fn store(&mut self, slot: Slot, properties: &Properties) {
+    /// [`set`](Self::set), for a [summary](Self::summary) or a copy, which are no news of any object.
+    pub fn store(&mut self, slot: Slot, properties: &Properties) {
         let (node, lane) = (slot.node(), slot.lane());
-        self.has_hidden |= properties.hidden;
-        self.has_shadowless |= !properties.casts_shadow;
         let layers = properties.layers;
         if let Some(Layers([low, high])) = self.layers.get_mut(node, layers != DEFAULT_LAYERS) {
             (low[lane], high[lane]) = (layers as u32, (layers >> 32) as u32);
@@ -280,6 +288,6 @@ impl Traits {
         self.ranges.clear();
         self.anchors.clear();
         self.levels.clear();
-        (self.has_hidden, self.has_shadowless) = (false, false);
+        (self.has_hidden, self.has_shadowless, self.has_ranges) = Default::default();
     }
 }

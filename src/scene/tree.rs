@@ -74,7 +74,7 @@ impl Cargo for Objects {
             self.shapes.set(to, &self.shape_or_box(from));
         }
         if self.traits.has_any() {
-            self.traits.set(to, &self.traits.get(from));
+            self.traits.store(to, &self.traits.get(from));
         }
     }
 
@@ -89,7 +89,7 @@ impl Cargo for Objects {
         self.traits.has_any() && {
             let summary = self.traits.summary((child, is_leaf), &node.bounds, lanes);
             let changed = summary != self.traits.get(slot);
-            self.traits.set(slot, &summary);
+            self.traits.store(slot, &summary);
             changed
         }
     }

@@ -40,11 +40,14 @@ pub struct Draws {
 #[derive(Default)]
 struct Work {
     /// The draws in the order in which they were met, and the one of each id.
-    table: HashTable<u32>,
+    table: HashTable<Met>,
     groups: Ids,
     /// For each of those, where its next id goes.
     next: Vec<u32>,
 }
+
+/// A key and a level, and their number.
+type Met = (u64, u8, u32);
 
 /// The objects of one key and level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -100,7 +103,7 @@ impl Draws {
             (next[draw.offset as usize], draw.offset) = (offset, offset);
             offset += draw.count;
         }
-        let room = self.ids.spare_slice(ids.len());
+        let (room, next) = (self.ids.spare_slice(ids.len()), next.as_mut_slice());
         for (&id, &group) in ids.iter().zip(&**groups) {
             room[next[group as usize] as usize] = id;
             next[group as usize] += 1;
@@ -123,20 +126,18 @@ impl Seen {
         draws.clear();
         table.clear();
         [&mut out.ids, groups].into_iter().for_each(Ids::reset);
-        let hash_of = |key: u64, level: u8| hash(key.rotate_left(3) ^ u64::from(level));
+        let hash_of = |key: u64, level: u8| hash(key.wrapping_add(u64::from(level) << 32));
         let (levels, room) =
             (self.levels().unwrap_or_default(), groups.spare_slice(self.ids().len()));
         for ((place, &id), group) in self.ids().iter().enumerate().zip(room) {
             let (key, level) = (key_of(id).into(), levels.get(place).copied().unwrap_or(0));
-            let is_it = |&group: &u32| {
-                (draws[group as usize].key, draws[group as usize].level) == (key, level)
-            };
-            *group = table.find(hash_of(key, level), is_it).copied().unwrap_or_else(|| {
-                let offset = draws.len() as u32;
+            let found = table.find(hash_of(key, level), |met| (met.0 == key) & (met.1 == level));
+            *group = found.map(|met| met.2).unwrap_or_else(|| {
+                let (offset, rehash) = (draws.len() as u32, |met: &Met| hash_of(met.0, met.1));
                 draws.push(Draw { key, level, offset, count: 0 });
-                let rehash =
-                    |&group: &u32| hash_of(draws[group as usize].key, draws[group as usize].level);
-                *table.insert_unique(hash_of(key, level), offset, rehash).get()
+                // In a table that is mostly empty, few searches take a second look.
+                table.reserve(draws.len().min(1 << 12), rehash);
+                table.insert_unique(hash_of(key, level), (key, level, offset), rehash).get().2
             });
             draws[*group as usize].count += 1;
         }

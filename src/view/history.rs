@@ -79,7 +79,8 @@ impl History {
             edited.first() == Some(&id)
         };
         let (mut old, mut differs) = (old.iter().peekable(), false);
-        for &[id, place] in sorter.sort(&seen.ids, &seen.ids) {
+        let [ids, places] = sorter.by_id(&seen.ids);
+        for (&id, &place) in ids.iter().zip(places) {
             while let Some(gone) = old.next_if(|was| was.id < id) {
                 left.push(gone.id);
             }

@@ -6,7 +6,9 @@ use super::world::World;
 use crate::kernel::{Blocks, Cull};
 use crate::output::{Ids, List};
 use crate::query::Options;
-use crate::scene::{Choice, Form, Object, Sight, Tree, center_distance, center_distances};
+use crate::scene::{
+    Choice, Form, Limits, Object, Scene, Sight, Tree, center_distance, center_distances,
+};
 use crate::simd::{Ints, LANES, Simd, compress, dispatch};
 use crate::threads::Part;
 
@@ -33,18 +35,26 @@ impl Listed {
     pub fn walk(&mut self, tree: &Tree, view: &View, options: &Options) {
         const AHEAD: usize = 4;
         let cull = Cull::new(&view.frustum);
-        let sight = Sight::new(&cull, view.sphere, view.limits);
-        if !view.wants_levels && view.order_from.is_none() {
+        let has_levels = tree.cargo.traits.has_levels();
+        // The caller's filters are asked only about what is seen.
+        let limits =
+            Limits { leaves_levels: has_levels && options.filters.is_empty(), ..view.limits };
+        let sight = Sight::new(&cull, view.sphere, limits);
+        if !(has_levels || view.wants_levels || view.order_from.is_some()) {
             return sight.list(tree, options, Part::WHOLE, &mut self.ids);
         }
         sight.list_as(Form::Leaves, tree, options, Part::WHOLE, &mut self.leaves);
         let leaves = self.leaves.as_chunks().0;
         dispatch!(options.level, simd => for (index, &[leaf, lanes]) in leaves.iter().enumerate() {
-            leaves.get(index + AHEAD).inspect(|&&[ahead, _]| tree.prefetch(ahead));
-            let node = tree.node(leaf);
+            if let Some(&[ahead, _]) = leaves.get(index + AHEAD) {
+                tree.prefetch(ahead);
+                Limits::prefetch_levels(tree, ahead);
+            }
+            let (node, (choices, past)) = (tree.node(leaf), limits.choices(simd, tree, leaf));
+            let lanes = lanes & tree.lanes(leaf) & !past;
             append(simd, &mut self.ids, Ints::load(simd, &node.items), lanes);
             if view.wants_levels {
-                append(simd, &mut self.choices, view.limits.choices(simd, tree, leaf), lanes);
+                append(simd, &mut self.choices, choices, lanes);
             }
             if let Some(eye) = view.order_from {
                 let distances = center_distances(&node.bounds.as_slice().fields(simd, 0), eye);
@@ -52,6 +62,12 @@ impl Listed {
             }
         });
         self.leaves.reset();
+    }
+
+    /// Appends the ids of the movers that `view` sees, which it finds by their tree.
+    pub fn find_movers(&mut self, scene: &Scene, view: &View, options: &Options) {
+        let cull = Cull::new(&view.frustum);
+        scene.list_movers(&Sight::new(&cull, view.sphere, view.limits), options, &mut self.ids);
     }
 
     /// Fills the other columns for the ids that came without.
@@ -76,8 +92,12 @@ impl Listed {
 
     /// Sorts by distance if there is such a column, and then by id.
     pub fn sort(&mut self, sorter: &mut Sorter) {
-        sorter.sort(if self.distances.is_empty() { &self.ids } else { &self.distances }, &self.ids);
-        sorter.apply(&mut self.ids);
+        let [sorted, _] = if self.distances.is_empty() {
+            sorter.by_id(&self.ids)
+        } else {
+            sorter.by_distance(&self.ids, &self.distances)
+        };
+        self.ids.copy_from_slice(sorted);
         sorter.apply(bytemuck::cast_slice_mut(&mut self.choices));
     }
 

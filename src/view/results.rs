@@ -10,10 +10,9 @@ use super::sorter::Sorter;
 use super::spare::Spare;
 use super::stream::Share;
 use super::world::World;
-use crate::kernel::Cull;
 use crate::output::{Bits, List, Thrift};
 use crate::query::Options;
-use crate::scene::{Bookmark, Scene, Sight};
+use crate::scene::{Bookmark, Scene};
 
 /// What all views of a call share.
 #[derive(Clone, Copy)]
@@ -30,17 +29,18 @@ pub(super) struct Frame<'a> {
 #[derive(Clone, Debug)]
 struct Walk {
     view: View,
-    layers: Option<u64>,
-    version: Version,
-    /// How many ids it listed.
-    len: usize,
+    asked: Asked,
+    /// How many ids it listed, once that is known.
+    len: Option<usize>,
 }
 
-/// What a walk went over.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Version {
-    Still(usize),
-    Whole(Bookmark),
+struct Asked {
+    layers: Option<u64>,
+    sorted: bool,
+    still_version: usize,
+    /// The state of the whole scene, if movers are mixed in with the still objects.
+    whole: Option<Bookmark>,
 }
 
 /// The results of one [`View`]. Those that it did not ask for are `None`.
@@ -123,26 +123,33 @@ impl Seen {
     /// Finds what `view` sees, which has this `index` in its call.
     pub(super) fn update(&mut self, frame: Frame, index: usize, view: &View) {
         let Frame { world, options, shares, edited } = frame;
-        match world.scene() {
-            Some(scene) => self.walk(scene, view, options),
-            None => self.forget_ids(),
-        }
+        let is_ordered = view.order_from.is_some() || options.sorted;
+        let is_done = match world.scene() {
+            Some(scene) => self.walk(scene, view, options, is_ordered),
+            None => {
+                self.forget_ids();
+                false
+            }
+        };
         let Self { listed, sorter: Spare(sorter), .. } = self;
-        match (shares, world.scene()) {
-            (Some(shares), _) => {
-                shares.iter().for_each(|share| listed.ids.extend(share.ids(index)))
+        if !is_done {
+            match (shares, world.scene()) {
+                (Some(shares), _) => {
+                    shares.iter().for_each(|share| listed.ids.extend(share.ids(index)))
+                }
+                (None, Some(scene)) if view.occlusion.is_none() => {
+                    listed.find_movers(scene, view, options)
+                }
+                (None, _) => {}
             }
-            (None, Some(scene)) if view.occlusion.is_none() => {
-                let cull = Cull::new(&view.frustum);
-                scene.list_movers(
-                    &Sight::new(&cull, view.sphere, view.limits),
-                    options,
-                    &mut listed.ids,
-                );
+            listed.complete(world, view);
+            if is_ordered {
+                listed.sort(sorter);
             }
-            (None, _) => {}
+            if let Some(walk) = self.walk.as_mut().filter(|walk| walk.len.is_none()) {
+                walk.len = Some(listed.ids.len());
+            }
         }
-        listed.complete(world, view);
         self.has_bits = view.wants_bits;
         if view.wants_bits {
             self.bits.assign(world.len(), core::iter::once(&*listed.ids));
@@ -152,9 +159,6 @@ impl Seen {
         } else {
             self.history.forget();
         }
-        if view.order_from.is_some() || options.sorted {
-            listed.sort(sorter);
-        }
         self.has_levels = view.wants_levels;
         self.levels.reset();
         let room = self.levels.spare_slice(listed.choices.len());
@@ -163,20 +167,23 @@ impl Seen {
         self.review();
     }
 
-    /// Lists the still objects that `view` sees. With occlusion that takes the movers too.
-    fn walk(&mut self, scene: &Scene, view: &View, options: &Options) {
-        let version = match view.occlusion {
-            Some(_) => Version::Whole(scene.changes().now()),
-            None => Version::Still(scene.still_version()),
+    /// Lists the still objects that `view` sees. With occlusion that takes the movers too. Returns
+    /// whether the whole list of the last call still holds.
+    fn walk(&mut self, scene: &Scene, view: &View, options: &Options, is_ordered: bool) -> bool {
+        let is_whole = is_ordered || view.occlusion.is_some();
+        let whole = is_whole.then(|| scene.changes().now());
+        let asked = Asked {
+            layers: options.layers,
+            sorted: options.sorted,
+            still_version: scene.still_version(),
+            whole,
         };
-        let is_left_alone =
-            view.order_from.is_none() && !options.sorted && view.limits.hysteresis == 0.0;
-        let lasts = is_left_alone && options.filters.is_empty();
-        let is_known = |walk: &Walk| {
-            (walk.version, walk.layers) == (version, options.layers) && walk.view == *view
-        };
-        if let Some(walk) = self.walk.as_ref().filter(|walk| lasts && is_known(walk)) {
-            return self.listed.truncate(walk.len);
+        let lasts = options.filters.is_empty() && view.limits.hysteresis == 0.0;
+        let known =
+            self.walk.as_ref().filter(|walk| lasts && walk.asked == asked && walk.view == *view);
+        if let Some(len) = known.and_then(|walk| walk.len) {
+            self.listed.truncate(len);
+            return is_whole;
         }
         self.forget_ids();
         if let Some(camera) = &view.occlusion {
@@ -186,9 +193,10 @@ impl Seen {
             self.listed.walk(tree, view, options);
         }
         if lasts {
-            let len = self.listed.ids.len();
-            self.walk = Some(Walk { view: view.clone(), layers: options.layers, version, len });
+            let len = (!is_whole).then_some(self.listed.ids.len());
+            self.walk = Some(Walk { view: view.clone(), asked, len });
         }
+        false
     }
 
     fn forget_ids(&mut self) {

@@ -1,11 +1,6 @@
 //! Sorting a view's results.
 
-use bytemuck::Pod;
-
-use crate::output::{Ids, List};
-
-/// A key, and the place that it came from.
-type Entry = [u32; 2];
+use crate::output::Ids;
 
 /// Fewer keys than this are sorted by comparing them.
 const FEW: usize = 64;
@@ -13,17 +8,15 @@ const FEW: usize = 64;
 /// The most bits in a digit.
 const DIGIT: u32 = 11;
 
-/// A radix sort by the two leading digits in which keys differ, and a comparison sort of what that
-/// leaves level. Digits grow with the number of keys, so that few are left.
+/// A radix sort on two digits of where each key lies between the least and the greatest, and a
+/// comparison sort of what that leaves level. Digits grow with the number of keys, so few are left.
 #[derive(Default)]
 pub(super) struct Sorter {
-    entries: [List<Entry>; 2],
-    counts: List<[u32; 2]>,
-    gathered: Ids,
+    lists: [Ids; 4],
 }
 
 /// The first `len` slots of a list, whatever they hold.
-fn slots<T: Pod>(list: &mut List<T>, len: usize) -> &mut [T] {
+fn slots(list: &mut Ids, len: usize) -> &mut [u32] {
     list.reset();
     list.spare_slice(len);
     list.advance(len);
@@ -31,72 +24,102 @@ fn slots<T: Pod>(list: &mut List<T>, len: usize) -> &mut [T] {
 }
 
 impl Sorter {
-    /// Each of `keys` with its place, in ascending order. Equal ones go by their `ties`.
-    pub fn sort(&mut self, keys: &[u32], ties: &[u32]) -> &[Entry] {
-        let [sorted, halfway] = self.entries.each_mut().map(|list| slots(list, keys.len()));
-        let rank = |&[key, place]: &Entry| u64::from(key) << 32 | u64::from(ties[place as usize]);
-        if keys.len() < FEW {
-            sorted
-                .iter_mut()
-                .zip(keys.iter().zip(0..))
-                .for_each(|(entry, (&key, place))| *entry = [key, place]);
-            sorted.sort_unstable_by_key(rank);
-            return sorted;
-        }
-        let least = keys.iter().copied().fold(u32::MAX, u32::min);
-        let bits = (keys.iter().copied().fold(0, u32::max) - least)
-            .checked_ilog2()
-            .map_or(0, |top| top + 1);
-        let digit = (keys.len().ilog2() / 2 + 4).min(DIGIT);
-        let (shift, mask) = (bits.saturating_sub(2 * digit), (1 << digit) - 1);
-        let leading = |key: u32| ((key - least) >> shift) as usize;
-
-        let counts: &mut [_; 1 << DIGIT] =
-            slots(&mut self.counts, 1 << DIGIT).try_into().expect("it is that long");
-        let low = |key| leading(key) & mask & ((1 << DIGIT) - 1);
-        let high = |key| (leading(key) >> digit) & ((1 << DIGIT) - 1);
-        counts[..=mask].fill([0; 2]);
-        for &key in keys {
-            counts[low(key)][0] += 1;
-            counts[high(key)][1] += 1;
-        }
-        let mut starts = [0; 2];
-        for count in &mut counts[..=mask] {
-            (*count, starts) = (starts, [starts[0] + count[0], starts[1] + count[1]]);
-        }
-        for (&key, place) in keys.iter().zip(0..) {
-            let next = &mut counts[low(key)][0];
-            halfway[*next as usize] = [key, place];
-            *next += 1;
-        }
-        for &entry in &*halfway {
-            let next = &mut counts[high(entry[0])][1];
-            sorted[*next as usize] = entry;
-            *next += 1;
-        }
-
-        let mut rest = &mut *sorted;
-        while let Some(start) =
-            rest.windows(2).position(|two| leading(two[0][0]) == leading(two[1][0]))
-        {
-            let level = leading(rest[start][0]);
-            let len = rest[start..].iter().take_while(|entry| leading(entry[0]) == level).count();
-            let run;
-            (run, rest) = rest[start..].split_at_mut(len);
-            run.sort_unstable_by_key(rank);
-        }
-        sorted
+    /// The `ids` in ascending order, and the place that each had.
+    pub fn by_id(&mut self, ids: &[u32]) -> [&[u32]; 2] {
+        self.sort(ids, ids, |id| id as f32)
     }
 
-    /// Puts `values`, one for each key, in the order of the last sort.
+    /// The same by their `distances`, which are the bits of finite floats without sign, and then by id.
+    pub fn by_distance(&mut self, ids: &[u32], distances: &[u32]) -> [&[u32]; 2] {
+        self.sort(ids, distances, f32::from_bits)
+    }
+
+    /// `value` must not fall as keys rise.
+    fn sort(&mut self, ids: &[u32], keys: &[u32], value: impl Fn(u32) -> f32) -> [&[u32]; 2] {
+        let [sorted, places, steps, counts] = &mut self.lists;
+        let [sorted, places, steps] = [sorted, places, steps].map(|list| slots(list, ids.len()));
+        let keys = &keys[..ids.len()];
+        if !(FEW..1 << 31).contains(&ids.len()) {
+            places.iter_mut().enumerate().for_each(|(index, place)| *place = index as u32);
+            steps.fill(0);
+        } else {
+            let len = ids.len() as u32;
+            let digit = (len.ilog2() / 2 + 4).min(DIGIT).min(len.leading_zeros());
+            spread(keys, value, 2 * digit, steps);
+            by_digits(steps, digit, slots(counts, 2 << DIGIT), sorted, places);
+        }
+
+        let (mut done, mut last) = (0, None);
+        while let Some(&place) = places.get(done) {
+            let step = steps[place as usize];
+            sorted[done] = ids[place as usize];
+            done += 1;
+            if last.replace(step) == Some(step) {
+                let more =
+                    places[done..].iter().take_while(|&&place| steps[place as usize] == step);
+                let run = done - 2..done + more.count();
+                let rank = |&place: &u32| {
+                    u64::from(keys[place as usize]) << 32 | u64::from(ids[place as usize])
+                };
+                places[run.clone()].sort_unstable_by_key(rank);
+                done = run.end;
+                run.for_each(|index| sorted[index] = ids[places[index] as usize]);
+            }
+        }
+        [sorted, places]
+    }
+
+    /// Puts `values`, one for each id, in the order of the last sort.
     pub fn apply(&mut self, values: &mut [u32]) {
-        self.gathered.reset();
-        self.gathered.extend(values);
-        let old = &*self.gathered;
-        values
-            .iter_mut()
-            .zip(&*self.entries[0])
-            .for_each(|(value, entry)| *value = old[entry[1] as usize]);
+        let [_, places, old, _] = &mut self.lists;
+        old.reset();
+        old.extend(values);
+        values.iter_mut().zip(&**places).for_each(|(value, &place)| *value = old[place as usize]);
+    }
+}
+
+/// Gives each key a step of so many `bits`, in proportion to its value.
+fn spread(keys: &[u32], value: impl Fn(u32) -> f32, bits: u32, steps: &mut [u32]) {
+    /// A float from here on is a whole number, which its low bits hold.
+    const WHOLE: f32 = (1 << 23) as f32;
+    let [least, most] =
+        keys.iter().fold([u32::MAX, 0], |[a, b], &key| [a.min(key), b.max(key)]).map(&value);
+    let scale = (((1 << bits) - 2) as f32 / (most - least)).min(f32::MAX);
+    for (step, &key) in steps.iter_mut().zip(keys) {
+        *step = ((value(key) - least) * scale + WHOLE).to_bits() & ((1 << bits) - 1);
+    }
+}
+
+/// Fills `places` with those of `steps`, in the order of their two digits.
+fn by_digits(
+    steps: &[u32],
+    digit: u32,
+    counts: &mut [u32],
+    halfway: &mut [u32],
+    places: &mut [u32],
+) {
+    const MOST: usize = 1 << DIGIT;
+    let [lows, highs] = counts.as_chunks_mut::<MOST>().0 else {
+        unreachable!("there are two digits")
+    };
+    let (mask, place_bits) = ((1 << digit) - 1, u32::BITS - digit);
+    lows[..=mask].fill(0);
+    highs[..=mask].fill(0);
+    for &step in steps {
+        lows[step as usize & mask & (MOST - 1)] += 1;
+        highs[(step >> digit) as usize % MOST] += 1;
+    }
+    let mut starts = [0; 2];
+    for (low, high) in lows[..=mask].iter_mut().zip(&mut *highs) {
+        (*low, *high, starts) = (starts[0], starts[1], [starts[0] + *low, starts[1] + *high]);
+    }
+    let take = |next: &mut u32| core::mem::replace(next, *next + 1) as usize;
+    for (&step, place) in steps.iter().zip(0..) {
+        halfway[take(&mut lows[step as usize & mask & (MOST - 1)])] =
+            step >> digit << place_bits | place;
+    }
+    for &entry in &*halfway {
+        places[take(&mut highs[(entry >> place_bits) as usize % MOST])] = entry << digit >> digit;
     }
 }
 
@@ -107,24 +130,27 @@ mod tests {
     #[test]
     fn it_sorts_as_a_comparison_does_however_the_keys_are_spread() {
         let mut sorter = Sorter::default();
-        let spreads: [fn(u32) -> u32; 5] = [
-            |v| v,
-            |_| 7,
-            |v| v % 50,
-            |v| v >> (v % 32),
-            |v| if v % 99 == 0 { u32::MAX } else { v % 4096 },
+        let spreads: [fn(u32) -> f32; 6] = [
+            |id| id as f32,
+            |_| 7.0,
+            |id| (id % 50) as f32,
+            |id| f32::from_bits(id % 1000),
+            |id| f32::from_bits(id % f32::MAX.to_bits()),
+            |id| if id % 99 == 0 { f32::MAX } else { (id % 4096) as f32 },
         ];
         for (len, spread) in
-            [0, 1, 63, 64, 1000, 70_000].into_iter().flat_map(|len| spreads.map(|it| (len, it)))
+            [0, 1, 2, 63, 64, 1000, 70_000].into_iter().flat_map(|len| spreads.map(|it| (len, it)))
         {
-            let mut ids: Vec<u32> =
+            let ids: Vec<u32> =
                 (0..len).map(|index: u32| index.wrapping_mul(0x9e37_79b9)).collect();
-            let keys: Vec<u32> = ids.iter().copied().map(spread).collect();
-            let mut expected = ids.clone();
-            expected.sort_by_key(|&id| (spread(id), id));
-            sorter.sort(&keys, &ids);
-            sorter.apply(&mut ids);
-            assert!(ids == expected, "{len}");
+            let keys: Vec<u32> = ids.iter().map(|&id| spread(id).to_bits()).collect();
+            let (mut expected, mut carried) = (ids.clone(), ids.clone());
+            expected.sort_unstable();
+            assert!(sorter.by_id(&ids)[0] == expected, "{len}");
+            expected.sort_by_key(|&id| spread(id).to_bits());
+            assert!(sorter.by_distance(&ids, &keys)[0] == expected, "{len}");
+            sorter.apply(&mut carried);
+            assert!(carried == expected, "{len}");
         }
     }
 }

@@ -48,7 +48,7 @@ impl<const N: usize> Picks<N> {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Form {
     Ids,
-    /// Two numbers for each leaf: the leaf, and the lanes that match, as bits.
+    /// Two numbers for each leaf: the leaf, and the lanes that match if they are in use, as bits.
     Leaves,
 }
 
@@ -81,11 +81,10 @@ impl<S: Simd, R: Region, const N: usize> Visitor<S> for Listing<'_, R, N> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn takes_whole(&mut self, parent: u32) -> bool {
-        let takes = self.takes_all && self.form == Form::Ids;
-        if takes {
+        if self.takes_all {
             self.reached.push_whole(parent);
         }
-        takes
+        self.takes_all
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -195,26 +194,30 @@ impl<const N: usize> Reached<N> {
                 ) as u16;
             }
         }
-        if form == Form::Leaves {
-            for place in self.touched.places() {
-                let leaf = self.nodes.as_flattened()[place];
-                out.extend(&[leaf, tree.lanes(leaf) & u32::from(self.lanes.as_flattened()[place])]);
-            }
-            self.touched.len = 0;
-        }
         let mut start = 0;
         for &(parent, end) in &self.wholes[..self.whole_count] {
-            self.emit(simd, tree, start..end as usize, out);
-            emit_whole(tree, parent, out);
+            self.emit(simd, tree, start..end as usize, form, out);
+            emit_whole(tree, parent, form, out);
             start = end as usize;
         }
-        self.emit(simd, tree, start..self.touched.len, out);
+        self.emit(simd, tree, start..self.touched.len, form, out);
         (self.parents, self.whole_count, self.touched.len) = (0, 0, 0);
     }
 
     /// Appends the matches in a `range` of the touched places.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn emit<S: Simd>(&self, simd: S, tree: &Tree, range: Range<usize>, out: &mut Ids) {
+    fn emit<S: Simd>(&self, simd: S, tree: &Tree, range: Range<usize>, form: Form, out: &mut Ids) {
+        if form == Form::Leaves {
+            for place in self.touched.values.as_flattened()[range]
+                .iter()
+                .map(|&place| place as usize % Self::PLACES)
+            {
+                *out.spare() =
+                    [self.nodes.as_flattened()[place], self.lanes.as_flattened()[place].into()];
+                out.advance(2);
+            }
+            return;
+        }
         for places in self.touched.values.as_flattened()[range].chunks(LANES) {
             let (room, mut count) = (out.spare::<{ LANES * LANES + LANES }>(), 0);
             for place in places.iter().map(|&place| place as usize % Self::PLACES) {
@@ -298,11 +301,16 @@ impl<const N: usize> Reached<N> {
 
 /// Appends every id under `parent`. A leaf's are packed at its front, so each leaf is one copy.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn emit_whole(tree: &Tree, parent: u32, out: &mut Ids) {
+fn emit_whole(tree: &Tree, parent: u32, form: Form, out: &mut Ids) {
     let (room, mut count) = (out.spare::<{ LANES * LANES + LANES }>(), 0);
     for &leaf in &tree.node(parent).items[..tree.lanes(parent).count_ones() as usize] {
-        room[count % (LANES * LANES)..][..LANES].copy_from_slice(&tree.node(leaf).items);
-        count += tree.lanes(leaf).count_ones() as usize;
+        let room = &mut room[count % (LANES * LANES)..];
+        if form == Form::Leaves {
+            (room[0], room[1], count) = (leaf, u32::MAX, count + 2);
+        } else {
+            room[..LANES].copy_from_slice(&tree.node(leaf).items);
+            count += tree.lanes(leaf).count_ones() as usize;
+        }
     }
     out.advance(count);
 }

@@ -105,7 +105,8 @@ impl Large {
         let any = |sets: &[Set]| sets.iter().fold(0, |all, set| all | set);
         let mut rest = any(&self.columns[cells(patch.x)]) & any(&self.rows[cells(patch.y)]);
         let next = move || {
-            let (member, bit) = (self.members.get(rest.trailing_zeros() as usize)?, rest & rest.wrapping_neg());
+            let (member, bit) =
+                (self.members.get(rest.trailing_zeros() as usize)?, rest & rest.wrapping_neg());
             rest ^= bit;
             Some((bit, member))
         };
@@ -126,14 +127,15 @@ impl Large {
     #[inline]
     pub fn stop(&self, patch: &Patch, progress: f64) -> bool {
         let ([low, _, high, _], mut stopped) = (corners(patch), 0);
-        let (x, y) = (DVec4::new(low.x, high.x, low.x, high.x), DVec4::new(low.y, low.y, high.y, high.y));
+        let (x, y) =
+            (DVec4::new(low.x, high.x, low.x, high.x), DVec4::new(low.y, low.y, high.y, high.y));
         let inside = |line: DVec3| (x * line.x + y * line.y + line.z).cmpge(DVec4::ZERO).bitmask();
         self.meeting(patch).any(|(_, member)| {
             let (sides, fronts) = self.outline(member);
-            let within = sides.iter().fold(0xf, |bits, &side| bits & inside(side));
-            if within & !stopped != 0 {
-                stopped |= fronts.iter().fold(within, |bits, front| bits & inside(front.by(progress)));
-            }
+            let mut lines =
+                fronts.iter().map(|front| front.by(progress)).chain(sides.iter().copied());
+            let keep = |bits: u32, line| Some(bits & inside(line)).filter(|&bits| bits != 0);
+            stopped |= lines.try_fold(0xf ^ stopped, keep).unwrap_or(0);
             stopped == 0xf
         })
     }
@@ -146,7 +148,10 @@ impl Large {
         let is_near_horizon = |front: &&Crossing| {
             (front.rate * progress).abs() < PIXELS * (front.line.x.abs() + front.line.y.abs())
         };
-        let (member, line) = self.meeting(patch).filter(|(_, member)| member.far > shell).find_map(|(_, member)| {
+        let (member, line) = self
+            .meeting(patch)
+            .filter(|(_, member)| member.far > shell)
+            .find_map(|(_, member)| {
                 let line = self.outline(member).1.iter().find(is_near_horizon)?.by(progress);
                 let inside = corners(patch).map(|corner| value(line, corner) >= 0.0);
                 (inside.contains(&true) && inside.contains(&false))

@@ -72,7 +72,8 @@ pub(crate) fn list_naively(
             Some((placed, footprints.patch(0), footprints.far[0]))
         };
         let kept = shell.iter().filter(|it| is_kept[it.1]).map(|it| &objects[it.1]);
-        let (large, mut small): (Vec<_>, Vec<_>) = kept.filter_map(occluder).partition(|it| screen.is_large(&it.1));
+        let (large, mut small): (Vec<_>, Vec<_>) =
+            kept.filter_map(occluder).partition(|it| screen.is_large(&it.1));
         small.retain(|it| dispatch!(level, simd => screen.wants(simd, &it.1)));
         for (placed, patch, far) in small.iter().chain(&large) {
             screen.add(Some(placed), &placed.bounds(), *patch, *far);
