@@ -13,6 +13,7 @@ use cullet::{Aabb, Circle, Line, Obb, Plane, Ray, Rect, Shape, Side, Sphere, Swe
 use cullet::{Aabbs, Columns, Edit, Element, Obbs, Properties, Scene, Spheres, Store};
 use cullet::{Bits, Classes, Hit, Hits, Ids, List, Lists, Pairs};
 use cullet::{Broadphase, Events, PairFinder, PairOptions, PairSource};
+use cullet::{Cascade, Draw, Draws, Levels, Occluder, Sun};
 use cullet::{Cast, Containment, DepthRange, Error, Frustum, SimdLevel, reference};
 use cullet::{CullOutput, Job, Jobs, Queries, Query, Reason, Seen, Selection, View, Visibility};
 
@@ -57,6 +58,14 @@ fn types_keep_their_traits_and_layouts() {
 
     let _ = [shared::<Scene>, shared::<Spheres>, shared::<Aabbs>, shared::<Obbs>];
     let _ = [shared::<Columns<Aabb>>, shared::<Frustum>, shared::<View>, shared::<Seen>];
+    let _ = [
+        shared::<Occluder>,
+        shared::<Draws>,
+        shared::<Cascade>,
+        key::<Draw>,
+        value::<Levels>,
+        value::<Sun>,
+    ];
     let _ = [shared::<Broadphase>, shared::<PairFinder>, shared::<Visibility>, shared::<Hits>];
     let _ = [value::<Shape>, value::<Sweep>, value::<Properties>, value::<Reason>, value::<Events>];
     let _ = [key::<Side>, key::<Containment>, key::<DepthRange>, key::<Error>];
@@ -415,6 +424,58 @@ fn views() -> Outcome {
     scene.edit().set(0, Aabb::EMPTY);
     assert_eq!([0, 1].map(|id| scene.explain(id, &camera)), [Reason::Invalid, Reason::Hidden]);
     assert!(matches!(scene.explain(2, &camera), Reason::Range { distance: 9.0, .. }));
+    Ok(())
+}
+
+#[test]
+fn occlusion_levels_and_draws() -> Outcome {
+    let levels = Levels::by_distance(&[1.0, 9.0])?;
+    assert!(
+        levels.ends().count() <= Levels::MAX
+            && Levels::by_size(&[1.0])?.is_by_size()
+            && Levels::default() == Levels::ONE
+    );
+    let solid = Properties::new().with_levels(levels).with_occludes(true).with_casts_shadow(true);
+    let Properties { levels, occludes, casts_shadow, .. } = solid;
+    assert!(occludes && casts_shadow);
+    let mut scene: Scene = balls().map(|(id, ball)| (id, ball, solid)).collect();
+    let fence = Occluder::polygon([ORIGIN, EAST, UP].into_iter().take(Occluder::MAX_CORNERS))?;
+    assert!(scene.edit().set_occluder(0, fence.clone()) && fence.bounds().is_valid());
+    assert!(scene.occluder(0) == Some(fence) && scene.edit().remove_occluder(0));
+
+    let lamp = View::spot_light(ORIGIN, EAST, 0.5, 99.0)?
+        .with_occlusion()?
+        .with_origin(ORIGIN)
+        .with_casters_only(true);
+    let lamp = lamp
+        .with_magnification(1.0)
+        .with_focal_length(1.0)
+        .with_levels()
+        .with_hysteresis(0.1)
+        .with_history_key(7);
+    assert_eq!(
+        (scene.explain(2, &lamp), lamp.level(ball(0), &levels)),
+        (Reason::Occluded, Some(1))
+    );
+    assert_eq!(
+        reference::cull_view_with_occluders([(0, ball(0), solid)], |id| scene.occluder(id), &lamp),
+        [0]
+    );
+    let (mut visibility, mut draws) = (Visibility::new(), Draws::new());
+    scene.cull_views(&[lamp], &mut visibility);
+    visibility.views()[0].group_by(|_| 5u8, &mut draws);
+    draws.shrink_to_fit();
+    let draw @ Draw { key, level, offset, count, .. } = draws.draws()[0];
+    assert_eq!((key, level, offset, count, &draws.ids()[draw.range()]), (5, 1, 0, 2, &[0, 1][..]));
+    assert_eq!(visibility.views()[0].levels(), Some(&[1][..]));
+
+    let camera =
+        Frustum::from_view_projection(&IDENTITY, DepthRange::ZeroToOne)?.translated(EAST)?;
+    let sun = Sun::new(UP, scene.bounds(), DepthRange::ZeroToOne)?.with_resolution(1024);
+    let Cascade { view, matrix, .. } =
+        sun.cascades(&camera, &[0.0, 1.0])?.next().ok_or("there is one")?;
+    assert!(matrix[15] == 1.0 && view.with_occlusion_from(&camera).is_ok());
+    let _ = [Reason::CastsNoShadow, Reason::PastLastLevel];
     Ok(())
 }
 

@@ -1,20 +1,18 @@
 //! The camera's lap of the stage, and the rays that it fires.
 
-use std::array::from_fn;
 use std::f64::consts::TAU;
 
-use cullet::{DepthRange, Error, Frustum, Ray};
-use glam::dcamera::rh::{proj::directx::perspective, view::look_at_mat4};
-use glam::{DQuat, DVec3, dvec3};
+use cullet::{Error, Frustum, Ray};
+use glam::{DQuat, dvec3};
 
+use crate::camera::Camera;
 use crate::random::Random;
 use crate::stage::Stage;
 
 /// The rays of one frame.
 pub const RAYS: usize = 64;
 
-const VERTICAL_FOV: f64 = 0.56;
-const ASPECT: f64 = 16.0 / 9.0;
+const VERTICAL_FOV: f32 = 0.56;
 
 /// Where on its lap the camera starts, in turns: at the left of the picture.
 const START: f64 = 0.45;
@@ -23,9 +21,7 @@ const START: f64 = 0.45;
 pub struct Frame {
     pub frustum: Frustum,
     pub rays: Vec<Ray>,
-    pub eye: DVec3,
-    /// The corners of the far plane, in order around it.
-    pub far_corners: [DVec3; 4],
+    pub camera: Camera,
 }
 
 /// The reference tests every ray against every object, so large levels get fewer frames.
@@ -49,17 +45,15 @@ fn frame(stage: &Stage, angle: f64, random: &mut Random) -> Result<Frame, Error>
     let target = on_lap(angle + 0.44 * TAU, 0.1, stage.middle);
     let far = (1.15 * eye.distance(target)).max(0.3 * span);
 
-    let view = look_at_mat4(eye, target, DVec3::Y);
-    let matrix = (perspective(VERTICAL_FOV, ASPECT, far / 500.0, far) * view).as_mat4();
-    let frustum = Frustum::from_view_projection(matrix.as_ref(), DepthRange::ZeroToOne)?;
-
-    let half_height = (VERTICAL_FOV / 2.0).tan();
-    let half_width = half_height * ASPECT;
-    let far_corners = from_fn(|corner| {
-        let (x, y) = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)][corner];
-        let in_view = far * dvec3(x * half_width, y * half_height, -1.0);
-        eye + view.transpose().transform_vector3(in_view)
-    });
+    let ahead = (target - eye).normalize().as_vec3();
+    let camera = Camera {
+        eye: eye.as_vec3(),
+        ahead,
+        height: VERTICAL_FOV,
+        near: (far / 500.0) as f32,
+        far: far as f32,
+    };
+    let half_width = f64::from(camera.halves()[0].length());
 
     // A fan that dips into the level at all distances: rays through random pixels would mostly go
     // to the sky or the nearest roof.
@@ -71,5 +65,5 @@ fn frame(stage: &Stage, angle: f64, random: &mut Random) -> Result<Frame, Error>
         let direction = (heading * distance).with_y(stage.middle - eye.y).normalize();
         Ray::new(eye.as_vec3(), direction.as_vec3()).with_t_max(far as f32)
     };
-    Ok(Frame { frustum, rays: (0..RAYS).map(ray).collect(), eye, far_corners })
+    Ok(Frame { frustum: camera.frustum()?, rays: (0..RAYS).map(ray).collect(), camera })
 }

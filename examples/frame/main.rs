@@ -1,15 +1,18 @@
 //! Flies a camera through a level, culls and casts rays each frame, and checks and times it all.
 //!
 //! ```text
-//! cargo run --release --example frame -- [FILE] [--picture FILE.png]
+//! cargo run --release --example frame -- [FILE] [--cameras FILE.tsv] [--picture FILE.png]
 //! ```
 //!
 //! [`run`] sets up the containers, and [`trial::run_query`] is what an engine does each frame.
 
+mod camera;
+mod cameras;
 mod city;
 mod flight;
 mod level;
 mod load;
+mod occlusion;
 mod options;
 mod picture;
 mod random;
@@ -18,15 +21,17 @@ mod stage;
 mod trial;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
-use cullet::{Aabb, Element, Ids, Queries, Scene, Sphere, Store};
+use cullet::{Aabb, Element, Hit, Ids, Queries, Ray, Scene, Sphere, Store};
 
+use camera::Camera;
 use level::{Level, Objects};
 use options::Options;
 use stage::Stage;
 
-/// The exit status when a result differs from the reference.
+/// The exit status when a result differs from the reference, or a visible object was lost.
 const DIFFERENT: u8 = 1;
 
 /// The exit status when the arguments or a file are at fault.
@@ -55,6 +60,9 @@ fn start() -> Result<ExitCode, String> {
 }
 
 fn run<T: Element>(level: &Level, objects: &[T], options: &Options) -> Result<ExitCode, String> {
+    if let Some(path) = &options.cameras {
+        return run_cameras(objects, path, options);
+    }
     let store: Store<T> = objects.iter().copied().collect();
     let scene: Scene = (0..).zip(objects.iter().copied()).collect();
 
@@ -78,12 +86,49 @@ fn run<T: Element>(level: &Level, objects: &[T], options: &Options) -> Result<Ex
     print(&report::results(&expected, &reference, &rows))?;
 
     if let Some(path) = &options.picture {
-        picture::draw(objects, &stage, &frames[0], &expected[0])
-            .save(path)
-            .map_err(|cause| format!("cannot write {}: {cause}", path.display()))?;
+        draw(path, objects, &frames[0].camera, (&frames[0].rays, &expected[0].hits))?;
         print(&format!("Drew the first frame in {}.\n", path.display()))?;
     }
     Ok(status(&rows))
+}
+
+/// Prints nothing but the table, so that it can go to a file.
+fn run_cameras<T: Element>(
+    objects: &[T],
+    table: &Path,
+    options: &Options,
+) -> Result<ExitCode, String> {
+    let fault = |cause: &dyn std::fmt::Display| format!("{}: {cause}", table.display());
+    let text = std::fs::read_to_string(table).map_err(|cause| fault(&cause))?;
+    let workloads = cameras::parse(&text).map_err(|cause| fault(&cause))?;
+    let scene = occlusion::solid_scene(objects, workloads.iter().flat_map(|it| &it.cameras));
+    let truth: Scene = (0..).zip(objects.iter().copied()).collect();
+    print(report::TALLY_HEADING)?;
+    let mut status = ExitCode::SUCCESS;
+    for workload in &workloads {
+        let tally =
+            occlusion::tally(&scene, &truth, workload, 1080).map_err(|cause| fault(&cause))?;
+        print(&report::tally(&workload.name, &tally))?;
+        if tally.lost > 0.0 {
+            eprintln!("frame: {} LOST an object that is visible", workload.name);
+            status = ExitCode::from(DIFFERENT);
+        }
+    }
+    if let Some(path) = &options.picture {
+        draw(path, objects, &workloads[0].cameras[0], (&[], &[]))?;
+    }
+    Ok(status)
+}
+
+fn draw<T: Element>(
+    path: &Path,
+    objects: &[T],
+    camera: &Camera,
+    rays: (&[Ray], &[Option<Hit>]),
+) -> Result<(), String> {
+    let canvas = picture::draw(objects, &Stage::around(objects), camera, rays)
+        .map_err(|cause| format!("cannot draw the camera's view: {cause}"))?;
+    canvas.save(path).map_err(|cause| format!("cannot write {}: {cause}", path.display()))
 }
 
 fn status(rows: &[trial::Row]) -> ExitCode {

@@ -7,7 +7,7 @@ pub const HELP: &str = "\
 Flies a camera through a level. Each frame it culls the objects and casts rays,
 and checks the results against the scalar reference, bit for bit.
 
-Usage: cargo run --release --example frame -- [FILE] [--picture FILE.png]
+Usage: cargo run --release --example frame -- [FILE] [OPTIONS]
 
 FILE is the level, with Y up. Without it, a city of 100,000 boxes is generated.
   .gltf, .glb  glTF 2.0: one box for each visible mesh primitive and instance,
@@ -18,13 +18,22 @@ FILE is the level, with Y up. Without it, a city of 100,000 boxes is generated.
   .sphere      little-endian f32, four a sphere: centre x y z, then radius
 
 Options:
-  --picture FILE.png  Draw the first frame from above
+  --cameras FILE.tsv  In place of the flight, run these cameras with occlusion
+                      culling, and check them against a ray for each pixel of
+                      1920 x 1080. Every object is solid. Prints the means for
+                      each workload, and the microseconds that a cull takes.
+  --picture FILE.png  Draw the first frame from above, and from its camera
   -h, --help          Print this text
+
+FILE.tsv is UTF-8, with tabs between its columns and up to 10,000 cameras. Its
+first line names them: workload, x, y, z, yaw and pitch. Angles are in radians;
+at zero a camera looks along -z, and they turn it to the right and up. Each is
+60 degrees high at 16:9, and sees from 0.1 to 10,000.
 
 RAYON_NUM_THREADS sets the number of threads.
 
-The exit status is 0 if every result matches, 1 if one differs, and 2 if the
-arguments or a file cannot be used.
+The exit status is 0 if every result matches, 1 if one differs or a visible
+object was lost, and 2 if the arguments or a file cannot be used.
 ";
 
 /// What the user asked for.
@@ -32,6 +41,7 @@ arguments or a file cannot be used.
 pub struct Options {
     pub file: Option<PathBuf>,
     pub picture: Option<PathBuf>,
+    pub cameras: Option<PathBuf>,
     pub help: bool,
 }
 
@@ -47,6 +57,10 @@ impl Options {
                 options.picture = Some(picture(arguments.next().unwrap_or_default().into())?);
             } else if let Some(path) = text.strip_prefix("--picture=") {
                 options.picture = Some(picture(path.into())?);
+            } else if text == "--cameras" {
+                options.cameras = Some(cameras(arguments.next().unwrap_or_default().into())?);
+            } else if let Some(path) = text.strip_prefix("--cameras=") {
+                options.cameras = Some(cameras(path.into())?);
             } else if text.starts_with('-') {
                 return Err(format!("unknown option {text}; see --help"));
             } else if options.file.replace(PathBuf::from(&argument)).is_some() {
@@ -55,6 +69,10 @@ impl Options {
         }
         Ok(options)
     }
+}
+
+fn cameras(path: PathBuf) -> Result<PathBuf, String> {
+    if path.as_os_str().is_empty() { Err("--cameras needs a file name".into()) } else { Ok(path) }
 }
 
 /// Insisting on the extension keeps `--picture level.glb` from overwriting the level.
@@ -73,16 +91,20 @@ mod tests {
 
     #[test]
     fn arguments_come_in_any_order() {
-        let both =
-            Options { file: Some("a.glb".into()), picture: Some("b.png".into()), help: false };
+        let both = Options {
+            file: Some("a.glb".into()),
+            picture: Some("b.png".into()),
+            ..Options::default()
+        };
         assert_eq!(parse("a.glb --picture b.png").as_ref(), Ok(&both));
         assert_eq!(parse("--picture=b.png a.glb").as_ref(), Ok(&both));
+        assert_eq!(parse("--cameras c.tsv").unwrap().cameras, Some("c.tsv".into()));
         assert!(parse("a.glb -h").unwrap().help);
     }
 
     #[test]
     fn mistakes_are_refused() {
-        for line in ["--picture", "--picture level.glb", "--fast", "a.glb b.glb"] {
+        for line in ["--cameras", "--picture", "--picture level.glb", "--fast", "a.glb b.glb"] {
             assert!(parse(line).is_err(), "{line}");
         }
     }

@@ -6,6 +6,7 @@ use cullet::SimdLevel;
 
 use crate::flight::RAYS;
 use crate::level::{Level, Objects};
+use crate::occlusion::Tally;
 use crate::trial::{Answer, Row};
 
 /// What is about to run, and on what.
@@ -55,6 +56,15 @@ pub fn results(answers: &[Answer], reference: &Row, rows: &[Row]) -> String {
     let complaints: String = rows.iter().filter_map(complaint).collect();
     let same = "Every result matches the reference, bit for bit.\n";
     text + "\n" + if complaints.is_empty() { same } else { &complaints }
+}
+
+pub const TALLY_HEADING: &str = "workload\tin frustum\tkept\tvisible\tlost\tus\n";
+
+/// A row under [`TALLY_HEADING`].
+pub fn tally(name: &str, &Tally { in_frustum, kept, visible, lost, micros }: &Tally) -> String {
+    // A spreadsheet would take these for the start of a formula, or of a quoted cell.
+    let guard = if name.starts_with(['=', '+', '-', '@', '"']) { "'" } else { "" };
+    format!("{guard}{name}\t{in_frustum:.2}\t{kept:.2}\t{visible:.2}\t{lost:.2}\t{micros:.2}\n")
 }
 
 fn micros(time: Duration) -> String {

@@ -146,7 +146,8 @@ mod tests {
             let (answers, _) = run_reference(objects, &frames);
             let row = run_query("SIMD", store.query(), &frames, &answers);
             assert_eq!(row.difference, None, "{objects:?}");
-            picture::draw(objects, &stage, &frames[0], &answers[0]);
+            picture::draw(objects, &stage, &frames[0].camera, (&frames[0].rays, &answers[0].hits))
+                .unwrap();
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use cullet::{Aabb, Obb, Properties, Shape, Sphere};
+use cullet::{Aabb, Levels, Obb, Properties, Shape, Sphere};
 use glam::Vec3;
 
 use crate::common::{Rng, World, stepped};
@@ -143,6 +143,12 @@ impl<'a> Input<'a> {
         if has(5) {
             properties.anchor = Some(self.point().into());
         }
+        if has(6) {
+            let make = self.pick(&[Levels::by_distance, Levels::by_size]);
+            properties.levels = make(&[self.length(), self.length()]).unwrap_or_default();
+            properties.casts_shadow = has(0);
+        }
+        properties.occludes = has(7);
         properties
     }
 }

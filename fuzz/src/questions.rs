@@ -151,10 +151,12 @@ pub fn spec(input: &mut Input) -> Spec {
 /// The views of a light, or a camera. A light that is refused has none.
 pub fn lights(input: &mut Input) -> Vec<View> {
     let (at, range) = (input.point(), end(input, Input::length));
-    match input.below(5) {
+    let views = match input.below(5) {
         0 | 1 => View::point_light(at, range).into_iter().flatten().collect(),
         2 => Vec::from_iter(View::spot_light(at, input.delta(), 1.0 + input.ratio(), range)),
         3 => Vec::from_iter(View::cascade([at, input.point(), input.point()], input.delta())),
         _ => vec![Spec { bits: false, ..spec(input) }.view()],
-    }
+    };
+    let occlude = |view: View| view.clone().with_occlusion().unwrap_or(view);
+    if input.below(2) == 0 { views } else { views.into_iter().map(occlude).collect() }
 }

@@ -9,6 +9,7 @@
 mod digest;
 mod frames;
 mod movers;
+mod occlusion;
 mod probes;
 mod sections;
 mod world;
@@ -25,6 +26,9 @@ const ANSWERS: u64 = 0xbbcce30a0e5310f5;
 
 /// It also changes with the shape of a tree, which sets the order of unsorted results.
 const ORDER: u64 = 0x661965df6f1c8321;
+
+/// It changes with the rules by which things are hidden and levels are chosen, and never with a tree.
+const OCCLUSION: u64 = 0xd568f844884a253c;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[
@@ -70,8 +74,8 @@ impl Setup {
     }
 }
 
-/// Does the run, and logs each section's two hashes, to compare between machines. If both of the
-/// whole run's are the pinned ones, it then logs that of the answers after `label`.
+/// Does the run, and logs each section's two hashes, to compare between machines. If the whole
+/// run's are the pinned ones, it then logs that of the answers after `label`.
 ///
 /// # Panics
 ///
@@ -98,6 +102,14 @@ pub fn check(label: &str, setup: Setup, log: fn(fmt::Arguments)) {
     assert!(
         order == ORDER,
         "only the order has changed: {level}, {label} gives ORDER = {order:#018x}, unlike \
+         tests/determinism/mod.rs"
+    );
+    let mut digest = Digest::default();
+    occlusion::views(setup, &mut World::new(), &mut digest);
+    let occlusion = digest.answers.0;
+    assert!(
+        occlusion == OCCLUSION,
+        "an answer has changed: {level}, {label} gives OCCLUSION = {occlusion:#018x}, unlike \
          tests/determinism/mod.rs"
     );
     log(format_args!("{level}, {label}: {answers:#018x}"));

@@ -7,8 +7,8 @@ use super::canvas::{Canvas, Color};
 /// Pixels for each step of a glyph's grid.
 const SCALE: f64 = 1.75;
 
-/// Writes `text` rightwards from `start`, which is at half its height. Returns where it ends.
-pub fn write(canvas: &mut Canvas, start: DVec2, text: &str, color: Color) -> DVec2 {
+/// Writes `text` rightwards from `start`, which is at half its height.
+pub fn write(canvas: &mut Canvas, start: DVec2, text: &str, color: Color) {
     let mut pen = start;
     for character in text.chars() {
         let mut width = 1.0_f64;
@@ -24,13 +24,12 @@ pub fn write(canvas: &mut Canvas, start: DVec2, text: &str, color: Color) -> DVe
         }
         pen.x += SCALE * (width + 2.6);
     }
-    pen
 }
 
 /// Polylines as x and y digits, on a grid with the top at 0 and the baseline at 8.
 fn strokes(character: char) -> &'static str {
     match character {
-        '0' => "104051574818070110",
+        '0' | 'O' => "104051574818070110",
         '1' => "022028",
         '2' => "01104051530858",
         '3' => "0110405153445557481807 2444",
@@ -42,15 +41,14 @@ fn strokes(character: char) -> &'static str {
         '9' => "1838565140100104154554",
         ',' => "1709",
         'A' => "083068 1656",
-        'C' => "5140100107184857",
         'D' => "00305256380800",
         'E' => "50000858 0444",
         'F' => "500008 0444",
         'H' => "0008 5058 0454",
         'I' => "0020 1018 0828",
         'K' => "0008 5005 2358",
-        'L' => "000858",
         'M' => "0800356068",
+        'N' => "08005850",
         'P' => "08004051534404",
         'R' => "08004051534404 3458",
         'S' => "514010010314445557481807",

@@ -1,24 +1,26 @@
-//! One frame from above, with x to the right and z down. Higher objects are lighter.
+//! One frame from above, with x to the right and z down, and from its camera. On the map, higher
+//! objects are lighter.
 
 mod canvas;
 mod lettering;
+mod photo;
 
 use std::array::from_fn;
 use std::f64::consts::TAU;
 
-use cullet::{Element, Shape};
+use cullet::{Element, Error, Hit, Ray, Shape};
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, dvec2, vec3};
 
-use crate::flight::Frame;
+use crate::camera::Camera;
+use crate::occlusion;
 use crate::report::grouped;
 use crate::stage::Stage;
-use crate::trial::Answer;
 use canvas::{Canvas, Color};
 
 const WIDTH: f64 = 1400.0;
 const HEIGHTS: [f64; 2] = [400.0, 1000.0];
 const MARGIN: f64 = 20.0;
-const LEGEND_HEIGHT: f64 = 52.0;
+const PANEL_HEIGHT: f64 = photo::SIZE.y + 2.0 * MARGIN;
 
 /// Objects wider than this many pixels are outlined, so that they hide nothing.
 const LARGE: f64 = 40.0;
@@ -30,35 +32,51 @@ const HIT: Color = vec3(255.0, 84.0, 92.0);
 const INK: Color = vec3(232.0, 238.0, 245.0);
 
 /// The colours of the lowest and the highest objects.
-const CULLED: [Color; 2] = [vec3(44.0, 54.0, 74.0), vec3(118.0, 133.0, 164.0)];
+const OUTSIDE: [Color; 2] = [vec3(44.0, 54.0, 74.0), vec3(118.0, 133.0, 164.0)];
+const HIDDEN: [Color; 2] = [vec3(92.0, 48.0, 110.0), vec3(196.0, 120.0, 214.0)];
 const KEPT: [Color; 2] = [vec3(20.0, 108.0, 120.0), vec3(96.0, 214.0, 196.0)];
 
-/// Draws the objects, the frustum, the rays and a legend.
-pub fn draw<T: Element>(objects: &[T], stage: &Stage, frame: &Frame, answer: &Answer) -> Canvas {
-    let map = Map::new(stage, frame);
-    let mut canvas = Canvas::new(WIDTH as usize, (map.height + LEGEND_HEIGHT) as usize, palette());
+/// Draws the objects, the frustum, some rays with their hits, a legend and the camera's view.
+pub fn draw<T: Element>(
+    objects: &[T],
+    stage: &Stage,
+    camera: &Camera,
+    (rays, hits): (&[Ray], &[Option<Hit>]),
+) -> Result<Canvas, Error> {
+    let scene = occlusion::solid_scene(objects, [camera].into_iter());
+    let [in_frustum, kept] = occlusion::cull(&scene, camera)?;
+    let map = Map::new(stage, camera);
+    let mut canvas = Canvas::new(WIDTH as usize, (map.height + PANEL_HEIGHT) as usize, palette());
 
-    let eye = map.pixel(frame.eye);
-    let far_plane = frame.far_corners.map(|corner| map.pixel(corner));
+    let eye = map.point(camera.eye.into());
+    let far_plane = camera.far_corners().map(|corner| map.pixel(corner));
     let frustum = hull(far_plane.into_iter().chain([eye]));
     canvas.polygon(&frustum, LIT_GROUND);
-    let valid = draw_objects(&mut canvas, &map, objects, &answer.kept);
+    let fate =
+        |id| [&in_frustum, &kept].iter().filter(|ids| ids.binary_search(&id).is_ok()).count();
+    let counts = draw_objects(&mut canvas, &map, objects, fate);
     // The camera looks down, so its far plane shows as a strip.
     canvas.outline(&far_plane, 1.0, INK, 0.7);
     canvas.outline(&frustum, 1.8, INK, 1.0);
 
-    for (ray, hit) in frame.rays.iter().zip(&answer.hits) {
+    for (ray, hit) in rays.iter().zip(hits) {
         let (t, opacity) = hit.map_or((ray.t_max, 0.4), |hit| (hit.t, 0.85));
         canvas.line([eye, map.point(ray.at(t))], 1.0, RAY, opacity);
     }
-    for (ray, hit) in frame.rays.iter().zip(&answer.hits) {
+    for (ray, hit) in rays.iter().zip(hits) {
         if let Some(hit) = hit {
             marker(&mut canvas, map.point(ray.at(hit.t)), 3.4, HIT);
         }
     }
     marker(&mut canvas, eye, 6.0, INK);
-    legend(&mut canvas, valid, answer);
-    canvas
+
+    let (top, end) = (map.height + MARGIN, canvas.size());
+    canvas.rect(dvec2(0.0, map.height), end, GROUND);
+    legend(&mut canvas, dvec2(4.0 * MARGIN, top + 3.0 * MARGIN), counts, hits);
+    let corner = dvec2(WIDTH - 2.0 * MARGIN - photo::SIZE.x, top);
+    canvas.rect(corner - 1.0, corner + photo::SIZE + 1.0, OUTSIDE[1]);
+    photo::draw(&mut canvas, corner, &scene, camera);
+    Ok(canvas)
 }
 
 /// From the world to pixels.
@@ -69,10 +87,12 @@ struct Map {
 }
 
 impl Map {
-    /// Fits the stage and the frustum.
-    fn new(stage: &Stage, frame: &Frame) -> Self {
+    /// Fits the stage, and the frustum unless that is far larger.
+    fn new(stage: &Stage, camera: &Camera) -> Self {
         let (mut min, mut max) = (stage.center - stage.size / 2.0, stage.center + stage.size / 2.0);
-        for corner in frame.far_corners {
+        let is_near =
+            |corner: &DVec3| corner.distance(stage.center) < 1.1 * stage.size.max_element();
+        for corner in camera.far_corners().into_iter().filter(is_near) {
             (min, max) = (min.min(corner), max.max(corner));
         }
         let size = (max - min).xz();
@@ -90,23 +110,29 @@ impl Map {
     }
 }
 
-/// Draws the valid objects and returns their number.
-fn draw_objects<T: Element>(canvas: &mut Canvas, map: &Map, objects: &[T], kept: &[u32]) -> usize {
+/// Draws the valid objects and counts them by their `fate`: outside, hidden or kept.
+fn draw_objects<T: Element>(
+    canvas: &mut Canvas,
+    map: &Map,
+    objects: &[T],
+    fate: impl Fn(u32) -> usize,
+) -> [usize; 3] {
     let shape = |id: u32| -> Shape { objects[id as usize].into() };
     let valid = (0..objects.len() as u32).filter(|&id| shape(id).is_valid());
     let mut order: Vec<_> = valid.map(|id| (shape(id).bounds().max[1], id)).collect();
     order.sort_by(|a, b| a.0.total_cmp(&b.0));
 
     // Kept objects come last, or those culled above the frustum would cover them.
-    for (are_kept, [low, high]) in [(false, CULLED), (true, KEPT)] {
-        for &(top, id) in order.iter().filter(|(_, id)| kept.binary_search(id).is_ok() == are_kept)
-        {
+    let mut counts = [0; 3];
+    for (layer, [low, high]) in [OUTSIDE, HIDDEN, KEPT].into_iter().enumerate() {
+        for &(top, id) in order.iter().filter(|&&(_, id)| fate(id) == layer) {
+            counts[layer] += 1;
             // Shading by rank uses the whole range of colours, however the heights are spread.
             let rank = order.partition_point(|other| other.0 < top) as f32 / order.len() as f32;
             draw_shape(canvas, map, &shape(id), low.lerp(high, rank.powi(4)));
         }
     }
-    order.len()
+    counts
 }
 
 fn draw_shape(canvas: &mut Canvas, map: &Map, shape: &Shape, color: Color) {
@@ -142,10 +168,12 @@ fn marker(canvas: &mut Canvas, center: DVec2, radius: f64, color: Color) {
     canvas.disc(center, radius, color);
 }
 
-fn legend(canvas: &mut Canvas, objects: usize, answer: &Answer) {
-    let size = canvas.size();
-    canvas.rect(dvec2(0.0, size.y - LEGEND_HEIGHT), size, GROUND);
-
+fn legend(
+    canvas: &mut Canvas,
+    mut pen: DVec2,
+    [outside, hidden, kept]: [usize; 3],
+    hits: &[Option<Hit>],
+) {
     type Symbol = fn(&mut Canvas, DVec2, Color);
     let square: Symbol = |canvas, at, color| canvas.rect(at - 8.0, at + 8.0, color);
     let dot: Symbol = |canvas, at, color| canvas.disc(at, 5.0, color);
@@ -154,32 +182,35 @@ fn legend(canvas: &mut Canvas, objects: usize, answer: &Answer) {
         let corners = [dvec2(-9.0, 0.0), dvec2(8.0, -8.0), dvec2(8.0, 8.0)];
         canvas.outline(&corners.map(|corner| at + corner), 1.8, color, 1.0);
     };
-    let (kept, hits) = (answer.kept.len(), answer.hits.iter().flatten().count());
+    let middle = |[low, high]: [Color; 2]| low.midpoint(high);
     let entries = [
         (wedge, INK, "FRUSTUM".into()),
-        (square, KEPT[0].midpoint(KEPT[1]), format!("{} KEPT", grouped(kept))),
-        (square, CULLED[0].midpoint(CULLED[1]), format!("{} CULLED", grouped(objects - kept))),
-        (line, RAY, format!("{} RAYS", answer.hits.len())),
-        (dot, HIT, format!("{hits} HIT")),
+        (square, middle(KEPT), format!("{} KEPT", grouped(kept))),
+        (square, middle(HIDDEN), format!("{} HIDDEN", grouped(hidden))),
+        (square, middle(OUTSIDE), format!("{} OUTSIDE", grouped(outside))),
+        (line, RAY, format!("{} RAYS", hits.len())),
+        (dot, HIT, format!("{} HIT", hits.iter().flatten().count())),
     ];
-    let mut pen = dvec2(2.0 * MARGIN, size.y - LEGEND_HEIGHT / 2.0);
-    for (symbol, color, label) in entries {
+    for (symbol, color, label) in entries.into_iter().take(if hits.is_empty() { 4 } else { 6 }) {
         symbol(canvas, pen, color);
-        pen = lettering::write(canvas, pen + dvec2(20.0, 0.0), &label, INK) + dvec2(48.0, 0.0);
+        lettering::write(canvas, pen + dvec2(20.0, 0.0), &label, INK);
+        pen.y += 3.0 * MARGIN;
     }
 }
 
 /// The blends that drawing produces. Objects get few steps, as they make up most of the file.
 fn palette() -> Vec<Color> {
     let ramps = [
-        (GROUND, CULLED[0], 2),
-        (CULLED[0], CULLED[1], 4),
+        (GROUND, OUTSIDE[0], 2),
+        (OUTSIDE[0], OUTSIDE[1], 4),
         (LIT_GROUND, KEPT[0], 3),
         (KEPT[0], KEPT[1], 5),
+        (LIT_GROUND, HIDDEN[0], 2),
+        (HIDDEN[0], HIDDEN[1], 4),
         (LIT_GROUND, RAY, 5),
         (KEPT[0], RAY, 5),
         (GROUND, HIT, 4),
-        (INK, CULLED[1], 3),
+        (INK, OUTSIDE[1], 3),
     ];
     let blends = |(from, to, steps): (Color, Color, u8)| {
         (0..=steps).map(move |step| from.lerp(to, f32::from(step) / f32::from(steps)))

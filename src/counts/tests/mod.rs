@@ -8,6 +8,7 @@ pub(crate) mod common;
 mod batches;
 mod cliffs;
 mod kernels;
+mod occlusion;
 mod pruning;
 #[cfg(feature = "parallel")]
 mod threads;
