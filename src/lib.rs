@@ -134,3 +134,7 @@ mod pairs_guide {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/views.md")]
 mod views_guide {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/occlusion.md")]
+mod occlusion_guide {}

@@ -467,7 +467,7 @@ fn occlusion_levels_and_draws() -> Outcome {
     draws.shrink_to_fit();
     let draw @ Draw { key, level, offset, count, .. } = draws.draws()[0];
     assert_eq!((key, level, offset, count, &draws.ids()[draw.range()]), (5, 1, 0, 2, &[0, 1][..]));
-    assert_eq!(visibility.views()[0].levels(), Some(&[1][..]));
+    assert_eq!(visibility.views()[0].levels(), Some(&[1, 1][..]));
 
     let camera =
         Frustum::from_view_projection(&IDENTITY, DepthRange::ZeroToOne)?.translated(EAST)?;

@@ -76,6 +76,8 @@ CONTESTS = [
     Contest("The same, 99th percentile", "frame-views-p99", SCENE, CITIES),
     Contest("53 views, all moving", "frame-views-move100", SCENE, CITIES),
     Contest("The same, on the engine's arrays", "frame-views-move100", FLAT, CITIES),
+    Contest("Occlusion, from a street", "occlude-street", SCENE, ["tokyo"], "limit occlusion"),
+    Contest("Occlusion, from the air", "occlude-air", SCENE, ["tokyo"], "limit occlusion"),
 ]
 
 # Each is a heading, a workload and a contender.

@@ -119,7 +119,7 @@ mod tests {
         };
         let mut scene = solid_scene(&houses, workloads[0].cameras.iter());
         assert_eq!(counts(&scene, &workloads[0]), [3.0, 2.0, 2.0, 0.0]);
-        assert_eq!(counts(&truth, &workloads[1]), [2.0, 2.0, 2.0, 0.0]);
+        assert_eq!(counts(&truth, &workloads[1]), [3.0, 3.0, 3.0, 0.0]);
         assert_eq!(counts(&scene, &workloads[2]), [3.0, 3.0, 3.0, 0.0]);
         scene.edit().set_occluder(0, Aabb::new([-99.0, -99.0, -21.0], [99.0, 99.0, -20.0]));
         assert_eq!(counts(&scene, &workloads[0]), [3.0, 1.0, 2.0, 1.0]);

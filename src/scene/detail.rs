@@ -107,14 +107,6 @@ impl Limits {
         by_size.select(-on_screen, distance)
     }
 
-    /// The objects of `leaf` that are past their last level, as bits.
-    #[inline(always)]
-    pub(super) fn past<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32, marks: &Marks) -> u32 {
-        let last_ends = tree.cargo.traits.level_ends(marks, 0).as_slice().load(simd, 0, 0);
-        let boxes = tree.node(leaf).bounds.as_slice().fields(simd, 0);
-        self.measures(last_ends, &boxes).ge(last_ends).bits() & u32::from(marks.levelled[0])
-    }
-
     /// Starts loading what [`choices`](Self::choices) reads beside the leaf.
     #[inline(always)]
     pub fn prefetch_levels(tree: &Tree, leaf: u32) {
@@ -124,7 +116,7 @@ impl Limits {
         }
     }
 
-    /// The [`Choice`] for each object of `leaf`, and those that are [`past`](Self::past).
+    /// The [`Choice`] for each object of `leaf`, and those that are past their last level, as bits.
     #[inline(always)]
     pub fn choices<S: Simd>(&self, simd: S, tree: &Tree, leaf: u32) -> (Ints<S>, u32) {
         let marks = tree.cargo.traits.marks(leaf);

@@ -92,7 +92,7 @@ impl Limits {
             & !u32::from(marks.hidden)
             & !self.shadowless(marks);
         if !self.leaves_levels && lanes & u32::from(marks.levelled[0]) != 0 {
-            lanes &= !self.past(simd, tree, leaf, marks);
+            lanes &= !self.choices(simd, tree, leaf).1;
         }
         if let Some(origin) = self.origin.filter(|_| lanes & u32::from(marks.ranged) != 0) {
             let [from, to] = tree.cargo.traits.ranges(marks).as_slice().fields(simd, 0);

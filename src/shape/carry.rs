@@ -10,7 +10,9 @@ impl Shape {
     /// its place, or an oriented box with the same local box.
     pub(crate) fn motion_to(&self, now: &Self) -> Option<DAffine3> {
         let shift = match (self, now) {
-            (Self::Obb(was), Self::Obb(now)) if was.local == now.local => {
+            (Self::Obb(was), Self::Obb(now))
+                if was.local == now.local && flat_axes(was) == flat_axes(now) =>
+            {
                 return Some(frame(now)? * frame(was)?.inverse());
             }
             (Self::Sphere(was), Self::Sphere(now)) if was.radius == now.radius => {
@@ -25,6 +27,11 @@ impl Shape {
         };
         shift.is_finite().then(|| DAffine3::from_translation(shift))
     }
+}
+
+/// Which axes of an oriented box were scaled to nothing.
+pub(crate) fn flat_axes(obb: &Obb) -> [bool; 3] {
+    [0, 1, 2].map(|k| obb.transform[3 * k..][..3] == [0.0; 3])
 }
 
 /// An oriented box's transform, if it can be inverted well. An axis that was scaled to nothing is

@@ -26,7 +26,7 @@ use crate::error::{self, Error};
 /// assert!(frustum.without_far().keeps(ball(-200.0)));
 /// # Ok::<(), cullet::Error>(())
 /// ```
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Frustum {
     /// The sides, then the near plane if there is one, then the far plane if there is one.
     planes: [WidePlane; Self::MAX_PLANES],
@@ -283,6 +283,14 @@ impl Frustum {
         } else {
             Containment::Inside
         }
+    }
+}
+
+/// Compares the planes.
+impl PartialEq for Frustum {
+    fn eq(&self, other: &Self) -> bool {
+        (self.has_near, self.has_far) == (other.has_near, other.has_far)
+            && self.wide_planes() == other.wide_planes()
     }
 }
 

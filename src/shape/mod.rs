@@ -50,7 +50,7 @@ pub use rect::Rect;
 pub use sphere::Sphere;
 pub use sweep::Sweep;
 
-pub(crate) use carry::frame;
+pub(crate) use carry::{flat_axes, frame};
 pub(crate) use cast::{Casts, Motion};
 pub(crate) use frustum::WidePlane;
 pub(crate) use lens::Lens;

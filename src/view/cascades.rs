@@ -14,7 +14,7 @@ pub(super) struct Lit {
     /// Right, up, and along the light.
     axes: [DVec3; 3],
     /// Its ends on each axis.
-    pub low: DVec3,
+    low: DVec3,
     high: DVec3,
 }
 
@@ -28,6 +28,10 @@ impl Lit {
             low: DVec3::INFINITY,
             high: DVec3::NEG_INFINITY,
         })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.low.x > self.high.x
     }
 
     fn place(&self, point: DVec3) -> DVec3 {
@@ -103,7 +107,8 @@ pub struct Sun {
 #[non_exhaustive]
 pub struct Cascade {
     /// Sees what casts a shadow in the map. Its [origin](View::with_origin) is the camera's eye, or
-    /// the middle of its near plane if it is orthographic.
+    /// the middle of its near plane if it is orthographic. A new matrix counts as a
+    /// [change](super::Seen::changed).
     pub view: View,
     /// From the world to the map's clip space, column by column, with x to the right and y up as seen
     /// along the light in a right-handed world.
@@ -174,10 +179,13 @@ impl Sun {
             let center = (lit.place(center) / texel).round() * texel;
             (lit.low, lit.high) = (center - texel * texels / 2.0, center + texel * texels / 2.0);
         }
-        lit.low.z = lit.low.z.min(self.lit.low.z);
+        // The near plane goes back in steps, so that casters that move seldom change the matrix.
+        let step = lit.high.z - lit.low.z;
+        lit.low.z -= libm::ceil(((lit.low.z - self.lit.low.z) / step).max(0.0)) * step;
+        let matrix = lit.matrix(self.depth);
         Cascade {
-            view: lit.view().with_origin(narrow(lens.origin)),
-            matrix: lit.matrix(self.depth),
+            view: View { matrix: Some(matrix), ..lit.view() }.with_origin(narrow(lens.origin)),
+            matrix,
         }
     }
 }

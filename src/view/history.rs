@@ -52,9 +52,9 @@ impl History {
     }
 
     /// Compares `seen` with the last call, and lets its objects keep the levels that hysteresis
-    /// allows. `edited` is the ids that may have changed since then,
-    /// ascending, if they are known. It only saves work: the objects themselves are compared, so
-    /// the answer is the same for a clone, a scene that was rolled back, or any number of edits.
+    /// allows. `edited` is the ids that may have changed since then, ascending, if they are known.
+    /// It only saves work: the objects themselves are compared, so the answer is the same for a
+    /// clone, a scene that was rolled back, or any number of edits.
     pub fn compare(
         &mut self,
         world: World,

@@ -125,7 +125,7 @@ impl View {
             error::finite("point", &point)?;
             lit.include(wide(point));
         }
-        if lit.low.x == f64::INFINITY {
+        if lit.is_empty() {
             return Err(Error::Degenerate("there are no points"));
         }
         Ok(lit.view())

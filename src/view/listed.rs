@@ -2,6 +2,7 @@
 
 use super::View;
 use super::sorter::Sorter;
+use super::spare::Spare;
 use super::world::World;
 use crate::kernel::{Blocks, Cull};
 use crate::output::{Ids, List};
@@ -20,8 +21,7 @@ pub(super) struct Listed {
     pub choices: List<Choice>,
     /// The bits of the distances by which it is ordered.
     distances: Ids,
-    /// Working memory.
-    leaves: Ids,
+    leaves: Spare<Ids>,
 }
 
 impl Listed {
@@ -43,8 +43,9 @@ impl Listed {
         if !(has_levels || view.wants_levels || view.order_from.is_some()) {
             return sight.list(tree, options, Part::WHOLE, &mut self.ids);
         }
-        sight.list_as(Form::Leaves, tree, options, Part::WHOLE, &mut self.leaves);
-        let leaves = self.leaves.as_chunks().0;
+        self.leaves.0.reset();
+        sight.list_as(Form::Leaves, tree, options, Part::WHOLE, &mut self.leaves.0);
+        let leaves = self.leaves.0.as_chunks().0;
         dispatch!(options.level, simd => for (index, &[leaf, lanes]) in leaves.iter().enumerate() {
             if let Some(&[ahead, _]) = leaves.get(index + AHEAD) {
                 tree.prefetch(ahead);
@@ -61,7 +62,6 @@ impl Listed {
                 append(simd, &mut self.distances, distances.to_bits(), lanes);
             }
         });
-        self.leaves.reset();
     }
 
     /// Appends the ids of the movers that `view` sees, which it finds by their tree.

@@ -96,7 +96,8 @@ impl Seen {
 
     /// Whether a picture from this view is out of date, if [asked for](View::with_history): its
     /// volume differs, an object entered or left, or one that it sees has a new shape, new
-    /// properties or another of the [`levels`](Self::levels). While this is `Some(false)` a shadow map can be kept.
+    /// properties or another of the [`levels`](Self::levels). While this is `Some(false)` a shadow
+    /// map can be kept.
     ///
     /// It compares the objects themselves, by a 64-bit hash of each. So it makes no difference what
     /// happened elsewhere or in between, or whether the scene is a clone.

@@ -33,6 +33,8 @@ pub struct View {
     pub(super) wants_bits: bool,
     pub(super) wants_history: bool,
     pub(super) wants_levels: bool,
+    /// For a [`Cascade`](super::Cascade), its matrix.
+    pub(super) matrix: Option<[f32; 16]>,
     pub(super) key: Option<u64>,
     pub(super) order_from: Option<[f32; 3]>,
     pub(super) occlusion: Option<Camera>,
@@ -48,6 +50,7 @@ impl View {
             wants_bits: false,
             wants_history: false,
             wants_levels: false,
+            matrix: None,
             key: None,
             order_from: None,
             occlusion: None,
@@ -96,8 +99,9 @@ impl View {
     ///
     /// # Errors
     ///
-    /// Unless the view is from a matrix, a cascade, a point light, or a spot light of less than 89.9°
-    /// and more than none. For others see [`with_occlusion_from`](Self::with_occlusion_from).
+    /// Unless the view is from a matrix, a cascade with some area, a point light, or a spot light
+    /// of less than 89.9° and more than none. For others see
+    /// [`with_occlusion_from`](Self::with_occlusion_from).
     pub fn with_occlusion(self) -> Result<Self, Error> {
         Ok(Self { occlusion: Some(Camera::of(&self.frustum)?), ..self })
     }
@@ -138,14 +142,14 @@ impl View {
     /// there whose size is its distance. In pixels that is `h / (2 * tan(vertical_fov / 2))`. The
     /// default is one, so sizes are angles. NaN, or less than zero, counts as zero.
     pub fn with_focal_length(self, focal_length: f32) -> Self {
-        let zoom = Zoom::FocalLength(max(focal_length, 0.0));
+        let zoom = Zoom::FocalLength(min(max(focal_length, 0.0), f32::MAX));
         Self { limits: Limits { zoom, ..self.limits }, ..self }
     }
 
     /// In place of a [focal length](Self::with_focal_length), for an orthographic screen: how large a
     /// unit of length is there. It needs no origin.
     pub fn with_magnification(self, magnification: f32) -> Self {
-        let zoom = Zoom::Magnification(max(magnification, 0.0));
+        let zoom = Zoom::Magnification(min(max(magnification, 0.0), f32::MAX));
         Self { limits: Limits { zoom, ..self.limits }, ..self }
     }
 
@@ -190,6 +194,7 @@ impl View {
     pub(super) fn has_volume_of(&self, other: &Self) -> bool {
         let same = |a: &Sphere, b: &Sphere| a == b || identical(a, b);
         self.frustum == other.frustum
+            && self.matrix == other.matrix
             && match (&self.sphere, &other.sphere) {
                 (Some(a), Some(b)) => same(a, b),
                 (a, b) => a.is_none() && b.is_none(),

@@ -28,7 +28,7 @@ const ANSWERS: u64 = 0xbbcce30a0e5310f5;
 const ORDER: u64 = 0x661965df6f1c8321;
 
 /// It changes with the rules by which things are hidden and levels are chosen, and never with a tree.
-const OCCLUSION: u64 = 0xd568f844884a253c;
+const OCCLUSION: u64 = 0xc73023e143dc1b0a;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[

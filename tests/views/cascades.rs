@@ -1,6 +1,6 @@
 //! Cascades from a camera and a sun.
 
-use cullet::{Aabb, Cascade, DepthRange, Frustum, Reason, Scene, Sun};
+use cullet::{Aabb, Cascade, DepthRange, Frustum, Reason, Scene, Sun, View, Visibility};
 use glam::camera::rh::proj::directx;
 use glam::{DMat4, Mat4, Quat, Vec3};
 
@@ -121,4 +121,23 @@ fn a_sun_names_what_it_cannot_use() {
             .unwrap()
             .all(|cascade| cascade.matrix.iter().all(|v| v.is_finite()))
     );
+}
+
+#[test]
+fn a_map_is_out_of_date_when_its_matrix_is_and_not_when_casters_stir() {
+    let camera = camera(directx::perspective(1.0, 1.0, 0.1, 99.0), Quat::IDENTITY, Vec3::ZERO);
+    let (scene, mut visibility) = (Scene::new(), Visibility::new());
+    let mut changed = |view: View| {
+        scene.cull_views(&[view.with_history()], &mut visibility);
+        visibility.views()[0].changed().unwrap()
+    };
+    let under = |top: f32| {
+        let sun =
+            Sun::new(Vec3::NEG_Y, Aabb::new([0.0; 3], [top; 3]), DepthRange::ZeroToOne).unwrap();
+        sun.with_resolution(512).cascades(&camera, &SPLITS).unwrap().next().unwrap().view
+    };
+    assert_eq!([50.0, 50.1, 500.0].map(under).map(&mut changed), [true, false, true]);
+    let around =
+        |top: f32| View::cascade([Vec3::ZERO, Vec3::new(1.0, top, 1.0)], Vec3::NEG_Y).unwrap();
+    assert_eq!([1.0, 9.0].map(around).map(changed), [true, false]);
 }

@@ -1,9 +1,12 @@
 //! Levels of detail, shadow flags and draws.
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cullet::{
-    Aabb, Aabbs, Draws, Error, Frustum, Levels, Properties, Reason, Scene, Sphere, View, Visibility,
+    Aabb, Aabbs, Draws, Error, Frustum, Levels, Properties, Queries, Reason, Scene, Sphere, View,
+    Visibility,
 };
 use glam::Vec3;
 
@@ -136,4 +139,35 @@ fn draws_hold_each_id_once_under_its_key_and_level_in_the_order_of_the_view() {
     assert_eq!((draws.ids(), draws.draws().len()), (&[1, 0, 2][..], 2));
     visibility.views()[1].group_by(|id| id, &mut draws);
     assert!(draws.ids().is_empty() && draws.draws().is_empty());
+}
+
+#[test]
+fn a_filter_that_panics_leaves_nothing_behind() {
+    let (mut rng, levels) = (Rng::new(4), Levels::by_distance(&[9.0, 999.0]).unwrap());
+    let properties = Properties::new().with_levels(levels).with_occludes(true);
+    let scene: Scene =
+        (0..20_000).map(|id| (id, Sphere::new(rng.vector() * 99.0, 1.0), properties)).collect();
+    let lamp = View::spot_light(Vec3::X * 120.0, Vec3::NEG_X, 1.0, 999.0)
+        .unwrap()
+        .with_occlusion()
+        .unwrap();
+    for view in [all_round(), lamp]
+        .map(|view| [view.with_origin(Vec3::ZERO).with_hysteresis(0.1).with_order(Vec3::X)])
+    {
+        let ([mut used, mut fresh], calls) =
+            ([(); 2].map(|()| Visibility::new()), AtomicUsize::new(0));
+        let filter = |_| calls.fetch_add(1, Ordering::Relaxed) < 6000 || panic!("on purpose");
+        assert!(
+            catch_unwind(AssertUnwindSafe(|| scene
+                .query()
+                .filter(&filter)
+                .cull_views(&view, &mut used)))
+            .is_err()
+        );
+        [&mut used, &mut fresh]
+            .into_iter()
+            .for_each(|visibility| scene.cull_views(&view, visibility));
+        let [used, fresh] = [&used, &fresh].map(|it| (it.views()[0].ids(), it.views()[0].levels()));
+        assert!(used == fresh);
+    }
 }

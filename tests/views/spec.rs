@@ -52,7 +52,8 @@ impl Spec {
             casters_only: rng.one_in(4),
             levels,
             hysteresis: if history && levels { rng.pick(&[0.0, 0.1, 0.5]) } else { 0.0 },
-            zoom: rng.pick(&[1.0, 1.0, 0.3, 4.0, 0.0]) / if is_flat { scale } else { 1.0 },
+            zoom: rng.pick(&[1.0, 1.0, 0.3, 4.0, 0.0, f32::INFINITY])
+                / if is_flat { scale } else { 1.0 },
             is_flat,
         }
     }
@@ -87,7 +88,7 @@ impl Spec {
         let gaps = self.origin.map(gap).map(|(a, b)| Vec3::select(a.cmpgt(b), a, b));
         let distance =
             gaps.map_or(f32::NAN, |gaps| gaps.map(|v| v.max(0.0)).length().min(f32::MAX));
-        let size = Vec3::from(bounds.size()).length() * self.zoom
+        let size = Vec3::from(bounds.size()).length() * self.zoom.min(f32::MAX)
             / if self.is_flat { 1.0 } else { distance };
         let is_past = |&end: &f32| match by_size {
             true => size - size * share <= end,

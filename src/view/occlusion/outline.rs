@@ -9,8 +9,8 @@ use alloc::vec::Vec;
 use glam::{DAffine3, DMat3, DVec3};
 
 use crate::kernel::{HEIGHT, WIDTH};
-use crate::shape::float::wide;
-use crate::shape::{Aabb, Lens, Obb, Shape, Solid, Sphere, WidePlane, edges, frame};
+use crate::shape::float::{magnitude, wide};
+use crate::shape::{Aabb, Lens, Obb, Shape, Solid, Sphere, WidePlane, edges, flat_axes, frame};
 
 /// The depth at which lines of sight cross a plane: `rate / line` from an eye, and `-line / rate`
 /// if they are parallel.
@@ -209,7 +209,7 @@ impl Sightlines {
 
     fn trace_oriented(&self, obb: &Obb, out: &mut Outline) -> bool {
         let mut local = obb.local;
-        for k in (0..3).filter(|k| obb.transform[3 * k..][..3] == [0.0; 3]) {
+        for k in (0..3).filter(|&k| flat_axes(obb)[k]) {
             (local.min[k], local.max[k]) = (0.0, 0.0);
         }
         frame(obb).is_some_and(|frame| self.inside(&frame).trace_box(&local, out))
@@ -223,7 +223,9 @@ impl Sightlines {
         let (center, radius) = (wide(sphere.center), f64::from(sphere.radius));
         let normal = self.heading.unwrap_or(center - self.origin).normalize_or_zero();
         let nearest = self.crossing(normal, normal.dot(center - self.origin) - radius);
-        if nearest.rate <= 0.0 || radius == f64::INFINITY {
+        // The corners of a speck would fall together, and sides of no length bound nothing.
+        let is_speck = radius <= 1e-9 * magnitude(center);
+        if nearest.rate <= 0.0 || is_speck || radius == f64::INFINITY {
             return false;
         }
         let mut spoke = normal.any_orthonormal_vector() * radius;

@@ -144,8 +144,8 @@ impl<'a> Screen<'a> {
         patch.interior().is_some_and(|inner| !self.covers(simd, &inner))
     }
 
-    /// Takes in a valid occluder, after the last test of this shell. It is
-    /// `placed`, or else its `bounds` themselves. `far` is the shell that starts after those.
+    /// Takes in a valid occluder, after the last test of this shell. It is `placed`, or else its
+    /// `bounds` themselves. `far` is the shell that starts after those.
     #[inline(never)]
     pub fn add(&mut self, placed: Option<&Placed>, bounds: &Aabb, patch: Patch, far: u32) {
         let Canvas { large, drawings, edges, outline, .. } = self.canvas;

@@ -120,3 +120,40 @@ fn polygons_are_checked() {
         [false, true]
     );
 }
+
+#[test]
+fn a_speck_hides_nothing_wherever_it_is() {
+    for (z, size) in [5.0, -0.2, -5.0]
+        .into_iter()
+        .flat_map(|z| [0.0, 1e-30, 1e-16, 1e-14, 1e-8].map(|size| (z, size)))
+    {
+        let at = Vec3::new(0.0, 0.0, z);
+        let specks: [Shape; 3] = [
+            Sphere::new(at, size).into(),
+            Aabb::from_center_half_size(at, [size; 3]).into(),
+            Obb::new(at, [size; 3], Quat::from_rotation_x(1.0)).into(),
+        ];
+        for speck in specks {
+            let mut scene = two_cubes(wall(1.0, -5.0));
+            scene.edit().set_occluder(2, speck);
+            assert_eq!(checked(&scene, &camera()), [0, 1, 2], "{speck:?}");
+        }
+    }
+}
+
+#[test]
+fn an_occluder_shrinks_with_its_object_down_to_nothing() {
+    let shutter = |y: f32| {
+        Obb::from_local(
+            Aabb::new([-5.0; 3], [5.0; 3]),
+            &[1., 0., 0., 0., y, 0., 0., 0., 1., 0., 0., -20.],
+        )
+    };
+    let mut scene: Scene =
+        [(0, Shape::from(cube([0.0, 3.0, -40.0]))), (1, shutter(1.0).into())].into_iter().collect();
+    scene.edit().set_occluder(1, Aabb::new([-4.0, -4.0, -24.0], [4.0, 4.0, -16.0]));
+    for (scale, expected) in [(0.9, &[1][..]), (1e-6, &[0, 1]), (0.0, &[0, 1]), (-1.0, &[1])] {
+        scene.edit().set(1, shutter(scale));
+        assert_eq!(seen(&scene, &camera()), expected, "{scale}");
+    }
+}

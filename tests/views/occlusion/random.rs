@@ -128,8 +128,17 @@ impl Town {
 fn every_first_hit_of_dense_rays_is_kept() {
     let (mut hidden, mut hits) = (0, Hits::new());
     for seed in 0..64 {
-        let (town, mut rng) = (town(seed), Rng::new(seed));
-        let kept: BTreeSet<_> = checked(&town.scene, &town.view()).into_iter().collect();
+        let (mut town, mut rng) = (town(seed), Rng::new(seed));
+        checked(&town.scene, &town.view());
+        // Some objects move, and their occluders must go with them.
+        for id in (0..500).step_by(4) {
+            let shift = rng.vector() * Vec3::from(town.scene.get(id).unwrap().bounds().size());
+            for scene in [&mut town.scene, &mut town.solids] {
+                let moved = scene.get(id).map(|shape| (id, shape.translated(shift)));
+                scene.edit().extend(moved);
+            }
+        }
+        let kept: BTreeSet<_> = seen(&town.scene, &town.view()).into_iter().collect();
         let in_view = seen(&town.scene, &View::frustum(town.frustum()));
         assert!(kept.iter().all(|id| in_view.contains(id)));
 
