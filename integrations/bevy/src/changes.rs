@@ -1,16 +1,19 @@
-//! Which entities have to be read afresh, for any reason but a move.
+//! Which entities have moved, and which have to be read afresh.
 
 use bevy_camera::primitives::{Aabb, Sphere};
 use bevy_camera::visibility::{
-    InheritedVisibility, NoCpuCulling, NoFrustumCulling, RenderLayers, VisibilityRange,
+    InheritedVisibility, RenderLayers, VisibilityClass, VisibilityRange,
 };
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::ArchetypeFilter;
 use bevy_ecs::system::SystemParam;
 use bevy_transform::components::GlobalTransform;
 
-use crate::describe::Bounded;
+use crate::describe::{Bounded, Markers, Valued};
+use crate::mesh_bounds::MeshBounds;
+use crate::occlusion::Occluder;
 
 /// Entities whose objects may be out of date, with repeats. Some may no longer exist.
 ///
@@ -19,19 +22,12 @@ use crate::describe::Bounded;
 #[derive(Resource, Default)]
 pub(crate) struct Stale(pub Vec<Entity>);
 
-type Watched = (
-    GlobalTransform,
-    Aabb,
-    Sphere,
-    InheritedVisibility,
-    RenderLayers,
-    VisibilityRange,
-    NoFrustumCulling,
-    NoCpuCulling,
-);
-
 /// A despawn counts as a removal too.
-pub(crate) fn watch_removals(event: On<Remove<Watched>>, mut stale: ResMut<Stale>) {
+pub(crate) fn watch_removals(event: On<Remove<(Markers, Valued)>>, mut stale: ResMut<Stale>) {
+    stale.0.push(event.entity);
+}
+
+pub(crate) fn watch_additions(event: On<Add<Markers>>, mut stale: ResMut<Stale>) {
     stale.0.push(event.entity);
 }
 
@@ -46,42 +42,56 @@ pub(crate) fn watch_disabling(world: &mut World) {
     }
 }
 
-type Column<'w, 's, T> = Query<'w, 's, (Entity, Ref<'static, T>), Bounded>;
+type Column<'w, 's, T, F = ()> = Query<'w, 's, (Entity, Ref<'static, T>), F>;
 
-/// The components that seldom change.
+/// The components whose values matter.
 #[derive(SystemParam)]
 pub(crate) struct Writes<'w, 's> {
+    transforms: Column<'w, 's, GlobalTransform, Bounded>,
     aabbs: Column<'w, 's, Aabb>,
     spheres: Column<'w, 's, Sphere>,
+    mesh_bounds: Column<'w, 's, MeshBounds>,
     inherited: Column<'w, 's, InheritedVisibility>,
     layers: Column<'w, 's, RenderLayers>,
     ranges: Column<'w, 's, VisibilityRange>,
-    no_frustum_culling: Column<'w, 's, NoFrustumCulling>,
-    no_cpu_culling: Column<'w, 's, NoCpuCulling>,
+    classes: Column<'w, 's, VisibilityClass>,
+    occluders: Column<'w, 's, Occluder>,
 }
 
 impl Writes<'_, '_> {
-    /// Appends the entities on which one was added or written.
-    pub fn append_to(&self, out: &mut Vec<Entity>) {
-        append_changed(&self.aabbs, out);
-        append_changed(&self.spheres, out);
-        append_changed(&self.inherited, out);
-        append_changed(&self.layers, out);
-        append_changed(&self.ranges, out);
-        append_changed(&self.no_frustum_culling, out);
-        append_changed(&self.no_cpu_culling, out);
+    /// Whether queries go through whole tables. A disabling component in a sparse set prevents that.
+    pub fn are_dense(&self) -> bool {
+        self.transforms.contiguous_iter().is_ok()
+    }
+
+    /// Visits the entities with a new transform or box.
+    pub fn for_each_moved(&self, mut visit: impl FnMut(Entity)) {
+        for_each_changed(&self.transforms, &mut visit);
+        for_each_changed(&self.aabbs, &mut visit);
+    }
+
+    /// Visits those on which anything else was added or written.
+    pub fn for_each_other(&self, mut visit: impl FnMut(Entity)) {
+        for_each_changed(&self.spheres, &mut visit);
+        for_each_changed(&self.mesh_bounds, &mut visit);
+        for_each_changed(&self.inherited, &mut visit);
+        for_each_changed(&self.layers, &mut visit);
+        for_each_changed(&self.ranges, &mut visit);
+        for_each_changed(&self.classes, &mut visit);
+        for_each_changed(&self.occluders, &mut visit);
     }
 }
 
 /// What a `Changed` filter finds. That branches on every entity; this dismisses a run of ticks at
 /// once, in a loop that the compiler vectorises.
-fn append_changed<T: Component>(column: &Column<T>, out: &mut Vec<Entity>) {
+fn for_each_changed<T: Component, F: ArchetypeFilter>(
+    column: &Column<T, F>,
+    mut visit: impl FnMut(Entity),
+) {
     const RUN: usize = 64;
 
     let Ok(tables) = column.contiguous_iter() else {
-        // A disabling component in a sparse set leaves no query dense.
-        out.extend(column.iter().filter(|(_, value)| value.is_changed()).map(|(entity, _)| entity));
-        return;
+        return column.iter().filter(|(_, value)| value.is_changed()).for_each(|it| visit(it.0));
     };
     for (entities, values) in tables {
         let (last_run, this_run) = (values.last_run_tick(), values.this_run_tick());
@@ -89,8 +99,11 @@ fn append_changed<T: Component>(column: &Column<T>, out: &mut Vec<Entity>) {
         for (entities, ticks) in entities.chunks(RUN).zip(values.changed_ticks_slice().chunks(RUN))
         {
             if ticks.iter().fold(false, |any, tick| any | is_new(tick)) {
-                let rows = entities.iter().zip(ticks);
-                out.extend(rows.filter(|(_, tick)| is_new(tick)).map(|(&entity, _)| entity));
+                entities
+                    .iter()
+                    .zip(ticks)
+                    .filter(|(_, tick)| is_new(tick))
+                    .for_each(|it| visit(*it.0));
             }
         }
     }

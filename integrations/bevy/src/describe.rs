@@ -1,72 +1,211 @@
 //! An entity's components as a shape and its properties.
 
+use core::any::TypeId;
+
 use bevy_camera::primitives::{Aabb, Sphere};
 use bevy_camera::visibility::{
-    InheritedVisibility, NoCpuCulling, NoFrustumCulling, RenderLayers, VisibilityRange,
+    InheritedVisibility, NoCpuCulling, NoFrustumCulling, RenderLayers, ViewVisibility,
+    VisibilityClass, VisibilityRange,
 };
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_math::Vec3A;
+use bevy_mesh::Mesh3d;
 use bevy_transform::components::GlobalTransform;
-use cullet::{Obb, Properties, Shape};
+use cullet::{Edit, Obb, Properties, Shape};
 
 use crate::layers;
+use crate::mesh_bounds::MeshBounds;
+use crate::occlusion::Occluder;
+use crate::roster::Traits;
 
-/// The entities that belong in the scene.
-pub(crate) type Bounded = (With<GlobalTransform>, Or<(With<Aabb>, With<Sphere>)>);
+/// The entities that may have a shape.
+pub(crate) type Bounded = (With<GlobalTransform>, Or<(With<Aabb>, With<Sphere>, With<MeshBounds>)>);
 
-/// All that the scene takes from an entity.
+/// The components of a [`Source`] whose coming matters, and that need not come with a change.
+pub(crate) type Markers =
+    (GlobalTransform, ViewVisibility, NoFrustumCulling, NoCpuCulling, Mesh3d, lighting::Markers);
+
+/// The others.
+pub(crate) type Valued = (
+    Aabb,
+    Sphere,
+    MeshBounds,
+    InheritedVisibility,
+    RenderLayers,
+    VisibilityRange,
+    VisibilityClass,
+    Occluder,
+);
+
+#[cfg(feature = "light")]
+mod lighting {
+    use bevy_ecs::prelude::*;
+    use bevy_light::{
+        ClusteredDecal, DirectionalLight, LightProbe, NotShadowCaster, PointLight, SpotLight,
+    };
+
+    pub type Markers =
+        (PointLight, SpotLight, LightProbe, ClusteredDecal, NotShadowCaster, DirectionalLight);
+    pub type Marks = (
+        Has<PointLight>,
+        Has<SpotLight>,
+        Has<LightProbe>,
+        Has<ClusteredDecal>,
+        Has<NotShadowCaster>,
+        Has<DirectionalLight>,
+    );
+
+    /// Whether its sphere is a light's reach, whether its box is such, and whether it casts no shadow.
+    pub fn read(
+        (point, spot, probe, decal, shadowless, sun): (bool, bool, bool, bool, bool, bool),
+    ) -> [bool; 3] {
+        [point | spot, probe | decal, shadowless | sun]
+    }
+}
+
+#[cfg(not(feature = "light"))]
+mod lighting {
+    pub type Markers = ();
+    pub type Marks = ();
+
+    pub fn read((): ()) -> [bool; 3] {
+        [false; 3]
+    }
+}
+
+/// All that the plugin takes from an entity.
 #[derive(QueryData)]
 pub(crate) struct Source {
-    transform: &'static GlobalTransform,
+    transform: Option<&'static GlobalTransform>,
     aabb: Option<&'static Aabb>,
     sphere: Option<&'static Sphere>,
+    mesh_bounds: Option<&'static MeshBounds>,
     inherited: Option<&'static InheritedVisibility>,
     layers: Option<&'static RenderLayers>,
     range: Option<&'static VisibilityRange>,
+    classes: Option<&'static VisibilityClass>,
+    occluder: Option<&'static Occluder>,
+    has_view_visibility: Has<ViewVisibility>,
+    is_mesh: Has<Mesh3d>,
     no_frustum_culling: Has<NoFrustumCulling>,
     no_cpu_culling: Has<NoCpuCulling>,
+    lighting: lighting::Marks,
 }
 
 impl SourceItem<'_, '_> {
+    /// The box and the sphere that stand for something solid.
+    fn solid_bounds(&self) -> (Option<&Aabb>, Option<&Sphere>) {
+        let [is_lamp, is_probe, _] = lighting::read(self.lighting);
+        (self.aabb.filter(|_| self.is_mesh || !is_probe), self.sphere.filter(|_| !is_lamp))
+    }
+
     /// As in Bevy, a box takes precedence over a sphere.
     pub fn shape(&self) -> Option<Shape> {
-        let sphere = |sphere: &Sphere| cullet::Sphere::new(sphere.center, sphere.radius).into();
-        self.aabb.map(|aabb| placed(aabb, self.transform)).or_else(|| self.sphere.map(sphere))
+        let transform = self.transform?;
+        match self.solid_bounds() {
+            (Some(aabb), _) => Some(placed(aabb, transform).into()),
+            (None, Some(sphere)) => Some(cullet::Sphere::new(sphere.center, sphere.radius).into()),
+            (None, None) => Some(placed(&self.mesh_bounds?.0, transform).into()),
+        }
     }
 
     pub fn layers(&self) -> &RenderLayers {
         self.layers.unwrap_or_default()
     }
 
-    pub fn properties(&self) -> Properties {
-        let shown = self.inherited.is_some_and(|inherited| inherited.get());
+    pub fn classes(&self) -> &[TypeId] {
+        self.classes.map_or(&[], |classes| classes)
+    }
+
+    fn is_shown(&self) -> bool {
+        self.inherited.is_some_and(|inherited| inherited.get()) && !self.no_cpu_culling
+    }
+
+    fn casts_shadow(&self) -> bool {
+        let [.., is_shadowless] = lighting::read(self.lighting);
+        self.is_mesh && !is_shadowless
+    }
+
+    pub fn traits(&self, shape: Option<&Shape>) -> Traits {
+        let is_boxed = self.solid_bounds().0.is_some() && shape.is_some_and(is_regular);
+        // Lights take no notice of a sphere.
+        let is_round =
+            self.aabb.is_none() && self.solid_bounds().1.is_some() && !self.casts_shadow();
+        let is_spared = self.no_frustum_culling && self.mesh_bounds.is_some();
+        Traits {
+            is_for_cameras: self.is_shown() && self.transform.is_some() && self.has_view_visibility,
+            is_for_suns: self.is_shown() && self.casts_shadow(),
+            is_for_lamps: self.is_shown() && self.casts_shadow() && self.has_view_visibility,
+            has_range: self.range.is_some(),
+            is_loose: !(is_boxed || (is_round || is_spared) && shape.is_some_and(is_regular)),
+            is_everywhere: self.no_frustum_culling || self.aabb.is_none() && self.sphere.is_none(),
+            may_leave_tree: is_boxed && !self.no_frustum_culling,
+            is_plain: is_boxed
+                && self.range.is_none()
+                && self.occluder.is_none_or(Occluder::is_bounds),
+        }
+    }
+
+    pub fn properties(&self, traits: Traits) -> Properties {
         let properties = Properties::new()
             .with_layers(layers::mask(self.layers()))
-            .with_hidden(!shown || self.no_cpu_culling)
-            .with_never_culled(self.no_frustum_culling);
-        match self.range.map(|range| self.widened(range)) {
+            .with_hidden(!self.is_shown() || traits.is_loose)
+            .with_never_culled(self.no_frustum_culling)
+            .with_casts_shadow(self.casts_shadow() || cfg!(not(feature = "light")));
+        match self
+            .range
+            .zip(self.transform)
+            .map(|(range, transform)| self.widened(range, transform))
+        {
             Some([from, to]) => properties.with_range(from, to),
             None => properties,
         }
     }
 
+    /// Puts it into the scene that queries and occlusion culling search, or takes it out.
+    pub fn enter(&self, id: u32, edit: &mut Edit) {
+        let Some((shape, transform)) = self.shape().zip(self.transform) else {
+            edit.remove(id);
+            return;
+        };
+        // While it fades in or out it can be seen through.
+        let occluder = self.occluder.filter(|_| self.range.is_none_or(VisibilityRange::is_abrupt));
+        let properties = self.properties(self.traits(Some(&shape)));
+        edit.set_with(
+            id,
+            shape,
+            properties.with_occludes(occluder.is_some_and(Occluder::is_bounds)),
+        );
+        match occluder.and_then(|occluder| occluder.placed(transform)) {
+            Some(occluder) => edit.set_occluder(id, occluder),
+            None => edit.remove_occluder(id),
+        };
+    }
+
     /// Distances to the centre of the bounds that cover `range`, which Bevy usually measures to the
     /// entity's origin. This only spares work: Bevy's table has the last word.
-    fn widened(&self, range: &VisibilityRange) -> [f32; 2] {
+    fn widened(&self, range: &VisibilityRange, transform: &GlobalTransform) -> [f32; 2] {
         /// Several times the relative rounding error of both sides' centres and distances.
         const SLACK: f32 = 1e-5;
 
-        let affine = self.transform.affine();
-        let (offset, reach) = match (self.aabb, self.sphere) {
-            (Some(aabb), _) => (
-                if range.use_aabb { Vec3A::ZERO } else { affine.matrix3 * aabb.center },
+        let (affine, (aabb, sphere)) = (transform.affine(), self.solid_bounds());
+        let of_box = |aabb: &Aabb, is_centred: bool| {
+            (
+                if is_centred { Vec3A::ZERO } else { affine.matrix3 * aabb.center },
                 affine.matrix3.abs() * (aabb.center.abs() + aabb.half_extents),
-            ),
-            (None, Some(sphere)) => {
+            )
+        };
+        let (offset, reach) = match (aabb, sphere, self.mesh_bounds) {
+            (Some(aabb), ..) => of_box(aabb, range.use_aabb),
+            // Bevy measures to a box that is not the shape.
+            _ if self.aabb.is_some() => (Vec3A::ZERO, Vec3A::INFINITY),
+            (None, Some(sphere), _) => {
                 (sphere.center - affine.translation, sphere.center.abs() + sphere.radius)
             }
-            (None, None) => (Vec3A::ZERO, Vec3A::ZERO),
+            (None, None, bounds) => {
+                bounds.map(|bounds| of_box(&bounds.0, false)).unwrap_or_default()
+            }
         };
         let margin = offset.length() + SLACK * (reach + affine.translation.abs()).element_sum();
         [
@@ -77,9 +216,9 @@ impl SourceItem<'_, '_> {
 }
 
 #[inline]
-pub(crate) fn placed(aabb: &Aabb, transform: &GlobalTransform) -> Shape {
+pub(crate) fn placed(aabb: &Aabb, transform: &GlobalTransform) -> Obb {
     let local = cullet::Aabb::from_center_half_size(aabb.center, aabb.half_extents);
-    Obb::from_local(local, &transform.affine().to_cols_array()).into()
+    Obb::from_local(local, &transform.affine().to_cols_array())
 }
 
 /// Whether the shape is valid and finite. Bevy keeps whatever makes a NaN in its test, as others

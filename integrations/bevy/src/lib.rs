@@ -1,6 +1,6 @@
-//! Camera culling and spatial queries for Bevy, on [`cullet`].
+//! Culling for cameras and lights, and spatial queries for Bevy, on [`cullet`].
 //!
-//! [`CulletPlugin`] keeps a [`cullet::Scene`] in step with the world and culls for the cameras.
+//! [`CulletPlugin`] takes over Bevy's culling, and with [`Occluder`]s also drops what is hidden.
 //! [`SpatialQuery`] gives systems rays, sweeps, overlaps and nearest neighbours.
 //!
 //! ```
@@ -17,16 +17,30 @@
 //!
 //! App::new().add_plugins(CulletPlugin::default()).add_systems(Update, look_down).update();
 //! ```
+//!
+//! # Features
+//!
+//! `light` depends on `bevy_light`, by which queries know to pass through lights, light probes and
+//! decals. `shadows` also takes over the culling for shadow maps. Both are on by default.
 
+mod cameras;
 mod changes;
-mod cull;
 mod describe;
-mod index;
 mod layers;
+mod mesh_bounds;
+mod movers;
+mod occlusion;
 mod plugin;
 mod query;
+mod roster;
+#[cfg(feature = "shadows")]
+mod shadows;
+mod survey;
 mod sync;
+mod threads;
+mod watcher;
 
 pub use cullet;
+pub use occlusion::{CpuOcclusionCulling, Occluder};
 pub use plugin::CulletPlugin;
 pub use query::{EntityHit, Filter, SpatialQuery};

@@ -7,64 +7,74 @@ use bevy_camera::visibility::{
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{ScheduleCleanupPolicy, ScheduleError};
 
-use crate::changes::{Stale, watch_disabling, watch_removals};
-use crate::cull::cull;
-use crate::index::Index;
-use crate::sync::sync;
+use crate::changes::{Stale, watch_additions, watch_disabling, watch_removals};
+use crate::sync::{Index, sync};
+use crate::{cameras, mesh_bounds};
 
-/// Keeps a scene in step with the world, for [`SpatialQuery`](crate::SpatialQuery), and culls for
-/// the cameras in place of Bevy's [`check_visibility_cpu_culling`].
+/// Culls for cameras and lights in Bevy's place, and serves [`SpatialQuery`](crate::SpatialQuery).
 ///
-/// The scene holds every entity that has a `GlobalTransform` and either an `Aabb`, as an oriented
-/// box, or a `Sphere`, which Bevy takes to be in world space. It is updated once a frame, in
-/// [`VisibilitySystems::CheckVisibility`]. A write that bypasses change detection is not seen.
+/// What stands still is kept in a tree, and what keeps moving is tested where it lies in Bevy's
+/// tables. Changes are taken in once a frame, in [`VisibilitySystems::CheckVisibility`]. A write that
+/// bypasses change detection may not be seen.
 ///
 /// # Culling
 ///
-/// `VisibleEntities`, `ViewVisibility` and its change ticks come out as Bevy's own would. As in
-/// Bevy, cameras have no far plane. Two things differ:
+/// The lists of cameras and lights, `ViewVisibility` and its change ticks come out as Bevy's own
+/// would. As in Bevy, cameras have no far plane. Two things differ:
 ///
 /// - Bevy rounds to `f32`, so the two may disagree about a shape that grazes a plane, to within
 ///   about 1e-6 of its coordinates. The plugin never drops one that reaches the plane.
-/// - Bevy first tests a sphere that can be too small for a sheared box, and so drops some that are
+/// - For a camera Bevy first tests a sphere that can be too small for a sheared box, and so drops some that are
 ///   in view. The plugin keeps them.
 ///
-/// Bevy's system is removed from the schedule at startup. Systems ordered after it still run after
-/// culling. Order a system that must come earlier before [`VisibilitySystems::CheckVisibility`].
+/// Bevy's [`check_visibility_cpu_culling`] and its two systems for lights are removed from the
+/// schedule at startup. Systems ordered after them still run after culling. Order one that must come
+/// earlier before their set, such as [`VisibilitySystems::CheckVisibility`].
 ///
 /// # What stays with Bevy
 ///
 /// - The two private passes over every `ViewVisibility`, before and after culling.
 /// - [`check_visibility_ranges`], for nothing else can fill the table that lights read too.
-/// - Culling for shadow maps, which is in `bevy_light`, and all culling on the GPU.
+/// - Assigning lights to clusters, and all culling on the GPU.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct CulletPlugin;
 
 impl Plugin for CulletPlugin {
     fn build(&self, app: &mut App) {
-        let cull = cull.after(check_visibility_ranges).before(check_visibility_cpu_culling);
+        let cull =
+            cameras::cull.after(check_visibility_ranges).before(check_visibility_cpu_culling);
         app.init_resource::<Index>()
             .init_resource::<Stale>()
             .add_observer(watch_removals)
-            .add_systems(PostStartup, (watch_disabling, remove_bevys_loop).chain())
+            .add_observer(watch_additions)
+            .add_plugins(mesh_bounds::plugin)
+            .add_systems(
+                PostStartup,
+                (watch_disabling, |world: &mut World| remove(world, check_visibility_cpu_culling))
+                    .chain(),
+            )
             .add_systems(
                 PostUpdate,
                 (sync, cull).chain().in_set(VisibilitySystems::CheckVisibility),
             );
+        #[cfg(feature = "shadows")]
+        app.add_plugins(crate::shadows::plugin);
     }
 }
 
+/// Takes one of Bevy's systems out of `PostUpdate`.
+///
 /// Removing a system initialises all others in its schedule, and they may need what any plugin or
 /// startup system provides. So this cannot run while the app is built.
-fn remove_bevys_loop(world: &mut World) -> Result {
+pub(crate) fn remove<M>(world: &mut World, system: impl IntoSystemSet<M>) -> Result {
     // The system's own set stays, and with it the order of whatever was to follow the system.
     let policy = ScheduleCleanupPolicy::RemoveSystemsOnly;
     let removed = world.schedule_scope(PostUpdate, |world, schedule| {
-        schedule.remove_systems_in_set(check_visibility_cpu_culling, world, policy)
+        schedule.remove_systems_in_set(system, world, policy)
     });
     match removed {
-        // An app without cameras, such as a server, may want the queries alone.
+        // An app without cameras or lights, such as a server, may want the queries alone.
         Ok(_) | Err(ScheduleError::SetNotFound) => Ok(()),
         Err(error) => Err(error.into()),
     }

@@ -9,23 +9,29 @@ use bevy_ecs::system::SystemParam;
 use cullet::{Cast, Hit, Hits, Ids, Queries, Scene, Shape};
 
 use crate::describe::Bounded;
-use crate::index::Index;
 use crate::layers;
+use crate::sync::{Asker, Index};
 
 /// Rays, sweeps, overlaps and nearest neighbours among the bounds of the entities that match `F`.
 /// It needs [`CulletPlugin`](crate::CulletPlugin).
+///
+/// An entity's bounds are its `Aabb` as an oriented box, or else its `Sphere`, which Bevy takes to be
+/// in world space. A mesh with `NoFrustumCulling` has the box of its vertices. The reach of a light, a
+/// light probe or a decal is no bounds.
 ///
 /// Bounds and layers are those of the last `VisibilitySystems::CheckVisibility`, so a system in
 /// `Update` sees the frame before, as it does in `GlobalTransform`. An entity that has since been
 /// despawned or disabled, or has lost its bounds, is never returned. Hidden entities are.
 ///
-/// It borrows no component beyond what `F` does, so a system can also change what it finds.
+/// It borrows no component beyond what `F` does, so a system can also change what it finds. For
+/// that, once any system has this parameter, the plugin copies what moves in every frame.
 #[derive(SystemParam)]
 pub struct SpatialQuery<'w, 's, F: QueryFilter + 'static = ()> {
     index: Res<'w, Index>,
     matching: Query<'w, 's, (), (F, Bounded)>,
     ids: Local<'s, Ids>,
     hits: Local<'s, Hits>,
+    _asker: Local<'s, Asker>,
 }
 
 /// An entity that a ray or a sweep met, or that is near a point.
@@ -104,7 +110,7 @@ impl<F: QueryFilter> SpatialQuery<'_, '_, F> {
     ) -> impl ExactSizeIterator<Item = Entity> + use<'a, S, F> {
         let (index, ids) = (&*self.index, &mut *self.ids);
         search(index, &self.matching, filter, |query| query.overlap(shape, ids));
-        ids.iter().map(move |&id| index.owners.of(id))
+        ids.iter().map(move |&id| index.roster.owner(id))
     }
 
     /// The `count` entities nearest to `point`, nearest first, among those no farther than
@@ -125,12 +131,13 @@ impl<F: QueryFilter> SpatialQuery<'_, '_, F> {
     /// object's id is its entity's index, and [`entity`](Self::entity) leads back. In its layer
     /// masks the highest bit stands for layer 63 and all above it.
     pub fn scene(&self) -> &Scene {
-        &self.index.scene
+        &self.index.searched
     }
 
     /// The entity under an id of the [scene](Self::scene), if it still exists and matches `F`.
     pub fn entity(&self, id: u32) -> Option<Entity> {
-        self.index.owners.get(id).filter(|&entity| self.matching.contains(entity))
+        let owner = self.index.searched.contains(id).then(|| self.index.roster.owner(id));
+        owner.filter(|&entity| self.matching.contains(entity))
     }
 }
 
@@ -142,15 +149,15 @@ fn search<F: QueryFilter, R>(
     verb: impl FnOnce(cullet::Query) -> R,
 ) -> R {
     let accepts = |id| {
-        let entity = index.owners.of(id);
+        let entity = index.roster.owner(id);
         matching.contains(entity)
-            && filter.layers.is_none_or(|layers| index.confirms(entity, layers))
+            && filter.layers.is_none_or(|layers| index.roster.confirms(entity, layers))
             && filter.predicates.iter().flatten().all(|predicate| predicate(entity))
     };
-    let query = index.scene.query().filter(&accepts);
+    let query = index.searched.query().filter(&accepts);
     verb(filter.layers.map_or(query, |wanted| query.layers(layers::mask(wanted))))
 }
 
 fn resolve(index: &Index, hit: Hit) -> EntityHit {
-    EntityHit { entity: index.owners.of(hit.id), t: hit.t }
+    EntityHit { entity: index.roster.owner(hit.id), t: hit.t }
 }

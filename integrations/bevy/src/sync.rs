@@ -1,95 +1,120 @@
-//! Bringing the scene up to date, in one edit a frame.
+//! Taking in a frame's changes.
 
+use bevy_camera::Camera;
 use bevy_camera::primitives::Aabb;
-use bevy_camera::visibility::VisibilityRange;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::GlobalTransform;
-use cullet::{Edit, Shape};
+use cullet::Scene;
 
 use crate::changes::{Stale, Writes};
-use crate::describe::{Bounded, Source, is_regular, placed};
-use crate::index::Index;
-use crate::layers::HIGH;
+use crate::describe::{Source, SourceItem, is_regular, placed};
+use crate::movers::Motion;
+use crate::occlusion::CpuOcclusionCulling;
+use crate::roster::Roster;
 
-type Mover = (Entity, &'static GlobalTransform, Option<&'static Aabb>, Has<VisibilityRange>);
-
-/// A copy of every shape, so that a frame in which most things move can go through the scene in
-/// the tree's order and not in the world's.
-#[derive(Default)]
-pub(crate) struct Shapes {
-    by_id: Vec<Shape>,
-    /// The ids whose shapes the scene has yet to get.
-    moved: Vec<u32>,
+/// The world as it was at the last update.
+#[derive(Resource, Default)]
+pub(crate) struct Index {
+    pub roster: Roster,
+    pub motion: Motion,
+    /// For culling: what is neither a mover nor loose.
+    pub still: Scene,
+    /// For queries and occlusion culling: all that has a shape. It is empty while neither is in use.
+    pub searched: Scene,
+    is_searched: bool,
+    is_asked: bool,
 }
 
-impl Shapes {
-    fn insert(&mut self, id: u32, shape: Shape) {
-        let index = id as usize;
-        self.by_id.resize(self.by_id.len().max(index + 1), cullet::Aabb::EMPTY.into());
-        self.by_id[index] = shape;
-    }
-
-    fn flush(&mut self, edit: &mut Edit, objects: usize) {
-        if self.moved.len() > objects / 2 {
-            edit.set_all(|id| Some(self.by_id[id as usize]));
-        } else {
-            edit.extend(self.moved.iter().map(|&id| (id, self.by_id[id as usize])));
+impl Index {
+    fn start_searching<'w, 's>(&mut self, source: impl Fn(Entity) -> Option<SourceItem<'w, 's>>) {
+        if !core::mem::replace(&mut self.is_searched, true) {
+            let mut edit = self.searched.edit();
+            for entity in self.roster.records.iter().map(|record| record.entity) {
+                source(entity).inspect(|source| source.enter(entity.index_u32(), &mut edit));
+            }
         }
-        self.moved.clear();
     }
 }
+
+/// Making one tells the plugin that some system asks queries.
+pub(crate) struct Asker;
+
+impl FromWorld for Asker {
+    fn from_world(world: &mut World) -> Self {
+        let sources = world.query::<Source>();
+        world.try_resource_scope(|world, mut index: Mut<Index>| {
+            index.is_asked = true;
+            index.start_searching(|entity| sources.get_manual(world, entity).ok());
+        });
+        Self
+    }
+}
+
+type Moved = Or<(Changed<GlobalTransform>, Changed<Aabb>)>;
 
 pub(crate) fn sync(
     mut index: ResMut<Index>,
     mut stale: ResMut<Stale>,
-    mut shapes: Local<Shapes>,
-    movers: Query<Mover, (Changed<GlobalTransform>, Bounded)>,
     writes: Writes,
     sources: Query<Source>,
+    moved: Query<(Entity, &GlobalTransform, &Aabb), Moved>,
+    occluding: Query<(), (With<Camera>, With<CpuOcclusionCulling>)>,
 ) {
-    let Index { scene, owners, high_layers, irregular } = &mut *index;
-    let stale = &mut stale.0;
-    writes.append_to(stale);
-    // They are few, and reading them every frame spares a look-up for each entity that moves.
-    stale.append(irregular);
+    if !occluding.is_empty() {
+        index.start_searching(|entity| sources.get(entity).ok());
+    } else if index.is_searched && !index.is_asked {
+        (index.searched, index.is_searched) = Default::default();
+    }
+    let Index { roster, motion, still, searched, is_searched, .. } = &mut *index;
+    let (stale, mut still, mut searched) =
+        (&mut stale.0, still.edit(), is_searched.then(|| searched.edit()));
 
-    // The common change is a box that moves and keeps its properties.
-    movers.iter().for_each(|(entity, transform, aabb, has_range)| {
-        match aabb.map(|aabb| placed(aabb, transform)) {
-            Some(shape) if !has_range && is_regular(&shape) && owners.contains(entity) => {
-                shapes.by_id[entity.index_u32() as usize] = shape;
-                shapes.moved.push(entity.index_u32());
-            }
-            _ => stale.push(entity),
+    motion.next_frame(|id| stale.push(roster.owner(id)));
+    writes.for_each_other(|entity| stale.push(entity));
+    writes.for_each_moved(|entity| {
+        if !motion.keeps_moving(entity.index_u32()) {
+            stale.push(entity);
         }
     });
-    let objects = scene.len();
-    let mut edit = scene.edit();
-    shapes.flush(&mut edit, objects);
+    if let Some(searched) = &mut searched {
+        for (entity, transform, aabb) in &moved {
+            let shape = placed(aabb, transform).into();
+            if roster.get(entity).is_some_and(|record| record.traits.is_plain) && is_regular(&shape)
+            {
+                searched.set(entity.index_u32(), shape);
+            } else {
+                stale.push(entity);
+            }
+        }
+    }
 
-    stale.sort_unstable();
+    stale.sort_unstable_by_key(|entity| (entity.index_u32(), *entity));
     stale.dedup();
+    let are_dense = writes.are_dense();
     for entity in stale.drain(..) {
-        let id = entity.index_u32();
-        high_layers.remove(&entity);
-        let source = sources.get(entity).ok();
-        let Some((shape, source)) = source.and_then(|source| Some((source.shape()?, source)))
+        let (id, source) = (entity.index_u32(), sources.get(entity).ok());
+        let shape = source.as_ref().and_then(SourceItem::shape);
+        let described = source.map(|source| (source.traits(shape.as_ref()), source));
+        let Some((traits, source)) = described
+            .filter(|(traits, _)| shape.is_some() || traits.is_for_cameras || traits.is_for_suns)
         else {
-            if owners.remove(entity) {
-                edit.remove(id);
+            if roster.remove(entity) {
+                motion.forget(id);
+                still.remove(id);
+                searched.iter_mut().for_each(|searched| _ = searched.remove(id));
             }
             continue;
         };
-        let mut properties = source.properties();
-        if properties.layers & HIGH != 0 {
-            high_layers.insert(entity, source.layers().clone());
+        if roster.get(entity).is_none() {
+            motion.forget(id);
         }
-        if !is_regular(&shape) {
-            properties.hidden = true;
-            irregular.push(entity);
+        roster.insert(entity, source.layers(), source.classes(), traits);
+        let has_moved = shape.is_some() && still.get(id).is_some_and(|old| Some(old) != shape);
+        let is_mover = motion.settle(id, has_moved, traits.may_leave_tree && are_dense);
+        match shape.filter(|_| !is_mover && !traits.is_loose) {
+            Some(shape) => still.set_with(id, shape, source.properties(traits)),
+            None => _ = still.remove(id),
         }
-        owners.insert(entity);
-        shapes.insert(id, shape);
-        edit.set_with(id, shape, properties);
+        searched.iter_mut().for_each(|searched| source.enter(id, searched));
     }
 }

@@ -4,12 +4,15 @@ use std::collections::HashSet;
 
 use bevy_camera::primitives::{Aabb, Sphere};
 use bevy_camera::visibility::{
-    InheritedVisibility, NoCpuCulling, NoFrustumCulling, RenderLayers, Visibility, VisibilityRange,
+    InheritedVisibility, NoCpuCulling, NoFrustumCulling, RenderLayers, ViewVisibility, Visibility,
+    VisibilityRange,
 };
 use bevy_camera::{Camera, OrthographicProjection, PerspectiveProjection};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_light::NotShadowCaster;
 use bevy_math::Vec3;
+use bevy_mesh::Mesh3d;
 use bevy_transform::components::{GlobalTransform, Transform};
 
 use crate::common::Rng;
@@ -17,7 +20,7 @@ use crate::twins::{CLASSES, Twin, Twins, class};
 
 const EXTENT: f32 = 40.0;
 
-fn place(rng: &mut Rng) -> Transform {
+pub fn place(rng: &mut Rng) -> Transform {
     let mirror = if rng.below(8) == 0 { -1.0 } else { 1.0 };
     Transform::from_translation(rng.vector(-EXTENT, EXTENT))
         .with_rotation(rng.rotation())
@@ -88,6 +91,9 @@ impl Churn {
             1 => twins.insert(twin, sphere(rng)),
             _ => twins.insert(twin, aabb(rng)),
         }
+        if rng.below(4) > 0 {
+            twins.insert(twin, Mesh3d::default());
+        }
         if rng.below(6) == 0 {
             twins.adopt(parents[rng.below(parents.len())], twin);
         }
@@ -99,7 +105,7 @@ impl Churn {
         let slot = rng.below(live.len());
         let twin = live[slot];
         let is_root = twins.bevy.get::<ChildOf>(twin).is_none();
-        match rng.below(34) {
+        match rng.below(40) {
             0..4 => {
                 twins.despawn(live.swap_remove(slot));
                 self.spawn();
@@ -122,15 +128,23 @@ impl Churn {
             27..31 => twins.remove::<Disabled>(twin),
             31 if is_root => twins.remove::<GlobalTransform>(twin),
             32 => twins.remove::<(Visibility, InheritedVisibility)>(twin),
+            33 => twins.insert(twin, NotShadowCaster),
+            34 => twins.remove::<NotShadowCaster>(twin),
+            35 => twins.remove::<Mesh3d>(twin),
+            36 => write(twins, twin, class(&CLASSES[rng.below(3)..])),
+            37 => twins.remove::<ViewVisibility>(twin),
+            38 => twins.insert(twin, ViewVisibility::HIDDEN),
             _ => twins.insert(twin, (GlobalTransform::default(), place(rng))),
         }
     }
 
-    /// Moves few, some, most or all entities, by turns, and makes other changes.
+    /// Moves few, some, most or all entities, by turns, and makes other changes. Every third entity
+    /// rests for long enough to go back into the tree, and every fifth never moves.
     pub fn step(&mut self, frame: usize) {
         let percent = [0, 5, 5, 40, 80, 100][frame % 6];
         for &twin in &self.live {
-            if self.rng.below(100) < percent {
+            let rests = twin % 5 == 0 || twin % 3 == 0 && (20..160).contains(&frame);
+            if self.rng.below(100) < percent && !rests {
                 let step = self.rng.vector(-2.0, 2.0);
                 self.twins.edit(twin, |it| it.get_mut::<Transform>().unwrap().translation += step);
             }
@@ -142,7 +156,7 @@ impl Churn {
         (0..self.live.len() / 10).for_each(|_| self.change());
     }
 
-    fn change_cameras(&mut self) {
+    pub fn change_cameras(&mut self) {
         let Self { twins, rng, .. } = self;
         for camera in twins.cameras.clone() {
             match rng.below(16) {

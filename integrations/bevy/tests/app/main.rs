@@ -6,6 +6,8 @@ mod common;
 mod churn;
 mod edges;
 mod guide;
+mod lights;
+mod occlusion;
 mod queries;
 mod schedule;
 mod twins;

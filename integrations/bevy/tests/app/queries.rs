@@ -1,17 +1,20 @@
 //! Spatial queries, beside plain loops over the world.
 
 use bevy_app::App;
+use bevy_asset::{Assets, Handle, RenderAssetUsages};
 use bevy_camera::primitives::{Aabb, Sphere};
-use bevy_camera::visibility::RenderLayers;
+use bevy_camera::visibility::{NoFrustumCulling, RenderLayers};
 use bevy_cullet::cullet::{self, Obb, Ray, Shape, Sweep};
 use bevy_cullet::{CulletPlugin, EntityHit, Filter, SpatialQuery};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::RunSystemOnce;
-use bevy_transform::components::GlobalTransform;
+use bevy_light::{ClusteredDecal, LightProbe, PointLight, SpotLight};
+use bevy_mesh::{Mesh, Mesh2d, Mesh3d, PrimitiveTopology};
+use bevy_transform::components::{GlobalTransform, Transform};
 
 use crate::churn::{Churn, layers};
-use crate::common::Rng;
+use crate::common::{Rng, headless};
 use crate::twins::{Twins, cube};
 
 type Object = (Entity, Shape, RenderLayers);
@@ -168,4 +171,76 @@ fn a_system_may_write_to_what_it_finds() {
     app.world_mut().run_system_once(lift).unwrap();
     app.update();
     assert_eq!(first::<()>(&mut app), Some(second));
+}
+
+fn below(app: &mut App) -> Vec<(Entity, f32)> {
+    let look_down = |mut spatial: SpatialQuery| {
+        let ray = Ray::new([0.0, 10.0, 0.0], [0.0, -1.0, 0.0]);
+        let hits =
+            Vec::from_iter(spatial.cast_all(&ray, Filter::ALL).map(|hit| (hit.entity, hit.t)));
+        assert_eq!(spatial.scene().len(), hits.len());
+        hits
+    };
+    (0..2).for_each(|_| app.update());
+    app.world_mut().run_system_once(look_down).unwrap()
+}
+
+/// A flat mesh at this height.
+fn slab(y: f32) -> Mesh {
+    Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
+        .with_inserted_attribute(
+            Mesh::ATTRIBUTE_POSITION,
+            vec![[-1.0, y, -1.0], [1.0, y, -1.0], [0.0, y, 1.0]],
+        )
+}
+
+fn app_with_slab() -> (App, Handle<Mesh>) {
+    let mut app = headless(2);
+    app.add_plugins(CulletPlugin::default());
+    let mesh = app.world_mut().resource_mut::<Assets<Mesh>>().add(slab(0.0));
+    (app, mesh)
+}
+
+#[test]
+fn a_ray_passes_through_lights_probes_and_decals_and_meets_their_meshes() {
+    let (mut app, mesh) = app_with_slab();
+    let (world, at) = (app.world_mut(), |y| Transform::from_xyz(0.0, y, 0.0));
+    world.spawn((PointLight::default(), at(8.0)));
+    world.spawn((SpotLight::default(), at(7.0)));
+    world.spawn((LightProbe::default(), at(6.0)));
+    world.spawn((ClusteredDecal::default(), at(5.0)));
+    let lantern = world.spawn((PointLight::default(), Mesh3d(mesh.clone()), at(4.0))).id();
+    let ball = world.spawn((Sphere { center: [0.0, 2.0, 0.0].into(), radius: 1.0 }, at(0.0))).id();
+    let floor = world.spawn(Mesh3d(mesh)).id();
+    assert_eq!(below(&mut app), [(lantern, 6.0), (ball, 7.0), (floor, 10.0)]);
+}
+
+#[test]
+fn a_mesh_that_is_never_culled_is_found_where_its_vertices_are() {
+    let (mut app, mesh) = app_with_slab();
+    let solid = app.world_mut().spawn((Mesh3d(mesh.clone()), NoFrustumCulling)).id();
+    let flat = app
+        .world_mut()
+        .spawn((Mesh2d(mesh.clone()), NoFrustumCulling, Transform::from_xyz(0.0, -1.0, 0.0)))
+        .id();
+    assert_eq!(below(&mut app), [(solid, 10.0), (flat, 11.0)]);
+    app.world_mut().resource_mut::<Assets<Mesh>>().insert(&mesh, slab(3.0)).unwrap();
+    assert_eq!(below(&mut app), [(solid, 7.0), (flat, 8.0)]);
+    assert!(app.world().get::<Aabb>(solid).is_none());
+    app.world_mut().entity_mut(solid).remove::<Mesh3d>();
+    assert_eq!(below(&mut app), [(flat, 8.0)]);
+}
+
+#[test]
+fn the_first_query_finds_what_has_long_been_moving() {
+    let (mut app, [mover]) = row();
+    for x in 1..=9 {
+        app.world_mut().entity_mut(mover).insert(GlobalTransform::from_xyz(
+            0.0,
+            x as f32 - 9.0,
+            0.0,
+        ));
+        app.update();
+    }
+    assert_eq!(below(&mut app), [(mover, 9.0)]);
 }

@@ -1,15 +1,20 @@
 //! Two apps that get the same changes, one with the plugin, and the comparison of their results.
 
 use std::any::TypeId;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use bevy_app::{App, Last};
 use bevy_camera::primitives::{Aabb, Frustum};
-use bevy_camera::visibility::{ViewVisibility, VisibilityClass, VisibleEntities};
+use bevy_camera::visibility::{
+    CascadesVisibleEntities, CubemapVisibleEntities, ViewVisibility, VisibilityClass,
+    VisibleEntities, VisibleMeshEntities,
+};
 use bevy_camera::{Camera, Projection};
 use bevy_cullet::CulletPlugin;
 use bevy_ecs::prelude::*;
+use bevy_light::cluster::ClusterVisibilityClass;
 use bevy_math::Vec3;
+use bevy_mesh::Mesh3d;
 use bevy_transform::components::{GlobalTransform, Transform};
 
 use crate::common::headless;
@@ -55,7 +60,28 @@ impl Side {
     }
 
     pub fn seen(&self, camera: Twin, class: TypeId) -> BTreeSet<Twin> {
-        let list = self.get::<VisibleEntities>(camera).unwrap().get(class);
+        self.twins_of(self.get::<VisibleEntities>(camera).unwrap().get(class))
+    }
+
+    /// The casters in each of a light's shadow maps, by its camera, if it has one, and its index.
+    pub fn casters(&self, light: Twin) -> BTreeMap<(Option<Twin>, usize), BTreeSet<Twin>> {
+        let faces =
+            self.get::<CubemapVisibleEntities>(light).into_iter().flat_map(|faces| faces.iter());
+        let of_lamps = faces
+            .chain(self.get::<VisibleMeshEntities>(light))
+            .enumerate()
+            .map(|(face, list)| ((None, face), list));
+        let views = self
+            .get::<CascadesVisibleEntities>(light)
+            .into_iter()
+            .flat_map(|views| &views.entities);
+        let of_suns = views.flat_map(|(camera, lists)| {
+            lists.iter().enumerate().map(|(index, list)| ((Some(self.twins[camera]), index), list))
+        });
+        of_lamps.chain(of_suns).map(|(map, list)| (map, self.twins_of(&list.entities))).collect()
+    }
+
+    fn twins_of(&self, list: &[Entity]) -> BTreeSet<Twin> {
         assert!(list.is_sorted_by(|a, b| a < b), "a list is out of order or has repeats");
         list.iter().map(|entity| self.twins[entity]).collect()
     }
@@ -94,6 +120,7 @@ pub struct Twins {
     pub bevy: Side,
     pub ours: Side,
     pub cameras: Vec<Twin>,
+    pub lights: Vec<Twin>,
 }
 
 impl Twins {
@@ -106,7 +133,12 @@ impl Twins {
         ours.add_plugins(CulletPlugin::default());
         prepare(&mut bevy);
         prepare(&mut ours);
-        Self { bevy: Side::new(bevy), ours: Side::new(ours), cameras: Vec::new() }
+        Self {
+            bevy: Side::new(bevy),
+            ours: Side::new(ours),
+            cameras: Vec::new(),
+            lights: Vec::new(),
+        }
     }
 
     pub fn spawn(&mut self, bundle: impl Bundle + Clone) -> Twin {
@@ -164,7 +196,24 @@ impl Twins {
     #[track_caller]
     pub fn agree(&mut self) {
         self.update();
-        for (&camera, class) in self.cameras.iter().flat_map(|it| CLASSES.map(|class| (it, class)))
+        for &light in &self.lights {
+            let (bevy, ours) = (self.bevy.casters(light), self.ours.casters(light));
+            assert!(bevy.keys().eq(ours.keys()), "light {light} has other shadow maps");
+            for ((map, bevy), ours) in bevy.iter().zip(ours.values()) {
+                let (lost, extra) = (bevy - ours, ours - bevy);
+                assert!(
+                    bevy == ours,
+                    "{map:?} of light {light} lost {lost:?} and gained {extra:?}"
+                );
+            }
+        }
+        let classes = [
+            CLASSES[0],
+            CLASSES[1],
+            TypeId::of::<Mesh3d>(),
+            TypeId::of::<ClusterVisibilityClass>(),
+        ];
+        for (&camera, class) in self.cameras.iter().flat_map(|it| classes.map(|class| (it, class)))
         {
             let (bevy, ours) = (self.bevy.seen(camera, class), self.ours.seen(camera, class));
             let (lost, extra) = (&bevy - &ours, &ours - &bevy);

@@ -1,13 +1,15 @@
 //! A headless app and random numbers, for the tests and the benchmark.
 
 use bevy_app::{App, TaskPoolOptions, TaskPoolPlugin};
-use bevy_asset::AssetPlugin;
+use bevy_asset::{AssetApp, AssetPlugin};
 use bevy_camera::CameraPlugin;
+use bevy_image::Image;
+use bevy_light::LightPlugin;
 use bevy_math::{Quat, Vec3};
 use bevy_mesh::MeshPlugin;
 use bevy_transform::TransformPlugin;
 
-/// Bevy's transforms, bounds and visibility, without a renderer. The first app in a process fixes
+/// Bevy's transforms, bounds, visibility and lights, without a renderer. The first app in a process fixes
 /// the number of compute `threads`.
 pub fn headless(threads: usize) -> App {
     let mut task_pool_options = TaskPoolOptions::default();
@@ -20,7 +22,9 @@ pub fn headless(threads: usize) -> App {
         MeshPlugin,
         TransformPlugin,
         CameraPlugin,
-    ));
+        LightPlugin,
+    ))
+    .init_asset::<Image>();
     app
 }
 

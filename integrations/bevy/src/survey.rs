@@ -1,0 +1,226 @@
+//! Finding what some watchers see: in the tree, among the movers, and among the loose entities.
+
+use bevy_camera::visibility::{SetViewVisibility, ViewVisibility, VisibleEntityRanges};
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryFilter;
+use bevy_ecs::system::SystemParam;
+use cullet::{Queries, View};
+
+use crate::movers::{self, Plan, Share, Tables};
+use crate::sync::Index;
+use crate::threads;
+use crate::watcher::{Subject, Watcher};
+
+/// What a survey reads.
+#[derive(SystemParam)]
+pub(crate) struct Candidates<'w, 's> {
+    pub index: Res<'w, Index>,
+    tables: Tables<'w, 's>,
+    subjects: Query<'w, 's, Subject>,
+    ranges: Option<Res<'w, VisibleEntityRanges>>,
+}
+
+/// What one watcher sees.
+#[derive(Default)]
+pub(crate) struct Sight {
+    ids: Vec<u32>,
+    /// Sorted, as the renderer needs them. A camera has one for each of the roster's classes, and a
+    /// light just one.
+    pub lists: Vec<Vec<Entity>>,
+    /// For a camera with occlusion culling.
+    unhidden: cullet::Visibility,
+}
+
+/// Some watchers, what they see, and working memory.
+#[derive(Default)]
+pub(crate) struct Survey {
+    pub watchers: Vec<Watcher>,
+    pub sights: Vec<Sight>,
+    views: Vec<View>,
+    in_tree: cullet::Visibility,
+    plan: Plan,
+    shares: Vec<Share>,
+    /// A set of ids for each thread, empty between uses.
+    sets: Vec<IdSet>,
+}
+
+impl Survey {
+    pub fn run(&mut self, candidates: &Candidates) {
+        let Self { watchers, sights, views, in_tree, plan, shares, sets } = self;
+        let Index { roster, motion, still, .. } = &*candidates.index;
+        views.clear();
+        views.extend(watchers.iter().map(|watcher| watcher.view(candidates.ranges.is_some())));
+        still.cull_views(views, in_tree);
+
+        let has_movers = motion.count > 0 && !watchers.is_empty();
+        shares.resize_with(
+            if has_movers {
+                threads::count_for(8 * motion.count + roster.records.len())
+            } else {
+                0
+            },
+            Share::default,
+        );
+        if has_movers {
+            plan.renew(watchers);
+            shares.iter_mut().for_each(|share| share.clear(watchers.len()));
+            threads::share(shares, movers::chunks(&candidates.tables), |share, chunk| {
+                share.test(chunk, motion, plan, watchers)
+            });
+        }
+
+        let moving = |index: usize| shares.iter().map(move |share| share.found[index].as_slice());
+        let cost = |(index, watcher): (usize, &Watcher)| {
+            let (still, moving) =
+                (in_tree.views()[index].ids().len(), moving(index).map(<[_]>::len).sum::<usize>());
+            still * if watcher.doubts_view() || watcher.lens.is_some() { 40 } else { 5 }
+                + 5 * moving
+                + 10 * watcher.loose(roster).len()
+        };
+        let count =
+            threads::count_for(watchers.iter().enumerate().map(cost).sum()).min(watchers.len());
+        sets.resize_with(count.max(sets.len()).max(1), IdSet::default);
+        sights.resize_with(watchers.len(), Sight::default);
+        threads::share(&mut sets[..count], sights.iter_mut().enumerate(), |set, (index, sight)| {
+            sight.gather(
+                &watchers[index],
+                (&views[index], in_tree.views()[index].ids()),
+                moving(index),
+                candidates,
+            );
+            sight.list(&watchers[index], set, candidates);
+        });
+    }
+
+    /// Sets the `ViewVisibility` of all that was seen.
+    pub fn mark<F: QueryFilter>(
+        &mut self,
+        index: &Index,
+        targets: &mut Query<(Entity, &mut ViewVisibility), F>,
+    ) {
+        /// Looking an entity up costs as much as passing this many in their table.
+        const LOOK_UP: usize = 12;
+        let (ids, len) =
+            (self.sights.iter().flat_map(|sight| &sight.ids), index.roster.records.len());
+        if self.sights.iter().map(|sight| sight.ids.len()).sum::<usize>() * LOOK_UP < len {
+            for &id in ids {
+                if let Ok((_, mut visibility)) = targets.get_mut(index.roster.owner(id)) {
+                    visibility.set_visible();
+                }
+            }
+            return;
+        }
+        let set = self.sets[0].with_room(len);
+        ids.for_each(|&id| set.insert(id));
+        let mark = |(entity, mut visibility): (Entity, Mut<ViewVisibility>)| {
+            if set.contains(entity.index_u32()) {
+                visibility.set_visible();
+            }
+        };
+        match threads::count_for(len) {
+            1 => targets.iter_mut().for_each(mark),
+            _ => targets.par_iter_mut().for_each(mark),
+        }
+        set.0.fill(0);
+    }
+}
+
+impl Sight {
+    /// Collects the ids in a watcher's volume, given those in the tree that its view sees, and the
+    /// movers.
+    fn gather<'a>(
+        &mut self,
+        watcher: &Watcher,
+        (view, in_tree): (&View, &[u32]),
+        movers: impl Iterator<Item = &'a [u32]>,
+        candidates: &Candidates,
+    ) {
+        let (Index { roster, searched, .. }, ranges) =
+            (&*candidates.index, candidates.ranges.as_deref());
+        let passes = |entity| candidates.subjects.get(entity).is_ok_and(|it| watcher.sees(&it));
+        let is_seen = |id: u32| !watcher.doubts_view() || passes(roster.owner(id));
+        self.ids.clear();
+        if let Some(lens) = &watcher.lens {
+            // Only what is drawn may occlude, so the last word on that comes first.
+            let is_drawn = |id: u32| {
+                watcher.admits(&roster.records[id as usize], roster, ranges) && is_seen(id)
+            };
+            let view =
+                view.clone().with_occlusion_from(lens).expect("a watcher's lens has a screen");
+            searched.query().filter(&is_drawn).cull_views(&[view], &mut self.unhidden);
+            self.ids.extend(self.unhidden.views()[0].ids());
+        } else {
+            self.unhidden = cullet::Visibility::new();
+            self.ids.extend(in_tree);
+            if watcher.doubts_view() {
+                self.ids.retain(|&id| is_seen(id));
+            }
+            movers.for_each(|ids| self.ids.extend(ids));
+        }
+        let loose =
+            watcher.loose(roster).iter().map(|entity| &roster.records[entity.index_u32() as usize]);
+        let seen = loose.filter(|record| record.traits.is_everywhere || passes(record.entity));
+        self.ids.extend(seen.map(|record| record.entity.index_u32()));
+    }
+
+    /// Keeps the ids that the watcher admits, and lists their entities.
+    fn list(&mut self, watcher: &Watcher, set: &mut IdSet, candidates: &Candidates) {
+        let (roster, ranges) = (&candidates.index.roster, candidates.ranges.as_deref());
+        let Self { ids, lists, .. } = self;
+        // In the order of their ids, entities of one generation are sorted already.
+        if ids.len() * 256 < roster.records.len() {
+            ids.sort_unstable();
+        } else {
+            set.with_room(roster.records.len()).sort(ids);
+        }
+        lists.resize_with(if watcher.is_camera() { roster.classes.len() } else { 1 }, Vec::new);
+        lists.iter_mut().for_each(Vec::clear);
+        ids.retain(|&id| {
+            let record = &roster.records[id as usize];
+            let is_admitted = watcher.admits(record, roster, ranges);
+            if is_admitted {
+                let classes = if watcher.is_camera() {
+                    &*roster.class_sets[record.classes as usize]
+                } else {
+                    &[0]
+                };
+                classes.iter().for_each(|&class| lists[class].push(record.entity));
+            }
+            is_admitted
+        });
+        lists.iter_mut().for_each(|list| list.sort_unstable());
+    }
+}
+
+#[derive(Default)]
+struct IdSet(Vec<u64>);
+
+impl IdSet {
+    fn with_room(&mut self, ids: usize) -> &mut Self {
+        self.0.resize(ids.div_ceil(64), 0);
+        self
+    }
+
+    #[inline]
+    fn insert(&mut self, id: u32) {
+        self.0[id as usize / 64] |= 1 << (id % 64);
+    }
+
+    #[inline]
+    fn contains(&self, id: u32) -> bool {
+        self.0.get(id as usize / 64).is_some_and(|word| word >> (id % 64) & 1 == 1)
+    }
+
+    /// Sorts `ids`, and stays empty.
+    fn sort(&mut self, ids: &mut Vec<u32>) {
+        ids.drain(..).for_each(|id| self.insert(id));
+        for (word, first) in self.0.iter_mut().zip((0..).step_by(64)) {
+            let mut bits = core::mem::take(word);
+            ids.extend((0..bits.count_ones()).map(|_| {
+                let bit = bits.trailing_zeros();
+                bits &= bits - 1;
+                first + bit
+            }));
+        }
+    }
+}
