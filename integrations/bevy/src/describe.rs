@@ -19,6 +19,9 @@ use crate::mesh_bounds::MeshBounds;
 use crate::occlusion::Occluder;
 use crate::roster::Traits;
 
+/// Several times the relative rounding error of a centre or a distance, in Bevy or here.
+pub(crate) const SLACK: f32 = 1e-5;
+
 /// The entities that may have a shape.
 pub(crate) type Bounded = (With<GlobalTransform>, Or<(With<Aabb>, With<Sphere>, With<MeshBounds>)>);
 
@@ -110,6 +113,13 @@ impl SourceItem<'_, '_> {
         }
     }
 
+    /// A ball that touches the reach of every lamp that may see it.
+    pub fn ball(&self) -> cullet::Sphere {
+        let placed = self.aabb.zip(self.transform).filter(|_| !self.no_frustum_culling);
+        let ball = placed.map(ball_around).filter(cullet::Sphere::is_valid);
+        ball.unwrap_or(cullet::Sphere::new([0.0; 3], f32::INFINITY))
+    }
+
     pub fn layers(&self) -> &RenderLayers {
         self.layers.unwrap_or_default()
     }
@@ -186,9 +196,6 @@ impl SourceItem<'_, '_> {
     /// Distances to the centre of the bounds that cover `range`, which Bevy usually measures to the
     /// entity's origin. This only spares work: Bevy's table has the last word.
     fn widened(&self, range: &VisibilityRange, transform: &GlobalTransform) -> [f32; 2] {
-        /// Several times the relative rounding error of both sides' centres and distances.
-        const SLACK: f32 = 1e-5;
-
         let (affine, (aabb, sphere)) = (transform.affine(), self.solid_bounds());
         let of_box = |aabb: &Aabb, is_centred: bool| {
             (
@@ -233,4 +240,16 @@ pub(crate) fn is_regular(shape: &Shape) -> bool {
         Shape::Sphere(sphere) => sphere.radius.is_finite() && sphere.is_valid(),
         _ => false,
     }
+}
+
+/// A ball around a box. A lamp's test of its reach passes no box whose ball is out of it.
+#[inline(always)]
+pub(crate) fn ball_around((aabb, transform): (&Aabb, &GlobalTransform)) -> cullet::Sphere {
+    let affine = transform.affine();
+    let (center, half) =
+        (affine.transform_point3a(aabb.center), affine.matrix3.abs() * aabb.half_extents);
+    cullet::Sphere::new(
+        center,
+        (half + (half + center.abs() + affine.translation.abs()) * SLACK).length(),
+    )
 }

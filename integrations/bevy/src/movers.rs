@@ -1,15 +1,15 @@
 //! The entities that keep moving. No tree holds them: they are tested where they lie in Bevy's tables.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::ops::Range;
 
 use bevy_camera::primitives::Aabb;
 use bevy_ecs::prelude::*;
-use bevy_math::Vec3A;
+use bevy_math::{Vec3A, Vec4};
 use bevy_transform::components::GlobalTransform;
-use cullet::{Instances, Sphere, View};
+use cullet::{Instances, Plane, Sphere, View};
 
-use crate::describe::placed;
-use crate::watcher::Watcher;
+use crate::describe::{SLACK, ball_around, placed};
+use crate::watcher::{Placed, Watcher};
 
 /// An entity becomes a mover if it moves twice within so many frames.
 const SOON: u32 = 8;
@@ -88,34 +88,68 @@ pub(crate) fn chunks<'a>(tables: &'a Tables) -> impl Iterator<Item = Chunk<'a>> 
     })
 }
 
-/// The views that movers are put to, each with the watchers that it stands for.
+/// A watcher's planes, for the boxes whose balls touch them.
+struct Volume {
+    frustum: cullet::Frustum,
+    /// Four planes at a time: x, y and z of their normals, and their distances.
+    planes: [[Vec4; 4]; 2],
+}
+
+impl Volume {
+    fn new(frustum: cullet::Frustum) -> Self {
+        let mut planes = [[Vec4::ZERO, Vec4::ZERO, Vec4::ZERO, Vec4::splat(f32::MIN)]; 2];
+        for (index, Plane { normal: [x, y, z], distance }) in frustum.planes().enumerate() {
+            for (column, value) in
+                planes[index / 4].iter_mut().zip([x, y, z, distance + SLACK * distance.abs()])
+            {
+                column[index % 4] = value;
+            }
+        }
+        Self { frustum, planes }
+    }
+
+    /// Nearly all such balls are wholly inside, by more than this test rounds.
+    #[inline]
+    fn keeps(&self, ball: &Sphere, (aabb, transform): Placed) -> bool {
+        let [x, y, z] = ball.center;
+        let holds = |[a, b, c, distances]: &[Vec4; 4]| {
+            (a * x + b * y + c * z - ball.radius).cmpgt(*distances).all()
+        };
+        holds(&self.planes[0]) & holds(&self.planes[1])
+            || self.frustum.keeps(placed(aabb, transform))
+    }
+}
+
+/// The views that the balls around movers are put to.
 #[derive(Default)]
 pub(crate) struct Plan {
-    /// For boxes: one watcher's planes.
-    volumes: Vec<View>,
-    volume_watchers: Vec<usize>,
-    /// For balls around them: the reach that a run of watchers share.
-    reaches: Vec<View>,
-    reach_watchers: Vec<core::ops::Range<usize>>,
+    views: Vec<View>,
+    /// For each, the watchers that it stands for: one with its volume, or a lamp's faces.
+    targets: Vec<(Range<usize>, Option<Volume>)>,
 }
 
 impl Plan {
     pub fn renew(&mut self, watchers: &[Watcher]) {
-        self.volumes.clear();
-        self.volume_watchers.clear();
-        self.reaches.clear();
-        self.reach_watchers.clear();
+        self.views.clear();
+        self.targets.clear();
         let mut first = 0;
         for run in watchers.chunk_by(Watcher::shares_reach) {
-            if let Some(reach) = run[0].reach {
-                self.reaches.push(View::sphere(Sphere::new(reach.center, reach.radius.max(0.0))));
-                self.reach_watchers.push(first..first + run.len());
+            let places = first..first + run.len();
+            first = places.end;
+            if let Some(reach) = run[0].ball() {
+                self.views.push(View::sphere(reach));
+                self.targets.push((places, None));
             } else if run[0].lens.is_none() {
-                self.volumes.push(run[0].volume());
-                self.volume_watchers.push(first);
+                let frustum = run[0].volume();
+                self.views.push(View::frustum(frustum.clone()));
+                self.targets.push((places, Some(Volume::new(frustum))));
             }
-            first += run.len();
         }
+    }
+
+    /// The faces of each lamp.
+    pub fn lamps(&self) -> impl Iterator<Item = Range<usize>> + Clone {
+        self.targets.iter().filter(|(_, volume)| volume.is_none()).map(|(faces, _)| faces.clone())
     }
 }
 
@@ -124,8 +158,11 @@ impl Plan {
 pub(crate) struct Share {
     /// For each watcher, the ids in its volume.
     pub found: Vec<Vec<u32>>,
+    /// Working memory.
+    pub near: cullet::Ids,
     rows: Vec<u16>,
-    results: [cullet::Visibility; 2],
+    balls: Vec<Sphere>,
+    touched: cullet::Visibility,
 }
 
 impl Share {
@@ -135,7 +172,7 @@ impl Share {
     }
 
     pub fn test(&mut self, chunk: Chunk, motion: &Motion, plan: &Plan, watchers: &[Watcher]) {
-        let Self { found, rows, results: [in_volumes, in_reaches] } = self;
+        let Self { found, rows, balls, touched, .. } = self;
         rows.resize(chunk.entities.len(), 0);
         let mut len = 0;
         for (row, entity) in (0..).zip(chunk.entities) {
@@ -145,88 +182,60 @@ impl Share {
         if len == 0 {
             return;
         }
-        let rows = &rows[..len];
-        let parts = |index: u32| {
-            let row = usize::from(rows[index as usize]);
-            (&chunk.aabbs[row], &chunk.transforms[row])
-        };
-        let id = |index: u32| chunk.entities[usize::from(rows[index as usize])].index_u32();
-        let by_bevy = |index: u32, watcher: &Watcher| watcher.sees_box(parts(index));
+        let at = |row: u16| (&chunk.aabbs[usize::from(row)], &chunk.transforms[usize::from(row)]);
+        let id = |row: u16| chunk.entities[usize::from(row)].index_u32();
+        balls.clear();
+        balls.extend(rows[..len].iter().map(|&row| {
+            let ball = ball_around(at(row));
+            if ball.radius < 1e9 && at(row).0.half_extents.cmpge(Vec3A::ZERO).all() {
+                return ball;
+            }
+            list_irregular(found, watchers, id(row), at(row));
+            Sphere::new([0.0; 3], f32::NAN)
+        }));
 
-        // What is not regular is made invalid here, so that no view sees it, and left to Bevy's test.
-        let has_irregular = AtomicBool::new(false);
-        let checked = |index: u32| {
-            let (aabb, transform) = parts(index);
-            if is_tame(aabb, transform) {
-                return (aabb, transform);
-            }
-            has_irregular.store(true, Ordering::Relaxed);
-            (&NOWHERE, transform)
-        };
-        if !plan.volumes.is_empty() {
-            let obb = |index| {
-                let (aabb, transform) = checked(index);
-                placed(aabb, transform)
-            };
-            Instances::new(len, obb).cull_views(&plan.volumes, in_volumes);
-            for (seen, &watcher) in in_volumes.views().iter().zip(&plan.volume_watchers) {
-                let (found, watcher) = (&mut found[watcher], &watchers[watcher]);
-                if watcher.lacks_plane {
-                    found.extend(
-                        seen.ids()
-                            .iter()
-                            .filter(|&&index| by_bevy(index, watcher))
-                            .map(|&index| id(index)),
+        Instances::new(len, |index| balls[index as usize]).cull_views(&plan.views, touched);
+        for (seen, (places, volume)) in touched.views().iter().zip(&plan.targets) {
+            let (found, watchers) = (&mut found[places.clone()], &watchers[places.clone()]);
+            let seen =
+                seen.ids().iter().map(|&index| (rows[index as usize], &balls[index as usize]));
+            match volume {
+                None => {
+                    seen.for_each(|(row, _)| list_in_lamp(found, watchers, id(row), Some(at(row))))
+                }
+                Some(_) if watchers[0].lacks_plane => {
+                    found[0].extend(
+                        seen.filter(|&(row, _)| watchers[0].sees_box(at(row)))
+                            .map(|(row, _)| id(row)),
                     );
-                } else {
-                    found.extend(seen.ids().iter().map(|&index| id(index)));
                 }
-            }
-        }
-        if !plan.reaches.is_empty() {
-            Instances::new(len, |index| ball_around(checked(index)))
-                .cull_views(&plan.reaches, in_reaches);
-            for (seen, run) in in_reaches.views().iter().zip(&plan.reach_watchers) {
-                let (found, watchers) = (&mut found[run.clone()], &watchers[run.clone()]);
-                for &index in seen.ids().iter().filter(|&&index| watchers[0].reaches(parts(index)))
-                {
-                    for (found, _) in
-                        found.iter_mut().zip(watchers).filter(|it| it.1.has_inside(parts(index)))
-                    {
-                        found.push(id(index));
-                    }
-                }
-            }
-        }
-        if has_irregular.into_inner() {
-            for index in (0..len as u32).filter(|&index| !is_tame(parts(index).0, parts(index).1)) {
-                for (found, _) in found.iter_mut().zip(watchers).filter(|it| by_bevy(index, it.1)) {
-                    found.push(id(index));
-                }
+                Some(volume) => found[0].extend(
+                    seen.filter(|&(row, ball)| volume.keeps(ball, at(row))).map(|(row, _)| id(row)),
+                ),
             }
         }
     }
 }
 
-static NOWHERE: Aabb = Aabb { center: Vec3A::NAN, half_extents: Vec3A::NAN };
-
-/// Whether a box is valid, with numbers whose squares are finite.
-#[inline]
-fn is_tame(aabb: &Aabb, transform: &GlobalTransform) -> bool {
-    let (affine, half) = (transform.affine(), aabb.half_extents);
-    let axes =
-        affine.matrix3.x_axis.abs() + affine.matrix3.y_axis.abs() + affine.matrix3.z_axis.abs();
-    let all = axes + affine.translation.abs() + aabb.center.abs() + half;
-    (all.cmplt(Vec3A::splat(1e9)) & half.cmpge(Vec3A::ZERO)).all()
+/// A box that is invalid or vast gets Bevy's own test.
+#[cold]
+fn list_irregular(found: &mut [Vec<u32>], watchers: &[Watcher], id: u32, placed: Placed) {
+    for (found, watcher) in found.iter_mut().zip(watchers) {
+        found.extend(watcher.sees_box(placed).then_some(id));
+    }
 }
 
-/// A light's test of its reach passes no box whose ball is out of it.
+/// Adds `id` to what was `found` for those faces of a lamp that see its box. Without one, all do.
 #[inline]
-fn ball_around((aabb, transform): (&Aabb, &GlobalTransform)) -> Sphere {
-    /// Several times the rounding of that test.
-    const SLACK: f32 = 1e-5;
-    let affine = transform.affine();
-    let (center, half) =
-        (affine.transform_point3a(aabb.center), affine.matrix3.abs() * aabb.half_extents);
-    Sphere::new(center, (half + (half + center.abs()) * SLACK).length())
+pub(crate) fn list_in_lamp(
+    found: &mut [Vec<u32>],
+    faces: &[Watcher],
+    id: u32,
+    placed: Option<Placed>,
+) {
+    if placed.is_none_or(|placed| faces[0].reaches(placed)) {
+        for (found, face) in found.iter_mut().zip(faces) {
+            found.extend(placed.is_none_or(|placed| face.has_inside(placed)).then_some(id));
+        }
+    }
 }

@@ -1,12 +1,15 @@
 //! Finding what some watchers see: in the tree, among the movers, and among the loose entities.
 
+use std::ops::Range;
+
 use bevy_camera::visibility::{SetViewVisibility, ViewVisibility, VisibleEntityRanges};
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryFilter;
 use bevy_ecs::system::SystemParam;
-use cullet::{Queries, View};
+use cullet::{Queries, Seen, View};
 
-use crate::movers::{self, Plan, Share, Tables};
+use crate::movers::{self, Chunk, Plan, Share, Tables};
+use crate::roster::Record;
 use crate::sync::Index;
 use crate::threads;
 use crate::watcher::{Subject, Watcher};
@@ -31,6 +34,12 @@ pub(crate) struct Sight {
     unhidden: cullet::Visibility,
 }
 
+enum Task<'a> {
+    /// The still objects around the lamp with these faces.
+    Lamp(Range<usize>),
+    Movers(Chunk<'a>),
+}
+
 /// Some watchers, what they see, and working memory.
 #[derive(Default)]
 pub(crate) struct Survey {
@@ -47,47 +56,48 @@ pub(crate) struct Survey {
 impl Survey {
     pub fn run(&mut self, candidates: &Candidates) {
         let Self { watchers, sights, views, in_tree, plan, shares, sets } = self;
-        let Index { roster, motion, still, .. } = &*candidates.index;
+        let Index { roster, motion, still, balls, .. } = &*candidates.index;
+        // Lamps come last, and have no view of the tree.
+        let unlit = watchers.iter().take_while(|watcher| watcher.reach.is_none());
         views.clear();
-        views.extend(watchers.iter().map(|watcher| watcher.view(candidates.ranges.is_some())));
+        views.extend(unlit.map(|watcher| watcher.view(candidates.ranges.is_some())));
         still.cull_views(views, in_tree);
+        let in_tree = |index: usize| in_tree.views().get(index).map_or(&[][..], Seen::ids);
 
+        plan.renew(watchers);
         let has_movers = motion.count > 0 && !watchers.is_empty();
+        let for_movers = if has_movers { 8 * motion.count + roster.records.len() } else { 0 };
         shares.resize_with(
-            if has_movers {
-                threads::count_for(8 * motion.count + roster.records.len())
-            } else {
-                0
-            },
+            threads::count_for(for_movers + plan.lamps().count() * balls.len() / 2),
             Share::default,
         );
-        if has_movers {
-            plan.renew(watchers);
-            shares.iter_mut().for_each(|share| share.clear(watchers.len()));
-            threads::share(shares, movers::chunks(&candidates.tables), |share, chunk| {
-                share.test(chunk, motion, plan, watchers)
-            });
-        }
+        shares.iter_mut().for_each(|share| share.clear(watchers.len()));
+        let chunks = has_movers.then(|| movers::chunks(&candidates.tables)).into_iter().flatten();
+        let tasks = plan.lamps().map(Task::Lamp).chain(chunks.map(Task::Movers));
+        threads::share(shares, tasks, |share, task| match task {
+            Task::Movers(chunk) => share.test(chunk, motion, plan, watchers),
+            Task::Lamp(faces) => {
+                let (found, faces) = (&mut share.found[faces.clone()], &watchers[faces]);
+                balls.overlap(faces[0].ball().expect("it is a lamp"), &mut share.near);
+                for &id in &share.near {
+                    if let Ok(subject) = candidates.subjects.get(roster.owner(id)) {
+                        movers::list_in_lamp(found, faces, id, subject.placed());
+                    }
+                }
+            }
+        });
 
-        let moving = |index: usize| shares.iter().map(move |share| share.found[index].as_slice());
+        let found = |index: usize| shares.iter().map(move |share| share.found[index].as_slice());
         let cost = |(index, watcher): (usize, &Watcher)| {
-            let (still, moving) =
-                (in_tree.views()[index].ids().len(), moving(index).map(<[_]>::len).sum::<usize>());
-            still * if watcher.doubts_view() || watcher.lens.is_some() { 40 } else { 5 }
-                + 5 * moving
-                + 10 * watcher.loose(roster).len()
+            let listed = in_tree(index).len() + found(index).map(<[_]>::len).sum::<usize>();
+            listed * if watcher.lens.is_some() { 40 } else { 5 } + 10 * watcher.loose(roster).len()
         };
         let count =
             threads::count_for(watchers.iter().enumerate().map(cost).sum()).min(watchers.len());
         sets.resize_with(count.max(sets.len()).max(1), IdSet::default);
         sights.resize_with(watchers.len(), Sight::default);
         threads::share(&mut sets[..count], sights.iter_mut().enumerate(), |set, (index, sight)| {
-            sight.gather(
-                &watchers[index],
-                (&views[index], in_tree.views()[index].ids()),
-                moving(index),
-                candidates,
-            );
+            sight.gather(&watchers[index], in_tree(index), found(index), candidates);
             sight.list(&watchers[index], set, candidates);
         });
     }
@@ -127,35 +137,37 @@ impl Survey {
 
 impl Sight {
     /// Collects the ids in a watcher's volume, given those in the tree that its view sees, and the
-    /// movers.
+    /// others that were found.
     fn gather<'a>(
         &mut self,
         watcher: &Watcher,
-        (view, in_tree): (&View, &[u32]),
-        movers: impl Iterator<Item = &'a [u32]>,
+        in_tree: &[u32],
+        others: impl Iterator<Item = &'a [u32]>,
         candidates: &Candidates,
     ) {
         let (Index { roster, searched, .. }, ranges) =
             (&*candidates.index, candidates.ranges.as_deref());
         let passes = |entity| candidates.subjects.get(entity).is_ok_and(|it| watcher.sees(&it));
-        let is_seen = |id: u32| !watcher.doubts_view() || passes(roster.owner(id));
+        let is_seen = |id: u32| !watcher.lacks_plane || passes(roster.owner(id));
         self.ids.clear();
         if let Some(lens) = &watcher.lens {
             // Only what is drawn may occlude, so the last word on that comes first.
             let is_drawn = |id: u32| {
                 watcher.admits(&roster.records[id as usize], roster, ranges) && is_seen(id)
             };
-            let view =
-                view.clone().with_occlusion_from(lens).expect("a watcher's lens has a screen");
+            let view = watcher
+                .view(ranges.is_some())
+                .with_occlusion_from(lens)
+                .expect("a watcher's lens has a screen");
             searched.query().filter(&is_drawn).cull_views(&[view], &mut self.unhidden);
             self.ids.extend(self.unhidden.views()[0].ids());
         } else {
             self.unhidden = cullet::Visibility::new();
             self.ids.extend(in_tree);
-            if watcher.doubts_view() {
+            if watcher.lacks_plane {
                 self.ids.retain(|&id| is_seen(id));
             }
-            movers.for_each(|ids| self.ids.extend(ids));
+            others.for_each(|ids| self.ids.extend(ids));
         }
         let loose =
             watcher.loose(roster).iter().map(|entity| &roster.records[entity.index_u32() as usize]);
@@ -175,19 +187,26 @@ impl Sight {
         }
         lists.resize_with(if watcher.is_camera() { roster.classes.len() } else { 1 }, Vec::new);
         lists.iter_mut().for_each(Vec::clear);
-        ids.retain(|&id| {
-            let record = &roster.records[id as usize];
-            let is_admitted = watcher.admits(record, roster, ranges);
-            if is_admitted {
-                let classes = if watcher.is_camera() {
-                    &*roster.class_sets[record.classes as usize]
+        let (mut records, mut len) = ([Record::default(); 64], 0);
+        for first in (0..ids.len()).step_by(records.len()) {
+            // Fetched in a loop of their own, their waits for memory overlap.
+            let count = records.len().min(ids.len() - first);
+            records
+                .iter_mut()
+                .zip(&ids[first..])
+                .for_each(|(record, &id)| *record = roster.records[id as usize]);
+            for record in records[..count].iter().filter(|it| watcher.admits(it, roster, ranges)) {
+                (ids[len], len) = (record.entity.index_u32(), len + 1);
+                if watcher.is_camera() {
+                    roster.class_sets[record.classes as usize]
+                        .iter()
+                        .for_each(|&class| lists[class].push(record.entity));
                 } else {
-                    &[0]
-                };
-                classes.iter().for_each(|&class| lists[class].push(record.entity));
+                    lists[0].push(record.entity);
+                }
             }
-            is_admitted
-        });
+        }
+        ids.truncate(len);
         lists.iter_mut().for_each(|list| list.sort_unstable());
     }
 }

@@ -19,6 +19,9 @@ pub(crate) struct Index {
     pub motion: Motion,
     /// For culling: what is neither a mover nor loose.
     pub still: Scene,
+    /// A ball around each of those that casts a lamp's shadow. Bevy's test of a lamp's reach passes
+    /// boxes that are well outside it, and only their balls are sure to touch it.
+    pub balls: Scene,
     /// For queries and occlusion culling: all that has a shape. It is empty while neither is in use.
     pub searched: Scene,
     is_searched: bool,
@@ -65,9 +68,11 @@ pub(crate) fn sync(
     } else if index.is_searched && !index.is_asked {
         (index.searched, index.is_searched) = Default::default();
     }
-    let Index { roster, motion, still, searched, is_searched, .. } = &mut *index;
+    let Index { roster, motion, still, balls, searched, is_searched, .. } = &mut *index;
     let (stale, mut still, mut searched) =
         (&mut stale.0, still.edit(), is_searched.then(|| searched.edit()));
+
+    let mut balls = balls.edit();
 
     motion.next_frame(|id| stale.push(roster.owner(id)));
     writes.for_each_other(|entity| stale.push(entity));
@@ -101,6 +106,7 @@ pub(crate) fn sync(
             if roster.remove(entity) {
                 motion.forget(id);
                 still.remove(id);
+                balls.remove(id);
                 searched.iter_mut().for_each(|searched| _ = searched.remove(id));
             }
             continue;
@@ -111,9 +117,14 @@ pub(crate) fn sync(
         roster.insert(entity, source.layers(), source.classes(), traits);
         let has_moved = shape.is_some() && still.get(id).is_some_and(|old| Some(old) != shape);
         let is_mover = motion.settle(id, has_moved, traits.may_leave_tree && are_dense);
-        match shape.filter(|_| !is_mover && !traits.is_loose) {
+        let shape = shape.filter(|_| !is_mover && !traits.is_loose);
+        match shape {
             Some(shape) => still.set_with(id, shape, source.properties(traits)),
             None => _ = still.remove(id),
+        }
+        match shape.filter(|_| traits.is_for_lamps && cfg!(feature = "shadows")) {
+            Some(_) => balls.set(id, source.ball()),
+            None => _ = balls.remove(id),
         }
         searched.iter_mut().for_each(|searched| source.enter(id, searched));
     }

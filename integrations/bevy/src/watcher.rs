@@ -60,7 +60,14 @@ pub(crate) struct Subject {
     no_frustum_culling: Has<NoFrustumCulling>,
 }
 
-type Placed<'a> = (&'a Aabb, &'a GlobalTransform);
+impl SubjectItem<'_, '_> {
+    /// The box by which it is culled, if any.
+    pub fn placed(&self) -> Option<Placed<'_>> {
+        self.aabb.zip(self.transform).filter(|_| !self.no_frustum_culling)
+    }
+}
+
+pub(crate) type Placed<'a> = (&'a Aabb, &'a GlobalTransform);
 
 impl Watcher {
     pub fn new(kind: Kind, frustum: &Frustum, layers: Option<&RenderLayers>) -> Self {
@@ -94,25 +101,27 @@ impl Watcher {
             .is_some_and(|(a, b)| (a.center, a.radius) == (b.center, b.radius))
     }
 
-    /// A view of its planes alone.
-    pub fn volume(&self) -> View {
+    /// Its planes.
+    pub fn volume(&self) -> cullet::Frustum {
         let (mut kept, mut count) = ([Plane::new([0.0; 3], 0.0); 6], 0);
         for plane in planes(self.kind, &self.frustum).flatten() {
             (kept[count], count) = (plane, count + 1);
         }
-        View::frustum(cullet::Frustum::from_planes(&kept[..count]).expect("few, checked planes"))
+        cullet::Frustum::from_planes(&kept[..count]).expect("few, checked planes")
     }
 
     /// A view of a scene, which sees all that it [admits](Self::admits) in its volume.
     pub fn view(&self, has_ranges: bool) -> View {
-        let view = self.volume().with_layers(self.mask).with_casters_only(!self.is_camera());
+        let view = View::frustum(self.volume())
+            .with_layers(self.mask)
+            .with_casters_only(!self.is_camera());
         let origin = self.origin.and_then(|(_, origin)| origin).filter(|_| has_ranges);
         origin.into_iter().fold(view, View::with_origin)
     }
 
-    /// Whether what its [`view`](Self::view) sees has yet to pass [`sees`](Self::sees).
-    pub fn doubts_view(&self) -> bool {
-        self.lacks_plane || self.reach.is_some()
+    /// A lamp's reach, as a valid ball where that can be.
+    pub fn ball(&self) -> Option<cullet::Sphere> {
+        self.reach.map(|reach| cullet::Sphere::new(reach.center, reach.radius.max(0.0)))
     }
 
     /// Whether it sees an entity that is in its volume.
