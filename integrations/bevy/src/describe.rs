@@ -143,24 +143,36 @@ impl SourceItem<'_, '_> {
         let is_round =
             self.aabb.is_none() && self.solid_bounds().1.is_some() && !self.casts_shadow();
         let is_spared = self.no_frustum_culling && self.mesh_bounds.is_some();
-        Traits {
-            is_for_cameras: self.is_shown() && self.transform.is_some() && self.has_view_visibility,
-            is_for_suns: self.is_shown() && self.casts_shadow(),
-            is_for_lamps: self.is_shown() && self.casts_shadow() && self.has_view_visibility,
-            has_range: self.range.is_some(),
-            is_loose: !(is_boxed || (is_round || is_spared) && shape.is_some_and(is_regular)),
-            is_everywhere: self.no_frustum_culling || self.aabb.is_none() && self.sphere.is_none(),
-            may_leave_tree: is_boxed && !self.no_frustum_culling,
-            is_plain: is_boxed
-                && self.range.is_none()
-                && self.occluder.is_none_or(Occluder::is_bounds),
-        }
+        let is_caster = self.is_shown() && self.casts_shadow();
+        let traits = [
+            (
+                Traits::FOR_CAMERAS,
+                self.is_shown() && self.transform.is_some() && self.has_view_visibility,
+            ),
+            (Traits::FOR_SUNS, is_caster),
+            (Traits::FOR_LAMPS, is_caster && self.has_view_visibility),
+            (Traits::RANGED, self.range.is_some()),
+            (
+                Traits::LOOSE,
+                !(is_boxed || (is_round || is_spared) && shape.is_some_and(is_regular)),
+            ),
+            (
+                Traits::EVERYWHERE,
+                self.no_frustum_culling || self.aabb.is_none() && self.sphere.is_none(),
+            ),
+            (Traits::MAY_LEAVE_TREE, is_boxed && !self.no_frustum_culling),
+            (
+                Traits::PLAIN,
+                is_boxed && self.range.is_none() && self.occluder.is_none_or(Occluder::is_bounds),
+            ),
+        ];
+        traits.into_iter().filter_map(|(flag, holds)| holds.then_some(flag)).collect()
     }
 
     pub fn properties(&self, traits: Traits) -> Properties {
         let properties = Properties::new()
             .with_layers(layers::mask(self.layers()))
-            .with_hidden(!self.is_shown() || traits.is_loose)
+            .with_hidden(!self.is_shown() || traits.contains(Traits::LOOSE))
             .with_never_culled(self.no_frustum_culling)
             .with_casts_shadow(self.casts_shadow() || cfg!(not(feature = "light")));
         match self
@@ -246,10 +258,8 @@ pub(crate) fn is_regular(shape: &Shape) -> bool {
 #[inline(always)]
 pub(crate) fn ball_around((aabb, transform): (&Aabb, &GlobalTransform)) -> cullet::Sphere {
     let affine = transform.affine();
-    let (center, half) =
-        (affine.transform_point3a(aabb.center), affine.matrix3.abs() * aabb.half_extents);
-    cullet::Sphere::new(
-        center,
-        (half + (half + center.abs() + affine.translation.abs()) * SLACK).length(),
-    )
+    let half = affine.matrix3.abs()
+        * (aabb.half_extents + (aabb.half_extents + aabb.center.abs()) * SLACK);
+    let radius = (half + affine.translation.abs() * SLACK).length();
+    cullet::Sphere::new(affine.transform_point3a(aabb.center), radius)
 }

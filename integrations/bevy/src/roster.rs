@@ -3,41 +3,56 @@
 use core::any::TypeId;
 
 use bevy_camera::visibility::RenderLayers;
-use bevy_ecs::entity::{EntityHashMap, EntityIndexSet};
+use bevy_ecs::entity::{EntityGeneration, EntityHashMap, EntityIndex, EntityIndexSet};
 use bevy_ecs::prelude::*;
 
 use crate::layers::{self, HIGH};
 
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Traits {
-    /// Whether it is shown, and has the components that Bevy asks for in each case.
-    pub is_for_cameras: bool,
-    pub is_for_suns: bool,
-    pub is_for_lamps: bool,
-    pub has_range: bool,
-    /// No scene decides whether it is seen: it gets Bevy's own test.
-    pub is_loose: bool,
-    /// That test passes it wherever it is.
-    pub is_everywhere: bool,
-    /// Its box alone decides where it is seen.
-    pub may_leave_tree: bool,
-    /// A move changes nothing of its object but the shape.
-    pub is_plain: bool,
+bitflags::bitflags! {
+    #[derive(Clone, Copy)]
+    pub(crate) struct Traits: u8 {
+        /// It is shown, and has the components that Bevy asks for in each case.
+        const FOR_CAMERAS = 1;
+        const FOR_SUNS = 1 << 1;
+        const FOR_LAMPS = 1 << 2;
+        const RANGED = 1 << 3;
+        /// No scene decides whether it is seen: it gets Bevy's own test.
+        const LOOSE = 1 << 4;
+        /// That test passes it wherever it is.
+        const EVERYWHERE = 1 << 5;
+        /// Its box alone decides where it is seen.
+        const MAY_LEAVE_TREE = 1 << 6;
+        /// A move changes nothing of its object but the shape.
+        const PLAIN = 1 << 7;
+    }
 }
 
+/// It is small, because listing what is seen mostly waits for these.
 #[derive(Clone, Copy)]
 pub(crate) struct Record {
-    /// The world cannot say, for it may have reused the index since. The placeholder is nobody.
-    pub entity: Entity,
     pub layers: u64,
+    /// Of the entity with this index. The world cannot say, for it may have reused the index since.
+    generation: EntityGeneration,
     /// Its place in [`Roster::class_sets`].
-    pub classes: u32,
+    pub classes: u16,
     pub traits: Traits,
+    is_used: bool,
 }
 
-impl Default for Record {
-    fn default() -> Self {
-        Self { entity: Entity::PLACEHOLDER, layers: 0, classes: 0, traits: Traits::default() }
+impl Record {
+    pub const UNUSED: Self = Self {
+        layers: 0,
+        generation: EntityGeneration::FIRST,
+        classes: 0,
+        traits: Traits::empty(),
+        is_used: false,
+    };
+
+    /// The entity, given the `id` under which this is.
+    #[inline]
+    pub fn entity(&self, id: u32) -> Entity {
+        let index = EntityIndex::from_raw_u32(id).expect("an id is an entity's index");
+        Entity::from_index_and_generation(index, self.generation)
     }
 }
 
@@ -49,19 +64,28 @@ pub(crate) struct Roster {
     /// Every visibility class that has been met, and the lists of them, by their places here.
     pub classes: Vec<TypeId>,
     pub class_sets: Vec<Vec<usize>>,
-    /// The [loose](Traits::is_loose) entities that cameras may see, and those that lights may.
+    /// The [loose](Traits::LOOSE) entities that cameras may see, and those that lights may.
     pub loose: [EntityIndexSet; 2],
 }
 
 impl Roster {
     /// The owner of an id that a scene returned.
     pub fn owner(&self, id: u32) -> Entity {
-        self.records[id as usize].entity
+        self.records[id as usize].entity(id)
+    }
+
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        (0..)
+            .zip(&self.records)
+            .filter(|(_, record)| record.is_used)
+            .map(|(id, record)| record.entity(id))
     }
 
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<&Record> {
-        self.records.get(entity.index_u32() as usize).filter(|record| record.entity == entity)
+        self.records
+            .get(entity.index_u32() as usize)
+            .filter(|record| record.is_used && record.generation == entity.generation())
     }
 
     /// Whether an entity whose mask meets that of `wanted` really is on one of those layers.
@@ -77,17 +101,22 @@ impl Roster {
         traits: Traits,
     ) {
         let index = entity.index_u32() as usize;
-        self.records.resize(self.records.len().max(index + 1), Record::default());
-        self.remove(self.records[index].entity);
+        self.records.resize(self.records.len().max(index + 1), Record::UNUSED);
+        self.remove(self.owner(entity.index_u32()));
         let (mask, classes) = (layers::mask(layers), self.class_set(classes));
-        self.records[index] = Record { entity, layers: mask, classes, traits };
+        self.records[index] = Record {
+            layers: mask,
+            generation: entity.generation(),
+            classes,
+            traits,
+            is_used: true,
+        };
         if mask & HIGH != 0 {
             self.high_layers.insert(entity, layers.clone());
         }
-        for (loose, is_for_them) in
-            self.loose.iter_mut().zip([traits.is_for_cameras, traits.is_for_suns])
+        for (loose, audience) in self.loose.iter_mut().zip([Traits::FOR_CAMERAS, Traits::FOR_SUNS])
         {
-            loose.extend((traits.is_loose && is_for_them).then_some(entity));
+            loose.extend(traits.contains(Traits::LOOSE | audience).then_some(entity));
         }
     }
 
@@ -96,16 +125,16 @@ impl Roster {
         if self.get(entity).is_none() {
             return false;
         }
-        self.records[entity.index_u32() as usize] = Record::default();
+        self.records[entity.index_u32() as usize] = Record::UNUSED;
         self.high_layers.remove(&entity);
         self.loose.iter_mut().for_each(|loose| _ = loose.swap_remove(&entity));
         true
     }
 
-    fn class_set(&mut self, classes: &[TypeId]) -> u32 {
+    fn class_set(&mut self, classes: &[TypeId]) -> u16 {
         let is_it = |set: &Vec<usize>| set.iter().map(|&place| &self.classes[place]).eq(classes);
         if let Some(place) = self.class_sets.iter().position(is_it) {
-            return place as u32;
+            return place as u16;
         }
         let mut place_of = |class: &TypeId| {
             self.classes.iter().position(|known| known == class).unwrap_or_else(|| {
@@ -114,6 +143,6 @@ impl Roster {
             })
         };
         self.class_sets.push(classes.iter().map(&mut place_of).collect());
-        self.class_sets.len() as u32 - 1
+        u16::try_from(self.class_sets.len() - 1).expect("there are at most 65,536 lists of classes")
     }
 }

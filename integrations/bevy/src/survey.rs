@@ -9,7 +9,7 @@ use bevy_ecs::system::SystemParam;
 use cullet::{Queries, Seen, View};
 
 use crate::movers::{self, Chunk, Plan, Share, Tables};
-use crate::roster::Record;
+use crate::roster::{Record, Traits};
 use crate::sync::Index;
 use crate::threads;
 use crate::watcher::{Subject, Watcher};
@@ -153,7 +153,7 @@ impl Sight {
         if let Some(lens) = &watcher.lens {
             // Only what is drawn may occlude, so the last word on that comes first.
             let is_drawn = |id: u32| {
-                watcher.admits(&roster.records[id as usize], roster, ranges) && is_seen(id)
+                watcher.admits((id, &roster.records[id as usize]), roster, ranges) && is_seen(id)
             };
             let view = watcher
                 .view(ranges.is_some())
@@ -169,10 +169,11 @@ impl Sight {
             }
             others.for_each(|ids| self.ids.extend(ids));
         }
+        let is_everywhere =
+            |entity| roster.get(entity).is_some_and(|it| it.traits.contains(Traits::EVERYWHERE));
         let loose =
-            watcher.loose(roster).iter().map(|entity| &roster.records[entity.index_u32() as usize]);
-        let seen = loose.filter(|record| record.traits.is_everywhere || passes(record.entity));
-        self.ids.extend(seen.map(|record| record.entity.index_u32()));
+            watcher.loose(roster).iter().filter(|&&entity| is_everywhere(entity) || passes(entity));
+        self.ids.extend(loose.map(|entity| entity.index_u32()));
     }
 
     /// Keeps the ids that the watcher admits, and lists their entities.
@@ -187,22 +188,28 @@ impl Sight {
         }
         lists.resize_with(if watcher.is_camera() { roster.classes.len() } else { 1 }, Vec::new);
         lists.iter_mut().for_each(Vec::clear);
-        let (mut records, mut len) = ([Record::default(); 64], 0);
-        for first in (0..ids.len()).step_by(records.len()) {
+        let (mut batch, mut len) = ([(0, Record::UNUSED); 128], 0);
+        for first in (0..ids.len()).step_by(batch.len()) {
             // Fetched in a loop of their own, their waits for memory overlap.
-            let count = records.len().min(ids.len() - first);
-            records
+            let (count, mut kept) = (batch.len().min(ids.len() - first), 0);
+            batch
                 .iter_mut()
                 .zip(&ids[first..])
-                .for_each(|(record, &id)| *record = roster.records[id as usize]);
-            for record in records[..count].iter().filter(|it| watcher.admits(it, roster, ranges)) {
-                (ids[len], len) = (record.entity.index_u32(), len + 1);
-                if watcher.is_camera() {
-                    roster.class_sets[record.classes as usize]
-                        .iter()
-                        .for_each(|&class| lists[class].push(record.entity));
+                .for_each(|(it, &id)| *it = (id, roster.records[id as usize]));
+            for index in 0..count {
+                let (id, record) = batch[index];
+                (batch[kept], ids[len + kept]) = ((id, record), id);
+                kept += usize::from(watcher.admits((id, &record), roster, ranges));
+            }
+            len += kept;
+            for run in batch[..kept].chunk_by(|a, b| a.1.classes == b.1.classes) {
+                let classes = if watcher.is_camera() {
+                    &*roster.class_sets[usize::from(run[0].1.classes)]
                 } else {
-                    lists[0].push(record.entity);
+                    &[0]
+                };
+                for &class in classes {
+                    lists[class].extend(run.iter().map(|(id, record)| record.entity(*id)));
                 }
             }
         }

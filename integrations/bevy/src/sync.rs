@@ -10,7 +10,7 @@ use crate::changes::{Stale, Writes};
 use crate::describe::{Source, SourceItem, is_regular, placed};
 use crate::movers::Motion;
 use crate::occlusion::CpuOcclusionCulling;
-use crate::roster::Roster;
+use crate::roster::{Roster, Traits};
 
 /// The world as it was at the last update.
 #[derive(Resource, Default)]
@@ -32,7 +32,7 @@ impl Index {
     fn start_searching<'w, 's>(&mut self, source: impl Fn(Entity) -> Option<SourceItem<'w, 's>>) {
         if !core::mem::replace(&mut self.is_searched, true) {
             let mut edit = self.searched.edit();
-            for entity in self.roster.records.iter().map(|record| record.entity) {
+            for entity in self.roster.entities() {
                 source(entity).inspect(|source| source.enter(entity.index_u32(), &mut edit));
             }
         }
@@ -84,7 +84,8 @@ pub(crate) fn sync(
     if let Some(searched) = &mut searched {
         for (entity, transform, aabb) in &moved {
             let shape = placed(aabb, transform).into();
-            if roster.get(entity).is_some_and(|record| record.traits.is_plain) && is_regular(&shape)
+            if roster.get(entity).is_some_and(|record| record.traits.contains(Traits::PLAIN))
+                && is_regular(&shape)
             {
                 searched.set(entity.index_u32(), shape);
             } else {
@@ -100,9 +101,9 @@ pub(crate) fn sync(
         let (id, source) = (entity.index_u32(), sources.get(entity).ok());
         let shape = source.as_ref().and_then(SourceItem::shape);
         let described = source.map(|source| (source.traits(shape.as_ref()), source));
-        let Some((traits, source)) = described
-            .filter(|(traits, _)| shape.is_some() || traits.is_for_cameras || traits.is_for_suns)
-        else {
+        let Some((traits, source)) = described.filter(|(traits, _)| {
+            shape.is_some() || traits.intersects(Traits::FOR_CAMERAS | Traits::FOR_SUNS)
+        }) else {
             if roster.remove(entity) {
                 motion.forget(id);
                 still.remove(id);
@@ -116,13 +117,14 @@ pub(crate) fn sync(
         }
         roster.insert(entity, source.layers(), source.classes(), traits);
         let has_moved = shape.is_some() && still.get(id).is_some_and(|old| Some(old) != shape);
-        let is_mover = motion.settle(id, has_moved, traits.may_leave_tree && are_dense);
-        let shape = shape.filter(|_| !is_mover && !traits.is_loose);
+        let is_mover =
+            motion.settle(id, has_moved, traits.contains(Traits::MAY_LEAVE_TREE) && are_dense);
+        let shape = shape.filter(|_| !is_mover && !traits.contains(Traits::LOOSE));
         match shape {
             Some(shape) => still.set_with(id, shape, source.properties(traits)),
             None => _ = still.remove(id),
         }
-        match shape.filter(|_| traits.is_for_lamps && cfg!(feature = "shadows")) {
+        match shape.filter(|_| traits.contains(Traits::FOR_LAMPS) && cfg!(feature = "shadows")) {
             Some(_) => balls.set(id, source.ball()),
             None => _ = balls.remove(id),
         }

@@ -10,7 +10,7 @@ use bevy_transform::components::GlobalTransform;
 use cullet::{Plane, View};
 
 use crate::layers::{self, HIGH};
-use crate::roster::{Record, Roster};
+use crate::roster::{Record, Roster, Traits};
 
 #[derive(Clone, Copy, PartialEq)]
 #[cfg_attr(not(feature = "shadows"), expect(dead_code))]
@@ -125,29 +125,32 @@ impl Watcher {
     }
 
     /// Whether it sees an entity that is in its volume.
-    #[inline]
+    #[inline(always)]
     pub fn admits(
         &self,
-        record: &Record,
+        (id, record): (u32, &Record),
         roster: &Roster,
         ranges: Option<&VisibleEntityRanges>,
     ) -> bool {
-        let Record { entity, layers, traits, .. } = *record;
-        let is_for_it = match self.kind {
-            Kind::Camera | Kind::AllSeeing => traits.is_for_cameras,
-            Kind::Sun => traits.is_for_suns,
-            Kind::Lamp => traits.is_for_lamps,
+        let audience = match self.kind {
+            Kind::Camera | Kind::AllSeeing => Traits::FOR_CAMERAS,
+            Kind::Sun => Traits::FOR_SUNS,
+            Kind::Lamp => Traits::FOR_LAMPS,
         };
-        // In Bevy a set of layers meets itself, even an empty one.
-        let is_itself =
-            || self.is_camera() && self.origin.is_some_and(|(origin, _)| origin == entity);
+        let (shared, origin) = (record.layers & self.mask, self.origin.map(|(origin, _)| origin));
+        let is_on_layers = || match shared {
+            // In Bevy a set of layers meets itself, even an empty one.
+            0 => self.is_camera() && origin == Some(record.entity(id)),
+            HIGH => roster.confirms(record.entity(id), &self.layers),
+            _ => true,
+        };
         let is_in_range = |ranges: &VisibleEntityRanges| {
-            self.origin.is_some_and(|(origin, _)| ranges.entity_is_in_range_of_view(entity, origin))
+            origin
+                .is_some_and(|origin| ranges.entity_is_in_range_of_view(record.entity(id), origin))
         };
-        is_for_it
-            && (layers & self.mask != 0 || is_itself())
-            && (layers & self.mask != HIGH || roster.confirms(entity, &self.layers))
-            && (!traits.has_range || ranges.is_none_or(is_in_range))
+        record.traits.contains(audience)
+            && is_on_layers()
+            && (!record.traits.contains(Traits::RANGED) || ranges.is_none_or(is_in_range))
     }
 
     /// Bevy's test of its volume.
