@@ -61,7 +61,7 @@ mod lighting {
 
     /// Whether its sphere is a light's reach, whether its box is such, and whether it casts no shadow.
     pub fn read(
-        (point, spot, probe, decal, shadowless, sun): (bool, bool, bool, bool, bool, bool),
+        &(point, spot, probe, decal, shadowless, sun): &(bool, bool, bool, bool, bool, bool),
     ) -> [bool; 3] {
         [point | spot, probe | decal, shadowless | sun]
     }
@@ -72,7 +72,7 @@ mod lighting {
     pub type Markers = ();
     pub type Marks = ();
 
-    pub fn read((): ()) -> [bool; 3] {
+    pub fn read((): &()) -> [bool; 3] {
         [false; 3]
     }
 }
@@ -99,7 +99,7 @@ pub(crate) struct Source {
 impl SourceItem<'_, '_> {
     /// The box and the sphere that stand for something solid.
     fn solid_bounds(&self) -> (Option<&Aabb>, Option<&Sphere>) {
-        let [is_lamp, is_probe, _] = lighting::read(self.lighting);
+        let [is_lamp, is_probe, _] = lighting::read(&self.lighting);
         (self.aabb.filter(|_| self.is_mesh || !is_probe), self.sphere.filter(|_| !is_lamp))
     }
 
@@ -133,7 +133,7 @@ impl SourceItem<'_, '_> {
     }
 
     fn casts_shadow(&self) -> bool {
-        let [.., is_shadowless] = lighting::read(self.lighting);
+        let [.., is_shadowless] = lighting::read(&self.lighting);
         self.is_mesh && !is_shadowless
     }
 

@@ -33,6 +33,7 @@ mod occlusion;
 mod plugin;
 mod query;
 mod roster;
+mod searched;
 #[cfg(feature = "shadows")]
 mod shadows;
 mod survey;

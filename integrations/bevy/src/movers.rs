@@ -9,6 +9,7 @@ use bevy_transform::components::GlobalTransform;
 use cullet::{Instances, Plane, Sphere, View};
 
 use crate::describe::{SLACK, ball_around, placed};
+use crate::searched::Moved;
 use crate::watcher::{Placed, Watcher};
 
 /// An entity becomes a mover if it moves twice within so many frames.
@@ -123,6 +124,8 @@ impl Volume {
 /// The views that the balls around movers are put to.
 #[derive(Default)]
 pub(crate) struct Plan {
+    /// Whether they are also copied.
+    pub copies: bool,
     views: Vec<View>,
     /// For each, the watchers that it stands for: one with its volume, or a lamp's faces.
     targets: Vec<(Range<usize>, Option<Volume>)>,
@@ -158,6 +161,8 @@ impl Plan {
 pub(crate) struct Share {
     /// For each watcher, the ids in its volume.
     pub found: Vec<Vec<u32>>,
+    /// A copy of the movers, if the plan asks for one.
+    pub copy: Vec<Moved>,
     /// Working memory.
     pub near: cullet::Ids,
     rows: Vec<u16>,
@@ -172,7 +177,7 @@ impl Share {
     }
 
     pub fn test(&mut self, chunk: Chunk, motion: &Motion, plan: &Plan, watchers: &[Watcher]) {
-        let Self { found, rows, balls, touched, .. } = self;
+        let Self { found, copy, rows, balls, touched, .. } = self;
         rows.resize(chunk.entities.len(), 0);
         let mut len = 0;
         for (row, entity) in (0..).zip(chunk.entities) {
@@ -193,6 +198,10 @@ impl Share {
             list_irregular(found, watchers, id(row), at(row));
             Sphere::new([0.0; 3], f32::NAN)
         }));
+
+        if plan.copies {
+            copy.extend(rows[..len].iter().map(|&row| Moved::new(id(row), at(row))));
+        }
 
         Instances::new(len, |index| balls[index as usize]).cull_views(&plan.views, touched);
         for (seen, (places, volume)) in touched.views().iter().zip(&plan.targets) {

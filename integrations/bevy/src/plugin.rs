@@ -42,8 +42,11 @@ pub struct CulletPlugin;
 
 impl Plugin for CulletPlugin {
     fn build(&self, app: &mut App) {
-        let cull =
-            cameras::cull.after(check_visibility_ranges).before(check_visibility_cpu_culling);
+        // As one system, so that no query comes between the two.
+        let cull = sync
+            .pipe(cameras::cull)
+            .after(check_visibility_ranges)
+            .before(check_visibility_cpu_culling);
         app.init_resource::<Index>()
             .init_resource::<Stale>()
             .add_observer(watch_removals)
@@ -54,10 +57,7 @@ impl Plugin for CulletPlugin {
                 (watch_disabling, |world: &mut World| remove(world, check_visibility_cpu_culling))
                     .chain(),
             )
-            .add_systems(
-                PostUpdate,
-                (sync, cull).chain().in_set(VisibilitySystems::CheckVisibility),
-            );
+            .add_systems(PostUpdate, cull.in_set(VisibilitySystems::CheckVisibility));
         #[cfg(feature = "shadows")]
         app.add_plugins(crate::shadows::plugin);
     }

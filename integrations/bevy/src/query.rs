@@ -24,7 +24,8 @@ use crate::sync::{Asker, Index};
 /// despawned or disabled, or has lost its bounds, is never returned. Hidden entities are.
 ///
 /// It borrows no component beyond what `F` does, so a system can also change what it finds. For
-/// that, once any system has this parameter, the plugin copies what moves in every frame.
+/// that, once any system has this parameter, the plugin copies what moves in every frame. The
+/// first query of a frame then indexes it.
 #[derive(SystemParam)]
 pub struct SpatialQuery<'w, 's, F: QueryFilter + 'static = ()> {
     index: Res<'w, Index>,
@@ -131,12 +132,12 @@ impl<F: QueryFilter> SpatialQuery<'_, '_, F> {
     /// object's id is its entity's index, and [`entity`](Self::entity) leads back. In its layer
     /// masks the highest bit stands for layer 63 and all above it.
     pub fn scene(&self) -> &Scene {
-        &self.index.searched
+        self.index.scene()
     }
 
     /// The entity under an id of the [scene](Self::scene), if it still exists and matches `F`.
     pub fn entity(&self, id: u32) -> Option<Entity> {
-        let owner = self.index.searched.contains(id).then(|| self.index.roster.owner(id));
+        let owner = self.scene().contains(id).then(|| self.index.roster.owner(id));
         owner.filter(|&entity| self.matching.contains(entity))
     }
 }
@@ -154,7 +155,7 @@ fn search<F: QueryFilter, R>(
             && filter.layers.is_none_or(|layers| index.roster.confirms(entity, layers))
             && filter.predicates.iter().flatten().all(|predicate| predicate(entity))
     };
-    let query = index.searched.query().filter(&accepts);
+    let query = index.scene().query().filter(&accepts);
     verb(filter.layers.map_or(query, |wanted| query.layers(layers::mask(wanted))))
 }
 

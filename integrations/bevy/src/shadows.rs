@@ -93,7 +93,7 @@ fn cull(
     lights.find_lamps();
     survey.watchers.clear();
     lights.watch(&mut origins, &mut survey.watchers);
-    survey.run(&candidates);
+    survey.run(&candidates, None);
     survey.mark(&candidates.index, &mut targets);
     lights.hand_over(&mut survey.sights);
 }

@@ -10,6 +10,7 @@ use cullet::{Queries, Seen, View};
 
 use crate::movers::{self, Chunk, Plan, Share, Tables};
 use crate::roster::{Record, Traits};
+use crate::searched::Searched;
 use crate::sync::Index;
 use crate::threads;
 use crate::watcher::{Subject, Watcher};
@@ -54,7 +55,8 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
-    pub fn run(&mut self, candidates: &Candidates) {
+    /// Finds what the watchers see. If it is given a `searched` scene, it leaves the movers with that.
+    pub fn run(&mut self, candidates: &Candidates, searched: Option<&Searched>) {
         let Self { watchers, sights, views, in_tree, plan, shares, sets } = self;
         let Index { roster, motion, still, balls, .. } = &*candidates.index;
         // Lamps come last, and have no view of the tree.
@@ -65,7 +67,8 @@ impl Survey {
         let in_tree = |index: usize| in_tree.views().get(index).map_or(&[][..], Seen::ids);
 
         plan.renew(watchers);
-        let has_movers = motion.count > 0 && !watchers.is_empty();
+        plan.copies = searched.is_some();
+        let has_movers = motion.count > 0 && (plan.copies || !watchers.is_empty());
         let for_movers = if has_movers { 8 * motion.count + roster.records.len() } else { 0 };
         shares.resize_with(
             threads::count_for(for_movers + plan.lamps().count() * balls.len() / 2),
@@ -86,6 +89,8 @@ impl Survey {
                 }
             }
         });
+
+        searched.inspect(|searched| searched.leave(shares.iter_mut().map(|share| &mut share.copy)));
 
         let found = |index: usize| shares.iter().map(move |share| share.found[index].as_slice());
         let cost = |(index, watcher): (usize, &Watcher)| {
@@ -145,8 +150,7 @@ impl Sight {
         others: impl Iterator<Item = &'a [u32]>,
         candidates: &Candidates,
     ) {
-        let (Index { roster, searched, .. }, ranges) =
-            (&*candidates.index, candidates.ranges.as_deref());
+        let (roster, ranges) = (&candidates.index.roster, candidates.ranges.as_deref());
         let passes = |entity| candidates.subjects.get(entity).is_ok_and(|it| watcher.sees(&it));
         let is_seen = |id: u32| !watcher.lacks_plane || passes(roster.owner(id));
         self.ids.clear();
@@ -159,7 +163,12 @@ impl Sight {
                 .view(ranges.is_some())
                 .with_occlusion_from(lens)
                 .expect("a watcher's lens has a screen");
-            searched.query().filter(&is_drawn).cull_views(&[view], &mut self.unhidden);
+            candidates
+                .index
+                .scene()
+                .query()
+                .filter(&is_drawn)
+                .cull_views(&[view], &mut self.unhidden);
             self.ids.extend(self.unhidden.views()[0].ids());
         } else {
             self.unhidden = cullet::Visibility::new();
@@ -167,8 +176,8 @@ impl Sight {
             if watcher.lacks_plane {
                 self.ids.retain(|&id| is_seen(id));
             }
-            others.for_each(|ids| self.ids.extend(ids));
         }
+        others.for_each(|ids| self.ids.extend(ids));
         let is_everywhere =
             |entity| roster.get(entity).is_some_and(|it| it.traits.contains(Traits::EVERYWHERE));
         let loose =
@@ -183,6 +192,7 @@ impl Sight {
         // In the order of their ids, entities of one generation are sorted already.
         if ids.len() * 256 < roster.records.len() {
             ids.sort_unstable();
+            ids.dedup();
         } else {
             set.with_room(roster.records.len()).sort(ids);
         }
@@ -237,7 +247,7 @@ impl IdSet {
         self.0.get(id as usize / 64).is_some_and(|word| word >> (id % 64) & 1 == 1)
     }
 
-    /// Sorts `ids`, and stays empty.
+    /// Sorts `ids`, drops repeats, and stays empty.
     fn sort(&mut self, ids: &mut Vec<u32>) {
         ids.drain(..).for_each(|id| self.insert(id));
         for (word, first) in self.0.iter_mut().zip((0..).step_by(64)) {

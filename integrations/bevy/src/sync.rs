@@ -1,16 +1,15 @@
 //! Taking in a frame's changes.
 
 use bevy_camera::Camera;
-use bevy_camera::primitives::Aabb;
 use bevy_ecs::prelude::*;
-use bevy_transform::components::GlobalTransform;
 use cullet::Scene;
 
 use crate::changes::{Stale, Writes};
-use crate::describe::{Source, SourceItem, is_regular, placed};
+use crate::describe::{Source, SourceItem};
 use crate::movers::Motion;
 use crate::occlusion::CpuOcclusionCulling;
 use crate::roster::{Roster, Traits};
+use crate::searched::Searched;
 
 /// The world as it was at the last update.
 #[derive(Resource, Default)]
@@ -22,16 +21,20 @@ pub(crate) struct Index {
     /// A ball around each of those that casts a lamp's shadow. Bevy's test of a lamp's reach passes
     /// boxes that are well outside it, and only their balls are sure to touch it.
     pub balls: Scene,
-    /// For queries and occlusion culling: all that has a shape. It is empty while neither is in use.
-    pub searched: Scene,
-    is_searched: bool,
+    /// All that has a shape, unless neither queries nor occlusion culling are in use.
+    pub searched: Option<Searched>,
     is_asked: bool,
 }
 
 impl Index {
+    /// The scene, for a query or a camera that has made sure of one.
+    pub fn scene(&self) -> &Scene {
+        self.searched.as_ref().expect("it is made before it is asked").scene()
+    }
+
     fn start_searching<'w, 's>(&mut self, source: impl Fn(Entity) -> Option<SourceItem<'w, 's>>) {
-        if !core::mem::replace(&mut self.is_searched, true) {
-            let mut edit = self.searched.edit();
+        if self.searched.is_none() {
+            let mut edit = self.searched.insert(Searched::default()).edit();
             for entity in self.roster.entities() {
                 source(entity).inspect(|source| source.enter(entity.index_u32(), &mut edit));
             }
@@ -53,47 +56,32 @@ impl FromWorld for Asker {
     }
 }
 
-type Moved = Or<(Changed<GlobalTransform>, Changed<Aabb>)>;
-
 pub(crate) fn sync(
     mut index: ResMut<Index>,
     mut stale: ResMut<Stale>,
     writes: Writes,
     sources: Query<Source>,
-    moved: Query<(Entity, &GlobalTransform, &Aabb), Moved>,
     occluding: Query<(), (With<Camera>, With<CpuOcclusionCulling>)>,
 ) {
     if !occluding.is_empty() {
         index.start_searching(|entity| sources.get(entity).ok());
-    } else if index.is_searched && !index.is_asked {
-        (index.searched, index.is_searched) = Default::default();
+    } else if !index.is_asked {
+        index.searched = None;
     }
-    let Index { roster, motion, still, balls, searched, is_searched, .. } = &mut *index;
-    let (stale, mut still, mut searched) =
-        (&mut stale.0, still.edit(), is_searched.then(|| searched.edit()));
-
-    let mut balls = balls.edit();
+    let (Index { roster, motion, still, balls, searched, .. }, stale) = (&mut *index, &mut stale.0);
+    searched.iter_mut().for_each(Searched::start_frame);
 
     motion.next_frame(|id| stale.push(roster.owner(id)));
     writes.for_each_other(|entity| stale.push(entity));
+    let is_plain = |entity| roster.get(entity).is_some_and(|it| it.traits.contains(Traits::PLAIN));
     writes.for_each_moved(|entity| {
-        if !motion.keeps_moving(entity.index_u32()) {
+        if !motion.keeps_moving(entity.index_u32()) || searched.is_some() && !is_plain(entity) {
             stale.push(entity);
         }
     });
-    if let Some(searched) = &mut searched {
-        for (entity, transform, aabb) in &moved {
-            let shape = placed(aabb, transform).into();
-            if roster.get(entity).is_some_and(|record| record.traits.contains(Traits::PLAIN))
-                && is_regular(&shape)
-            {
-                searched.set(entity.index_u32(), shape);
-            } else {
-                stale.push(entity);
-            }
-        }
-    }
 
+    let (mut still, mut balls) = (still.edit(), balls.edit());
+    let mut searched = searched.as_mut().filter(|_| !stale.is_empty()).map(Searched::edit);
     stale.sort_unstable_by_key(|entity| (entity.index_u32(), *entity));
     stale.dedup();
     let are_dense = writes.are_dense();

@@ -92,11 +92,15 @@ fn check(In((all, mut rng)): In<(Vec<Object>, Rng)>, mut spatial: SpatialQuery) 
 
 #[test]
 fn queries_in_a_changing_world_match_plain_loops() {
-    let mut churn = Churn::new(Twins::new(), 8, 600);
+    let mut churn = Churn::new(Twins::new(), 8, 400);
     let mut hits = 0;
-    for frame in 0..90 {
+    for frame in 0..260 {
         churn.step(frame);
         churn.twins.ours.app.update();
+        // What moves is indexed only when something asks, however long ago that last was.
+        if frame % 7 > 3 || (40..170).contains(&frame) {
+            continue;
+        }
         let world = churn.twins.ours.app.world_mut();
         let input = (objects(world), churn.rng.clone());
         hits += world.run_system_once_with(check, input).unwrap();
@@ -243,4 +247,6 @@ fn the_first_query_finds_what_has_long_been_moving() {
         app.update();
     }
     assert_eq!(below(&mut app), [(mover, 9.0)]);
+    app.world_mut().entity_mut(mover).insert(GlobalTransform::from_xyz(0.0, 2.0, 0.0));
+    assert_eq!(below(&mut app), [(mover, 7.0)], "and it follows without a camera");
 }
