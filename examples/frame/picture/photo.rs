@@ -18,7 +18,7 @@ pub fn draw(canvas: &mut Canvas, corner: DVec2, scene: &Scene, camera: &Camera) 
             let normal = scene.get(hit.id).and_then(|shape| ray.normal(shape)).unwrap_or_default();
             // Neighbours differ a little, so that their roofs can be told apart.
             let light = 0.5 + 0.5 * Vec3::from(normal).dot(sun) - 0.2 * (hit.id % 3) as f32 / 2.0;
-            KEPT[0].lerp(KEPT[1], (1.6 * light - 0.4).clamp(-0.15, 1.0))
+            KEPT[0].lerp(KEPT[1], (2.6 * light - 1.4).clamp(-0.15, 1.0))
         });
         let at =
             corner + dvec2((pixel % photograph.width) as f64, (pixel / photograph.width) as f64);
