@@ -64,15 +64,15 @@ impl Writes<'_, '_> {
         self.transforms.contiguous_iter().is_ok()
     }
 
-    /// Visits the entities with a new transform or box.
+    /// Visits the entities with a new transform or new bounds.
     pub fn for_each_moved(&self, mut visit: impl FnMut(Entity)) {
         for_each_changed(&self.transforms, &mut visit);
         for_each_changed(&self.aabbs, &mut visit);
+        for_each_changed(&self.spheres, &mut visit);
     }
 
     /// Visits those on which anything else was added or written.
     pub fn for_each_other(&self, mut visit: impl FnMut(Entity)) {
-        for_each_changed(&self.spheres, &mut visit);
         for_each_changed(&self.mesh_bounds, &mut visit);
         for_each_changed(&self.inherited, &mut visit);
         for_each_changed(&self.layers, &mut visit);

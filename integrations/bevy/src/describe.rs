@@ -15,6 +15,7 @@ use bevy_transform::components::GlobalTransform;
 use cullet::{Edit, Obb, Properties, Shape};
 
 use crate::layers;
+use crate::lighting::{self, Lighting};
 use crate::mesh_bounds::MeshBounds;
 use crate::occlusion::Occluder;
 use crate::roster::Traits;
@@ -25,57 +26,21 @@ pub(crate) const SLACK: f32 = 1e-5;
 /// The entities that may have a shape.
 pub(crate) type Bounded = (With<GlobalTransform>, Or<(With<Aabb>, With<Sphere>, With<MeshBounds>)>);
 
-/// The components of a [`Source`] whose coming matters, and that need not come with a change.
-pub(crate) type Markers =
-    (GlobalTransform, ViewVisibility, NoFrustumCulling, NoCpuCulling, Mesh3d, lighting::Markers);
-
-/// The others.
-pub(crate) type Valued = (
+/// The components of a [`Source`] whose coming matters, and would not be noticed otherwise.
+pub(crate) type Markers = (
+    GlobalTransform,
     Aabb,
     Sphere,
-    MeshBounds,
-    InheritedVisibility,
-    RenderLayers,
-    VisibilityRange,
-    VisibilityClass,
-    Occluder,
+    ViewVisibility,
+    NoFrustumCulling,
+    NoCpuCulling,
+    Mesh3d,
+    lighting::Markers,
 );
 
-#[cfg(feature = "light")]
-mod lighting {
-    use bevy_ecs::prelude::*;
-    use bevy_light::{
-        ClusteredDecal, DirectionalLight, LightProbe, NotShadowCaster, PointLight, SpotLight,
-    };
-
-    pub type Markers =
-        (PointLight, SpotLight, LightProbe, ClusteredDecal, NotShadowCaster, DirectionalLight);
-    pub type Marks = (
-        Has<PointLight>,
-        Has<SpotLight>,
-        Has<LightProbe>,
-        Has<ClusteredDecal>,
-        Has<NotShadowCaster>,
-        Has<DirectionalLight>,
-    );
-
-    /// Whether its sphere is a light's reach, whether its box is such, and whether it casts no shadow.
-    pub fn read(
-        &(point, spot, probe, decal, shadowless, sun): &(bool, bool, bool, bool, bool, bool),
-    ) -> [bool; 3] {
-        [point | spot, probe | decal, shadowless | sun]
-    }
-}
-
-#[cfg(not(feature = "light"))]
-mod lighting {
-    pub type Markers = ();
-    pub type Marks = ();
-
-    pub fn read((): &()) -> [bool; 3] {
-        [false; 3]
-    }
-}
+/// The others.
+pub(crate) type Valued =
+    (MeshBounds, InheritedVisibility, RenderLayers, VisibilityRange, VisibilityClass, Occluder);
 
 /// All that the plugin takes from an entity.
 #[derive(QueryData)]
@@ -99,8 +64,11 @@ pub(crate) struct Source {
 impl SourceItem<'_, '_> {
     /// The box and the sphere that stand for something solid.
     fn solid_bounds(&self) -> (Option<&Aabb>, Option<&Sphere>) {
-        let [is_lamp, is_probe, _] = lighting::read(&self.lighting);
-        (self.aabb.filter(|_| self.is_mesh || !is_probe), self.sphere.filter(|_| !is_lamp))
+        let Lighting { sphere_is_reach, box_is_reach, .. } = lighting::read(&self.lighting);
+        (
+            self.aabb.filter(|_| self.is_mesh || !box_is_reach),
+            self.sphere.filter(|_| !sphere_is_reach),
+        )
     }
 
     /// As in Bevy, a box takes precedence over a sphere.
@@ -115,8 +83,7 @@ impl SourceItem<'_, '_> {
 
     /// A ball that touches the reach of every lamp that may see it.
     pub fn ball(&self) -> cullet::Sphere {
-        let placed = self.aabb.zip(self.transform).filter(|_| !self.no_frustum_culling);
-        let ball = placed.map(ball_around).filter(cullet::Sphere::is_valid);
+        let ball = self.aabb.zip(self.transform).map(ball_around).filter(cullet::Sphere::is_valid);
         ball.unwrap_or(cullet::Sphere::new([0.0; 3], f32::INFINITY))
     }
 
@@ -133,16 +100,23 @@ impl SourceItem<'_, '_> {
     }
 
     fn casts_shadow(&self) -> bool {
-        let [.., is_shadowless] = lighting::read(&self.lighting);
-        self.is_mesh && !is_shadowless
+        self.is_mesh && !lighting::read(&self.lighting).is_shadowless
+    }
+
+    /// Whether a scene that holds `shape` sees it where Bevy does.
+    fn is_told_by(&self, shape: &Shape) -> bool {
+        let (aabb, sphere) = self.solid_bounds();
+        // Lights take no notice of a sphere.
+        let is_round = self.aabb.is_none() && sphere.is_some() && !self.casts_shadow();
+        (aabb.is_some() || is_round || self.no_frustum_culling) && is_regular(shape)
     }
 
     pub fn traits(&self, shape: Option<&Shape>) -> Traits {
-        let is_boxed = self.solid_bounds().0.is_some() && shape.is_some_and(is_regular);
-        // Lights take no notice of a sphere.
-        let is_round =
-            self.aabb.is_none() && self.solid_bounds().1.is_some() && !self.casts_shadow();
-        let is_spared = self.no_frustum_culling && self.mesh_bounds.is_some();
+        let is_told = shape.is_some_and(|shape| self.is_told_by(shape));
+        let is_boxed = is_told && self.solid_bounds().0.is_some();
+        // A light shines on what can be seen even when its own mesh is hidden.
+        let Lighting { sphere_is_reach, box_is_reach, .. } = lighting::read(&self.lighting);
+        let is_light = sphere_is_reach || box_is_reach;
         let is_caster = self.is_shown() && self.casts_shadow();
         let traits = [
             (
@@ -152,15 +126,12 @@ impl SourceItem<'_, '_> {
             (Traits::FOR_SUNS, is_caster),
             (Traits::FOR_LAMPS, is_caster && self.has_view_visibility),
             (Traits::RANGED, self.range.is_some()),
-            (
-                Traits::LOOSE,
-                !(is_boxed || (is_round || is_spared) && shape.is_some_and(is_regular)),
-            ),
+            (Traits::LOOSE, !is_told || is_light || self.no_frustum_culling || self.no_cpu_culling),
             (
                 Traits::EVERYWHERE,
                 self.no_frustum_culling || self.aabb.is_none() && self.sphere.is_none(),
             ),
-            (Traits::MAY_LEAVE_TREE, is_boxed && !self.no_frustum_culling),
+            (Traits::BOXED, is_boxed),
             (
                 Traits::PLAIN,
                 is_boxed && self.range.is_none() && self.occluder.is_none_or(Occluder::is_bounds),
@@ -169,12 +140,12 @@ impl SourceItem<'_, '_> {
         traits.into_iter().filter_map(|(flag, holds)| holds.then_some(flag)).collect()
     }
 
-    pub fn properties(&self, traits: Traits) -> Properties {
+    pub fn properties(&self, shape: &Shape) -> Properties {
         let properties = Properties::new()
             .with_layers(layers::mask(self.layers()))
-            .with_hidden(!self.is_shown() || traits.contains(Traits::LOOSE))
+            .with_hidden(!self.is_shown() || !self.is_told_by(shape))
             .with_never_culled(self.no_frustum_culling)
-            .with_casts_shadow(self.casts_shadow() || cfg!(not(feature = "light")));
+            .with_casts_shadow(!lighting::read(&self.lighting).is_shadowless);
         match self
             .range
             .zip(self.transform)
@@ -193,7 +164,7 @@ impl SourceItem<'_, '_> {
         };
         // While it fades in or out it can be seen through.
         let occluder = self.occluder.filter(|_| self.range.is_none_or(VisibilityRange::is_abrupt));
-        let properties = self.properties(self.traits(Some(&shape)));
+        let properties = self.properties(&shape);
         edit.set_with(
             id,
             shape,

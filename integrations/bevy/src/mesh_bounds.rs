@@ -1,4 +1,4 @@
-//! Bounds for the meshes that Bevy gives none, because it never culls them.
+//! Bounds for the meshes that Bevy gives none, because it never culls them. Only searches need them.
 
 use bevy_app::{App, PostUpdate};
 use bevy_asset::prelude::AssetChanged;
@@ -8,11 +8,14 @@ use bevy_camera::visibility::{NoAutoAabb, NoFrustumCulling, VisibilitySystems};
 use bevy_ecs::prelude::*;
 use bevy_mesh::{Mesh, Mesh2d, Mesh3d};
 
+use crate::sync::Index;
+
 /// It is not an `Aabb`, which would change how Bevy draws the mesh.
 #[derive(Component)]
 pub(crate) struct MeshBounds(pub Aabb);
 
 pub(crate) fn plugin(app: &mut App) {
+    let update = update.run_if(|index: Res<Index>| index.searched.is_some());
     app.add_systems(PostUpdate, update.in_set(VisibilitySystems::CalculateBounds));
 }
 
@@ -28,7 +31,7 @@ type Needless = (
     )>,
 );
 
-fn update(
+pub(crate) fn update(
     mut commands: Commands,
     meshes: Option<Res<Assets<Mesh>>>,
     solid: Query<(Entity, &Mesh3d), Outdated<Mesh3d>>,

@@ -9,65 +9,9 @@ use bevy_transform::components::GlobalTransform;
 use cullet::{Instances, Plane, Sphere, View};
 
 use crate::describe::{SLACK, ball_around, placed};
+use crate::motion::{Motion, Role};
 use crate::searched::Moved;
 use crate::watcher::{Placed, Watcher};
-
-/// An entity becomes a mover if it moves twice within so many frames.
-const SOON: u32 = 8;
-
-/// It stops being one after this many frames of rest, or up to twice as many.
-const REST: u32 = 64;
-
-/// Who moves, by id.
-#[derive(Default)]
-pub(crate) struct Motion {
-    is_mover: Vec<bool>,
-    /// The frame of the last move, if there was one.
-    moved: Vec<u32>,
-    pub count: usize,
-    frame: u32,
-}
-
-impl Motion {
-    /// Starts a frame, looks through a share of the movers, and names those that have come to rest.
-    pub fn next_frame(&mut self, mut rested: impl FnMut(u32)) {
-        self.frame = self.frame.wrapping_add(1);
-        let share = if self.count == 0 { 0 } else { self.moved.len().div_ceil(REST as usize) };
-        let first = (self.frame % REST) as usize * share;
-        for id in first..(first + share).min(self.moved.len()) {
-            if self.is_mover[id] & (self.frame.wrapping_sub(self.moved[id]) >= REST) {
-                (self.is_mover[id], self.count) = (false, self.count - 1);
-                rested(id as u32);
-            }
-        }
-    }
-
-    /// Notes a move, if it is a mover's.
-    #[inline]
-    pub fn keeps_moving(&mut self, id: u32) -> bool {
-        let is_mover = self.is_mover.get(id as usize) == Some(&true);
-        if is_mover {
-            self.moved[id as usize] = self.frame;
-        }
-        is_mover
-    }
-
-    /// Decides whether an entity that was read afresh is a mover.
-    pub fn settle(&mut self, id: u32, has_moved: bool, may_be: bool) -> bool {
-        let (id, long_ago) = (id as usize, self.frame.wrapping_sub(REST));
-        self.is_mover.resize(self.is_mover.len().max(id + 1), false);
-        self.moved.resize(self.is_mover.len(), long_ago);
-        let is_restless = has_moved
-            && self.frame.wrapping_sub(core::mem::replace(&mut self.moved[id], self.frame)) <= SOON;
-        let (was, is) = (self.is_mover[id], may_be && (self.is_mover[id] || is_restless));
-        (self.is_mover[id], self.count) = (is, self.count + usize::from(is) - usize::from(was));
-        is
-    }
-
-    pub fn forget(&mut self, id: u32) {
-        self.settle(id, false, false);
-    }
-}
 
 /// Rows of one table.
 #[derive(Clone, Copy)]
@@ -125,14 +69,23 @@ impl Volume {
 #[derive(Default)]
 pub(crate) struct Plan {
     /// Whether they are also copied.
-    pub copies: bool,
+    copies: bool,
+    /// Which of them are read.
+    pub wanted: Role,
     views: Vec<View>,
     /// For each, the watchers that it stands for: one with its volume, or a lamp's faces.
     targets: Vec<(Range<usize>, Option<Volume>)>,
 }
 
 impl Plan {
-    pub fn renew(&mut self, watchers: &[Watcher]) {
+    pub fn renew(&mut self, watchers: &[Watcher], copies: bool) {
+        self.copies = copies;
+        self.wanted = match watchers.first() {
+            _ if copies => Role::BOXED,
+            Some(watcher) if watcher.is_camera() => Role::FOR_CAMERAS,
+            Some(_) => Role::FOR_LIGHTS,
+            None => Role::empty(),
+        };
         self.views.clear();
         self.targets.clear();
         let mut first = 0;
@@ -182,7 +135,7 @@ impl Share {
         let mut len = 0;
         for (row, entity) in (0..).zip(chunk.entities) {
             rows[len] = row;
-            len += usize::from(motion.is_mover.get(entity.index_u32() as usize) == Some(&true));
+            len += usize::from(motion.has(entity.index_u32(), plan.wanted));
         }
         if len == 0 {
             return;

@@ -10,7 +10,7 @@ use cullet::{DepthRange, Frustum, View};
 use crate::describe::placed;
 
 /// Makes a camera leave out what is hidden behind [`Occluder`]s. Nothing that can be seen is lost,
-/// and what is hidden still casts its shadow.
+/// what is hidden still casts its shadow, and lights are never left out.
 ///
 /// It does nothing on a camera with `NoCpuCulling`, or whose projection cannot be inverted.
 ///

@@ -9,7 +9,7 @@ use bevy_ecs::schedule::{ScheduleCleanupPolicy, ScheduleError};
 
 use crate::changes::{Stale, watch_additions, watch_disabling, watch_removals};
 use crate::sync::{Index, sync};
-use crate::{cameras, mesh_bounds};
+use crate::{cameras, lighting, mesh_bounds};
 
 /// Culls for cameras and lights in Bevy's place, and serves [`SpatialQuery`](crate::SpatialQuery).
 ///
@@ -29,7 +29,7 @@ use crate::{cameras, mesh_bounds};
 ///
 /// Bevy's [`check_visibility_cpu_culling`] and its two systems for lights are removed from the
 /// schedule at startup. Systems ordered after them still run after culling. Order one that must come
-/// earlier before their set, such as [`VisibilitySystems::CheckVisibility`].
+/// earlier before [`VisibilitySystems::CheckVisibility`], for shadows too.
 ///
 /// # What stays with Bevy
 ///
@@ -51,7 +51,7 @@ impl Plugin for CulletPlugin {
             .init_resource::<Stale>()
             .add_observer(watch_removals)
             .add_observer(watch_additions)
-            .add_plugins(mesh_bounds::plugin)
+            .add_plugins((lighting::plugin, mesh_bounds::plugin))
             .add_systems(
                 PostStartup,
                 (watch_disabling, |world: &mut World| remove(world, check_visibility_cpu_culling))

@@ -16,8 +16,8 @@ use crate::sync::{Asker, Index};
 /// It needs [`CulletPlugin`](crate::CulletPlugin).
 ///
 /// An entity's bounds are its `Aabb` as an oriented box, or else its `Sphere`, which Bevy takes to be
-/// in world space. A mesh with `NoFrustumCulling` has the box of its vertices. The reach of a light, a
-/// light probe or a decal is no bounds.
+/// in world space. A mesh that Bevy gives no `Aabb` because of `NoFrustumCulling` has the box of its
+/// vertices. The reach of a light, a light probe or a decal is no bounds, even after that is removed.
 ///
 /// Bounds and layers are those of the last `VisibilitySystems::CheckVisibility`, so a system in
 /// `Update` sees the frame before, as it does in `GlobalTransform`. An entity that has since been

@@ -20,8 +20,8 @@ bitflags::bitflags! {
         const LOOSE = 1 << 4;
         /// That test passes it wherever it is.
         const EVERYWHERE = 1 << 5;
-        /// Its box alone decides where it is seen.
-        const MAY_LEAVE_TREE = 1 << 6;
+        /// Its shape is its `Aabb`, and is valid and finite.
+        const BOXED = 1 << 6;
         /// A move changes nothing of its object but the shape.
         const PLAIN = 1 << 7;
     }

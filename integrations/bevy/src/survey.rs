@@ -66,16 +66,15 @@ impl Survey {
         still.cull_views(views, in_tree);
         let in_tree = |index: usize| in_tree.views().get(index).map_or(&[][..], Seen::ids);
 
-        plan.renew(watchers);
-        plan.copies = searched.is_some();
-        let has_movers = motion.count > 0 && (plan.copies || !watchers.is_empty());
-        let for_movers = if has_movers { 8 * motion.count + roster.records.len() } else { 0 };
+        plan.renew(watchers, searched.is_some());
+        let movers = motion.count(plan.wanted);
+        let for_movers = if movers > 0 { 8 * movers + roster.records.len() } else { 0 };
         shares.resize_with(
             threads::count_for(for_movers + plan.lamps().count() * balls.len() / 2),
             Share::default,
         );
         shares.iter_mut().for_each(|share| share.clear(watchers.len()));
-        let chunks = has_movers.then(|| movers::chunks(&candidates.tables)).into_iter().flatten();
+        let chunks = (movers > 0).then(|| movers::chunks(&candidates.tables)).into_iter().flatten();
         let tasks = plan.lamps().map(Task::Lamp).chain(chunks.map(Task::Movers));
         threads::share(shares, tasks, |share, task| match task {
             Task::Movers(chunk) => share.test(chunk, motion, plan, watchers),

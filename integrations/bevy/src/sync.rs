@@ -2,11 +2,13 @@
 
 use bevy_camera::Camera;
 use bevy_ecs::prelude::*;
+use bevy_ecs::system::RunSystemOnce;
 use cullet::Scene;
 
 use crate::changes::{Stale, Writes};
-use crate::describe::{Source, SourceItem};
-use crate::movers::Motion;
+use crate::describe::{Source, SourceItem, is_regular};
+use crate::mesh_bounds;
+use crate::motion::Motion;
 use crate::occlusion::CpuOcclusionCulling;
 use crate::roster::{Roster, Traits};
 use crate::searched::Searched;
@@ -47,11 +49,14 @@ pub(crate) struct Asker;
 
 impl FromWorld for Asker {
     fn from_world(world: &mut World) -> Self {
-        let sources = world.query::<Source>();
-        world.try_resource_scope(|world, mut index: Mut<Index>| {
-            index.is_asked = true;
-            index.start_searching(|entity| sources.get_manual(world, entity).ok());
-        });
+        // An observer is initialised at once, which may be before the plugin is added.
+        if !core::mem::replace(&mut world.get_resource_or_init::<Index>().is_asked, true) {
+            world.run_system_once(mesh_bounds::update).expect("it needs no resource");
+            let sources = world.query::<Source>();
+            world.resource_scope(|world, mut index: Mut<Index>| {
+                index.start_searching(|entity| sources.get_manual(world, entity).ok());
+            });
+        }
         Self
     }
 }
@@ -73,9 +78,10 @@ pub(crate) fn sync(
 
     motion.next_frame(|id| stale.push(roster.owner(id)));
     writes.for_each_other(|entity| stale.push(entity));
+    let is_searched = searched.is_some();
     let is_plain = |entity| roster.get(entity).is_some_and(|it| it.traits.contains(Traits::PLAIN));
     writes.for_each_moved(|entity| {
-        if !motion.keeps_moving(entity.index_u32()) || searched.is_some() && !is_plain(entity) {
+        if !motion.note_move(entity.index_u32()) || is_searched && !is_plain(entity) {
             stale.push(entity);
         }
     });
@@ -86,12 +92,8 @@ pub(crate) fn sync(
     stale.dedup();
     let are_dense = writes.are_dense();
     for entity in stale.drain(..) {
-        let (id, source) = (entity.index_u32(), sources.get(entity).ok());
-        let shape = source.as_ref().and_then(SourceItem::shape);
-        let described = source.map(|source| (source.traits(shape.as_ref()), source));
-        let Some((traits, source)) = described.filter(|(traits, _)| {
-            shape.is_some() || traits.intersects(Traits::FOR_CAMERAS | Traits::FOR_SUNS)
-        }) else {
+        let id = entity.index_u32();
+        let Ok(source) = sources.get(entity) else {
             if roster.remove(entity) {
                 motion.forget(id);
                 still.remove(id);
@@ -103,13 +105,19 @@ pub(crate) fn sync(
         if roster.get(entity).is_none() {
             motion.forget(id);
         }
+        let shape = source.shape();
+        let mut traits = source.traits(shape.as_ref());
+        // Only boxes are copied for a search.
+        let is_boxed = traits.contains(Traits::BOXED);
+        let may_move = is_boxed || !is_searched && shape.as_ref().is_none_or(is_regular);
+        let is_mover = motion.settle(id, traits, may_move && are_dense);
+        if is_mover && !is_boxed {
+            traits |= Traits::LOOSE;
+        }
         roster.insert(entity, source.layers(), source.classes(), traits);
-        let has_moved = shape.is_some() && still.get(id).is_some_and(|old| Some(old) != shape);
-        let is_mover =
-            motion.settle(id, has_moved, traits.contains(Traits::MAY_LEAVE_TREE) && are_dense);
         let shape = shape.filter(|_| !is_mover && !traits.contains(Traits::LOOSE));
         match shape {
-            Some(shape) => still.set_with(id, shape, source.properties(traits)),
+            Some(shape) => still.set_with(id, shape, source.properties(&shape)),
             None => _ = still.remove(id),
         }
         match shape.filter(|_| traits.contains(Traits::FOR_LAMPS) && cfg!(feature = "shadows")) {
@@ -117,5 +125,47 @@ pub(crate) fn sync(
             None => _ = balls.remove(id),
         }
         searched.iter_mut().for_each(|searched| source.enter(id, searched));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy_app::App;
+    use bevy_camera::primitives::{Aabb, Sphere};
+    use bevy_camera::visibility::{
+        InheritedVisibility, NoCpuCulling, NoFrustumCulling, ViewVisibility,
+    };
+    use bevy_transform::components::GlobalTransform;
+
+    use super::*;
+    use crate::CulletPlugin;
+    use crate::motion::Role;
+
+    #[test]
+    fn whatever_is_written_in_every_frame_stays_out_of_the_tree_until_it_rests() {
+        let mut app = App::new();
+        app.add_plugins(CulletPlugin);
+        let shown =
+            (GlobalTransform::IDENTITY, InheritedVisibility::VISIBLE, ViewVisibility::HIDDEN);
+        let world = app.world_mut();
+        world.spawn((shown, Aabb::default()));
+        world.spawn((shown, Sphere::default()));
+        world.spawn((shown, Aabb::default(), NoFrustumCulling));
+        world.spawn((shown, Aabb::default(), NoCpuCulling));
+        let counts = |app: &App| {
+            let Index { still, motion, .. } = app.world().resource();
+            [still.len(), motion.count(Role::MOVER), motion.count(Role::FOR_CAMERAS)]
+        };
+        for _ in 0..3 {
+            let world = app.world_mut();
+            world
+                .query::<&mut GlobalTransform>()
+                .iter_mut(world)
+                .for_each(|mut it| it.set_changed());
+            app.update();
+        }
+        assert_eq!(counts(&app), [0, 4, 1]);
+        (0..128).for_each(|_| app.update());
+        assert_eq!(counts(&app), [2, 0, 0]);
     }
 }

@@ -115,6 +115,16 @@ fn what_is_hidden_still_casts_its_shadow() {
 }
 
 #[test]
+fn a_light_stays_on_while_its_mesh_is_hidden() {
+    let (mut twins, [camera, _, lantern]) = room(Projection::default(), Occluder::BOUNDS);
+    twins.insert(lantern, Mesh3d::default());
+    assert_eq!(hidden(&mut twins, camera), [lantern].into());
+    twins.insert(lantern, PointLight::default());
+    assert!(hidden(&mut twins, camera).is_empty());
+    assert!(twins.ours.get::<ViewVisibility>(lantern).unwrap().get());
+}
+
+#[test]
 fn without_occluders_the_switch_changes_nothing() {
     let mut twins = Twins::new();
     let camera = twins.spawn_camera(Projection::default(), Transform::default());

@@ -250,3 +250,37 @@ fn the_first_query_finds_what_has_long_been_moving() {
     app.world_mut().entity_mut(mover).insert(GlobalTransform::from_xyz(0.0, 2.0, 0.0));
     assert_eq!(below(&mut app), [(mover, 7.0)], "and it follows without a camera");
 }
+
+#[test]
+fn the_reach_that_a_removed_light_leaves_behind_is_no_bounds() {
+    let (mut app, _) = app_with_slab();
+    let at = Transform::from_xyz(0.0, 5.0, 0.0);
+    let lamp = app.world_mut().spawn((PointLight::default(), at)).id();
+    let probe = app.world_mut().spawn((LightProbe::default(), at)).id();
+    assert_eq!(below(&mut app), []);
+    assert!(app.world_mut().entity_mut(lamp).remove::<PointLight>().contains::<Sphere>());
+    assert!(app.world_mut().entity_mut(probe).remove::<LightProbe>().contains::<Aabb>());
+    assert_eq!(below(&mut app), []);
+    let ball = Sphere { center: [0.0, 2.0, 0.0].into(), radius: 1.0 };
+    app.world_mut().entity_mut(lamp).insert(ball);
+    app.world_mut().entity_mut(probe).insert(cube(2.0));
+    assert_eq!(below(&mut app), [(probe, 3.0), (lamp, 7.0)]);
+}
+
+#[test]
+fn an_observer_may_ask_though_it_was_added_before_the_plugin() {
+    #[derive(Event)]
+    struct Shot;
+
+    let mut app = headless(2);
+    app.add_observer(|_: On<Shot>, spatial: SpatialQuery, mut commands: Commands| {
+        let ray = Ray::new([0.0, 10.0, 0.0], [0.0, -1.0, 0.0]);
+        commands.entity(spatial.cast(&ray, Filter::ALL).unwrap().entity).despawn();
+    });
+    app.add_plugins(CulletPlugin::default());
+    let target = app.world_mut().spawn((cube(1.0), Transform::default())).id();
+    app.update();
+    app.world_mut().trigger(Shot);
+    app.world_mut().flush();
+    assert!(app.world().get_entity(target).is_err());
+}
