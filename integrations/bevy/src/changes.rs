@@ -64,15 +64,15 @@ impl Writes<'_, '_> {
         self.transforms.contiguous_iter().is_ok()
     }
 
-    /// Visits the entities with a new transform or new bounds.
-    pub fn for_each_moved(&self, mut visit: impl FnMut(Entity)) {
+    /// Visits, a few at a time, the entities with a new transform or new bounds.
+    pub fn for_each_moved(&self, mut visit: impl FnMut(&[Entity])) {
         for_each_changed(&self.transforms, &mut visit);
         for_each_changed(&self.aabbs, &mut visit);
         for_each_changed(&self.spheres, &mut visit);
     }
 
     /// Visits those on which anything else was added or written.
-    pub fn for_each_other(&self, mut visit: impl FnMut(Entity)) {
+    pub fn for_each_other(&self, mut visit: impl FnMut(&[Entity])) {
         for_each_changed(&self.mesh_bounds, &mut visit);
         for_each_changed(&self.inherited, &mut visit);
         for_each_changed(&self.layers, &mut visit);
@@ -82,28 +82,34 @@ impl Writes<'_, '_> {
     }
 }
 
-/// What a `Changed` filter finds. That branches on every entity; this dismisses a run of ticks at
-/// once, in a loop that the compiler vectorises.
+/// What a `Changed` filter finds. That branches on every entity; this takes or dismisses a run of
+/// ticks at once, in a loop that the compiler vectorises.
 fn for_each_changed<T: Component, F: ArchetypeFilter>(
     column: &Column<T, F>,
-    mut visit: impl FnMut(Entity),
+    mut visit: impl FnMut(&[Entity]),
 ) {
     const RUN: usize = 64;
 
     let Ok(tables) = column.contiguous_iter() else {
-        return column.iter().filter(|(_, value)| value.is_changed()).for_each(|it| visit(it.0));
+        return column.iter().filter(|(_, value)| value.is_changed()).for_each(|it| visit(&[it.0]));
     };
+    let mut changed = [Entity::PLACEHOLDER; RUN];
     for (entities, values) in tables {
         let (last_run, this_run) = (values.last_run_tick(), values.this_run_tick());
         let is_new = |tick: &Tick| tick.is_newer_than(last_run, this_run);
         for (entities, ticks) in entities.chunks(RUN).zip(values.changed_ticks_slice().chunks(RUN))
         {
-            if ticks.iter().fold(false, |any, tick| any | is_new(tick)) {
-                entities
-                    .iter()
-                    .zip(ticks)
-                    .filter(|(_, tick)| is_new(tick))
-                    .for_each(|it| visit(*it.0));
+            match ticks.iter().map(|tick| u32::from(is_new(tick))).sum::<u32>() as usize {
+                0 => {}
+                RUN => visit(entities),
+                _ => {
+                    let mut len = 0;
+                    for (&entity, tick) in entities.iter().zip(ticks) {
+                        changed[len] = entity;
+                        len += usize::from(is_new(tick));
+                    }
+                    visit(&changed[..len]);
+                }
             }
         }
     }

@@ -1,5 +1,7 @@
 //! Telling the entities that keep moving from those that stand still.
 
+use bevy_ecs::entity::Entity;
+
 use crate::roster::Traits;
 
 /// An entity becomes a mover if it moves twice within so many frames.
@@ -18,8 +20,10 @@ bitflags::bitflags! {
         /// One that these look for there.
         const FOR_CAMERAS = 1 << 2;
         const FOR_LIGHTS = 1 << 3;
+        /// One that is [plain](Traits::PLAIN).
+        const PLAIN = 1 << 4;
         /// It has just moved twice, and is yet to be [settled](Motion::settle).
-        const RESTLESS = 1 << 4;
+        const RESTLESS = 1 << 5;
     }
 }
 
@@ -29,6 +33,7 @@ impl Role {
         let mut role = Self::MOVER;
         if traits.contains(Traits::BOXED) {
             role |= Self::BOXED;
+            role.set(Self::PLAIN, traits.contains(Traits::PLAIN));
             role.set(Self::FOR_CAMERAS, is_for(Traits::FOR_CAMERAS));
             role.set(Self::FOR_LIGHTS, is_for(Traits::FOR_SUNS));
         }
@@ -37,7 +42,7 @@ impl Role {
 
     /// Its place in [`Motion::tally`].
     fn place(self) -> usize {
-        usize::from((self - Self::RESTLESS).bits())
+        usize::from((self - Self::PLAIN - Self::RESTLESS).bits())
     }
 }
 
@@ -79,21 +84,24 @@ impl Motion {
         }
     }
 
-    /// Notes a write to its transform or bounds, even of the same value, and returns whether it is a
-    /// mover's.
-    #[inline]
-    pub fn note_move(&mut self, id: u32) -> bool {
-        let Some((role, moved)) =
-            self.roles.get_mut(id as usize).zip(self.moved.get_mut(id as usize))
-        else {
-            return false;
-        };
-        let is_mover = role.contains(Role::MOVER);
-        if !is_mover && (1..=SOON).contains(&self.frame.wrapping_sub(*moved)) {
-            role.insert(Role::RESTLESS);
+    /// Notes a write to their transforms or bounds, even of the same values. Those that lack the role
+    /// `spared` become `stale`.
+    pub fn note_moves(&mut self, entities: &[Entity], spared: Role, stale: &mut Vec<Entity>) {
+        let (frame, moved) = (self.frame, &mut self.moved[..self.roles.len()]);
+        let roles = &mut self.roles[..];
+        for &entity in entities {
+            let id = entity.index_u32() as usize;
+            if let Some(role) = roles.get_mut(id) {
+                let since = frame.wrapping_sub(core::mem::replace(&mut moved[id], frame));
+                if role.contains(spared) {
+                    continue;
+                }
+                if (1..=SOON).contains(&since) {
+                    role.insert(Role::RESTLESS);
+                }
+            }
+            stale.push(entity);
         }
-        *moved = self.frame;
-        is_mover
     }
 
     /// Decides whether an entity that was read afresh is a mover.

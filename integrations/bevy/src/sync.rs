@@ -8,7 +8,7 @@ use cullet::Scene;
 use crate::changes::{Stale, Writes};
 use crate::describe::{Source, SourceItem, is_regular};
 use crate::mesh_bounds;
-use crate::motion::Motion;
+use crate::motion::{Motion, Role};
 use crate::occlusion::CpuOcclusionCulling;
 use crate::roster::{Roster, Traits};
 use crate::searched::Searched;
@@ -77,14 +77,10 @@ pub(crate) fn sync(
     searched.iter_mut().for_each(Searched::start_frame);
 
     motion.next_frame(|id| stale.push(roster.owner(id)));
-    writes.for_each_other(|entity| stale.push(entity));
+    writes.for_each_other(|entities| stale.extend(entities));
     let is_searched = searched.is_some();
-    let is_plain = |entity| roster.get(entity).is_some_and(|it| it.traits.contains(Traits::PLAIN));
-    writes.for_each_moved(|entity| {
-        if !motion.note_move(entity.index_u32()) || is_searched && !is_plain(entity) {
-            stale.push(entity);
-        }
-    });
+    let spared = if is_searched { Role::PLAIN } else { Role::MOVER };
+    writes.for_each_moved(|entities| motion.note_moves(entities, spared, stale));
 
     let (mut still, mut balls) = (still.edit(), balls.edit());
     let mut searched = searched.as_mut().filter(|_| !stale.is_empty()).map(Searched::edit);
@@ -139,7 +135,6 @@ mod tests {
 
     use super::*;
     use crate::CulletPlugin;
-    use crate::motion::Role;
 
     #[test]
     fn whatever_is_written_in_every_frame_stays_out_of_the_tree_until_it_rests() {
