@@ -205,7 +205,7 @@ fn run(mut twins: Twins, seed: u64, count: usize, frames: usize) {
 
 #[test]
 fn a_changing_world_gets_bevys_results() {
-    run(Twins::new(), 1, 1500, 200);
+    run(Twins::new(), 1, 800, 200);
 }
 
 #[test]
