@@ -86,13 +86,13 @@ pub(crate) fn sqrt(value: f64) -> f64 {
 
 /// `a` if it is below `b`, and otherwise `b`, NaN or not: what the kernels' `min` does.
 #[inline(always)]
-pub(crate) fn min(a: f32, b: f32) -> f32 {
+pub(crate) fn min<T: PartialOrd>(a: T, b: T) -> T {
     if a < b { a } else { b }
 }
 
 /// `a` if it is above `b`, and otherwise `b`, NaN or not: what the kernels' `max` does.
 #[inline(always)]
-pub(crate) fn max(a: f32, b: f32) -> f32 {
+pub(crate) fn max<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
 }
 

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use glam::{DAffine3, DMat3, DVec3};
 
 use crate::kernel::{HEIGHT, WIDTH};
-use crate::shape::float::{magnitude, wide};
+use crate::shape::float::{magnitude, max, min, wide};
 use crate::shape::{Aabb, Lens, Obb, Shape, Solid, Sphere, WidePlane, edges, flat_axes, frame};
 
 /// The depth at which lines of sight cross a plane: `rate / line` from an eye, and `-line / rate`
@@ -82,7 +82,7 @@ impl Clip {
     pub fn cuts(&self, bounds: &Aabb) -> bool {
         let WidePlane { normal, distance } = self.0;
         let least = |k: usize| {
-            lesser(normal[k] * f64::from(bounds.min[k]), normal[k] * f64::from(bounds.max[k]))
+            min(normal[k] * f64::from(bounds.min[k]), normal[k] * f64::from(bounds.max[k]))
         };
         // An infinite box may give NaN.
         (least(0) + least(1) + least(2)).partial_cmp(&distance).is_none_or(|order| order.is_le())
@@ -177,11 +177,9 @@ impl Sightlines {
                 (f64::from(aabb.min[k]) - self.origin[k], f64::from(aabb.max[k]) - self.origin[k]);
             let sign = 1f64.copysign(self.heading.map_or(high, |heading| heading[k]));
             let (line, pace) = (self.fan.col(k) * sign, self.heading.map(|step| step[k].abs()));
-            let (a, b) = (greater(low, -FAR) * sign, lesser(high, FAR) * sign);
-            *slab = [
-                self.crossing_of(line, pace, lesser(a, b)),
-                self.crossing_of(line, pace, greater(a, b)),
-            ];
+            let (a, b) = (max(low, -FAR) * sign, min(high, FAR) * sign);
+            *slab =
+                [self.crossing_of(line, pace, min(a, b)), self.crossing_of(line, pace, max(a, b))];
         }
         let side = |i: usize, j: usize| {
             let ([entry, _], [other_entry, other_exit]) = (slabs[i], slabs[j]);
@@ -261,14 +259,4 @@ impl Sightlines {
         out.lead = Some(front);
         true
     }
-}
-
-#[inline(always)]
-fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
-#[inline(always)]
-fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
 }
