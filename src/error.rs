@@ -67,3 +67,10 @@ pub(crate) fn length(what: &'static str, value: f32) -> Result<(), Error> {
         Err(Error::Negative(what))
     }
 }
+
+/// Refuses a length that is below zero or not finite.
+#[inline]
+pub(crate) fn finite_length(what: &'static str, value: f32) -> Result<(), Error> {
+    finite(what, &[value])?;
+    length(what, value)
+}

@@ -102,14 +102,15 @@ pub mod iter {
 }
 
 pub use error::Error;
-pub use flat::{Aabbs, Columns, Element, Instances, Obbs, Spheres, Store};
-pub use output::{Bits, Classes, Hit, Hits, Ids, List, Lists, Pairs};
+pub use flat::{Aabbs, Capsules, Columns, Element, Instances, Obbs, Spheres, Store};
+pub use output::{Bits, Classes, Hit, Hits, Ids, List, Lists, Manifolds, Pairs, SurfaceHit};
 pub use pairs::{Broadphase, Events, PairFinder, PairOptions, PairSource};
 pub use query::{CullOutput, Queries, Query, Selection};
 pub use scene::{Edit, Levels, Properties, Scene};
 pub use shape::{
-    Aabb, Cast, Circle, Containment, DepthRange, Frustum, IntoPoint, IntoShape, Line, Obb,
-    Occluder, Plane, Ray, Rect, Shape, Side, Sphere, Sweep,
+    Aabb, Capsule, Cast, Circle, Closest, Contact, Containment, Cylinder, DepthRange, Frustum,
+    Hull, Impact, IntoPoint, IntoShape, Line, Manifold, Obb, Occluder, PlacedHull, Plane, Ray,
+    Rect, Shape, Side, Sphere, Sweep, Triangle, Velocity,
 };
 pub use simd::SimdLevel;
 pub use threads::{Job, Jobs};

@@ -16,7 +16,7 @@ use alloc::vec::Vec;
 
 use crate::output::Hit;
 use crate::scene::{Object, Properties};
-use crate::shape::{Cast, Containment, Frustum, Motion, Occluder, Shape};
+use crate::shape::{Cast, Containment, Frustum, Manifold, Motion, Occluder, Shape};
 use crate::view::{Reason, View, list_naively};
 
 fn select<S: Into<Shape>>(
@@ -35,7 +35,7 @@ fn hits<S: Into<Shape>>(
     objects.into_iter().filter_map(move |(id, shape)| Some(Hit { id, t: value(shape.into())? }))
 }
 
-fn contacts<S: Into<Shape>, C: Cast>(
+fn touches<S: Into<Shape>, C: Cast>(
     objects: impl IntoIterator<Item = (u32, S)>,
     cast: &C,
 ) -> impl Iterator<Item = Hit> {
@@ -43,7 +43,7 @@ fn contacts<S: Into<Shape>, C: Cast>(
     hits(objects, move |shape| motion.as_ref()?.hit(&shape))
 }
 
-fn motion<C: Cast>(cast: &C) -> Option<Motion> {
+fn motion<C: Cast>(cast: &C) -> Option<Motion<'_>> {
     C::batch(core::slice::from_ref(cast)).motion(0)
 }
 
@@ -82,7 +82,7 @@ pub fn cast(
     let ranked = objects.into_iter().filter_map(|(id, shape)| {
         let shape = shape.into();
         let t = motion.hit(&shape)?;
-        Some((Hit { id, t: motion.precedence(|| shape, t) }.rank(), Hit { id, t }))
+        Some((Hit { id, t: motion.precedence(|| &shape, t) }.rank(), Hit { id, t }))
     });
     ranked.min_by_key(|&(rank, _)| rank).map(|(_, hit)| hit)
 }
@@ -92,7 +92,7 @@ pub fn cast_any(
     objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
     cast: &impl Cast,
 ) -> bool {
-    contacts(objects, cast).next().is_some()
+    touches(objects, cast).next().is_some()
 }
 
 /// Every object that a ray or a sweep touches.
@@ -100,19 +100,19 @@ pub fn cast_all(
     objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
     cast: &impl Cast,
 ) -> Vec<Hit> {
-    contacts(objects, cast).collect()
+    touches(objects, cast).collect()
 }
 
-/// The `count` objects nearest to `point` and no farther than `within`, nearest first, with ties
+/// The `count` objects nearest to a point or a shape, and no farther than `within`, nearest first, with ties
 /// by id.
 pub fn nearest(
     objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
-    point: impl Into<[f32; 3]>,
+    from: impl Into<Shape>,
     count: usize,
     within: f32,
 ) -> Vec<Hit> {
-    let point = point.into();
-    let near = |shape: Shape| shape.distance(point).filter(|&distance| distance <= within);
+    let from = from.into();
+    let near = |shape: Shape| from.distance(shape).filter(|&distance| distance <= within);
     let mut found: Vec<_> = hits(objects, near).collect();
     found.sort_by_key(Hit::rank);
     found.truncate(count);
@@ -127,6 +127,29 @@ pub fn filter_pairs<S: Into<Shape>>(
     let overlap =
         |[a, b]: &[u32; 2]| get(*a).zip(get(*b)).is_some_and(|(a, b)| a.into().overlaps(b));
     candidates.iter().copied().filter(overlap).collect()
+}
+
+/// The [contact](Shape::contact) of `shape` with each object that is within `margin` of it.
+pub fn contacts(
+    objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
+    shape: impl Into<Shape>,
+    margin: f32,
+) -> Vec<Manifold> {
+    let shape = shape.into();
+    let touch = |(id, object)| Some(Manifold { ids: [id; 2], ..shape.contact(object, margin)? });
+    objects.into_iter().filter_map(touch).collect()
+}
+
+/// The contact of each of `pairs` whose objects, looked up by `get`, both exist and are within `margin`.
+pub fn contacts_of<S: Into<Shape>>(
+    get: impl Fn(u32) -> Option<S>,
+    pairs: &[[u32; 2]],
+    margin: f32,
+) -> Vec<Manifold> {
+    let touch = |&[a, b]: &[u32; 2]| {
+        Some(Manifold { ids: [a, b], ..get(a)?.into().contact(get(b)?, margin)? })
+    };
+    pairs.iter().filter_map(touch).collect()
 }
 
 /// The objects that are invalid.
@@ -144,10 +167,9 @@ pub fn pairs(
         objects.into_iter().map(|(id, shape)| (id, shape.into())).collect();
     objects.sort_by_key(|object| object.0);
     let mut pairs = Vec::new();
-    for (index, &(a, shape)) in objects.iter().enumerate() {
-        let near =
-            select(objects[index + 1..].iter().copied(), |other| shape.is_within(other, distance));
-        pairs.extend(near.into_iter().map(|b| [a, b]));
+    for (index, (a, shape)) in objects.iter().enumerate() {
+        let near = objects[index + 1..].iter().filter(|(_, other)| shape.is_near(other, distance));
+        pairs.extend(near.map(|(b, _)| [*a, *b]));
     }
     pairs
 }

@@ -5,7 +5,7 @@ use super::{Node, Slot};
 /// Data by slot. The tree tells it of every entry that moves, and never looks inside.
 pub(crate) trait Cargo: Default + Sync {
     /// All that is kept for one object, while it is out of the tree.
-    type Load: Copy + Send + Sync;
+    type Load: Send + Sync;
 
     /// Whether no object has a load that its box and its item would not give back.
     fn is_bare(&self) -> bool;
@@ -25,6 +25,9 @@ pub(crate) trait Cargo: Default + Sync {
 
     /// Sums up the `lanes` of a child in its `slot` in the parent. Returns whether that changed.
     fn summarise(&mut self, child: (u32, &Node), is_leaf: bool, lanes: u32, slot: Slot) -> bool;
+
+    /// Forgets the lanes of a node from `first` on.
+    fn vacate(&mut self, node: u32, first: usize);
 
     /// Forgets a node that has been freed.
     fn release(&mut self, node: u32);

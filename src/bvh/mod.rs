@@ -335,6 +335,7 @@ impl<C: Cargo> Bvh<C> {
         }
         self.set_aabb(last, &Aabb::EMPTY);
         self.link_mut(donor).lanes >>= 1;
+        self.cargo.vacate(donor, last.lane());
         let emptied = self.lanes(donor) == 0;
         match self.side(place) {
             Some(side) if emptied => {

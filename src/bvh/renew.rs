@@ -225,6 +225,7 @@ impl<C: Cargo> Bvh<C> {
         }
         self.nodes[node as usize].bounds = EMPTY_BOUNDS;
         self.link_mut(node).lanes = 0;
+        self.cargo.vacate(node, 0);
         groups().for_each(|group| _ = self.adopt_group(node, group));
         children[..child_count].iter().for_each(|&child| self.free_node(child));
         self.note_turnover(node);

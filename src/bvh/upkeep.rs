@@ -51,6 +51,8 @@ impl<C: Cargo> Bvh<C> {
             self.rebuild(threads);
         }
         *scratch = core::mem::take(&mut self.scratch);
+        // A load may keep geometry alive.
+        scratch.objects.clear();
     }
 
     /// Returns `false` if building anew is better: when much is new, or the tree is unfit to mend.

@@ -8,7 +8,7 @@ use super::{Element, MAX_LEN};
 use crate::Error;
 use crate::kernel::Bounds;
 use crate::query::{Queries, Query, Source};
-use crate::shape::{Aabb, Obb, Sphere};
+use crate::shape::{Aabb, Capsule, Obb, Sphere};
 
 /// Objects in borrowed columns: an engine's own slices, or a range of a [`Store`](super::Store).
 /// It has all the [`Queries`], and copies nothing.
@@ -73,6 +73,21 @@ impl<'a> Columns<'a, Obb> {
             3..6 => max[field - 3],
             _ => transform[field - 6],
         }))
+    }
+}
+
+impl<'a> Columns<'a, Capsule> {
+    /// Capsules from the columns x, y and z of their two ends, and their radii.
+    ///
+    /// # Errors
+    ///
+    /// If the columns differ in length, or are longer than `u32::MAX`.
+    pub fn capsules(
+        a: [&'a [f32]; 3],
+        b: [&'a [f32]; 3],
+        radius: &'a [f32],
+    ) -> Result<Self, Error> {
+        Self::checked([a[0], a[1], a[2], b[0], b[1], b[2], radius])
     }
 }
 

@@ -1,5 +1,6 @@
 //! The verbs on stores and columns.
 
+use alloc::borrow::Cow;
 use core::ops::Range;
 
 use super::measure::offer_all;
@@ -67,8 +68,8 @@ impl<T: Element> Container for Columns<'_, T> {
         Contents::Flat(self)
     }
 
-    fn shape(&self, id: u32, options: &Options) -> Option<Shape> {
-        self.get(id).filter(|_| options.admits(DEFAULT_LAYERS)).map(T::into)
+    fn shape(&self, id: u32, options: &Options) -> Option<Cow<'_, Shape>> {
+        self.get(id).filter(|_| options.admits(DEFAULT_LAYERS)).map(|it| Cow::Owned(it.into()))
     }
 }
 
@@ -105,14 +106,14 @@ impl<T: Element> Container for Store<T> {
         Contents::Flat(self)
     }
 
-    fn shape(&self, id: u32, options: &Options) -> Option<Shape> {
-        self.get(id).filter(|_| options.admits(DEFAULT_LAYERS)).map(T::into)
+    fn shape(&self, id: u32, options: &Options) -> Option<Cow<'_, Shape>> {
+        self.get(id).filter(|_| options.admits(DEFAULT_LAYERS)).map(|it| Cow::Owned(it.into()))
     }
 }
 
 impl<T: Element> Stream for Columns<'_, T> {
-    fn kind(&self) -> Kind {
-        T::KIND
+    fn kind(&self) -> Option<Kind> {
+        Some(T::KIND)
     }
 
     fn rows(&self) -> Range<usize> {
@@ -135,14 +136,14 @@ impl<T: Element> Stream for Columns<'_, T> {
         }
     }
 
-    fn shape_in(&self, row: u32) -> Shape {
-        self.at(row as usize).into()
+    fn shape_in(&self, row: u32) -> Cow<'_, Shape> {
+        Cow::Owned(self.at(row as usize).into())
     }
 }
 
 impl<T: Element> Stream for Store<T> {
-    fn kind(&self) -> Kind {
-        T::KIND
+    fn kind(&self) -> Option<Kind> {
+        Some(T::KIND)
     }
 
     fn rows(&self) -> Range<usize> {
@@ -163,8 +164,8 @@ impl<T: Element> Stream for Store<T> {
         self.columns().pick(rows, next, block);
     }
 
-    fn shape_in(&self, row: u32) -> Shape {
-        self.get(row).expect("the row is in range").into()
+    fn shape_in(&self, row: u32) -> Cow<'_, Shape> {
+        Cow::Owned(self.get(row).expect("the row is in range").into())
     }
 }
 

@@ -6,9 +6,9 @@ use bytemuck::Pod;
 
 use super::Columns;
 use crate::query::Container;
-use crate::shape::{Aabb, Kind, Obb, Shape, Sphere};
+use crate::shape::{Aabb, Capsule, Kind, Obb, Shape, Sphere};
 
-/// What a [`Store`](super::Store) holds: a [`Sphere`], an [`Aabb`] or an [`Obb`]. The trait is
+/// What a [`Store`](super::Store) holds: a [`Sphere`], an [`Aabb`], an [`Obb`] or a [`Capsule`]. The trait is
 /// sealed.
 pub trait Element: Copy + Debug + Into<Shape> + Send + Sync + sealed::Layout {}
 
@@ -93,6 +93,7 @@ macro_rules! element {
 element!(Sphere, 4, u32);
 element!(Aabb, 6, HalfLine);
 element!(Obb, 18, u32);
+element!(Capsule, 7, u32);
 
 #[derive(Clone, Copy)]
 #[repr(align(32))]

@@ -1,5 +1,6 @@
 //! An engine's own objects, read where they lie.
 
+use alloc::borrow::Cow;
 use core::fmt;
 use core::ops::{ControlFlow, Range};
 
@@ -71,8 +72,8 @@ impl<T: Element, F: Fn(u32) -> T + Sync> Instances<F> {
 }
 
 impl<T: Element, F: Fn(u32) -> T + Sync> Stream for Instances<F> {
-    fn kind(&self) -> Kind {
-        T::KIND
+    fn kind(&self) -> Option<Kind> {
+        Some(T::KIND)
     }
 
     fn rows(&self) -> Range<usize> {
@@ -92,8 +93,8 @@ impl<T: Element, F: Fn(u32) -> T + Sync> Stream for Instances<F> {
         block.fill(rows.len(), |lane| &shapes[lane]);
     }
 
-    fn shape_in(&self, row: u32) -> Shape {
-        (self.shape_of)(row).into()
+    fn shape_in(&self, row: u32) -> Cow<'_, Shape> {
+        Cow::Owned((self.shape_of)(row).into())
     }
 }
 
@@ -111,8 +112,8 @@ impl<T: Element, F: Fn(u32) -> T + Sync> Container for Instances<F> {
         Contents::Flat(self)
     }
 
-    fn shape(&self, id: u32, options: &Options) -> Option<Shape> {
-        self.get(id).filter(|_| options.admits(DEFAULT_LAYERS)).map(T::into)
+    fn shape(&self, id: u32, options: &Options) -> Option<Cow<'_, Shape>> {
+        self.get(id).filter(|_| options.admits(DEFAULT_LAYERS)).map(|it| Cow::Owned(it.into()))
     }
 
     fn invalid(&self, out: &mut Ids) {
@@ -122,7 +123,7 @@ impl<T: Element, F: Fn(u32) -> T + Sync> Container for Instances<F> {
     }
 
     fn select(&self, region: AnyRegion, options: &Options, part: Part, out: &mut Ids) {
-        let _ = streamed::select(self, part.of(self.len), region, options, &mut |id| {
+        let _ = streamed::select((self, T::KIND), part.of(self.len), region, options, &mut |id| {
             out.push(id);
             ControlFlow::Continue(())
         });
@@ -130,11 +131,12 @@ impl<T: Element, F: Fn(u32) -> T + Sync> Container for Instances<F> {
 
     fn overlap_any(&self, shape: &Overlap, options: &Options) -> bool {
         let stop = &mut |_| ControlFlow::Break(());
-        streamed::select(self, 0..self.len, AnyRegion::Overlap(shape), options, stop).is_break()
+        streamed::select((self, T::KIND), 0..self.len, AnyRegion::Overlap(shape), options, stop)
+            .is_break()
     }
 
     fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector) {
-        streamed::offer_all(self, part.of(self.len), measure, collector);
+        streamed::offer_all((self, T::KIND), part.of(self.len), measure, collector);
     }
 }
 

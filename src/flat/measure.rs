@@ -6,7 +6,7 @@ use super::tiles::pieces;
 use super::{Columns, Element, TILE, WORD};
 use crate::kernel::{self, Blocks, Measure, Tile};
 use crate::query::Collector;
-use crate::shape::Kind;
+use crate::shape::{Kind, Shape};
 use crate::simd::{Floats, LANES, Mask, Simd, set_bits};
 
 /// The floors of a block of objects, and those that may be within `limit`. Only a box's floor means
@@ -24,7 +24,9 @@ pub(super) fn floors<S: Simd>(
             (Floats::splat(simd, 0.0), measure.spheres(simd, &objects.fields(simd, block), limit))
         }
         Kind::Aabb => measure.block_floors(simd, objects, block, limit),
-        Kind::Obb => measure.floors(simd, &kernel::bounds(simd, kind, objects, block), limit),
+        Kind::Obb | Kind::Capsule => {
+            measure.floors(simd, &kernel::bounds(simd, kind, objects, block), limit)
+        }
     }
 }
 
@@ -137,7 +139,7 @@ fn offer_word<S: Simd, T: Element>(
         let id = window.first + lane;
         let known = measure.exact(all.as_flattened()[lane]).filter(|_| T::KIND == Kind::Aabb);
         if let Some(t) = known.or_else(|| measure.value(&columns.at(id).into())) {
-            collector.offer(id as u32, t, || columns.at(id).into());
+            collector.offer(id as u32, t, || Into::<Shape>::into(columns.at(id)));
             if collector.is_done() {
                 break;
             }

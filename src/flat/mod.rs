@@ -19,7 +19,7 @@ mod world_bounds;
 pub use columns::{Columns, Iter};
 pub use element::Element;
 pub use instances::Instances;
-pub use store::{Aabbs, Obbs, Spheres, Store};
+pub use store::{Aabbs, Capsules, Obbs, Spheres, Store};
 
 use crate::kernel::TILE;
 use crate::simd::LANES;

@@ -12,7 +12,7 @@ use super::{Columns, Element, Iter, MAX_LEN, TILE, WORD};
 use crate::kernel::{Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb};
 use crate::output::Thrift;
 use crate::query::{Queries, Query, Source};
-use crate::shape::{Aabb, Obb, Sphere};
+use crate::shape::{Aabb, Capsule, Obb, Sphere};
 use crate::simd::{LANES, Lanes};
 
 /// A flat [`Store`] of spheres.
@@ -23,6 +23,9 @@ pub type Aabbs = Store<Aabb>;
 
 /// A flat [`Store`] of oriented boxes: local boxes with their transforms.
 pub type Obbs = Store<Obb>;
+
+/// A flat [`Store`] of capsules.
+pub type Capsules = Store<Capsule>;
 
 /// Shapes of one kind, field by field. An object's id is its index.
 ///

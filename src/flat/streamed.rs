@@ -9,11 +9,12 @@ use super::tiles::pieces;
 use crate::kernel::{self, Measure, Region};
 use crate::query::{AnyMeasure, AnyRegion, Block, Collector, DEFAULT_LAYERS, Options, Stream};
 use crate::query::{with_measure, with_region};
+use crate::shape::Kind;
 use crate::simd::{LANES, SimdLevel, dispatch, set_bits};
 
 /// Calls `work` with each block in `rows`, its first row and its valid lanes, until that breaks.
 fn each_block(
-    stream: &dyn Stream,
+    (stream, kind): (&dyn Stream, Kind),
     rows: Range<usize>,
     level: SimdLevel,
     work: &mut dyn FnMut(&Block, u32, u32) -> ControlFlow<()>,
@@ -21,21 +22,21 @@ fn each_block(
     let mut block = Block::zeroed();
     pieces(rows, LANES).try_for_each(|rows| {
         stream.load(rows.clone(), &mut block);
-        let valid = dispatch!(level, simd => kernel::valid(simd, stream.kind(), block.fields.as_slice(), 0));
+        let valid = dispatch!(level, simd => kernel::valid(simd, kind, block.fields.as_slice(), 0));
         work(&block, rows.start as u32, valid & ((1 << rows.len()) - 1))
     })
 }
 
 /// Calls `found` with each match in `rows`, until that breaks.
 pub(super) fn select(
-    stream: &dyn Stream,
+    (stream, kind): (&dyn Stream, Kind),
     rows: Range<usize>,
     region: AnyRegion,
     options: &Options,
     found: &mut dyn FnMut(u32) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
-    let (rows, kind) = (if options.admits(DEFAULT_LAYERS) { rows } else { 0..0 }, stream.kind());
-    each_block(stream, rows, options.level, &mut |block, first, valid| {
+    let rows = if options.admits(DEFAULT_LAYERS) { rows } else { 0..0 };
+    each_block((stream, kind), rows, options.level, &mut |block, first, valid| {
         let lanes = with_region!(region => {
             let objects = block.fields.as_slice();
             let verdict = dispatch!(options.level, simd => region.test(simd, kind, objects, region.scope()));
@@ -50,14 +51,14 @@ pub(super) fn select(
 
 /// Offers `collector` every object in `rows` whose value may be within its limit.
 pub(super) fn offer_all(
-    stream: &dyn Stream,
+    (stream, kind): (&dyn Stream, Kind),
     rows: Range<usize>,
     measure: AnyMeasure,
     collector: &mut Collector,
 ) {
-    let (level, kind) = (collector.options.level, stream.kind());
+    let level = collector.options.level;
     let rows = if collector.options.admits(DEFAULT_LAYERS) { rows } else { 0..0 };
-    let _ = each_block(stream, rows, level, &mut |block, first, valid| {
+    let _ = each_block((stream, kind), rows, level, &mut |block, first, valid| {
         with_measure!(measure => {
             let (objects, limit) = ((block.fields.as_slice(), 0), measure.floor_limit(collector.limit()));
             let passed = dispatch!(level, simd => floors(simd, kind, objects, measure, limit).1.bits());

@@ -1,7 +1,7 @@
 //! Objects field by field.
 //!
 //! A block's fields are those of the shape's `repr(C)` layout, in order: 4 for a sphere, 6 for a
-//! box, 18 for an oriented box.
+//! box, 18 for an oriented box, 7 for a capsule.
 
 use core::array::from_fn;
 
@@ -97,12 +97,13 @@ pub(crate) fn valid<S: Simd>(simd: S, kind: Kind, objects: impl Blocks, block: u
         Kind::Sphere => (objects.load(simd, 3, block), 0..3),
         Kind::Aabb => (Floats::splat(simd, 0.0), 0..0),
         Kind::Obb => (Floats::splat(simd, 0.0), 6..18),
+        Kind::Capsule => (objects.load(simd, 6, block), 0..7),
     };
     for field in finite {
         poison = objects.load(simd, field, block).mul_add(0.0, poison);
     }
     let mut valid = poison.ge(0.0);
-    if kind != Kind::Sphere {
+    if matches!(kind, Kind::Aabb | Kind::Obb) {
         let local: [_; 6] = objects.fields(simd, block);
         for k in 0..3 {
             valid = valid & (local[k + 3] - local[k]).ge(0.0);

@@ -4,8 +4,8 @@ use super::{Blocks, DOUBT, UNDERFLOW, magnitude};
 use crate::shape::{Aabb, BOUNDS_FLOOR, BOUNDS_SLACK, Kind};
 use crate::simd::{Floats, Simd};
 
-/// A box around each object. For an oriented box it has the bits of `Obb::bounds`; for a sphere it
-/// holds `Sphere::bounds`.
+/// A box around each object. For an oriented box it has the bits of `Obb::bounds`; for a sphere or
+/// a capsule it holds their own bounds.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn bounds<S: Simd>(
     simd: S,
@@ -25,6 +25,7 @@ pub(crate) fn bounds<S: Simd>(
             world
         }
         Kind::Obb => transformed(simd, objects, block),
+        Kind::Capsule => super::capsules::bounds(&objects.fields(simd, block)),
     }
 }
 

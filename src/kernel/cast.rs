@@ -42,7 +42,7 @@ pub(crate) fn slab_test<S: Simd>(
     through_faces(simd, slabs, &faces, limit)
 }
 
-impl Measure for Motion {
+impl Measure for Motion<'_> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn floor_limit(&self, t: f32) -> f32 {
         self.slabs.limit_for(t)

@@ -8,7 +8,9 @@
 
 mod block;
 mod bounds;
+mod capsules;
 mod cast;
+mod contact;
 mod coverage;
 mod cull;
 mod footprint;
@@ -23,6 +25,7 @@ mod tile;
 pub(crate) use block::{Blocks, Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb, transpose, valid};
 pub(crate) use bounds::{bounds, enclose, spheres_in};
 pub(crate) use cast::slab_test;
+pub(crate) use contact::{Class, Collider};
 pub(crate) use coverage::{Coverage, Edge, HEIGHT, Patch, WIDTH};
 pub(crate) use cull::{Balls, Cull, Planes};
 pub(crate) use footprint::Projector;

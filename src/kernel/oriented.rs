@@ -115,9 +115,7 @@ pub(super) fn obb_pairs<S: Simd>(a: &Oriented<S>, b: &Oriented<S>, distance: f32
     }
     let slack = magnitude(world).mul_add(GAP_DOUBT, a.slack + b.slack);
     let regular = a.regular & b.regular;
-    // The reference measures a point on fewer axes, which can take it to be √3 times nearer.
-    let has_point = magnitude(a.half).min(magnitude(b.half)).eq(0.0);
-    let enough = has_point.select(slack.filled(2.0), 1.0 + GAP_DOUBT).mul_add(distance, slack);
+    let enough = slack + distance * (1.0 + GAP_DOUBT);
     if !(regular & !widest.gt(enough)).any() {
         return [0, regular.bits()];
     }

@@ -1,17 +1,18 @@
-//! Overlap with a box, a sphere or an oriented box.
+//! Overlap with any shape.
 
 use super::oriented::{Oriented, obb_pairs};
 use super::slants::Slants;
 use super::{Blocks, Bounds, DOUBT, Region, Scope, Split, UNDERFLOW, Verdict};
-use super::{bounds, distance_squared, dot, magnitude, offset};
+use super::{bounds, capsules, distance_squared, dot, magnitude, offset};
 use crate::counts::count;
-use crate::shape::{Aabb, Kind, Obb, Shape, Sphere};
+use crate::shape::{Aabb, Form, Kind, Obb, Shape, Sphere};
 use crate::simd::{Floats, Mask, Simd};
 
 /// A valid shape prepared for the kernel.
 pub struct Overlap {
     shape: Shape,
     bounds: Aabb,
+    /// Of the shape if it is an oriented box, and otherwise of one around it.
     slants: Option<Slants>,
 }
 
@@ -20,10 +21,7 @@ impl Overlap {
     #[inline]
     pub(crate) fn new(shape: Shape) -> Option<Self> {
         let bounds = shape.bounds();
-        let slants = match &shape {
-            Shape::Obb(obb) => Slants::new(obb),
-            Shape::Sphere(_) | Shape::Aabb(_) => None,
-        };
+        let slants = shape.slanted_box().as_ref().and_then(Slants::new);
         bounds.is_valid().then_some(Self { shape, bounds, slants })
     }
 
@@ -119,6 +117,28 @@ fn against_obb<S: Simd>(simd: S, obb: &Obb, boxes: &Oriented<S>) -> [u32; 2] {
 }
 
 impl Overlap {
+    /// A box around the query can show only what misses.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn within_slants<S: Simd>(&self, simd: S, slants: &Slants, boxes: &[Floats<S>; 6]) -> [u32; 3] {
+        let [hit, missed, held] = against_slants(simd, slants, boxes);
+        if matches!(self.shape, Shape::Obb(_)) { [hit, missed, held] } else { [0, missed, 0] }
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn capsules<S: Simd>(&self, simd: S, objects: &[Floats<S>; 7]) -> [u32; 2] {
+        match &self.shape {
+            Shape::Sphere(ball) => capsules::against_ball(objects, ball),
+            _ => {
+                let bounds = capsules::bounds(objects);
+                let [_, missed, held] = self.boxes(simd, &bounds);
+                match self.as_aabb() {
+                    Some(aabb) => [inside(&bounds, aabb).bits(), missed],
+                    None => [held, missed],
+                }
+            }
+        }
+    }
+
     #[cfg_attr(not(unoptimised), inline(always))]
     fn spheres<S: Simd>(&self, simd: S, spheres: [Floats<S>; 4]) -> [u32; 2] {
         if let Shape::Sphere(ball) = &self.shape {
@@ -139,7 +159,7 @@ impl Overlap {
                 );
                 let reach = radius + grown;
                 let bounds = [x - reach, y - reach, z - reach, x + reach, y + reach, z + reach];
-                let has_center = against_slants(simd, slants, &[x, y, z, x, y, z])[2];
+                let has_center = self.within_slants(simd, slants, &[x, y, z, x, y, z])[2];
                 [has_center, beyond | against_slants(simd, slants, &bounds)[1]]
             }
             _ => [if self.as_aabb().is_some() { within } else { 0 }, beyond],
@@ -149,22 +169,24 @@ impl Overlap {
     /// The boxes that clearly overlap it, those that clearly do not, and some that it holds.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn boxes<S: Simd>(&self, simd: S, boxes: &[Floats<S>; 6]) -> [u32; 3] {
-        match &self.shape {
-            Shape::Sphere(ball) => {
+        match self.shape.form() {
+            Form::Sphere(ball) => {
                 let [hit, missed] = ball_against_boxes(simd, ball, boxes);
                 [hit, missed, 0]
             }
-            Shape::Aabb(aabb) => {
+            Form::Aabb(aabb) => {
                 let apart = apart(boxes, aabb).bits();
                 [apart ^ 0xffff, apart, 0]
             }
-            Shape::Obb(_) => match (apart(boxes, &self.bounds).bits(), &self.slants) {
-                (apart @ ..0xffff, Some(slants)) => {
-                    let [hit, missed, held] = against_slants(simd, slants, &{ *boxes });
-                    [hit, missed | apart, held]
+            Form::Obb(_) | Form::Convex(_) => {
+                match (apart(boxes, &self.bounds).bits(), &self.slants) {
+                    (apart @ ..0xffff, Some(slants)) => {
+                        let [hit, missed, held] = self.within_slants(simd, slants, &{ *boxes });
+                        [hit, missed | apart, held]
+                    }
+                    (apart, _) => [0, apart, 0],
                 }
-                (apart, _) => [0, apart, 0],
-            },
+            }
         }
     }
 
@@ -175,10 +197,11 @@ impl Overlap {
             return [held, missed];
         }
         let boxes = Oriented::load(simd, objects, block);
-        let [hit, apart] = match &self.shape {
-            Shape::Sphere(ball) => boxes.against_ball(ball),
-            Shape::Aabb(aabb) => against_obb(simd, &(*aabb).into(), &{ boxes }),
-            Shape::Obb(obb) => against_obb(simd, obb, &{ boxes }),
+        let [hit, apart] = match self.shape.form() {
+            Form::Sphere(ball) => boxes.against_ball(ball),
+            Form::Convex(_) => [0, 0],
+            Form::Aabb(aabb) => against_obb(simd, &(*aabb).into(), &{ boxes }),
+            Form::Obb(obb) => against_obb(simd, obb, &{ boxes }),
         };
         [hit | held, apart | missed]
     }
@@ -190,10 +213,10 @@ impl Region for Overlap {
         count!(lanes += crate::simd::LANES);
         let boxes = groups.as_slice().fields(simd, 0);
         let [_, missed, held] = self.boxes(simd, &boxes);
-        let held = match &self.shape {
-            Shape::Sphere(ball) => ball_holds(simd, ball, &boxes),
-            Shape::Aabb(aabb) => inside(&boxes, aabb).bits(),
-            Shape::Obb(_) => held,
+        let held = match self.shape.form() {
+            Form::Sphere(ball) => ball_holds(simd, ball, &boxes),
+            Form::Aabb(aabb) => inside(&boxes, aabb).bits(),
+            Form::Obb(_) | Form::Convex(_) => held,
         };
         Split::new(missed ^ 0xffff, held)
     }
@@ -210,6 +233,7 @@ impl Region for Overlap {
                     [hit, missed]
                 }
                 Kind::Obb => self.obbs(simd, objects, block),
+                Kind::Capsule => self.capsules(simd, &objects.fields(simd, block)),
             };
             verdict.add(block, hit, missed);
         }
@@ -218,6 +242,6 @@ impl Region for Overlap {
 
     fn decide(&self, shape: &Shape) -> bool {
         count!(scalar += 1);
-        self.shape.overlaps(*shape)
+        self.shape.meets(shape)
     }
 }

@@ -1,27 +1,30 @@
 //! One block of pairs.
 
+use core::borrow::Borrow;
+
 use bytemuck::Zeroable;
 
 use super::oriented::{Oriented, obb_pairs};
 use super::{Verdict, transpose};
 use crate::counts::count;
-use crate::shape::{Obb, Shape};
+use crate::shape::{Form, Obb, Shape};
 use crate::simd::{LANES, Lanes, SimdLevel, dispatch};
 
 /// Which of up to 16 pairs are within `distance` of each other, as bits. `None` is no pair.
 /// `pair` may be asked twice about a lane.
 #[inline]
-pub(crate) fn touching(
+pub(crate) fn touching<T: Borrow<Shape>>(
     level: SimdLevel,
     count: usize,
     distance: f32,
-    pair: impl Fn(usize) -> Option<[Shape; 2]>,
+    pair: impl Fn(usize) -> Option<[T; 2]>,
 ) -> u32 {
     let (mut sides, mut packed, mut hits) = (None, 0, 0);
     for lane in 0..count.min(LANES) {
         let Some([a, b]) = pair(lane) else { continue };
-        let Some(boxes) = as_oriented(&a, &b) else {
-            hits |= u32::from(a.is_within(b, distance)) << lane;
+        let (a, b) = (a.borrow(), b.borrow());
+        let Some(boxes) = as_oriented(a, b) else {
+            hits |= u32::from(a.is_near(b, distance)) << lane;
             continue;
         };
         let sides = sides.get_or_insert_with(<[[Lanes; 18]; 2]>::zeroed);
@@ -35,7 +38,7 @@ pub(crate) fn touching(
     let Some(sides) = &sides else { return hits };
     let decide = |lane| {
         count!(scalar += 1);
-        pair(lane).is_some_and(|[a, b]| a.is_within(b, distance))
+        pair(lane).is_some_and(|[a, b]| a.borrow().is_near(b.borrow(), distance))
     };
     hits | test(level, sides, distance).settle(packed, decide) as u32
 }
@@ -53,11 +56,13 @@ pub(crate) fn obbs_apart(level: SimdLevel, one: &Obb, obbs: &[Obb; LANES], dista
 /// The pair as two oriented boxes, if it takes the 15 separating axes.
 #[inline(always)]
 fn as_oriented(a: &Shape, b: &Shape) -> Option<[Obb; 2]> {
-    use Shape as S;
-    match (*a, *b) {
-        (S::Obb(a), S::Obb(b)) => Some([a, b]),
-        (S::Obb(a), S::Aabb(b)) | (S::Aabb(b), S::Obb(a)) => Some([a, b.into()]),
-        (S::Aabb(_), S::Aabb(_)) | (S::Sphere(_), _) | (_, S::Sphere(_)) => None,
+    use Form as F;
+    match (a.form(), b.form()) {
+        (F::Obb(&a), F::Obb(&b)) => Some([a, b]),
+        (F::Obb(&a), F::Aabb(&b)) | (F::Aabb(&b), F::Obb(&a)) => Some([a, b.into()]),
+        (F::Aabb(_), F::Aabb(_))
+        | (F::Sphere(_) | F::Convex(_), _)
+        | (_, F::Sphere(_) | F::Convex(_)) => None,
     }
 }
 

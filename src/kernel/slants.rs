@@ -102,17 +102,14 @@ impl Slants {
 /// its bounds may reach them. It is quick, and leaves out those that are in doubt.
 #[inline]
 pub(crate) fn passed_by(level: SimdLevel, shape: &Shape, distance: f32, boxes: &Bounds) -> u32 {
-    match shape {
-        Shape::Obb(obb) => beyond_faces(level, obb, distance, boxes),
-        Shape::Sphere(_) | Shape::Aabb(_) => 0,
-    }
+    shape.slanted_box().map_or(0, |obb| beyond_faces(level, &obb, distance, boxes))
 }
 
 #[inline(never)]
 fn beyond_faces(level: SimdLevel, obb: &Obb, distance: f32, boxes: &Bounds) -> u32 {
     let Some(mut faces) = Slants::with_axes::<false>(obb) else { return 0 };
-    // A pair may be √3 times the distance apart, and has the slack of both its shapes.
-    faces.slack = 4.0 * faces.slack + 2.0 * distance;
+    // A pair has the slack of both its shapes.
+    faces.slack = 4.0 * faces.slack + distance * (1.0 + GAP_DOUBT);
     dispatch!(level, simd => {
         let mut grown: [_; 6] = boxes.as_slice().fields(simd, 0);
         let sides = [grown[3] - grown[0], grown[4] - grown[1], grown[5] - grown[2]];

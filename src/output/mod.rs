@@ -6,11 +6,13 @@
 mod bits;
 mod list;
 mod lists;
+mod manifolds;
 mod thrift;
 
 pub use bits::{Bits, Classes, Iter as BitsIter};
 pub use list::List;
 pub use lists::{Iter as ListsIter, Lists};
+pub use manifolds::Manifolds;
 
 pub(crate) use thrift::Thrift;
 
@@ -25,14 +27,28 @@ pub type Hits = List<Hit>;
 /// A [`List`] of pairs of ids.
 pub type Pairs = List<[u32; 2]>;
 
-/// An object that a ray or a sweep met, or that is near a point.
+/// An object that a ray or a sweep met, or that is near a point or a shape.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Hit {
     /// The object.
     pub id: u32,
-    /// The `t` of the first contact, or the distance from the point. Never negative or NaN.
+    /// The `t` of the first contact, or the distance. Never negative or NaN.
     pub t: f32,
+}
+
+/// A [`Hit`] with its point and its normal, which are those of an [`Impact`](crate::Impact).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SurfaceHit {
+    /// The object.
+    pub id: u32,
+    /// The `t` of the first contact.
+    pub t: f32,
+    /// On the object's surface. A ray that starts inside gives its origin.
+    pub point: [f32; 3],
+    /// Of unit length, out of the object. From inside it is the shortest way out.
+    pub normal: [f32; 3],
 }
 
 impl Hit {

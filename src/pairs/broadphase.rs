@@ -260,8 +260,8 @@ impl Broadphase {
             let Object { shape, properties, .. } =
                 scene.object(seekers[index] as u32).expect("it is there");
             Seeker {
-                shape,
                 bounds: shape.bounds(),
+                shape,
                 layers: properties.layers,
                 is_static: properties.is_static,
             }

@@ -134,8 +134,8 @@ impl PairFinder {
                 let seeker = |index| {
                     let shape = large.shape(ids.start + index);
                     Seeker {
-                        shape,
                         bounds: shape.bounds(),
+                        shape,
                         layers: DEFAULT_LAYERS,
                         is_static: false,
                     }

@@ -180,8 +180,7 @@ impl<'a> PairOptions<'a> {
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        error::finite("contact distance", &[self.rules.distance])?;
-        error::length("contact distance", self.rules.distance)
+        error::finite_length("contact distance", self.rules.distance)
     }
 
     #[inline(always)]

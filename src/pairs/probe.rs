@@ -1,5 +1,6 @@
 //! A few objects against a tree.
 
+use alloc::borrow::Cow;
 use core::ops::{ControlFlow, Range};
 
 use super::join::FEW;
@@ -10,11 +11,11 @@ use crate::kernel::{passed_by, touching};
 use crate::output::Pairs;
 use crate::query::{DEFAULT_LAYERS, append};
 use crate::scene::Tree;
-use crate::shape::{Aabb, Kind, Shape};
+use crate::shape::{Aabb, Shape};
 use crate::simd::{LANES, dispatch, set_bits};
 
 /// An object whose partners are wanted.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Seeker {
     pub shape: Shape,
     pub bounds: Aabb,
@@ -24,7 +25,7 @@ pub(super) struct Seeker {
 
 impl Seeker {
     pub const ABSENT: Self =
-        Self { shape: Shape::Aabb(Aabb::EMPTY), bounds: Aabb::EMPTY, layers: 0, is_static: false };
+        Self { shape: Shape::NONE, bounds: Aabb::EMPTY, layers: 0, is_static: false };
 }
 
 pub(super) struct Probe<'a, F, P> {
@@ -122,13 +123,13 @@ where
     #[inline]
     fn touching(&self, batch: &[Seeker; LANES], candidates: &[(usize, Slot)]) -> u32 {
         let (tree, distance) = (self.tree, self.options.rules.distance);
-        let is_box = |&(lane, _): &(usize, Slot)| batch[lane].shape.kind() == Kind::Aabb;
+        let is_box = |&(lane, _): &(usize, Slot)| matches!(batch[lane].shape, Shape::Aabb(_));
         if distance == 0.0 && !tree.cargo.shapes.has_exact() && candidates.iter().all(is_box) {
             return (1 << candidates.len()) - 1;
         }
         touching(self.options.level, candidates.len(), distance, |index| {
             let (lane, slot) = candidates[index];
-            Some([batch[lane].shape, tree.shape(slot)])
+            Some([Cow::Borrowed(&batch[lane].shape), tree.shape(slot)])
         })
     }
 }

@@ -1,5 +1,7 @@
 //! Keeping the hits that a query wants, and telling the search how far it still has to look.
 
+use core::borrow::Borrow;
+
 use super::{AnyMeasure, Best, Options};
 use crate::kernel::Nearest;
 use crate::output::{Hit, Hits};
@@ -51,14 +53,14 @@ impl<'a> Collector<'a> {
     }
 
     #[inline]
-    pub(crate) fn of_motion(motion: &'a Motion, goal: Goal<'a>, options: &'a Options) -> Self {
+    pub(crate) fn of_motion(motion: &'a Motion<'a>, goal: Goal<'a>, options: &'a Options) -> Self {
         Self::new(AnyMeasure::Motion(motion), motion.path.t_max, goal, options)
     }
 
     /// Appends the `count` nearest to `out`.
     #[inline]
-    pub(crate) fn of_point(
-        point: &'a Nearest,
+    pub(crate) fn of_nearest(
+        point: &'a Nearest<'a>,
         within: f32,
         count: usize,
         out: &'a mut Hits,
@@ -93,7 +95,7 @@ impl<'a> Collector<'a> {
 
     /// `t` is the value of `shape`, which is rarely needed.
     #[inline(always)]
-    pub(crate) fn offer(&mut self, id: u32, t: f32, shape: impl FnOnce() -> Shape) {
+    pub(crate) fn offer<S: Borrow<Shape>>(&mut self, id: u32, t: f32, shape: impl FnOnce() -> S) {
         if t > self.limit || !self.options.accepts(id) {
             return;
         }
@@ -136,7 +138,7 @@ impl<'a> Collector<'a> {
                 (hook(id, &motion.path.with_t_max(self.limit))?, self.limit.min(f32::MAX))
             }
             (AnyMeasure::Nearest(point), Options { refine_distance: Some(hook), .. }) => {
-                (hook(id, point.0)?, self.limit)
+                (hook(id, point.point()?)?, self.limit)
             }
             _ => return Some(t),
         };

@@ -3,6 +3,7 @@
 //! The trait is not generic, so each kernel is compiled once, in this crate, and not again in every
 //! program that calls it.
 
+use alloc::borrow::Cow;
 use core::any::Any;
 use core::ops::Range;
 
@@ -23,8 +24,8 @@ pub enum AnyRegion<'a> {
 /// Any of the kernels that give each object a value.
 #[derive(Clone, Copy)]
 pub enum AnyMeasure<'a> {
-    Motion(&'a Motion),
-    Nearest(&'a Nearest),
+    Motion(&'a Motion<'a>),
+    Nearest(&'a Nearest<'a>),
 }
 
 /// Evaluates `$body` with `$region` bound to the kernel that it holds.
@@ -78,7 +79,7 @@ pub trait Container: Sync {
     fn contents(&self) -> Contents<'_>;
 
     /// The shape under `id`, if there is one on the layers that `options` want.
-    fn shape(&self, id: u32, options: &Options) -> Option<Shape>;
+    fn shape(&self, id: u32, options: &Options) -> Option<Cow<'_, Shape>>;
 
     /// Appends the ids of the invalid shapes, in ascending order.
     fn invalid(&self, out: &mut Ids);
@@ -135,23 +136,20 @@ pub trait Container: Sync {
         }
     }
 
-    /// Appends a list of neighbours for each of `points(range)`. `count` is not zero, and `within`
+    /// Appends a list of neighbours for each of `shapes(range)`. `count` is not zero, and `within`
     /// is at least zero.
     fn nearest_each(
         &self,
-        points: Points,
+        shapes: Shapes,
         range: Range<usize>,
         count: usize,
         within: f32,
         options: &Options,
         out: &mut Lists<Hit>,
     ) {
-        nearest_in_turn(self, points, range, count, within, options, out);
+        nearest_in_turn(self, shapes, range, count, within, options, out);
     }
 }
-
-/// A batch of points of any type.
-pub type Points<'a> = &'a (dyn Fn(usize) -> [f32; 3] + Sync);
 
 /// A batch of shapes of any type.
 pub type Shapes<'a> = &'a (dyn Fn(usize) -> Shape + Sync);
@@ -182,10 +180,10 @@ pub(crate) fn cast_one<C: Container + ?Sized>(
     collector.finish()
 }
 
-/// [`Container::nearest_each`], one point after another.
+/// [`Container::nearest_each`], one shape after another.
 pub(crate) fn nearest_in_turn<C: Container + ?Sized>(
     container: &C,
-    points: Points,
+    shapes: Shapes,
     range: Range<usize>,
     count: usize,
     within: f32,
@@ -193,9 +191,9 @@ pub(crate) fn nearest_in_turn<C: Container + ?Sized>(
     out: &mut Lists<Hit>,
 ) {
     for index in range {
-        if let Some(nearest) = Nearest::new(points(index)) {
+        if let Some(nearest) = Nearest::new(&shapes(index)) {
             let mut collector =
-                Collector::of_point(&nearest, within, count, &mut out.items, options);
+                Collector::of_nearest(&nearest, within, count, &mut out.items, options);
             container.measure(AnyMeasure::Nearest(&nearest), Part::WHOLE, &mut collector);
             collector.finish();
         }

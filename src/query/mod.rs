@@ -4,6 +4,7 @@ mod best;
 mod collector;
 mod container;
 mod filters;
+mod narrow;
 mod options;
 mod run;
 mod stream;
@@ -14,7 +15,7 @@ pub use verbs::{CullOutput, Queries, Selection};
 
 pub(crate) use best::Best;
 pub(crate) use collector::{Collector, Goal};
-pub(crate) use container::{AnyMeasure, AnyRegion, Container, Contents, Costs, Points, Shapes};
+pub(crate) use container::{AnyMeasure, AnyRegion, Container, Contents, Costs, Shapes};
 pub(crate) use container::{cast_in_turn, cast_one, nearest_in_turn, with_measure, with_region};
 pub(crate) use filters::Filters;
 pub(crate) use options::{DEFAULT_LAYERS, IdFilters, Options};

@@ -68,7 +68,7 @@ impl Options<'_> {
     /// A mover may leave a shape, or glide along it, and still run into what the shape holds. So
     /// where a hook has the last word, sliding is its business.
     #[inline(always)]
-    pub(crate) fn motion(&self, casts: Casts, index: usize) -> Option<Motion> {
+    pub(crate) fn motion<'c>(&self, casts: Casts<'c>, index: usize) -> Option<Motion<'c>> {
         let motion = casts.motion(index)?;
         Some(Motion { slides: motion.slides && self.refine.is_none(), ..motion })
     }
@@ -148,7 +148,8 @@ impl<'a> Query<'a> {
     ///
     /// A verb that cannot use the hook panics, so that no shape answers for its mesh unnoticed.
     /// [`nearest`](super::Queries::nearest) takes [`refine_distance`](Self::refine_distance), and
-    /// the others a [`filter`](Self::filter).
+    /// the others a [`filter`](Self::filter). A hook gives no normal, so
+    /// [`cast_surface`](super::Queries::cast_surface) is one of those.
     ///
     /// ```
     /// use cullet::{Aabbs, Queries, Ray, Sphere};
@@ -169,7 +170,8 @@ impl<'a> Query<'a> {
     ///
     /// `hook` gets the id and the point, and returns the distance to the mesh. `None` or NaN leaves
     /// the object out, and a distance below the shape's own is raised to that. Other verbs panic,
-    /// but for casts that have a [`refine`](Self::refine) of their own.
+    /// but for casts that have a [`refine`](Self::refine) of their own. So does `nearest` from a shape
+    /// that is no point.
     ///
     /// ```
     /// use cullet::{Aabbs, Hits, Queries, Shape, Sphere};
@@ -208,7 +210,7 @@ impl<'a> Query<'a> {
             }
             None => assert!(
                 !(casts || distances),
-                "only casts and `nearest` can use a refining hook: test the mesh in a `filter`"
+                "this verb cannot use a refining hook: test the mesh in a `filter`"
             ),
         }
         self

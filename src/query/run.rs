@@ -5,11 +5,11 @@ use core::ops::Range;
 use bytemuck::Pod;
 
 use super::collector::sort_and_cut;
-use super::container::{Points, Shapes};
+use super::container::Shapes;
 use super::{AnyMeasure, AnyRegion, Collector, Goal, Query};
 use crate::kernel::Nearest;
 use crate::output::{Hit, Hits, Ids, List, Lists, Pairs};
-use crate::shape::Casts;
+use crate::shape::{Casts, Shape};
 use crate::threads::{MAX_PARTS, Part, Threads};
 
 impl Query<'_> {
@@ -77,14 +77,27 @@ impl Query<'_> {
 
     /// Fills `out`, which has a slot for each cast.
     pub(super) fn any_hits(&self, casts: Casts, out: &mut [bool]) {
+        self.first_hits_as(casts, true, out, |_, _, hit| hit.is_some());
+    }
+
+    /// Fills `out` with what `convert` makes of the hit of the cast with some index.
+    pub(super) fn first_hits_as<T: Send>(
+        &self,
+        casts: Casts,
+        any: bool,
+        out: &mut [T],
+        convert: impl Fn(Casts, usize, Option<Hit>) -> T + Sync,
+    ) {
         // These hits and a scene's batch of searches must fit a stack of 64 KiB together.
         const STEP: usize = 512;
         self.chunks(casts, out, |casts, out| {
             let mut hits = [None; STEP];
             for (out, start) in out.chunks_mut(STEP).zip((0..).step_by(STEP)) {
                 let (casts, hits) = (casts.part(start..start + out.len()), &mut hits[..out.len()]);
-                self.container.cast_each(casts, true, &self.options, hits);
-                out.iter_mut().zip(hits).for_each(|(out, hit)| *out = hit.is_some());
+                self.container.cast_each(casts, any, &self.options, hits);
+                for (index, (out, &hit)) in out.iter_mut().zip(&*hits).enumerate() {
+                    *out = convert(casts, index, hit);
+                }
             }
         });
     }
@@ -125,14 +138,20 @@ impl Query<'_> {
         });
     }
 
-    pub(super) fn nearest_hits(&self, point: [f32; 3], count: usize, within: f32, out: &mut Hits) {
+    fn check_distance_hook(&self, are_points: impl FnOnce() -> bool) {
+        let can_refine = self.options.refine_distance.is_none() || are_points();
+        assert!(can_refine, "`refine_distance` measures only from points");
+    }
+
+    pub(super) fn nearest_hits(&self, shape: &Shape, count: usize, within: f32, out: &mut Hits) {
+        self.check_distance_hook(|| shape.as_point().is_some() || !shape.is_valid());
         out.clear();
-        let Some(nearest) = Nearest::new(point).filter(|_| count > 0 && within >= 0.0) else {
+        let Some(nearest) = Nearest::new(shape).filter(|_| count > 0 && within >= 0.0) else {
             return;
         };
         let parts = self.batch_parts(1);
         append(self.options.threads, parts, out, |part, out| {
-            let mut collector = Collector::of_point(&nearest, within, count, out, &self.options);
+            let mut collector = Collector::of_nearest(&nearest, within, count, out, &self.options);
             self.container.measure(AnyMeasure::Nearest(&nearest), part, &mut collector);
             collector.finish();
         });
@@ -144,14 +163,17 @@ impl Query<'_> {
     pub(super) fn nearest_lists(
         &self,
         len: usize,
-        points: Points,
+        shapes: Shapes,
         count: usize,
         within: f32,
         out: &mut Lists<Hit>,
     ) {
+        self.check_distance_hook(|| {
+            (0..len).map(shapes).all(|it| it.as_point().is_some() || !it.is_valid())
+        });
         self.lists(len, out, |range, out| {
             if count > 0 && within >= 0.0 {
-                self.container.nearest_each(points, range, count, within, &self.options, out);
+                self.container.nearest_each(shapes, range, count, within, &self.options, out);
             } else {
                 range.for_each(|_| out.end_list());
             }

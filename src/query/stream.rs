@@ -1,5 +1,6 @@
 //! Objects of one kind in a row, however they are laid out.
 
+use alloc::borrow::Cow;
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
@@ -10,7 +11,8 @@ use crate::simd::{LANES, Lanes};
 
 /// Objects that are gone through without an index. Each has a row, and an id.
 pub trait Stream: Sync {
-    fn kind(&self) -> Kind;
+    /// `None` if the blocks hold only the objects' bounds.
+    fn kind(&self) -> Option<Kind>;
 
     fn rows(&self) -> Range<usize>;
 
@@ -20,7 +22,7 @@ pub trait Stream: Sync {
     /// Fills the fields of `block` from up to 16 `rows`. It may ask for the memory of those `next`.
     fn pick(&self, rows: &[u32], next: &[u32], block: &mut Block);
 
-    fn shape_in(&self, row: u32) -> Shape;
+    fn shape_in(&self, row: u32) -> Cow<'_, Shape>;
 }
 
 /// Sixteen objects of any one kind, field by field.

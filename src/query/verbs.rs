@@ -6,8 +6,8 @@ use core::slice::from_ref;
 use super::options::Hook;
 use super::{AnyRegion, Query};
 use crate::kernel::{Cull, Overlap};
-use crate::output::{Bits, Classes, Hit, Hits, Ids, Lists, Pairs};
-use crate::shape::{Cast, Frustum, IntoPoint, IntoShape, Shape};
+use crate::output::{Bits, Classes, Hit, Hits, Ids, Lists, Manifolds, Pairs, SurfaceHit};
+use crate::shape::{Cast, Closest, Frustum, Impact, IntoShape, Shape, Velocity};
 
 /// The queries of every container, and of a [`Query`] with options. The trait is sealed.
 ///
@@ -61,7 +61,7 @@ pub trait Queries: sealed::Source {
         out.cull(&self.query().checked(None), frustum);
     }
 
-    /// Finds the objects that overlap a point, a sphere, a box or an oriented box, as any
+    /// Finds the objects that overlap a point or any shape, as any
     /// [`Selection`]. A 2D point lies at `z = 0`.
     #[inline]
     fn overlap<D>(&self, shape: impl IntoShape<D>, out: &mut impl Selection) {
@@ -86,8 +86,12 @@ pub trait Queries: sealed::Source {
     }
 
     /// [`overlap`](Self::overlap) for each of `shapes`.
-    fn overlap_each<S: Copy + Into<Shape> + Sync>(&self, shapes: &[S], out: &mut Lists<u32>) {
-        self.query().checked(None).id_lists(shapes.len(), &|index| shapes[index].into(), out);
+    fn overlap_each<S: Clone + Into<Shape> + Sync>(&self, shapes: &[S], out: &mut Lists<u32>) {
+        self.query().checked(None).id_lists(
+            shapes.len(),
+            &|index| shapes[index].clone().into(),
+            out,
+        );
     }
 
     /// The first object that a ray or a sweep touches. A tie goes to the lowest id, but for a
@@ -141,6 +145,27 @@ pub trait Queries: sealed::Source {
         self.query().checked(Some(Hook::Cast)).first_hits(C::batch(casts), out);
     }
 
+    /// [`cast`](Self::cast), with the point and the normal of the hit.
+    ///
+    /// ```
+    /// use cullet::{Queries, Ray, Sphere, Spheres};
+    ///
+    /// let balls: Spheres = [Sphere::new([10.0, 0.0, 0.0], 2.0)].into_iter().collect();
+    /// let hit = balls.cast_surface(&Ray::new([0.0; 3], [1.0, 0.0, 0.0])).unwrap();
+    /// assert_eq!((hit.id, hit.point, hit.normal), (0, [8.0, 0.0, 0.0], [-1.0, 0.0, 0.0]));
+    /// ```
+    #[must_use]
+    fn cast_surface<C: Cast>(&self, cast: &C) -> Option<SurfaceHit> {
+        let (query, cast) = (self.query().checked(None), C::batch(from_ref(cast)));
+        query.surface_of(cast, 0, query.first_hit(cast, false)?)
+    }
+
+    /// [`cast_surface`](Self::cast_surface) for each of `casts`.
+    fn cast_surface_each<C: Cast>(&self, casts: &[C], out: &mut Vec<Option<SurfaceHit>>) {
+        out.resize(casts.len(), None);
+        self.query().checked(None).surface_hits(C::batch(casts), out);
+    }
+
     /// [`cast_any`](Self::cast_any) for each of `casts`.
     fn cast_any_each<C: Cast>(&self, casts: &[C], out: &mut Vec<bool>) {
         out.resize(casts.len(), false);
@@ -162,21 +187,21 @@ pub trait Queries: sealed::Source {
         self.query().checked(Some(Hook::Cast)).hit_lists(casts.len(), C::batch(casts), out);
     }
 
-    /// The `count` objects nearest to `point`, among those no farther than `within`, which may be
+    /// The `count` objects nearest to a point or any shape, among those no farther than `within`, which may be
     /// infinite. They come nearest first, with ties by id, and each `t` is the
-    /// [distance](Shape::distance). An object at the point itself counts. A `within` that is
+    /// [distance](Shape::distance). An object that it touches counts. A `within` that is
     /// negative or NaN finds nothing.
     #[inline]
-    fn nearest<D>(&self, point: impl IntoPoint<D>, count: usize, within: f32, out: &mut Hits) {
+    fn nearest<D>(&self, from: impl IntoShape<D>, count: usize, within: f32, out: &mut Hits) {
         self.query().checked(Some(Hook::Distance)).nearest_hits(
-            point.into_point(),
+            &from.into_shape(),
             count,
             within,
             out,
         );
     }
 
-    /// [`nearest`](Self::nearest) for each of `points`.
+    /// [`nearest`](Self::nearest) for each of `from`.
     ///
     /// ```
     /// use cullet::{Lists, Queries, Scene};
@@ -186,12 +211,12 @@ pub trait Queries: sealed::Source {
     /// scene.nearest_each(&flock, 2, f32::INFINITY, &mut near);
     /// assert_eq!((near[2][1].id, near[2][1].t), (1, 4.0)); // the first is the bird itself
     /// ```
-    fn nearest_each<P>(&self, points: &[P], count: usize, within: f32, out: &mut Lists<Hit>)
+    fn nearest_each<S>(&self, from: &[S], count: usize, within: f32, out: &mut Lists<Hit>)
     where
-        P: Copy + Into<[f32; 3]> + Sync,
+        S: Clone + Into<Shape> + Sync,
     {
         let query = self.query().checked(Some(Hook::Distance));
-        query.nearest_lists(points.len(), &|index| points[index].into(), count, within, out);
+        query.nearest_lists(from.len(), &|index| from[index].clone().into(), count, within, out);
     }
 
     /// The `candidates` whose two objects overlap, in their order: the narrow phase after a
@@ -208,6 +233,66 @@ pub trait Queries: sealed::Source {
     /// ```
     fn filter_pairs(&self, candidates: &[[u32; 2]], out: &mut Pairs) {
         self.query().checked(None).overlapping(candidates, out);
+    }
+
+    /// The [contact](Shape::contact) of `shape` with each object that is within `margin` of it. Normals
+    /// point at the shape, and both of a manifold's ids are the object's. A margin that is negative or
+    /// not finite finds nothing.
+    ///
+    /// ```
+    /// use cullet::{Aabb, Capsule, Manifolds, Queries, Scene};
+    ///
+    /// let level: Scene = [(7, Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]))].into_iter().collect();
+    /// let (player, mut found) = (Capsule::new([0.0, 0.25, 0.0], [0.0, 1.5, 0.0], 0.5), Manifolds::new());
+    /// level.contacts(player, 0.02, &mut found);
+    /// assert_eq!((found[0].ids[1], found[0].normal, found[0].depth()), (7, [0.0, 1.0, 0.0], 0.25));
+    /// ```
+    fn contacts<D>(&self, shape: impl IntoShape<D>, margin: f32, out: &mut Manifolds) {
+        self.query().checked(None).contacts_with(&shape.into_shape(), margin, out);
+    }
+
+    /// The [contact](Shape::contact) of each of `pairs` that is within `margin`, in their order. Normals
+    /// point at a pair's first object. A pair with an absent or filtered id is dropped, and a margin that
+    /// is negative or not finite finds nothing.
+    ///
+    /// ```
+    /// use cullet::{Manifolds, Queries, Sphere, Spheres};
+    ///
+    /// let balls: Spheres = [0.0, 1.5, 9.0].iter().map(|&x| Sphere::new([x, 0.0, 0.0], 1.0)).collect();
+    /// let mut found = Manifolds::new();
+    /// balls.contacts_of(&[[0, 1], [1, 2]], 0.02, &mut found);
+    /// assert_eq!((found.len(), found[0].ids, found[0].depth()), (1, [0, 1], 0.5));
+    /// ```
+    fn contacts_of(&self, pairs: &[[u32; 2]], margin: f32, out: &mut Manifolds) {
+        self.query().checked(None).contacts_between(pairs, margin, out);
+    }
+
+    /// The [closest points](Shape::closest) of each of `pairs`. One with an absent, filtered or invalid
+    /// object has `None`.
+    fn closest_of(&self, pairs: &[[u32; 2]], out: &mut Vec<Option<Closest>>) {
+        out.resize(pairs.len(), None);
+        self.query().checked(None).closest_between(pairs, out);
+    }
+
+    /// The [impact](Shape::impact) of each of `pairs`, where `velocity_of` says how the object under an id
+    /// moves. One that has none, or has an absent or filtered id, has `None`.
+    ///
+    /// ```
+    /// use cullet::{Queries, Sphere, Spheres, Velocity};
+    ///
+    /// let balls: Spheres = [-5.0, 5.0].iter().map(|&x| Sphere::new([x, 0.0, 0.0], 1.0)).collect();
+    /// let (velocities, mut impacts) = ([16.0, -16.0].map(|x| Velocity::new([x, 0.0, 0.0])), Vec::new());
+    /// balls.impacts_of(&[[0, 1]], |id| velocities[id as usize], &mut impacts);
+    /// assert_eq!(impacts[0].map(|impact| (impact.t, impact.point)), Some((0.25, [0.0; 3])));
+    /// ```
+    fn impacts_of(
+        &self,
+        pairs: &[[u32; 2]],
+        velocity_of: impl Fn(u32) -> Velocity + Sync,
+        out: &mut Vec<Option<Impact>>,
+    ) {
+        out.resize(pairs.len(), None);
+        self.query().checked(None).impacts_between(pairs, &velocity_of, out);
     }
 
     /// The ids of the [invalid](Shape::is_valid) objects, in ascending order. Options have no

@@ -78,7 +78,7 @@ impl Scene {
     fn set_still(&mut self, id: u32, shape: &Shape, properties: &Properties) -> bool {
         let Some((tree, slot)) = self.still_slot(id) else {
             assert!(self.len() < Self::MAX_LEN, "a scene holds at most {} objects", Self::MAX_LEN);
-            self.still_mut().add(&Object { id, shape: *shape, properties: *properties });
+            self.still_mut().add(Object { id, shape: shape.clone(), properties: *properties });
             self.changes.record(id);
             return false;
         };
@@ -212,7 +212,7 @@ impl Scene {
         let movers = core::mem::take(&mut self.movers);
         if self.still.is_some() {
             let still = unshare(&mut self.still, &mut self.progress);
-            movers.objects().for_each(|mover| still.add(&mover));
+            movers.objects().for_each(|mover| still.add(mover));
             still.commit(&mut self.scratch, Threads::One);
             still.compact();
             (self.still_version, self.progress) = (unique_number(), Progress::default());

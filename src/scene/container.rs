@@ -1,5 +1,6 @@
 //! The verbs on a scene: which search serves which.
 
+use alloc::borrow::Cow;
 use core::ops::Range;
 
 use super::search::{self, MOST_NEIGHBOURS, Wanted};
@@ -7,8 +8,8 @@ use super::{Limits, Scene, Sight};
 use crate::kernel::Overlap;
 use crate::output::{Hit, Ids, Lists};
 use crate::query::{
-    AnyMeasure, AnyRegion, Collector, Container, Contents, Costs, Options, Points, Queries, Query,
-    Shapes, Source,
+    AnyMeasure, AnyRegion, Collector, Container, Contents, Costs, Options, Queries, Query, Shapes,
+    Source,
 };
 use crate::query::{cast_in_turn, cast_one, nearest_in_turn};
 use crate::shape::{Casts, Shape};
@@ -54,9 +55,9 @@ impl Container for Scene {
         Contents::Indexed(self)
     }
 
-    fn shape(&self, id: u32, options: &Options) -> Option<Shape> {
+    fn shape(&self, id: u32, options: &Options) -> Option<Cow<'_, Shape>> {
         let is_wanted = options.layers.is_none() || options.admits(self.properties(id)?.layers);
-        self.get(id).filter(|_| is_wanted)
+        self.shape(id).filter(|_| is_wanted)
     }
 
     fn invalid(&self, out: &mut Ids) {
@@ -126,20 +127,21 @@ impl Container for Scene {
 
     fn nearest_each(
         &self,
-        points: Points,
+        shapes: Shapes,
         range: Range<usize>,
         count: usize,
         within: f32,
         options: &Options,
         out: &mut Lists<Hit>,
     ) {
-        if range.len() < LEAST_BATCH || count > MOST_NEIGHBOURS || options.refine_distance.is_some()
-        {
-            return nearest_in_turn(self, points, range, count, within, options, out);
+        let is_lean = range.len() >= LEAST_BATCH && count <= MOST_NEIGHBOURS;
+        let are_points = || range.clone().all(|index| shapes(index).as_point().is_some());
+        if !(is_lean && options.refine_distance.is_none() && are_points()) {
+            return nearest_in_turn(self, shapes, range, count, within, options, out);
         }
         search::neighbours(
             self,
-            (points, range),
+            (shapes, range),
             within,
             &Wanted { options, count, any: false },
             out,

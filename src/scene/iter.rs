@@ -36,7 +36,7 @@ impl Iterator for Iter<'_> {
             }
             let slot = self.slot;
             self.slot.0 += 1;
-            return Some((tree.item(slot), tree.shape(slot)));
+            return Some((tree.item(slot), tree.shape(slot).into_owned()));
         }
         let handle = self.scene.movers.next_from(self.handle)?;
         self.handle = handle.after();

@@ -42,21 +42,23 @@ pub(crate) use packed::Packed;
 pub(crate) use search::{Form, Sight};
 pub(crate) use tree::{Object, Objects, Tree};
 
+use alloc::borrow::Cow;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
 use self::changes::Changes;
 use self::commit::Progress;
+use self::kinds::Shelf;
 use self::movers::Movers;
 use self::still::Still;
 use crate::bvh::{Scratch, Slot};
 use crate::output::Thrift;
 use crate::query::Stream;
-use crate::shape::{Aabb, Kind, Occluder, Shape};
+use crate::shape::{Aabb, Occluder, Shape};
 use crate::threads::Threads;
 
-/// Spheres, boxes and oriented boxes under the caller's own ids, in an index that keeps itself in
+/// Shapes of every kind under the caller's own ids, in an index that keeps itself in
 /// shape. It has all the [`Queries`](crate::Queries), at a cost that follows the result and not
 /// the number of objects.
 ///
@@ -162,9 +164,14 @@ impl Scene {
     /// The shape under `id`, exactly as it was set.
     #[inline]
     pub fn get(&self, id: u32) -> Option<Shape> {
+        self.shape(id).map(Cow::into_owned)
+    }
+
+    #[inline(always)]
+    fn shape(&self, id: u32) -> Option<Cow<'_, Shape>> {
         match self.still_slot(id) {
             Some((tree, slot)) => Some(tree.shape(slot)),
-            None => Some(self.movers.object(self.movers.handle_of(id)?).shape),
+            None => Some(self.movers.shape(self.movers.handle_of(id)?)),
         }
     }
 
@@ -240,8 +247,8 @@ impl Scene {
         self.movers.handle_of(id).is_some()
     }
 
-    /// The movers of each kind, with their properties unless all are the defaults.
-    pub(crate) fn mover_streams(&self) -> [(&dyn Stream, &[Properties]); Kind::ALL.len()] {
+    /// The movers on each shelf, with their properties unless all are the defaults.
+    pub(crate) fn mover_streams(&self) -> [(&dyn Stream, &[Properties]); Shelf::ALL.len()] {
         self.movers.streams()
     }
 

@@ -24,7 +24,7 @@ pub(crate) enum Hosted {
 
 impl Hosted {
     fn new(host: Shape, occluder: Occluder) -> Self {
-        if let (Shape::Aabb(host), &Solid::Shape(Shape::Aabb(occluder))) = (host, &occluder.0) {
+        if let (&Shape::Aabb(host), &Solid::Shape(Shape::Aabb(occluder))) = (&host, &occluder.0) {
             return Self::Boxes { host, occluder };
         }
         Self::Other(Box::new((host, occluder)))

@@ -10,6 +10,17 @@ use crate::simd::Lanes;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Loan(u32);
 
+/// A block as it is before it is first lent.
+pub(super) trait Blank {
+    fn blank() -> Self;
+}
+
+impl<T: Zeroable, const N: usize> Blank for [T; N] {
+    fn blank() -> Self {
+        Self::zeroed()
+    }
+}
+
 /// Blocks for only those leaves that need one.
 #[derive(Clone)]
 pub(super) struct Pool<B> {
@@ -41,7 +52,7 @@ impl<const N: usize> Pool<[Lanes; N]> {
     }
 }
 
-impl<B: Zeroable> Pool<B> {
+impl<B: Blank> Pool<B> {
     #[inline(always)]
     pub fn block(&self, loan: Loan) -> &B {
         &self.blocks[loan.0 as usize - 1]
@@ -58,7 +69,7 @@ impl<B: Zeroable> Pool<B> {
 
     fn lend(&mut self) -> Loan {
         self.free.pop().unwrap_or_else(|| {
-            self.blocks.push(B::zeroed());
+            self.blocks.push(B::blank());
             // Giving blocks back must never allocate.
             self.free.reserve_exact(self.blocks.capacity());
             Loan(self.blocks.len() as u32)

@@ -5,12 +5,11 @@
 
 use alloc::vec::Vec;
 
-use super::kinds::with_rows;
+use super::kinds::{Shelf, Shelved, with_rows};
 use super::movers::Row;
 use super::{Properties, Scene, Tree};
 use crate::bvh::Slot;
-use crate::flat::Element;
-use crate::shape::{Aabb, Kind, Shape};
+use crate::shape::Shape;
 use crate::simd::LANES;
 use crate::threads::Threads;
 
@@ -25,7 +24,7 @@ struct Answers {
 
 impl Answers {
     #[inline(always)]
-    fn ask_movers<T: Element>(
+    fn ask_movers<T: Shelved>(
         &mut self,
         rows: &mut [Row<T>],
         now: u32,
@@ -36,7 +35,7 @@ impl Answers {
             if !row.is_gap()
                 && let Some(shape) = shape_of(row.id)
             {
-                match T::held_in(&shape) {
+                match T::within(&shape) {
                     Some(shape) => changed += usize::from(row.set(shape, now)),
                     None => self.later.push((row.id, shape)),
                 }
@@ -62,11 +61,11 @@ impl Scene {
         let (mut answers, now) = (Answers::default(), self.clock);
         self.record_the_unrecorded();
         self.progress.is_unrecorded = true;
-        for kind in Kind::ALL {
-            with_rows!(&mut self.movers.rows, kind, rows => answers.ask_movers(&mut rows.rows, now, &mut shape_of));
+        for shelf in Shelf::ALL {
+            with_rows!(&mut self.movers.rows, shelf, rows => answers.ask_movers(&mut rows.rows, now, &mut shape_of));
         }
         // A leaf is asked about before it is changed, so that the waits for memory overlap.
-        let mut moves = [(Slot(0), Shape::Aabb(Aabb::EMPTY)); LANES];
+        let mut moves = [const { (Slot(0), Shape::NONE) }; LANES];
         for node in 0..self.still_tree().map_or(0, Tree::node_count) {
             let (tree, mut len) = (self.still_tree().expect("it has nodes"), 0);
             for slot in (0..tree.objects_in(node as u32)).map(|lane| Slot::new(node as u32, lane)) {
@@ -95,9 +94,9 @@ impl Scene {
         let (mut answers, now) = (Answers::default(), self.clock);
         self.record_the_unrecorded();
         self.progress.is_unrecorded = true;
-        for kind in Kind::ALL {
+        for shelf in Shelf::ALL {
             let mut shares = alloc::vec![Answers::default(); parts];
-            with_rows!(&mut self.movers.rows, kind, rows => {
+            with_rows!(&mut self.movers.rows, shelf, rows => {
                 let size = rows.rows.len().div_ceil(parts).max(1024);
                 threads.each_part(rows.rows.chunks_mut(size).zip(&mut shares), |_, (rows, share)| {
                     share.ask_movers(rows, now, &shape_of)
@@ -134,7 +133,7 @@ impl Scene {
             if tree.aabb(*slot).is_valid() == shape.is_valid() {
                 moving.reshape(*slot, shape);
             } else {
-                answers.later.push((tree.item(*slot), *shape));
+                answers.later.push((tree.item(*slot), shape.clone()));
             }
         }
     }
@@ -144,8 +143,8 @@ impl Scene {
         if changed > self.len() / 4 {
             self.changes.record_all();
         } else if changed > 0 {
-            for kind in Kind::ALL {
-                with_rows!(&self.movers.rows, kind, rows => {
+            for shelf in Shelf::ALL {
+                with_rows!(&self.movers.rows, shelf, rows => {
                     let moved = rows.rows.iter().filter(|row| row.moved == self.clock);
                     moved.for_each(|row| self.changes.record(row.id));
                 });

@@ -21,7 +21,7 @@ const SOON: u8 = 8;
 
 impl Still {
     #[inline(always)]
-    pub fn add(&mut self, &Object { id, shape, properties }: &Object) {
+    pub fn add(&mut self, Object { id, shape, properties }: Object) {
         self.tree.add(id, &shape.leaf_box(), &(shape, properties));
     }
 

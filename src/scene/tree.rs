@@ -1,15 +1,17 @@
 //! A tree of objects: boxes and ids, and what a plain box does not need beside them.
 
+use alloc::borrow::Cow;
+
 use super::kinds::Shapes;
 use super::traits::Traits;
 use super::{IdMap, Properties};
 use crate::bvh::{Bvh, Cargo, Node, Slot};
-use crate::shape::{Aabb, Shape};
+use crate::shape::Shape;
 
 pub(crate) type Tree = Bvh<Objects>;
 
 /// All that is known of an object.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Object {
     pub id: u32,
     pub shape: Shape,
@@ -35,7 +37,7 @@ impl Objects {
     /// The shape at `slot`, with any box in place of a box.
     #[inline(always)]
     fn shape_or_box(&self, slot: Slot) -> Shape {
-        self.shapes.get(slot).unwrap_or(Shape::Aabb(Aabb::EMPTY))
+        self.shapes.get(slot).map_or(Shape::NONE, Cow::into_owned)
     }
 }
 
@@ -94,6 +96,11 @@ impl Cargo for Objects {
         }
     }
 
+    #[inline(always)]
+    fn vacate(&mut self, node: u32, first: usize) {
+        self.shapes.vacate(node, first);
+    }
+
     fn release(&mut self, node: u32) {
         self.shapes.release(node);
         self.traits.release(node);
@@ -113,12 +120,12 @@ impl Tree {
     }
 
     #[inline(always)]
-    pub fn shape(&self, slot: Slot) -> Shape {
-        self.cargo.shapes.get(slot).unwrap_or_else(|| Shape::Aabb(self.aabb(slot)))
+    pub fn shape(&self, slot: Slot) -> Cow<'_, Shape> {
+        self.cargo.shapes.get(slot).unwrap_or_else(|| Cow::Owned(Shape::Aabb(self.aabb(slot))))
     }
 
     pub fn object(&self, slot: Slot) -> Object {
         let properties = self.cargo.traits.get(slot);
-        Object { id: self.item(slot), shape: self.shape(slot), properties }
+        Object { id: self.item(slot), shape: self.shape(slot).into_owned(), properties }
     }
 }

@@ -1,29 +1,44 @@
 //! How a shape has moved, so that what is fixed to it can follow.
 
+use core::mem::discriminant;
+
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::float::{ROUNDING, wide};
-use super::{Obb, Shape, transform};
+use super::{Aabb, Form, Obb, Shape, transform};
 
 impl Shape {
     /// The transform that has made `now` of this shape, if one can be told: it is the same but for
-    /// its place, or an oriented box with the same local box.
+    /// its place, or the same local box or hull under another transform.
     pub(crate) fn motion_to(&self, now: &Self) -> Option<DAffine3> {
-        let shift = match (self, now) {
-            (Self::Obb(was), Self::Obb(now))
-                if was.local == now.local && flat_axes(was) == flat_axes(now) =>
-            {
-                return Some(frame(now)? * frame(was)?.inverse());
+        let between = |[was, now]: [&[f32; 12]; 2]| {
+            let [was, now] = [was, now].map(|transform| Obb::from_local(Aabb::EMPTY, transform));
+            (flat_axes(&was) == flat_axes(&now))
+                .then(|| Some(frame(&now)? * frame(&was)?.inverse()))?
+        };
+        if let (Self::Hull(was), Self::Hull(now)) = (self, now) {
+            return between([was.transform(), now.transform()])
+                .filter(|_| was.hull() == now.hull());
+        }
+        let shift = match (self.form(), now.form()) {
+            (Form::Obb(was), Form::Obb(now)) if was.local == now.local => {
+                return between([&was.transform, &now.transform]);
             }
-            (Self::Sphere(was), Self::Sphere(now)) if was.radius == now.radius => {
+            (Form::Convex(was), Form::Convex(new)) if discriminant(self) == discriminant(now) => {
+                let (was, now) = (was.core(), new.core());
+                let rounding = (was.terms + now.terms + was.size()) * 4.0 * f64::from(ROUNDING);
+                let is_same = was.radius == now.radius && was.axes.abs_diff_eq(now.axes, rounding);
+                is_same.then_some(now.center - was.center)?
+            }
+            (Form::Sphere(was), Form::Sphere(now)) if was.radius == now.radius => {
                 wide(now.center) - wide(was.center)
             }
-            (Self::Aabb(was), Self::Aabb(now)) => {
+            (Form::Aabb(was), Form::Aabb(now)) => {
                 let [a, b, c, d] = [was.min, was.max, now.min, now.max].map(wide);
                 let rounding = (a.abs() + b.abs() + c.abs() + d.abs()) * 4.0 * f64::from(ROUNDING);
                 ((d - b) - (c - a)).abs().cmple(rounding).all().then_some(c - a)?
             }
-            (Self::Sphere(_) | Self::Aabb(_) | Self::Obb(_), _) => return None,
+            (Form::Sphere(_) | Form::Aabb(_) | Form::Obb(_) | Form::Convex(_), _) => return None,
         };
         shift.is_finite().then(|| DAffine3::from_translation(shift))
     }

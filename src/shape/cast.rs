@@ -1,13 +1,16 @@
 //! Rays and sweeps against solids.
 
+use alloc::borrow::Cow;
+
+use super::convex::Pair;
 use super::float::{max, min, narrow, wide};
 use super::frame::Frame;
 use super::rounded::{enter_ball, enter_box};
 use super::separation::Separation;
-use super::{Aabb, Ray, Shape, Slabs, Sweep};
+use super::{Aabb, Form, Ray, Shape, Slabs, Sphere, Sweep};
 
 /// Something that moves through a container: a [`Ray`] or a [`Sweep`]. The trait is sealed.
-pub trait Cast: Copy + Sync + sealed::Sealed {}
+pub trait Cast: Clone + Sync + sealed::Sealed {}
 
 mod sealed {
     pub trait Sealed: Sized {
@@ -37,10 +40,10 @@ pub enum Casts<'a> {
     Sweeps(&'a [Sweep]),
 }
 
-impl Casts<'_> {
+impl<'a> Casts<'a> {
     /// `None` if that cast is invalid.
     #[inline(always)]
-    pub(crate) fn motion(self, index: usize) -> Option<Motion> {
+    pub(crate) fn motion(self, index: usize) -> Option<Motion<'a>> {
         match self {
             Self::Rays(rays) => Motion::of_ray(&rays[index]),
             Self::Sweeps(sweeps) => Motion::of_sweep(&sweeps[index]),
@@ -57,23 +60,36 @@ impl Casts<'_> {
 
 /// A valid ray or sweep, prepared.
 #[derive(Clone, Copy, Debug)]
-pub struct Motion {
+pub struct Motion<'a> {
     /// The path of the mover's centre.
     pub(crate) path: Ray,
-    pub(crate) mover: Mover,
+    pub(crate) mover: Mover<'a>,
     /// The mover's bounds on that path.
     pub(crate) slabs: Slabs,
     pub(crate) slides: bool,
 }
 
 /// What moves. A ray is a ball of no radius.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Mover {
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Mover<'a> {
     Ball { radius: f32 },
-    Box(Aabb),
+    Box(&'a Aabb),
+    Other(&'a Shape),
 }
 
-impl Motion {
+impl Mover<'_> {
+    /// The box, if it is one.
+    #[inline]
+    pub(super) fn frame(&self) -> Option<Frame> {
+        match self {
+            Self::Ball { .. } => None,
+            Self::Box(aabb) => Some(Frame::of_aabb(aabb)),
+            Self::Other(shape) => Frame::of(shape),
+        }
+    }
+}
+
+impl<'a> Motion<'a> {
     #[inline(always)]
     pub(crate) fn of_ray(ray: &Ray) -> Option<Self> {
         ray.is_valid().then(|| Self {
@@ -84,31 +100,59 @@ impl Motion {
         })
     }
 
-    pub(super) fn of_sweep(sweep: &Sweep) -> Option<Self> {
-        let bounds = sweep.bounds();
+    pub(super) fn of_sweep(sweep: &'a Sweep) -> Option<Self> {
+        let bounds = sweep.shape.bounds();
         (bounds.is_valid() && sweep.path.is_valid()).then(|| Self {
             path: sweep.path,
-            mover: sweep.mover,
+            mover: match sweep.shape.form() {
+                Form::Sphere(sphere) => Mover::Ball { radius: sphere.radius },
+                Form::Aabb(aabb) => Mover::Box(aabb),
+                Form::Obb(_) | Form::Convex(_) => Mover::Other(&sweep.shape),
+            },
             slabs: Slabs::new(&bounds, sweep.path.direction, sweep.path.t_max),
             slides: sweep.slides,
         })
     }
 
+    /// What moves, at `t = 0`.
+    pub(super) fn shape(&self) -> Cow<'a, Shape> {
+        match self.mover {
+            Mover::Ball { radius } => Cow::Owned(Sphere::new(self.path.origin, radius).into()),
+            Mover::Box(&aabb) => Cow::Owned(aabb.into()),
+            Mover::Other(shape) => Cow::Borrowed(shape),
+        }
+    }
+
     /// The radius of a ball around the path that holds the mover, up to its rounding.
     pub(crate) fn reach(&self) -> f32 {
-        match self.mover {
-            Mover::Ball { radius } => radius,
-            Mover::Box(Aabb { min, max }) => {
-                let center = wide(self.path.origin);
-                (wide(max) - center).max(center - wide(min)).length() as f32
-            }
+        if let Mover::Ball { radius } = self.mover {
+            return radius;
         }
+        let (center, Slabs { front, back, .. }) = (wide(self.path.origin), self.slabs);
+        (wide(front) - center).abs().max((wide(back) - center).abs()).length() as f32
     }
 
     /// Whether the slab test is the whole answer for a box.
     #[inline(always)]
     pub(crate) fn slabs_decide(&self) -> bool {
-        !self.slides && !self.is_round()
+        !self.slides && self.fills_bounds()
+    }
+
+    #[inline(always)]
+    fn fills_bounds(&self) -> bool {
+        matches!(self.mover, Mover::Ball { radius: ..=0.0 } | Mover::Box(_))
+    }
+
+    /// Whether the two are a pair of spheres or boxes, which need no convex core.
+    pub(super) fn has_formula(&self, shape: &Shape) -> bool {
+        match (self.mover, shape.form()) {
+            (_, Form::Convex(_)) | (Mover::Other(_), Form::Sphere(_)) => false,
+            (Mover::Other(mover), Form::Aabb(_) | Form::Obb(_)) => matches!(mover, Shape::Obb(_)),
+            (
+                Mover::Ball { .. } | Mover::Box(_),
+                Form::Sphere(_) | Form::Aabb(_) | Form::Obb(_),
+            ) => true,
+        }
     }
 
     #[inline(always)]
@@ -129,7 +173,7 @@ impl Motion {
     /// A shape is never met before its bounds, whatever the rounding, which lets a tree prune.
     #[inline]
     pub(crate) fn hit_after(&self, entry: f32, shape: &Shape) -> Option<f32> {
-        let boxes = !self.is_round() && matches!(shape, Shape::Aabb(_));
+        let boxes = self.fills_bounds() && matches!(shape, Shape::Aabb(_));
         if boxes && !self.slides {
             return Some(entry);
         }
@@ -153,26 +197,41 @@ impl Motion {
     pub(super) fn contact(&self, shape: &Shape, shrink: f64, t_max: f64) -> Option<f64> {
         let (start, velocity) = (wide(self.path.origin), wide(self.path.direction));
         let shrunk = |radius: f64| if shrink > 0.0 { (radius - shrink).max(0.0) } else { radius };
-        let boxes = |mover: &Aabb, fixed: Frame| {
-            Separation::new(&Frame::of_aabb(mover), &fixed, velocity).first_contact(0.0, t_max)
-        };
-        match (&self.mover, shape) {
-            (&Mover::Ball { radius }, Shape::Sphere(sphere)) => {
+        match (self.mover, shape.form()) {
+            (Mover::Ball { radius }, Form::Sphere(sphere)) => {
                 let radius = shrunk(f64::from(radius) + f64::from(sphere.radius));
                 enter_ball(start - wide(sphere.center), velocity, radius, |_| 0.0, [0.0, t_max])
             }
-            (&Mover::Ball { radius }, Shape::Aabb(aabb)) => {
+            (Mover::Ball { radius }, Form::Aabb(aabb)) => {
                 enter_box(aabb, start, velocity, shrunk(radius.into()), t_max)
             }
-            (&Mover::Ball { radius }, Shape::Obb(obb)) => {
+            (Mover::Ball { radius }, Form::Obb(obb)) => {
                 Frame::of_obb(obb).enter(self.path.origin, velocity, shrunk(radius.into()), t_max)
             }
-            (Mover::Box(mover), Shape::Sphere(sphere)) => {
+            (Mover::Box(mover), Form::Sphere(sphere)) => {
                 let (center, radius) = (wide(sphere.center), shrunk(sphere.radius.into()));
                 enter_box(mover, center, -velocity, radius, t_max)
             }
-            (Mover::Box(mover), Shape::Aabb(aabb)) => boxes(mover, Frame::of_aabb(aabb)),
-            (Mover::Box(mover), Shape::Obb(obb)) => boxes(mover, Frame::of_obb(obb)),
+            (Mover::Box(_) | Mover::Other(_), _) | (_, Form::Convex(_)) => {
+                self.other_contact(shape, t_max)
+            }
+        }
+    }
+
+    /// The rest of the table.
+    #[inline(never)]
+    fn other_contact(&self, shape: &Shape, t_max: f64) -> Option<f64> {
+        let velocity = wide(self.path.direction);
+        if let (Mover::Ball { radius: radius @ ..=f32::MAX }, Shape::Capsule(capsule)) =
+            (self.mover, shape)
+        {
+            capsule.enter(wide(self.path.origin), velocity, radius.into(), t_max)
+        } else if let Some((mover, fixed)) =
+            self.mover.frame().and_then(|it| Some((it, Frame::of(shape)?)))
+        {
+            Separation::new(&mover, &fixed, velocity).first_contact(0.0, t_max)
+        } else {
+            Pair::sweep([&self.shape(), shape], velocity, t_max).map(|arrival| arrival.t)
         }
     }
 }

@@ -1,29 +1,132 @@
-//! The distance from a finite point to a valid solid.
+//! The distance between two valid solids, and their closest points.
 
+use glam::DVec3;
+
+use super::convex::Pair;
 use super::float::{SLACK, round_up, wide};
 use super::frame::Frame;
-use super::{Aabb, Obb, Sphere};
+use super::{Aabb, Form, Shape, Sphere};
 
 /// Lowering by part of the overlap test's slack keeps an exact distance exact when it is rounded
 /// up.
 const LOWER: f64 = 1.0 - SLACK / 4.0;
 
-#[inline(always)]
-pub(super) fn to_aabb(aabb: &Aabb, point: [f32; 3]) -> f32 {
-    at_least(0.0, aabb, point)
+/// Where two shapes are nearest to each other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Closest {
+    /// Their [distance](Shape::distance), so zero if they overlap.
+    pub distance: f32,
+    /// A point of the first shape and one of the second, which are that far apart. If the shapes
+    /// overlap, they are one point that both hold.
+    pub points: [[f32; 3]; 2],
 }
 
-pub(super) fn to_sphere(sphere: &Sphere, point: [f32; 3]) -> f32 {
+impl Shape {
+    /// The distance between the nearest points of this solid and `other`, which may be a point. It is
+    /// zero if they overlap, and `None` if either is invalid.
+    ///
+    /// From a point it is rounded so that a sphere of that radius around the point overlaps the shape.
+    #[inline]
+    pub fn distance(&self, other: impl Into<Shape>) -> Option<f32> {
+        let other = other.into();
+        (self.is_valid() && other.is_valid()).then(|| self.valid_distance(&other))
+    }
+
+    /// The [`distance`](Self::distance), and the points that it lies between.
+    ///
+    /// ```
+    /// use cullet::{Capsule, Shape, Sphere};
+    ///
+    /// let post = Shape::from(Capsule::new([0.0; 3], [0.0, 4.0, 0.0], 1.0));
+    /// let closest = post.closest(Sphere::new([5.0, 2.0, 0.0], 1.0)).unwrap();
+    /// assert_eq!((closest.distance, closest.points), (3.0, [[1.0, 2.0, 0.0], [4.0, 2.0, 0.0]]));
+    /// ```
+    pub fn closest(&self, other: impl Into<Shape>) -> Option<Closest> {
+        closest([self, &other.into()])
+    }
+
+    /// The point, if that is all it is.
+    #[inline(always)]
+    pub(crate) fn as_point(&self) -> Option<[f32; 3]> {
+        if let Self::Aabb(aabb) = self { (aabb.min == aabb.max).then_some(aabb.min) } else { None }
+    }
+
+    /// [`distance`](Self::distance), for valid shapes.
+    #[inline]
+    pub(crate) fn valid_distance(&self, other: &Self) -> f32 {
+        match (self.as_point(), other.as_point()) {
+            (_, Some(point)) => self.distance_from(point),
+            (Some(point), None) => other.distance_from(point),
+            (None, None) => {
+                let ([a, b], _) = self.in_order(other);
+                settled(Pair::new(a, b).distance(), [a, b])
+            }
+        }
+    }
+
+    /// From a finite point to a valid shape.
+    #[inline(always)]
+    pub(crate) fn distance_from(&self, point: [f32; 3]) -> f32 {
+        match self.form() {
+            Form::Aabb(aabb) => at_least(0.0, aabb, point),
+            Form::Sphere(sphere) => to_sphere(sphere, point),
+            Form::Obb(_) | Form::Convex(_) => self.far_from_round(point),
+        }
+    }
+
+    #[inline(never)]
+    fn far_from_round(&self, point: [f32; 3]) -> f32 {
+        let gap = match self {
+            Self::Obb(obb) => Frame::of_obb(obb).nearest(wide(point)).offset.length() * LOWER,
+            _ => Pair::new(&Sphere::new(point, 0.0).into(), self).distance(),
+        };
+        at_least(gap, &self.bounds(), point)
+    }
+}
+
+/// [`Shape::closest`].
+pub(crate) fn closest([first, second]: [&Shape; 2]) -> Option<Closest> {
+    (first.is_valid() && second.is_valid()).then(|| {
+        let ([a, b], is_swapped) = first.in_order(second);
+        let (gap, [on_a, on_b]) = Pair::new(a, b).closest();
+        let has_point = a.as_point().or(b.as_point()).is_some();
+        Closest {
+            distance: if has_point { first.valid_distance(second) } else { settled(gap, [a, b]) },
+            points: if is_swapped { [on_b, on_a] } else { [on_a, on_b] },
+        }
+    })
+}
+
+/// The distance of two shapes whose cores have this `gap`. No shape is nearer than its bounds, which is
+/// what lets a tree prune.
+#[inline]
+fn settled(gap: f64, [a, b]: [&Shape; 2]) -> f32 {
+    // Two endless boxes may meet beyond where their cores end.
+    let meet = Frame::of_endless([a, b]).is_some() && a.meets(b);
+    a.bounds().distance_at_least(if meet { 0.0 } else { gap }, &b.bounds())
+}
+
+impl Aabb {
+    /// From a valid box to another, along each axis.
+    #[inline(always)]
+    pub(super) fn gaps(&self, other: &Self) -> DVec3 {
+        (wide(self.min) - wide(other.max)).max(wide(other.min) - wide(self.max)).max(DVec3::ZERO)
+    }
+
+    /// The greater of `gap` and the distance between two valid boxes.
+    #[inline]
+    pub(crate) fn distance_at_least(&self, gap: f64, other: &Self) -> f32 {
+        round_up(gap.max(self.gaps(other).length() * LOWER))
+    }
+}
+
+fn to_sphere(sphere: &Sphere, point: [f32; 3]) -> f32 {
     let gap = wide(point).distance(wide(sphere.center)) * LOWER - f64::from(sphere.radius);
     at_least(gap, &sphere.bounds(), point)
 }
 
-pub(super) fn to_obb(obb: &Obb, point: [f32; 3]) -> f32 {
-    at_least(Frame::of_obb(obb).nearest(wide(point)).offset.length() * LOWER, &obb.bounds(), point)
-}
-
-/// The greater of `gap` and the distance to `bounds`. No shape is nearer than its bounds, which is
-/// what lets a tree prune.
+/// The greater of `gap` and the distance from `point` to `bounds`.
 #[inline(always)]
 fn at_least(gap: f64, bounds: &Aabb, point: [f32; 3]) -> f32 {
     let to_bounds = bounds.offset_of(wide(point)).length();

@@ -114,7 +114,7 @@ impl Span {
 
 impl Frame {
     #[inline]
-    fn to_world(self, local: DVec3) -> DVec3 {
+    pub(super) fn to_world(self, local: DVec3) -> DVec3 {
         self.columns[0] * local.x + self.columns[1] * local.y + self.columns[2] * local.z
     }
 

@@ -2,6 +2,8 @@
 
 use glam::DVec3;
 
+use super::Aabb;
+
 /// How far an `f64` test errs towards a hit, relative to the magnitudes that enter it: 2⁻⁴⁴, some
 /// five hundred of its own rounding steps and a millionth of one `f32` step.
 pub(crate) const SLACK: f64 = 1.0 / (1u64 << 44) as f64;
@@ -18,6 +20,29 @@ pub(crate) fn wide(v: [f32; 3]) -> DVec3 {
 #[inline]
 pub(crate) fn narrow(v: DVec3) -> [f32; 3] {
     [v.x as f32 + 0.0, v.y as f32 + 0.0, v.z as f32 + 0.0]
+}
+
+/// Rounds to the nearest finite value, and NaN to zero.
+#[inline]
+pub(super) fn narrow_finite(v: DVec3) -> [f32; 3] {
+    narrow(v).map(|v| if v.is_nan() { 0.0 } else { v.clamp(f32::MIN, f32::MAX) })
+}
+
+/// The least box of `f32` values that holds the one from `low` to `high`.
+#[inline]
+pub(super) fn enclosing(low: DVec3, high: DVec3) -> Aabb {
+    let up = |value: f64| {
+        if f64::from(value as f32) < value { (value as f32).next_up() } else { value as f32 }
+    };
+    Aabb::new(low.to_array().map(|v| 0.0 - up(-v)), high.to_array().map(|v| up(v) + 0.0))
+}
+
+/// The finaliser of SplitMix64 (Steele, Lea and Flood, 2014): a bijection that scatters its input.
+#[inline]
+pub(crate) fn mix(hash: u64) -> u64 {
+    let hash = (hash ^ hash >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let hash = (hash ^ hash >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    hash ^ hash >> 31
 }
 
 /// Lifts a 2D vector to `z = 0`.

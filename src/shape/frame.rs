@@ -5,7 +5,7 @@ use core::array::from_fn;
 use glam::DVec3;
 
 use super::float::{ROUNDING, narrow, term, wide};
-use super::{Aabb, Obb, transform};
+use super::{Aabb, Form, Obb, Shape, transform};
 
 /// The points `origin + Σ columns[k] * s[k]` with `min <= s <= max`. All of these are `f32` values.
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +55,28 @@ impl Frame {
             a.dot(b) * a.dot(b) < 1e-10 * a.length_squared() * b.length_squared()
         });
         Self { origin, columns, min, max, is_square, is_rounded: true }
+    }
+
+    /// The box, if `shape` is one.
+    #[inline]
+    pub fn of(shape: &Shape) -> Option<Self> {
+        match shape.form() {
+            Form::Aabb(aabb) => Some(Self::of_aabb(aabb)),
+            Form::Obb(obb) => Some(Self::of_obb(obb)),
+            Form::Sphere(_) | Form::Convex(_) => None,
+        }
+    }
+
+    /// The two, if both are boxes without end.
+    #[inline]
+    pub fn of_endless([a, b]: [&Shape; 2]) -> Option<[Self; 2]> {
+        let endless = |shape: &Shape| match shape.form() {
+            Form::Aabb(local) | Form::Obb(Obb { local, .. }) => {
+                !(wide(local.max) - wide(local.min)).is_finite()
+            }
+            Form::Sphere(_) | Form::Convex(_) => false,
+        };
+        (endless(a) && endless(b)).then(|| Some([Self::of(a)?, Self::of(b)?]))?
     }
 
     #[inline]

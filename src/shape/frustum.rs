@@ -5,7 +5,7 @@ use core::fmt;
 use glam::DVec3;
 
 use super::float::{ROUNDING, SLACK, magnitude, narrow, term, wide};
-use super::{Lens, Plane, Shape, transform};
+use super::{Form, Lens, Plane, Shape, transform};
 use crate::error::{self, Error};
 
 /// A convex volume: what lies on the positive side of up to [32](Self::MAX_PLANES) planes.
@@ -75,16 +75,16 @@ impl WidePlane {
     #[inline(always)]
     pub fn reaches(&self, shape: &Shape) -> bool {
         // The terms of the farthest point's signed distance. None is minus infinity.
-        let (terms, rest) = match shape {
-            Shape::Sphere(sphere) => (self.normal * wide(sphere.center), sphere.radius.into()),
-            Shape::Aabb(aabb) => {
+        let (terms, rest) = match shape.form() {
+            Form::Sphere(sphere) => (self.normal * wide(sphere.center), sphere.radius.into()),
+            Form::Aabb(aabb) => {
                 let farthest = |k: usize| {
                     let end = if self.normal[k] < 0.0 { aabb.min[k] } else { aabb.max[k] };
                     term(self.normal[k], end.into())
                 };
                 (DVec3::new(farthest(0), farthest(1), farthest(2)), 0.0)
             }
-            Shape::Obb(obb) => {
+            Form::Obb(obb) => {
                 let columns = transform::columns(&obb.transform);
                 let farthest = |k: usize| {
                     // The matrix may be a rounded rotation: see `Frame::doubt`.
@@ -94,6 +94,11 @@ impl WidePlane {
                     reach(obb.local.min[k].into()).max(reach(obb.local.max[k].into()))
                 };
                 (self.normal * columns[3], farthest(0) + farthest(1) + farthest(2))
+            }
+            Form::Convex(convex) => {
+                let core = convex.core();
+                let rounding = SLACK * (core.terms + magnitude(core.spread()));
+                (self.normal * core.support(self.normal), core.radius + rounding)
             }
         };
         let slack = SLACK * (magnitude(terms) + rest.abs() + self.distance.abs());
@@ -268,17 +273,27 @@ impl Frustum {
     /// Whether culling keeps `shape`: it is valid, and not wholly behind any plane.
     #[inline]
     pub fn keeps(&self, shape: impl Into<Shape>) -> bool {
-        let shape = shape.into();
-        shape.is_valid() && self.wide_planes().iter().all(|plane| plane.reaches(&shape))
+        self.admits(&shape.into())
+    }
+
+    /// [`keeps`](Self::keeps).
+    #[inline]
+    pub(crate) fn admits(&self, shape: &Shape) -> bool {
+        shape.is_valid() && self.wide_planes().iter().all(|plane| plane.reaches(shape))
     }
 
     /// Whether `shape` is outside the volume, crosses a plane, or is inside.
     #[inline]
     pub fn classify(&self, shape: impl Into<Shape>) -> Containment {
-        let shape = shape.into();
-        if !self.keeps(shape) {
+        self.containment(&shape.into())
+    }
+
+    /// [`classify`](Self::classify).
+    #[inline]
+    pub(crate) fn containment(&self, shape: &Shape) -> Containment {
+        if !self.admits(shape) {
             Containment::Outside
-        } else if self.wide_planes().iter().any(|plane| plane.flipped().reaches(&shape)) {
+        } else if self.wide_planes().iter().any(|plane| plane.flipped().reaches(shape)) {
             Containment::Crossing
         } else {
             Containment::Inside

@@ -6,14 +6,19 @@
 
 mod aabb;
 mod axis;
+mod capsule;
 mod carry;
 mod cast;
 mod circle;
+mod convex;
+mod cylinder;
 mod dimensions;
 mod distance;
 mod features;
 mod frame;
 mod frustum;
+mod hull;
+mod impact;
 mod lens;
 mod line;
 mod obb;
@@ -31,16 +36,24 @@ mod sphere;
 mod sweep;
 mod touch;
 mod transform;
+mod triangle;
 mod within;
 
 pub(crate) mod float;
+pub(crate) mod manifold;
 
 pub use aabb::Aabb;
+pub use capsule::Capsule;
 pub use cast::Cast;
 pub use circle::Circle;
+pub use cylinder::Cylinder;
 pub use dimensions::{IntoPoint, IntoShape};
+pub use distance::Closest;
 pub use frustum::{Containment, Frustum};
+pub use hull::{Hull, PlacedHull};
+pub use impact::{Impact, Velocity};
 pub use line::Line;
+pub use manifold::{Contact, Manifold};
 pub use obb::Obb;
 pub use occluder::Occluder;
 pub use plane::{Plane, Side};
@@ -49,10 +62,14 @@ pub use ray::Ray;
 pub use rect::Rect;
 pub use sphere::Sphere;
 pub use sweep::Sweep;
+pub use triangle::Triangle;
 
 pub(crate) use carry::{flat_axes, frame};
 pub(crate) use cast::{Casts, Motion};
+pub(crate) use convex::Convex;
+pub(crate) use distance::closest;
 pub(crate) use frustum::WidePlane;
+pub(crate) use impact::impact;
 pub(crate) use lens::Lens;
 pub(crate) use occluder::{Solid, edges};
 pub(crate) use slabs::{Face, STRETCH, Slabs};
@@ -61,7 +78,8 @@ pub(crate) use transform::{BOUNDS_FLOOR, BOUNDS_SLACK};
 /// Any solid: what a scene holds, and what an overlap query asks about.
 ///
 /// Every solid converts into it, and so does a point, as a box of no size. Calls that take
-/// `impl Into<Shape>` accept them all as they are.
+/// `impl Into<Shape>` accept them all as they are, and a reference to a `Shape` too. A clone allocates
+/// nothing: it shares a hull with its original.
 ///
 /// ```
 /// use cullet::{Aabb, Shape, Sphere};
@@ -70,7 +88,7 @@ pub(crate) use transform::{BOUNDS_FLOOR, BOUNDS_SLACK};
 /// assert!(ball.overlaps(Aabb::new([3.0, 4.0, 0.0], [9.0; 3])));
 /// assert_eq!(ball.distance([0.0, 0.0, 7.0]), Some(2.0));
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Shape {
     /// A sphere.
@@ -79,46 +97,84 @@ pub enum Shape {
     Aabb(Aabb),
     /// An oriented box.
     Obb(Obb),
+    /// A capsule or a segment.
+    Capsule(Capsule),
+    /// A triangle.
+    Triangle(Triangle),
+    /// A convex hull.
+    Hull(PlacedHull),
+    /// A cylinder.
+    Cylinder(Cylinder),
 }
 
-/// Which variant of [`Shape`] a block holds.
+/// A shape as the tables of pairs see it: one with formulas of its own, or any other.
+#[derive(Clone, Copy)]
+pub(crate) enum Form<'a> {
+    Sphere(&'a Sphere),
+    Aabb(&'a Aabb),
+    Obb(&'a Obb),
+    Convex(&'a dyn Convex),
+}
+
+/// Which shape the fields of a block are those of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Sphere,
     Aabb,
     Obb,
-}
-
-impl Kind {
-    /// In the order of their numbers.
-    pub(crate) const ALL: [Self; 3] = [Self::Sphere, Self::Aabb, Self::Obb];
+    Capsule,
 }
 
 impl Shape {
+    /// Stands where there is no object. It matches nothing.
+    pub(crate) const NONE: Self = Self::Aabb(Aabb::EMPTY);
+
     #[inline(always)]
-    pub(crate) fn kind(&self) -> Kind {
+    pub(crate) fn form(&self) -> Form<'_> {
         match self {
-            Self::Sphere(_) => Kind::Sphere,
-            Self::Aabb(_) => Kind::Aabb,
-            Self::Obb(_) => Kind::Obb,
+            Self::Sphere(sphere) => Form::Sphere(sphere),
+            Self::Aabb(aabb) => Form::Aabb(aabb),
+            Self::Obb(obb) => Form::Obb(obb),
+            Self::Capsule(capsule) => Form::Convex(capsule),
+            Self::Triangle(triangle) => Form::Convex(triangle),
+            Self::Hull(hull) => Form::Convex(hull),
+            Self::Cylinder(cylinder) => Form::Convex(cylinder),
         }
     }
 
-    /// The bits of its numbers. No two kinds have as many.
+    /// The bits of its numbers, of which no two kinds have as many, and a hash of the geometry that it
+    /// shares.
     #[inline(always)]
-    pub(crate) fn words(&self) -> &[u32] {
-        match self {
-            Self::Sphere(sphere) => bytemuck::cast_ref::<_, [_; 4]>(sphere),
-            Self::Aabb(aabb) => bytemuck::cast_ref::<_, [_; 6]>(aabb),
-            Self::Obb(obb) => bytemuck::cast_ref::<_, [_; 18]>(obb),
+    pub(crate) fn bits(&self) -> (&[u32], u64) {
+        match self.form() {
+            Form::Sphere(sphere) => (bytemuck::cast_ref::<_, [_; 4]>(sphere), 0),
+            Form::Aabb(aabb) => (bytemuck::cast_ref::<_, [_; 6]>(aabb), 0),
+            Form::Obb(obb) => (bytemuck::cast_ref::<_, [_; 18]>(obb), 0),
+            Form::Convex(convex) => (convex.words(), convex.digest()),
         }
     }
 
     /// Whether the two are of one kind and have the same bits.
     #[inline(always)]
     pub(crate) fn is_identical(&self, other: &Self) -> bool {
-        let (a, b) = (self.words(), other.words());
-        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b)
+        let ((a, _), (b, _)) = (self.bits(), other.bits());
+        let shares = || match (self, other) {
+            (Self::Hull(a), Self::Hull(b)) => a.hull() == b.hull(),
+            _ => true,
+        };
+        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b) && shares()
+    }
+
+    /// The two in an order that does not depend on how they were given, which makes a test's rounding
+    /// symmetric, and whether that swapped them.
+    #[inline]
+    fn in_order<'a>(&'a self, other: &'a Self) -> ([&'a Self; 2], bool) {
+        let (a, b) = (self.bits(), other.bits());
+        if (a.0.len(), a) <= (b.0.len(), b) {
+            ([self, other], false)
+        } else {
+            ([other, self], true)
+        }
     }
 
     /// The shape, moved by `offset`. Its coordinates are rounded to the nearest `f32`.
@@ -132,7 +188,7 @@ impl Shape {
     #[inline]
     #[must_use]
     pub fn translated(&self, offset: impl Into<[f32; 3]>) -> Self {
-        let (mut shape, offset) = (*self, offset.into());
+        let (mut shape, offset) = (self.clone(), offset.into());
         let shift = |point: &mut [f32]| point.iter_mut().zip(offset).for_each(|(v, by)| *v += by);
         match &mut shape {
             Self::Sphere(sphere) => shift(&mut sphere.center),
@@ -140,6 +196,18 @@ impl Shape {
                 [&mut aabb.min, &mut aabb.max].into_iter().for_each(|end| shift(end))
             }
             Self::Obb(obb) => shift(&mut obb.transform[9..]),
+            Self::Capsule(capsule) => {
+                [&mut capsule.a, &mut capsule.b].into_iter().for_each(|end| shift(end))
+            }
+            Self::Triangle(triangle) => {
+                triangle.corners.iter_mut().for_each(|corner| shift(corner))
+            }
+            Self::Hull(placed) => {
+                let mut transform = *placed.transform();
+                shift(&mut transform[9..]);
+                *placed = placed.hull().placed(&transform);
+            }
+            Self::Cylinder(cylinder) => shift(&mut cylinder.center),
         }
         shape
     }
@@ -148,80 +216,86 @@ impl Shape {
     /// cannot.
     #[inline]
     pub fn is_valid(&self) -> bool {
-        match self {
-            Self::Sphere(sphere) => sphere.is_valid(),
-            Self::Aabb(aabb) => aabb.is_valid(),
-            Self::Obb(obb) => obb.is_valid(),
+        match self.form() {
+            Form::Sphere(sphere) => sphere.is_valid(),
+            Form::Aabb(aabb) => aabb.is_valid(),
+            Form::Obb(obb) => obb.is_valid(),
+            Form::Convex(convex) => convex.is_valid(),
         }
     }
 
     /// A box that holds the shape, or [`Aabb::EMPTY`] if the shape is invalid.
     #[inline]
     pub fn bounds(&self) -> Aabb {
-        match self {
-            Self::Sphere(sphere) => sphere.bounds(),
-            Self::Aabb(aabb) if aabb.is_valid() => *aabb,
-            Self::Aabb(_) => Aabb::EMPTY,
-            Self::Obb(obb) => obb.bounds(),
+        match self.form() {
+            Form::Sphere(sphere) => sphere.bounds(),
+            Form::Aabb(aabb) if aabb.is_valid() => *aabb,
+            Form::Aabb(_) => Aabb::EMPTY,
+            Form::Obb(obb) => obb.bounds(),
+            Form::Convex(convex) => convex.bounds(),
         }
     }
 
     /// What a block of boxes holds for the shape: its bounds, but a box as it is, even if invalid.
     #[inline(always)]
     pub(crate) fn leaf_box(&self) -> Aabb {
-        match self {
-            Self::Aabb(aabb) => *aabb,
-            Self::Sphere(sphere) => sphere.bounds(),
-            Self::Obb(obb) => transform::bounds(&obb.local, &obb.transform),
+        match self.form() {
+            Form::Aabb(aabb) => *aabb,
+            Form::Sphere(sphere) => sphere.bounds(),
+            Form::Obb(obb) => transform::bounds(&obb.local, &obb.transform),
+            Form::Convex(convex) => convex.bounds(),
+        }
+    }
+
+    /// An oriented box that holds a valid shape, if it may fill next to nothing of its bounds.
+    #[inline]
+    pub(crate) fn slanted_box(&self) -> Option<Obb> {
+        match self.form() {
+            Form::Sphere(_) | Form::Aabb(_) => None,
+            Form::Obb(obb) => Some(*obb),
+            Form::Convex(convex) => convex.core().slanted_box(&convex.bounds()),
         }
     }
 
     /// Whether the two shapes share a point. Touching counts; an invalid shape overlaps nothing.
     #[inline]
     pub fn overlaps(&self, other: impl Into<Shape>) -> bool {
-        overlap::overlaps(self, &other.into())
+        self.meets(&other.into())
     }
+}
 
-    /// The distance from `point` to the nearest point of the solid, so zero inside it.
-    ///
-    /// It is rounded so that a sphere of that radius around `point` overlaps the shape. `None` if
-    /// the shape is invalid or the point is not finite.
-    #[inline]
-    pub fn distance(&self, point: impl Into<[f32; 3]>) -> Option<f32> {
-        let point = point.into();
-        let valid = self.is_valid() && point.iter().all(|v| v.is_finite());
-        valid.then(|| self.valid_distance(point))
-    }
-
-    /// [`distance`](Self::distance), for a valid shape and a finite point.
-    #[inline(always)]
-    pub(crate) fn valid_distance(&self, point: [f32; 3]) -> f32 {
-        match self {
-            Self::Aabb(aabb) => distance::to_aabb(aabb, point),
-            Self::Sphere(sphere) => distance::to_sphere(sphere, point),
-            Self::Obb(obb) => distance::to_obb(obb, point),
+macro_rules! shape_from {
+    ($($Variant:ident($Type:ty)),*) => {$(
+        impl From<$Type> for Shape {
+            #[inline]
+            fn from(shape: $Type) -> Self {
+                Self::$Variant(shape.into())
+            }
         }
-    }
-}
 
-impl From<Sphere> for Shape {
-    #[inline]
-    fn from(sphere: Sphere) -> Self {
-        Self::Sphere(sphere)
-    }
+        impl From<$Type> for Occluder {
+            #[inline]
+            fn from(shape: $Type) -> Self {
+                Shape::from(shape).into()
+            }
+        }
+    )*};
 }
+shape_from!(
+    Sphere(Sphere),
+    Aabb(Aabb),
+    Obb(Obb),
+    Capsule(Capsule),
+    Triangle(Triangle),
+    Hull(PlacedHull),
+    Hull(&Hull),
+    Cylinder(Cylinder)
+);
 
-impl From<Aabb> for Shape {
+impl From<&Shape> for Shape {
     #[inline]
-    fn from(aabb: Aabb) -> Self {
-        Self::Aabb(aabb)
-    }
-}
-
-impl From<Obb> for Shape {
-    #[inline]
-    fn from(obb: Obb) -> Self {
-        Self::Obb(obb)
+    fn from(shape: &Shape) -> Self {
+        shape.clone()
     }
 }
 

@@ -129,6 +129,6 @@ impl Obb {
 
 impl From<Aabb> for Obb {
     fn from(aabb: Aabb) -> Self {
-        Self::from_local(aabb, &[1., 0., 0., 0., 1., 0., 0., 0., 1., 0., 0., 0.])
+        Self::from_local(aabb, &super::transform::IDENTITY)
     }
 }

@@ -6,10 +6,10 @@ use alloc::vec::Vec;
 use glam::DVec3;
 
 use super::float::{ROUNDING, magnitude, wide};
-use super::{Aabb, Obb, Shape, Sphere};
+use super::{Aabb, Shape};
 use crate::error::{self, Error};
 
-/// What cannot be seen through: a box, an oriented box, a sphere or a convex polygon. It stands in
+/// What cannot be seen through: any [`Shape`], or a convex polygon. It stands in
 /// for an object in [occlusion culling](crate::View::with_occlusion), so keep it inside what is
 /// drawn. An invalid shape hides nothing.
 ///
@@ -110,14 +110,9 @@ pub(crate) fn edges(corners: &[DVec3]) -> impl Iterator<Item = [DVec3; 2]> {
     corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&a, &b)| [a, b])
 }
 
-macro_rules! occluder_from {
-    ($($Shape:ty),*) => {$(
-        impl From<$Shape> for Occluder {
-            #[inline]
-            fn from(shape: $Shape) -> Self {
-                Self(Solid::Shape(shape.into()))
-            }
-        }
-    )*};
+impl From<Shape> for Occluder {
+    #[inline]
+    fn from(shape: Shape) -> Self {
+        Self(Solid::Shape(shape))
+    }
 }
-occluder_from!(Aabb, Obb, Sphere, Shape);

@@ -1,29 +1,31 @@
 //! Whether two solids share a point.
 
+use super::convex::Pair;
 use super::float::{SLACK, wide};
 use super::frame::Frame;
-use super::separation::{boxes_within, obbs_within};
-use super::{Aabb, Obb, Shape, Sphere};
+use super::separation::boxes_within;
+use super::{Aabb, Form, Obb, Shape, Sphere};
 
-/// The test for every pair of kinds. It is symmetric.
-///
-/// A shape is only hit where its bounds are hit too. That loses no true hit, and it means that a
-/// tree, which sees only bounds, can never prune what this accepts through its slack.
-#[inline]
-pub(super) fn overlaps(a: &Shape, b: &Shape) -> bool {
-    use Shape as S;
-    if !(a.is_valid() & b.is_valid()) {
-        return false;
-    }
-    match (a, b) {
-        (S::Aabb(a), S::Aabb(b)) => a.meets(b),
-        (S::Sphere(a), S::Sphere(b)) => spheres(a, b),
-        (S::Sphere(a), S::Aabb(b)) | (S::Aabb(b), S::Sphere(a)) => sphere_aabb(a, b),
-        (S::Sphere(a), S::Obb(b)) | (S::Obb(b), S::Sphere(a)) => sphere_obb(a, b),
-        (S::Aabb(a), S::Obb(b)) | (S::Obb(b), S::Aabb(a)) => {
-            a.meets(&b.bounds()) && boxes_within(&Frame::of_aabb(a), &Frame::of_obb(b), 0.0)
+impl Shape {
+    /// [`overlaps`](Self::overlaps): the table of pairs. It is symmetric. Spheres and boxes have
+    /// formulas, and all else goes to the convex core.
+    ///
+    /// A shape is only hit where its bounds are hit too. That loses no true hit, and it means that a
+    /// tree, which sees only bounds, can never prune what this accepts through its slack.
+    #[inline]
+    pub(crate) fn meets(&self, other: &Self) -> bool {
+        use Form as F;
+        let is_valid = || self.is_valid() & other.is_valid();
+        match (self.form(), other.form()) {
+            (F::Aabb(a), F::Aabb(b)) => is_valid() && a.meets(b),
+            (F::Sphere(a), F::Sphere(b)) => is_valid() && spheres(a, b),
+            (F::Sphere(a), F::Aabb(b)) | (F::Aabb(b), F::Sphere(a)) => {
+                is_valid() && sphere_aabb(a, b)
+            }
+            (F::Sphere(a), F::Obb(b)) | (F::Obb(b), F::Sphere(a)) => is_valid() && sphere_obb(a, b),
+            (F::Obb(_) | F::Aabb(_), F::Obb(_)) | (F::Obb(_), F::Aabb(_)) => boxes(self, other),
+            (F::Convex(_), _) | (_, F::Convex(_)) => cores(self, other),
         }
-        (S::Obb(a), S::Obb(b)) => a.bounds().meets(&b.bounds()) && obbs_within(a, b, 0.0),
     }
 }
 
@@ -52,4 +54,24 @@ fn sphere_aabb(sphere: &Sphere, aabb: &Aabb) -> bool {
 fn sphere_obb(sphere: &Sphere, obb: &Obb) -> bool {
     sphere_aabb(sphere, &obb.bounds())
         && Frame::of_obb(obb).nearest(wide(sphere.center)).is_within(sphere.radius.into())
+}
+
+fn boxes(a: &Shape, b: &Shape) -> bool {
+    let (a_box, b_box) = (a.bounds(), b.bounds());
+    a_box.is_valid()
+        && b_box.is_valid()
+        && a_box.meets(&b_box)
+        && boxes_within(a.in_order(b).0, 0.0)
+}
+
+fn cores(a: &Shape, b: &Shape) -> bool {
+    let ([a, b], _) = a.in_order(b);
+    let (a_box, b_box) = (a.bounds(), b.bounds());
+    // Spheres come first, and a tree tests a sphere itself against the other's bounds.
+    let reaches = || if let Shape::Sphere(ball) = a { sphere_aabb(ball, &b_box) } else { true };
+    a_box.is_valid()
+        && b_box.is_valid()
+        && a_box.meets(&b_box)
+        && reaches()
+        && Pair::new(a, b).is_within(0.0)
 }

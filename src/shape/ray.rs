@@ -4,10 +4,11 @@ use core::array::from_fn;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::convex::Pair;
 use super::float::{lift, narrow, sqrt, term, wide};
 use super::frame::Frame;
 use super::separation::Separation;
-use super::{Motion, Shape};
+use super::{Form, Impact, Motion, Shape};
 use crate::error::{self, Error};
 
 /// The points `origin + t * direction` for `t` from 0 to `t_max`: a ray, or a segment if `t_max`
@@ -141,6 +142,12 @@ impl Ray {
         Motion::of_ray(self)?.normal(&shape.into())
     }
 
+    /// The [`hit`](Self::hit), with its point and its [`normal`](Self::normal).
+    pub fn impact(&self, shape: impl Into<Shape>) -> Option<Impact> {
+        let (motion, shape) = (Motion::of_ray(self)?, shape.into());
+        Some(motion.impact(&shape, motion.hit(&shape)?))
+    }
+
     /// The `t` at which the whole line enters `shape` and the `t` at which it leaves, whatever
     /// `t_max` is. A start inside shows as `entry <= 0 <= exit`; with a zero direction they are
     /// then infinite. `None` if the line misses.
@@ -153,12 +160,12 @@ impl Ray {
     /// ```
     pub fn entry_exit(&self, shape: impl Into<Shape>) -> Option<[f32; 2]> {
         let shape = shape.into();
-        let ahead = Self::new(self.origin, self.direction).hit(shape);
-        let behind = || Self::new(self.origin, self.direction.map(|v| -v)).hit(shape);
+        let ahead = Self::new(self.origin, self.direction).hit(&shape);
+        let behind = || Self::new(self.origin, self.direction.map(|v| -v)).hit(&shape);
         let touch = ahead.or_else(|| behind().map(|t| -t))?;
-        let [entry, exit] = match shape {
+        let [entry, exit] = match shape.form() {
             _ if self.direction == [0.0; 3] => [f64::NEG_INFINITY, f64::INFINITY],
-            Shape::Sphere(sphere) => {
+            Form::Sphere(sphere) => {
                 let (offset, step) =
                     (wide(sphere.center) - wide(self.origin), wide(self.direction));
                 let middle = offset.dot(step) / step.length_squared();
@@ -167,8 +174,10 @@ impl Ray {
                 let half = sqrt(depth.max(0.0) / step.length_squared());
                 [middle - half, middle + half]
             }
-            Shape::Aabb(aabb) => self.span(&Frame::of_aabb(&aabb)),
-            Shape::Obb(obb) => self.span(&Frame::of_obb(&obb)),
+            Form::Aabb(aabb) => self.span(&Frame::of_aabb(aabb)),
+            Form::Obb(obb) => self.span(&Frame::of_obb(obb)),
+            Form::Convex(_) => Pair::span([&self.origin.into(), &shape], wide(self.direction))
+                .unwrap_or([touch.into(); 2]),
         };
         // A line that only grazes can leave before it enters.
         let span = if entry <= exit { [entry as f32, exit as f32] } else { [touch; 2] };

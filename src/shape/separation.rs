@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use super::Obb;
+use super::Shape;
 use super::axis::Axis;
 use super::float::{SLACK, magnitude, term};
 use super::frame::Frame;
@@ -13,7 +13,7 @@ use super::frame::Frame;
 /// Pairs of edges: 0 to 2 are the fixed box's, 3 to 5 the mover's, and 6 to 8 the world's axes.
 /// Faces come first, since they part most boxes.
 #[rustfmt::skip]
-const PAIRS: [[usize; 2]; 36] = [
+pub(super) const PAIRS: [[usize; 2]; 36] = [
     [1, 2], [2, 0], [0, 1],
     [4, 5], [5, 3], [3, 4], [0, 3], [0, 4], [0, 5], [1, 3], [1, 4], [1, 5], [2, 3], [2, 4], [2, 5],
     [7, 8], [8, 6], [6, 7], [0, 6], [0, 7], [0, 8], [1, 6], [1, 7], [1, 8], [2, 6], [2, 7], [2, 8],
@@ -151,14 +151,8 @@ impl<'a> Separation<'a> {
     }
 }
 
-/// Whether no axis has two boxes at rest more than `margin` apart.
-pub(super) fn boxes_within(a: &Frame, b: &Frame, margin: f64) -> bool {
-    Separation::new(a, b, DVec3::ZERO).is_within(margin)
-}
-
-/// [`boxes_within`], with the boxes in a fixed order, which makes the rounding symmetric.
-pub(super) fn obbs_within(a: &Obb, b: &Obb, margin: f64) -> bool {
-    let bits = |obb: &Obb| bytemuck::cast::<Obb, [u32; 18]>(*obb);
-    let (a, b) = if bits(a) <= bits(b) { (a, b) } else { (b, a) };
-    boxes_within(&Frame::of_obb(a), &Frame::of_obb(b), margin)
+/// Whether two valid shapes are boxes, and no axis has them more than `margin` apart.
+pub(super) fn boxes_within([a, b]: [&Shape; 2], margin: f64) -> bool {
+    let frames = Frame::of(a).zip(Frame::of(b));
+    frames.is_some_and(|(a, b)| Separation::new(&a, &b, DVec3::ZERO).is_within(margin))
 }

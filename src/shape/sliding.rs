@@ -1,11 +1,14 @@
 //! Which contacts stop a sliding sweep, and which of them comes first.
 
+use core::borrow::Borrow;
+
 use glam::DVec3;
 
-use super::Shape;
 use super::cast::{Motion, Mover};
 use super::float::{ROUNDING, max, min, wide};
 use super::frame::Frame;
+use super::touch::Touch;
+use super::{Form, Shape};
 
 /// The sine of the steepest angle to a surface that still counts as moving along it.
 pub(super) const GLANCING: f64 = 1e-6;
@@ -13,10 +16,13 @@ pub(super) const GLANCING: f64 = 1e-6;
 /// How deep a sliding shape may sit in its floor, relative to its coordinates and its size.
 const PLAY: f64 = 4.0 * ROUNDING as f64;
 
-impl Motion {
+impl Motion<'_> {
     /// Whether the contact at `t` stops a sliding mover.
     #[inline(never)]
     pub(super) fn runs_into(&self, shape: &Shape, t: f64) -> bool {
+        if !self.has_formula(shape) {
+            return self.sunk(shape, t).is_some();
+        }
         let (normal, velocity) = (self.touch(shape, t).normal, wide(self.path.direction));
         if normal.dot(velocity) >= -GLANCING * velocity.length() {
             return false;
@@ -29,12 +35,22 @@ impl Motion {
         !round || self.contact(shape, shrink(), f64::INFINITY).is_some()
     }
 
+    /// The contact of two cores that touch at `t`, as it is once the mover has gone deeper than its
+    /// play. `None` if it never does. By then the side of the next tile has turned into its top.
+    pub(super) fn sunk(&self, shape: &Shape, t: f64) -> Option<Touch> {
+        let (velocity, play) = (wide(self.path.direction), self.play(shape, t).length());
+        let (grace, normal) = self.with_arrival(shape, t, |pair, approach| {
+            pair.sink(approach, velocity, play, GLANCING)
+        })?;
+        Some(Touch { normal, grace: Some(grace) })
+    }
+
     /// What a hit on `shape` at `t` is compared by, to find the first. That is `t`, or a moment
     /// later where a sliding mover meets an edge: on a seam between two tiles it must meet the face
     /// of one, and not the side of the other.
     #[inline]
-    pub(crate) fn precedence(&self, shape: impl FnOnce() -> Shape, t: f32) -> f32 {
-        if self.slides { self.sliding_precedence(&shape(), t) } else { t }
+    pub(crate) fn precedence<S: Borrow<Shape>>(&self, shape: impl FnOnce() -> S, t: f32) -> f32 {
+        if self.slides { self.sliding_precedence(shape().borrow(), t) } else { t }
     }
 
     #[inline(never)]
@@ -47,15 +63,20 @@ impl Motion {
     /// How far rounding may have displaced the mover against `shape` at `t`, in each coordinate.
     pub(super) fn play(&self, shape: &Shape, t: f64) -> DVec3 {
         let velocity = wide(self.path.direction);
-        let (size, turn) = match (self.mover, shape) {
-            (Mover::Ball { radius }, Shape::Obb(obb)) => {
+        let size = match self.mover {
+            Mover::Ball { radius } => [radius; 3],
+            Mover::Box(aabb) => aabb.size(),
+            Mover::Other(mover) => mover.bounds().size(),
+        };
+        let turn = match shape.form() {
+            // The separating axes of two boxes have the doubt of a rotation already.
+            Form::Obb(obb) if self.mover.frame().is_none() => {
                 let point = Frame::of_point(self.path.origin);
                 let [doubt, growth] = Frame::of_obb(obb).doubt_near(&point, velocity);
-                ([radius; 3], 2.0 * (doubt + growth * t))
+                2.0 * (doubt + growth * t)
             }
-            (Mover::Ball { radius }, _) => ([radius; 3], DVec3::ZERO),
-            // Its separating axes have the doubt of a rotation already.
-            (Mover::Box(aabb), _) => (aabb.size(), DVec3::ZERO),
+            Form::Convex(convex) => convex.core().spread().min_element() * PLAY * DVec3::ONE,
+            Form::Sphere(_) | Form::Aabb(_) | Form::Obb(_) => DVec3::ZERO,
         };
         let size = wide(size.map(|side| if side.is_finite() { side } else { 0.0 }));
         (wide(self.path.origin).abs() + velocity.abs() * t + size) * PLAY + turn

@@ -1,9 +1,11 @@
-//! Spheres and boxes that move in a straight line.
+//! Shapes that move in a straight line.
 
-use super::cast::{Motion, Mover};
-use super::{Aabb, Ray, Shape, Sphere};
+use super::cast::Motion;
+use super::float::{narrow, wide};
+use super::frame::Frame;
+use super::{Aabb, Form, Impact, Ray, Shape, Sphere};
 
-/// A sphere or a box that moves by `t * delta`, for `t` from 0 to 1.
+/// Any shape that moves by `t * delta`, for `t` from 0 to 1.
 ///
 /// A hit gives the true time of impact: a sphere rolls round a box's edges and corners. Shapes are
 /// closed, so a sweep that starts in contact hits at `t = 0`, unless it is
@@ -17,38 +19,46 @@ use super::{Aabb, Ray, Shape, Sphere};
 /// assert_eq!(ball(1.6, 0.0).hit(cube), Some(0.32));
 /// assert_eq!(ball(1.8, 1.8).hit(cube), None); // it clears the edge
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Sweep {
     pub(super) path: Ray,
-    pub(super) mover: Mover,
+    pub(super) shape: Shape,
     pub(super) slides: bool,
 }
 
 impl Sweep {
+    /// Moves any shape by `delta`, without turning it.
+    pub fn new(shape: impl Into<Shape>, delta: impl Into<[f32; 3]>) -> Self {
+        let shape = shape.into();
+        // A half-infinite box has its centre at infinity, and its path needs a finite start.
+        let finite = |point: [f32; 3]| point.map(|v| if v.is_finite() { v } else { 0.0 });
+        let start = match shape.form() {
+            Form::Sphere(sphere) => sphere.center,
+            Form::Aabb(aabb) => finite(aabb.center()),
+            Form::Obb(obb) => {
+                let frame = Frame::of_obb(obb);
+                finite(narrow(frame.origin + frame.to_world(wide(finite(obb.local.center())))))
+            }
+            Form::Convex(convex) => finite(narrow(convex.core().center)),
+        };
+        Self { path: Ray::from_delta(start, delta), shape, slides: false }
+    }
+
     /// Moves a sphere or a circle by `delta`.
     pub fn sphere(sphere: impl Into<Sphere>, delta: impl Into<[f32; 3]>) -> Self {
-        let sphere = sphere.into();
-        Self {
-            path: Ray::from_delta(sphere.center, delta),
-            mover: Mover::Ball { radius: sphere.radius },
-            slides: false,
-        }
+        Self::new(sphere.into(), delta)
     }
 
     /// Moves a box or a rectangle by `delta`.
     pub fn aabb(aabb: impl Into<Aabb>, delta: impl Into<[f32; 3]>) -> Self {
-        let aabb = aabb.into();
-        // A half-infinite box has its centre at infinity, and its path needs a finite start.
-        let start = aabb.center().map(|v| if v.is_finite() { v } else { 0.0 });
-        Self { path: Ray::from_delta(start, delta), mover: Mover::Box(aabb), slides: false }
+        Self::new(aabb.into(), delta)
     }
 
     /// Lets `t` run to `t_max` in place of 1. It may be infinite. A negative or NaN one hits
     /// nothing.
     #[must_use]
-    pub fn with_t_max(mut self, t_max: f32) -> Self {
-        self.path.t_max = t_max;
-        self
+    pub fn with_t_max(&self, t_max: f32) -> Self {
+        Self { path: self.path.with_t_max(t_max), ..self.clone() }
     }
 
     /// Ignores a contact that the shape is leaving or gliding along, to within a millionth of a
@@ -70,13 +80,13 @@ impl Sweep {
     /// assert_eq!(Sweep::sphere(resting, [1.0, -0.1, 0.0]).sliding().hit(floor), Some(0.0));
     /// ```
     #[must_use]
-    pub fn sliding(mut self) -> Self {
-        self.slides = true;
-        self
+    pub fn sliding(&self) -> Self {
+        Self { slides: true, ..self.clone() }
     }
 
     /// The path of the shape's centre: `path().at(t)` is where it stands at a hit. Along an axis on
-    /// which a box has no finite centre, the path starts at zero.
+    /// which a box has no finite centre, the path starts at zero. For a triangle or a hull it starts
+    /// near the middle.
     pub fn path(&self) -> Ray {
         self.path
     }
@@ -92,11 +102,9 @@ impl Sweep {
         Motion::of_sweep(self)?.normal(&shape.into())
     }
 
-    /// The bounds of the moving shape at `t = 0`.
-    pub(super) fn bounds(&self) -> Aabb {
-        match self.mover {
-            Mover::Ball { radius } => Sphere::new(self.path.origin, radius).bounds(),
-            Mover::Box(aabb) => aabb,
-        }
+    /// The [`hit`](Self::hit), with its point on `shape` and its [`normal`](Self::normal).
+    pub fn impact(&self, shape: impl Into<Shape>) -> Option<Impact> {
+        let (motion, shape) = (Motion::of_sweep(self)?, shape.into());
+        Some(motion.impact(&shape, motion.hit(&shape)?))
     }
 }

@@ -3,12 +3,13 @@
 use glam::DVec3;
 
 use super::cast::{Motion, Mover};
+use super::convex::{Approach, Pair};
 use super::features::Nearest;
-use super::float::wide;
+use super::float::{narrow, narrow_finite, wide};
 use super::frame::Frame;
-use super::separation::Separation;
+use super::separation::{PAIRS, Separation};
 use super::sliding::GLANCING;
-use super::{Aabb, Shape};
+use super::{Aabb, Form, Impact, Shape};
 
 /// A contact's direction.
 #[derive(Clone, Copy)]
@@ -26,21 +27,57 @@ impl From<DVec3> for Touch {
     }
 }
 
-impl Motion {
+impl Motion<'_> {
+    /// The point and the normal of a hit on `shape` that was reported at `t`.
+    pub(crate) fn impact(&self, shape: &Shape, t: f32) -> Impact {
+        let exact = self.exact_time(shape, t);
+        let center = wide(self.path.origin) + wide(self.path.direction) * exact;
+        let normal = self.touch(shape, exact).normal;
+        let point = match self.mover {
+            Mover::Ball { radius } if radius == 0.0 || exact > 0.0 => {
+                center - normal * f64::from(radius)
+            }
+            Mover::Ball { .. } | Mover::Box(_) | Mover::Other(_) => {
+                self.with_arrival(shape, exact, |pair, approach| pair.point_of(&approach))
+            }
+        };
+        Impact { t, point: narrow_finite(point), normal: narrow(normal) }
+    }
+
+    /// Calls `work` with the cores of the mover and of `shape`, which touch at `t`.
+    pub(super) fn with_arrival<T>(
+        &self,
+        shape: &Shape,
+        t: f64,
+        work: impl FnOnce(&Pair, Approach) -> T,
+    ) -> T {
+        let (mover, velocity) = (self.shape(), wide(self.path.direction));
+        match Pair::sweep([&mover, shape], velocity, t * 1.001)
+            .filter(|it| (it.t > 0.0) == (t > 0.0))
+        {
+            Some(arrival) => work(&arrival.pair, arrival.approach(velocity)),
+            // Another formula has found a graze that the cores do not.
+            None => {
+                let pair = Pair::at([&mover, shape], velocity * t);
+                work(&pair, pair.approach(-velocity))
+            }
+        }
+    }
+
     /// The contact at `t`. Where nothing says which way it faces, as between two points, it opposes
     /// the motion.
     pub(super) fn touch(&self, shape: &Shape, t: f64) -> Touch {
+        if !self.has_formula(shape) {
+            let sunk = self.slides.then(|| self.sunk(shape, t)).flatten();
+            return sunk.unwrap_or_else(|| self.with_arrival(shape, t, |_, it| it.normal).into());
+        }
         let (start, velocity) = (wide(self.path.origin), wide(self.path.direction));
         let play = self.slides.then(|| self.play(shape, t));
         let ball = |start: [f32; 3], velocity: DVec3, radius: f32, shape: &Shape| {
-            let center = wide(start) + velocity * t;
-            let (frame, nearest) = match shape {
-                Shape::Aabb(aabb) => (Frame::of_aabb(aabb), nearest_of(aabb, center)),
-                Shape::Obb(obb) => {
-                    let frame = Frame::of_obb(obb);
-                    (frame, frame.nearest(center))
-                }
-                Shape::Sphere(_) => unreachable!("two spheres have their own case"),
+            let (center, frame) = (wide(start) + velocity * t, Frame::of(shape)?);
+            let nearest = match shape {
+                Shape::Aabb(aabb) => nearest_of(aabb, center),
+                _ => frame.nearest(center),
             };
             let Some(normal) = nearest.offset.try_normalize().filter(|_| radius > 0.0) else {
                 let point = Frame::of_point(start);
@@ -49,26 +86,24 @@ impl Motion {
             let grace = |play: DVec3| 2.0 * play.dot(normal.abs()) / -normal.dot(velocity);
             Some(Touch { normal, grace: play.filter(|_| nearest.is_on_edge).map(grace) })
         };
-        let boxes = |mover: &Aabb, fixed: Frame| {
-            Separation::new(&Frame::of_aabb(mover), &fixed, velocity).touch(t, play)
-        };
-        let touch = match (&self.mover, shape) {
-            (Mover::Ball { radius }, Shape::Sphere(sphere)) if radius + sphere.radius > 0.0 => {
+        let touch = match (self.mover, shape.form()) {
+            (Mover::Ball { radius }, Form::Sphere(sphere)) if radius + sphere.radius > 0.0 => {
                 // From the very centre, every way out is as short as the one ahead.
                 let offset = start - wide(sphere.center) + velocity * t;
                 let ahead = velocity.try_normalize().filter(|_| t == 0.0);
                 offset.try_normalize().or(ahead).map(Touch::from)
             }
-            (Mover::Ball { .. }, Shape::Sphere(_)) => None,
-            (Mover::Ball { radius }, Shape::Aabb(_) | Shape::Obb(_)) => {
-                ball(self.path.origin, velocity, *radius, shape)
-            }
-            (Mover::Box(mover), Shape::Sphere(sphere)) => {
+            (Mover::Ball { radius }, _) => ball(self.path.origin, velocity, radius, shape),
+            (Mover::Box(mover), Form::Sphere(sphere)) => {
                 ball(sphere.center, -velocity, sphere.radius, &Shape::Aabb(*mover))
                     .map(|touch| Touch::from(-touch.normal))
             }
-            (Mover::Box(mover), Shape::Aabb(aabb)) => boxes(mover, Frame::of_aabb(aabb)),
-            (Mover::Box(mover), Shape::Obb(obb)) => boxes(mover, Frame::of_obb(obb)),
+            (Mover::Box(_) | Mover::Other(_), _) => {
+                let frames = self.mover.frame().zip(Frame::of(shape));
+                frames.and_then(|(mover, fixed)| {
+                    Separation::new(&mover, &fixed, velocity).touch(t, play)
+                })
+            }
         };
         touch.unwrap_or_else(|| (-velocity).normalize_or(DVec3::Y).into())
     }
@@ -103,8 +138,7 @@ impl Separation<'_> {
     /// seam, that is the surface which the tiles make together.
     fn touch(&self, t: f64, play: Option<DVec3>) -> Option<Touch> {
         let glancing = GLANCING * self.velocity.length();
-        // A mover is axis-aligned, so there are at most 15 axes.
-        let (mut ways, mut count) = ([WayOut::default(); 30], 0);
+        let (mut ways, mut count) = ([WayOut::default(); 2 * PAIRS.len()], 0);
         for window in self.windows(0.0).filter(|window| !window.axis.is_noise()) {
             let length = window.axis.normal.length();
             // Flat shapes that keep to one plane, as in 2D, have their normal in that plane.

@@ -2,19 +2,16 @@
 
 use glam::DVec3;
 
-use super::float::{SLACK, wide};
+use super::convex::Pair;
+use super::float::{SLACK, enclosing, magnitude, wide};
 use super::frame::Frame;
-use super::separation::{boxes_within, obbs_within};
-use super::{Aabb, Shape};
+use super::separation::boxes_within;
+use super::{Aabb, Form, Obb, Shape, flat_axes, frame};
 
 impl Shape {
     /// Whether the two shapes are no more than `distance` apart. At zero this is
     /// [`overlaps`](Self::overlaps). It is `false` for an invalid shape, and for a distance that is
     /// negative or not finite.
-    ///
-    /// Between an oriented box and another box, the gap is the widest on their 15 separating axes
-    /// and the axes of the world. Corner to corner that is less than the true distance, so they may
-    /// count as near when they are somewhat farther apart.
     ///
     /// ```
     /// use cullet::{Aabb, Shape};
@@ -24,7 +21,37 @@ impl Shape {
     /// ```
     #[inline]
     pub fn is_within(&self, other: impl Into<Shape>, distance: f32) -> bool {
-        if distance == 0.0 { self.overlaps(other) } else { within(self, &other.into(), distance) }
+        self.is_near(&other.into(), distance)
+    }
+
+    /// [`is_within`](Self::is_within).
+    #[inline]
+    pub(crate) fn is_near(&self, other: &Self, distance: f32) -> bool {
+        if distance == 0.0 { self.meets(other) } else { within(self, other, distance) }
+    }
+
+    /// A simple shape that overlaps whatever is within `distance` of this one. It is invalid if this
+    /// one is.
+    pub(crate) fn surroundings(&self, distance: f32) -> Self {
+        let bounds = self.bounds();
+        let finite = |v: DVec3| magnitude(DVec3::select(v.is_finite_mask(), v, DVec3::ZERO));
+        let (low, high) = (wide(bounds.min), wide(bounds.max));
+        // The rest is more than the slack of any test.
+        let reach = f64::from(distance) * (1.0 + 1e-5)
+            + 1e-5 * finite(high - low)
+            + 1e-9 * finite(low)
+            + 1e-37;
+        let slanted =
+            self.slanted_box().and_then(|obb| Some((obb, frame(&obb)?.matrix3.inverse())));
+        match slanted.filter(|(obb, _)| flat_axes(obb) == [false; 3]) {
+            _ if !bounds.is_valid() => Self::NONE,
+            Some((obb, back)) => {
+                let more = DVec3::from([0, 1, 2].map(|k| back.row(k).length())) * reach;
+                let local = enclosing(wide(obb.local.min) - more, wide(obb.local.max) + more);
+                Obb { local, ..obb }.into()
+            }
+            None => enclosing(low - reach, high + reach).into(),
+        }
     }
 }
 
@@ -39,7 +66,7 @@ impl Aabb {
 
 /// Symmetric. It includes a tree's test of the bounds, from either side.
 fn within(a: &Shape, b: &Shape, distance: f32) -> bool {
-    use Shape as S;
+    use Form as F;
     let (a_box, b_box) = (a.bounds(), b.bounds());
     let valid = a_box.is_valid() && b_box.is_valid() && distance > 0.0 && distance.is_finite();
     if !(valid && a_box.reach(distance).meets(&b_box) && b_box.reach(distance).meets(&a_box)) {
@@ -47,24 +74,27 @@ fn within(a: &Shape, b: &Shape, distance: f32) -> bool {
     }
     let distance = f64::from(distance);
     let close = |gap: DVec3, reach: f64| gap.length_squared() <= reach * reach * (1.0 + SLACK);
-    match (a, b) {
-        (S::Aabb(a), S::Aabb(b)) => close(
-            (wide(a.min) - wide(b.max)).max(wide(b.min) - wide(a.max)).max(DVec3::ZERO),
-            distance,
-        ),
-        (S::Sphere(a), S::Sphere(b)) => close(
+    let cores = |[a, b]: [&Shape; 2]| Pair::new(a, b).is_within(distance);
+    match (a.form(), b.form()) {
+        (F::Aabb(a), F::Aabb(b)) => close(a.gaps(b), distance),
+        (F::Sphere(a), F::Sphere(b)) => close(
             wide(a.center) - wide(b.center),
             f64::from(a.radius) + f64::from(b.radius) + distance,
         ),
-        (S::Sphere(a), S::Aabb(b)) | (S::Aabb(b), S::Sphere(a)) => {
+        (F::Sphere(a), F::Aabb(b)) | (F::Aabb(b), F::Sphere(a)) => {
             close(b.offset_of(wide(a.center)), f64::from(a.radius) + distance)
         }
-        (S::Sphere(a), S::Obb(b)) | (S::Obb(b), S::Sphere(a)) => {
+        (F::Sphere(a), F::Obb(b)) | (F::Obb(b), F::Sphere(a)) => {
             Frame::of_obb(b).nearest(wide(a.center)).is_within(f64::from(a.radius) + distance)
         }
-        (S::Aabb(a), S::Obb(b)) | (S::Obb(b), S::Aabb(a)) => {
-            boxes_within(&Frame::of_aabb(a), &Frame::of_obb(b), distance)
+        (F::Obb(_) | F::Aabb(_), F::Obb(_)) | (F::Obb(_), F::Aabb(_)) => {
+            let (shapes, _) = a.in_order(b);
+            // The separating axes have the doubt of a rounded rotation, and need no end to a box.
+            boxes_within(shapes, distance)
+                && (Frame::of_endless(shapes).is_some()
+                    || cores(shapes)
+                    || boxes_within(shapes, 0.0))
         }
-        (S::Obb(a), S::Obb(b)) => obbs_within(a, b, distance),
+        (F::Convex(_), _) | (_, F::Convex(_)) => cores(a.in_order(b).0),
     }
 }

@@ -29,6 +29,9 @@ pub(crate) struct Floats<S: Simd, W: Width<S> = Block>(W::Floats);
 /// many values alive would spill, and goes a register at a time.
 pub(crate) type Register<S> = Floats<S, Native>;
 
+/// The lanes of a [`Register`] in which a comparison holds.
+pub(crate) type RegisterMask<S> = Mask<S, Native>;
+
 /// Sixteen `u32` values in registers.
 #[derive(Clone, Copy)]
 pub(crate) struct Ints<S: Simd>(pub(super) u32x16<S>);

@@ -19,7 +19,7 @@ pub(crate) use bits::set_bits;
 pub(crate) use compress::{compress, expand, expand_block, expand_tile};
 pub(crate) use hints::{prefetch, prefetch_in};
 pub(crate) use keys::Keys;
-pub(crate) use lanes::{Floats, Ints, LANES, Lanes, Mask, Register};
+pub(crate) use lanes::{Floats, Ints, LANES, Lanes, Mask, Register, RegisterMask};
 pub use level::SimdLevel;
 pub(crate) use width::Width;
 

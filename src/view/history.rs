@@ -1,5 +1,6 @@
 //! What a view saw in the call before, and how that differs from what it sees now.
 
+use crate::shape::float::mix;
 use bytemuck::{Pod, Zeroable};
 
 use super::View;
@@ -113,16 +114,9 @@ impl History {
 /// A hash of an object's shape and properties. Every step is a bijection, so a change to one number
 /// always shows, and any other is missed once in 2⁶⁴.
 fn fingerprint(object: &Object) -> u64 {
-    let shape: &[[u32; 2]] = object.shape.words().as_chunks().0;
-    let properties = object.properties.to_bits();
-    shape.iter().chain(properties.as_flattened().as_chunks().0).fold(
-        shape.len() as u64,
-        |hash, &[low, high]| {
-            // The finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
-            let hash = hash ^ (u64::from(high) << 32 | u64::from(low));
-            let hash = (hash ^ hash >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-            let hash = (hash ^ hash >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-            hash ^ hash >> 31
-        },
-    )
+    let ((shape, digest), properties) = (object.shape.bits(), object.properties.to_bits());
+    let pairs = shape.chunks(2).chain(properties.as_flattened().chunks(2));
+    pairs.fold(digest ^ shape.len() as u64, |hash, pair| {
+        mix(hash ^ (u64::from(pair[pair.len() - 1]) << 32 | u64::from(pair[0])))
+    })
 }

@@ -82,7 +82,7 @@ impl View {
         let mut planes = self.frustum.wide_planes().iter().zip(self.frustum.planes()).enumerate();
         if let Some((index, (_, plane))) = planes.find(|(_, (wide, _))| !wide.reaches(shape)) {
             Reason::Plane { index, plane }
-        } else if self.sphere.is_some_and(|sphere| !sphere.overlaps(*shape)) {
+        } else if self.sphere.is_some_and(|sphere| !shape.meets(&sphere.into())) {
             Reason::Sphere
         } else if let Some([size, min_size]) = limits.too_small(&bounds) {
             Reason::Size { size, min_size }

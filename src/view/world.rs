@@ -54,9 +54,11 @@ impl<'a> World<'a> {
     /// An object that a view has seen.
     pub fn object(self, id: u32) -> Object {
         match self {
-            Self::Flat(stream) => {
-                Object { id, shape: stream.shape_in(id), properties: Properties::new() }
-            }
+            Self::Flat(stream) => Object {
+                id,
+                shape: stream.shape_in(id).into_owned(),
+                properties: Properties::new(),
+            },
             Self::Scene(scene) => scene.object(id).expect("a view sees only the scene's objects"),
         }
     }

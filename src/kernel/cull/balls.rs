@@ -39,17 +39,18 @@ impl Blocks for &Balls {
 impl Balls {
     pub const LEN: usize = 4 * LANES;
 
-    /// Makes one `block` stand in for those `lanes` of `objects`.
+    /// Makes one `block` stand in for those `lanes` of `objects`. Without a `kind`, those are only the
+    /// bounds of objects.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn set<S: Simd>(
         &mut self,
         simd: S,
         block: usize,
-        kind: Kind,
+        kind: Option<Kind>,
         objects: &[Lanes],
         lanes: u32,
     ) {
-        let mut regular = 0;
+        let (mut regular, is_bounds, kind) = (0, kind.is_none(), kind.unwrap_or(Kind::Aabb));
         for first in (0..LANES).step_by(Register::<S>::LEN) {
             let Ball { center, outer, inner, doubt, least_side } =
                 Ball::new(simd, kind, objects, first);
@@ -58,7 +59,9 @@ impl Balls {
                 coordinate.write(&mut self.0[k], at);
             }
             (outer + doubt).write(&mut self.0[RADIUS], at);
-            doubt.mul_add(2.0, outer - inner).write(&mut self.0[LACK], at);
+            doubt
+                .mul_add(2.0, if is_bounds { outer + outer } else { outer - inner })
+                .write(&mut self.0[LACK], at);
             regular |= (doubt.lt(DOUBTS[1]) & least_side.ge(0.0)).bits() << first;
         }
         if regular & lanes != 0xffff {
@@ -183,6 +186,13 @@ impl<S: Simd> Ball<S> {
                 let shear = magnitude([dot(a, b), dot(b, c), dot(c, a)]);
                 let outer = shear.mul_add(2.0, dot(a, a) + dot(b, b) + dot(c, c)).sqrt();
                 (center, outer, zero, slack, x.min(y).min(z))
+            }
+            Kind::Capsule => {
+                let center =
+                    [x.mul_add(0.5, low[0]), y.mul_add(0.5, low[1]), z.mul_add(0.5, low[2])];
+                let radius = Register::read(simd, objects.values(6), first);
+                let outer = dot([x, y, z], [x, y, z]).sqrt().mul_add(0.5, radius);
+                (center, outer, radius, (largest(center) + outer) * SLACK, radius)
             }
         };
         Self { center, outer, inner, doubt: slack.mul_add(2.0 / SCALE, DOUBTS[0]), least_side }

@@ -136,13 +136,17 @@ impl<'a> Cull<'a> {
             // blocks of them to the stack first.
             let fields = match kind {
                 Kind::Aabb => plane.corner(self.inside),
-                Kind::Sphere | Kind::Obb if B::COUNT > 1 => {
+                Kind::Sphere | Kind::Obb | Kind::Capsule if B::COUNT > 1 => {
                     plane.center.map(|field| field as usize % 4)
                 }
-                Kind::Sphere | Kind::Obb => [0, 1, 2],
+                Kind::Sphere | Kind::Obb | Kind::Capsule => [0, 1, 2],
             };
             for (block, margin) in margins[..B::COUNT].iter_mut().enumerate() {
-                let distance = plane.row.distance(point(simd, objects, fields, block));
+                let mut distance = plane.row.distance(point(simd, objects, fields, block));
+                if kind == Kind::Capsule {
+                    let other = plane.row.distance(point(simd, objects, [3, 4, 5], block));
+                    distance = if self.inside { distance.min(other) } else { distance.max(other) };
+                }
                 // For a box any plane with a negative distance will do, and comparing bits leaves
                 // the floating-point units free. A sphere's radius is yet to be added.
                 *margin = if kind == Kind::Aabb {
@@ -152,9 +156,10 @@ impl<'a> Cull<'a> {
                 };
             }
         }
-        if kind == Kind::Sphere {
+        if matches!(kind, Kind::Sphere | Kind::Capsule) {
+            let radius = if kind == Kind::Sphere { 3 } else { 6 };
             for (block, margin) in margins[..B::COUNT].iter_mut().enumerate() {
-                *margin = objects.load(simd, 3, block).mul_add(radius_scale, *margin);
+                *margin = objects.load(simd, radius, block).mul_add(radius_scale, *margin);
             }
         }
         margins
@@ -177,10 +182,15 @@ fn largest<S: Simd, W: Width<S>>([x, y, z]: [Floats<S, W>; 3]) -> Floats<S, W> {
     x.abs().max_magnitude(y.abs()).max_magnitude(z.abs())
 }
 
-/// The slack of spheres or boxes. It is infinite or NaN for any that are, so those stay unsure.
+/// The slack of spheres, boxes or capsules. It is infinite or NaN for any that are, so those stay unsure.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn slack<S: Simd>(simd: S, kind: Kind, objects: impl Blocks, block: usize) -> Floats<S> {
     let mut size = largest(point(simd, objects, [0, 1, 2], block));
+    if kind == Kind::Capsule {
+        let other = largest(point(simd, objects, [3, 4, 5], block));
+        return (size.max_magnitude(other) + objects.load(simd, 6, block))
+            .mul_add(SLACK, UNDERFLOW);
+    }
     // A valid `max` that is negative is smaller in magnitude than its `min`.
     for field in 3..if kind == Kind::Sphere { 4 } else { 6 } {
         size = size.max_magnitude(objects.load(simd, field, block));
@@ -282,18 +292,22 @@ impl Region for Cull<'_> {
         room: &mut TileRoom,
     ) -> bool {
         count!(lanes += super::TILE);
-        if kind == Kind::Obb {
-            self.oriented_tile(simd, tile, scope.planes, room);
+        match kind {
+            Kind::Sphere | Kind::Aabb => self.plain_tile(simd, kind, tile, scope, room),
+            Kind::Obb => {
+                self.oriented_tile(simd, tile, scope.planes, room);
+                true
+            }
+            Kind::Capsule => false,
         }
-        kind == Kind::Obb || self.plain_tile(simd, kind, tile, scope, room)
     }
 
     fn decide(&self, shape: &Shape) -> bool {
         count!(scalar += 1);
         if self.inside {
-            self.frustum.classify(*shape) == Containment::Inside
+            self.frustum.containment(shape) == Containment::Inside
         } else {
-            self.frustum.keeps(*shape)
+            self.frustum.admits(shape)
         }
     }
 }

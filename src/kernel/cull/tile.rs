@@ -160,7 +160,7 @@ impl<'a, const N: usize> Pass<'a, N> {
                 least = match self.kind {
                     _ if before.is_none() && index == 0 => distance,
                     Kind::Aabb => least.min_magnitude(distance),
-                    Kind::Sphere | Kind::Obb => least.min(distance),
+                    Kind::Sphere | Kind::Obb | Kind::Capsule => least.min(distance),
                 };
             }
             then.take(simd, first, least);

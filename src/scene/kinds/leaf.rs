@@ -1,9 +1,9 @@
 //! A query against the objects of one leaf, whatever their kinds.
 
-use super::Kinds;
+use super::{Kinds, Shelf};
 use crate::bvh::Slot;
 use crate::bvh::walk::count_visit;
-use crate::kernel::{Blocks, Classified, Measure, Region, Scope, obbs_apart, spheres_in};
+use crate::kernel::{Blocks, Classified, Measure, Region, Scope, Verdict, obbs_apart, spheres_in};
 use crate::scene::Tree;
 use crate::shape::{Kind, Shape};
 use crate::simd::{Mask, Simd, SimdLevel, prefetch, set_bits};
@@ -34,12 +34,11 @@ impl<'a> Leaf<'a> {
     /// the fields.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn prefetch(&self) {
-        for kind in Kind::ALL.into_iter().filter(|&kind| self.kinds.of(kind) != 0) {
-            match kind {
-                Kind::Sphere => prefetch(self.tree.cargo.shapes.spheres(&self.kinds)),
-                Kind::Aabb => {}
-                Kind::Obb => prefetch(&self.tree.node(self.node).bounds),
-            }
+        if self.kinds.of(Shelf::Spheres) != 0 {
+            prefetch(self.tree.cargo.shapes.spheres(&self.kinds));
+        }
+        if self.kinds.exact() != self.kinds.of(Shelf::Spheres) {
+            prefetch(&self.tree.node(self.node).bounds);
         }
     }
 
@@ -47,42 +46,30 @@ impl<'a> Leaf<'a> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn test<S: Simd>(&self, simd: S, region: &impl Region, lanes: u32, scope: Scope) -> Tested {
         count_visit();
-        let mut tested = Tested { lanes: 0, crossing: 0 };
-        // Spelt out, for the compiler would not unroll a loop this large.
-        let [first, second, third] = Kind::ALL;
-        self.test_kind(simd, first, region, (lanes, scope), &mut tested);
-        self.test_kind(simd, second, region, (lanes, scope), &mut tested);
-        self.test_kind(simd, third, region, (lanes, scope), &mut tested);
-        tested
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn test_kind<S: Simd>(
-        &self,
-        simd: S,
-        kind: Kind,
-        region: &impl Region,
-        (lanes, scope): (u32, Scope),
-        tested: &mut Tested,
-    ) {
-        let (Self { tree, node, kinds }, lanes) = (*self, lanes & self.kinds.of(kind));
-        if lanes == 0 {
-            return;
-        }
-        let objects = match kind {
-            Kind::Sphere => tree.cargo.shapes.spheres(&kinds).as_slice(),
-            Kind::Aabb => tree.node(node).bounds.as_slice(),
-            Kind::Obb => {
-                let Classified { touched, held, centred } =
-                    region.classify(simd, &tree.node(node).bounds, scope);
-                tested.lanes |= lanes & touched;
-                tested.crossing =
-                    lanes & touched & !(held | centred & u32::from(kinds.hold_origin));
-                return;
-            }
-        };
+        let Self { tree, node, kinds } = *self;
+        let (bounds, mut tested) = (&tree.node(node).bounds, Tested { lanes: 0, crossing: 0 });
         let decide = move |lane| region.decide(&tree.shape(Slot::new(node, lane)));
-        tested.lanes |= region.test(simd, kind, objects, scope).settle(lanes.into(), decide) as u32;
+        let [spheres, boxes, obbs, others] = Shelf::ALL.map(|shelf| lanes & kinds.of(shelf));
+        if spheres != 0 {
+            let verdict = region.test(
+                simd,
+                Kind::Sphere,
+                tree.cargo.shapes.spheres(&kinds).as_slice(),
+                scope,
+            );
+            tested.lanes = verdict.settle(spheres.into(), decide) as u32;
+        }
+        if boxes != 0 {
+            let verdict = region.test(simd, Kind::Aabb, bounds.as_slice(), scope);
+            tested.lanes |= verdict.settle(boxes.into(), decide) as u32;
+        }
+        if obbs | others != 0 {
+            let Classified { touched, held, centred } = region.classify(simd, bounds, scope);
+            let by_bounds = Verdict { hit: held.into(), unsure: (touched & !held).into() };
+            tested.lanes |= obbs & touched | by_bounds.settle(others.into(), decide) as u32;
+            tested.crossing = obbs & touched & !(held | centred & u32::from(kinds.hold_origin));
+        }
+        tested
     }
 
     /// The objects that match, for a query that meets too few oriented boxes to pack them.
@@ -95,11 +82,11 @@ impl<'a> Leaf<'a> {
 
     /// Some objects that are more than `distance` from `shape`, found for a whole block at once.
     pub fn apart(&self, level: SimdLevel, shape: &Shape, distance: f32) -> u32 {
-        match (shape, self.kinds.of(Kind::Obb)) {
-            (Shape::Sphere(_) | Shape::Aabb(_), _) | (Shape::Obb(_), 0) => 0,
-            (Shape::Obb(obb), lanes) => {
+        match (shape, self.kinds.of(Shelf::Obbs)) {
+            (Shape::Obb(obb), lanes @ 1..) => {
                 lanes & obbs_apart(level, obb, self.tree.cargo.shapes.obbs(&self.kinds), distance)
             }
+            _ => 0,
         }
     }
 
@@ -108,6 +95,7 @@ impl<'a> Leaf<'a> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn clear_misses<S: Simd>(&self, simd: S, measure: &impl Measure, limit: f32) -> Mask<S> {
         let spheres = spheres_in(&self.tree.node(self.node).bounds.as_slice().fields(simd, 0));
-        !measure.spheres(simd, &spheres, limit) & Mask::from_bits(simd, self.kinds.of(Kind::Sphere))
+        !measure.spheres(simd, &spheres, limit)
+            & Mask::from_bits(simd, self.kinds.of(Shelf::Spheres))
     }
 }

@@ -1,10 +1,13 @@
 //! The shapes in a tree's leaves that are more than their boxes.
 
+use alloc::borrow::Cow;
+
+use super::Shelf;
 use crate::bvh::Slot;
 use crate::scene::paged::{Paged, has, put};
-use crate::scene::pool::{Loan, Pool};
-use crate::shape::{Kind, Obb, Shape};
-use crate::simd::{LANES, Lanes, prefetch};
+use crate::scene::pool::{Blank, Loan, Pool};
+use crate::shape::{Form, Obb, Shape};
+use crate::simd::{LANES, Lanes, prefetch, set_bits};
 
 /// The kinds in a leaf's lanes, as bits, and the blocks that it has been lent. Lanes that are not
 /// in use hold anything.
@@ -17,6 +20,7 @@ pub(crate) struct Kinds {
     pub(super) hold_origin: u16,
     sphere_block: Loan,
     obb_block: Loan,
+    other_block: Loan,
 }
 
 impl Kinds {
@@ -27,11 +31,12 @@ impl Kinds {
     }
 
     #[inline(always)]
-    pub(super) fn of(&self, kind: Kind) -> u32 {
-        match kind {
-            Kind::Sphere => self.spheres.into(),
-            Kind::Aabb => (!self.exact).into(),
-            Kind::Obb => self.obbs.into(),
+    pub(super) fn of(&self, shelf: Shelf) -> u32 {
+        match shelf {
+            Shelf::Spheres => self.spheres.into(),
+            Shelf::Boxes => (!self.exact).into(),
+            Shelf::Obbs => self.obbs.into(),
+            Shelf::Others => (self.exact & !(self.spheres | self.obbs)).into(),
         }
     }
 }
@@ -43,6 +48,17 @@ pub(crate) struct Shapes {
     /// Object by object: in a leaf their bounds settle most tests, and a move touches two cache
     /// lines where columns would touch eighteen.
     obbs: Pool<[Obb; LANES]>,
+    others: Pool<Others>,
+}
+
+/// A lane that is not in use holds [`Shape::NONE`], so that it keeps no hull alive.
+#[derive(Clone)]
+struct Others([Shape; LANES]);
+
+impl Blank for Others {
+    fn blank() -> Self {
+        Self([Shape::NONE; LANES])
+    }
 }
 
 impl Shapes {
@@ -61,7 +77,7 @@ impl Shapes {
     /// Whether some object has been of a kind that may fill next to nothing of its box.
     #[inline(always)]
     pub fn has_slanted(&self) -> bool {
-        !self.obbs.is_unused()
+        !(self.obbs.is_unused() & self.others.is_unused())
     }
 
     #[inline(always)]
@@ -89,12 +105,15 @@ impl Shapes {
 
     /// The shape at `slot`, unless it is a box.
     #[inline(always)]
-    pub fn get(&self, slot: Slot) -> Option<Shape> {
+    pub fn get(&self, slot: Slot) -> Option<Cow<'_, Shape>> {
         let (kinds, lane) = (self.kinds.get(slot.node())?, slot.lane());
-        match Kind::ALL.into_iter().find(|&kind| has(kinds.of(kind) as u16, lane))? {
-            Kind::Sphere => Some(Shape::Sphere(self.spheres.get(kinds.sphere_block, lane))),
-            Kind::Aabb => None,
-            Kind::Obb => Some(Shape::Obb(self.obbs.block(kinds.obb_block)[lane])),
+        match Shelf::ALL.into_iter().find(|&shelf| has(kinds.of(shelf) as u16, lane))? {
+            Shelf::Spheres => {
+                Some(Cow::Owned(Shape::Sphere(self.spheres.get(kinds.sphere_block, lane))))
+            }
+            Shelf::Boxes => None,
+            Shelf::Obbs => Some(Cow::Owned(Shape::Obb(self.obbs.block(kinds.obb_block)[lane]))),
+            Shelf::Others => Some(Cow::Borrowed(&self.others.block(kinds.other_block).0[lane])),
         }
     }
 
@@ -106,46 +125,70 @@ impl Shapes {
             prefetch(self.spheres(&kinds));
         } else if has(kinds.obbs, lane) {
             prefetch(&self.obbs.block(kinds.obb_block)[lane]);
+        } else if has(kinds.exact, lane) {
+            prefetch(&self.others.block(kinds.other_block).0[lane]);
         }
     }
 
     /// Of a box it keeps only that it is one.
     #[inline(always)]
     pub fn set(&mut self, slot: Slot, shape: &Shape) {
-        let (kind, lane) = (shape.kind(), slot.lane());
-        let Some(kinds) = self.kinds.get_mut(slot.node(), kind != Kind::Aabb) else { return };
-        put(&mut kinds.exact, lane, kind != Kind::Aabb);
-        put(&mut kinds.spheres, lane, kind == Kind::Sphere);
-        put(&mut kinds.obbs, lane, kind == Kind::Obb);
-        match shape {
-            Shape::Sphere(sphere) => self.spheres.set(&mut kinds.sphere_block, lane, sphere),
-            Shape::Aabb(_) => {}
-            Shape::Obb(obb) => {
+        let (shelf, lane) = (Shelf::of(shape), slot.lane());
+        let Some(kinds) = self.kinds.get_mut(slot.node(), shelf != Shelf::Boxes) else { return };
+        if shelf == Shelf::Others || has(kinds.of(Shelf::Others) as u16, lane) {
+            Self::set_other(self.others.block_mut(&mut kinds.other_block), lane, shape);
+        }
+        put(&mut kinds.exact, lane, shelf != Shelf::Boxes);
+        put(&mut kinds.spheres, lane, shelf == Shelf::Spheres);
+        put(&mut kinds.obbs, lane, shelf == Shelf::Obbs);
+        match shape.form() {
+            Form::Sphere(sphere) => self.spheres.set(&mut kinds.sphere_block, lane, sphere),
+            Form::Aabb(_) | Form::Convex(_) => {}
+            Form::Obb(obb) => {
                 put(&mut kinds.hold_origin, lane, obb.holds_origin());
                 self.obbs.block_mut(&mut kinds.obb_block)[lane] = *obb;
             }
         }
     }
 
+    #[inline(never)]
+    fn set_other(Others(others): &mut Others, lane: usize, shape: &Shape) {
+        others[lane] = if Shelf::of(shape) == Shelf::Others { shape.clone() } else { Shape::NONE };
+    }
+
+    /// Lets go of the shapes in the lanes of `leaf` from `first` on, which are no longer in use.
+    #[inline(always)]
+    pub fn vacate(&mut self, leaf: u32, first: usize) {
+        if !self.others.is_unused() {
+            for lane in set_bits(self.kinds(leaf).of(Shelf::Others) >> first << first) {
+                self.set(Slot::new(leaf, lane), &Shape::NONE);
+            }
+        }
+    }
+
     /// Takes back what a leaf that is being freed was lent.
     pub fn release(&mut self, leaf: u32) {
+        self.vacate(leaf, 0);
         if let Some(kinds) = self.kinds.get_mut(leaf, false).map(core::mem::take) {
             self.spheres.release(kinds.sphere_block);
             self.obbs.release(kinds.obb_block);
+            self.others.release(kinds.other_block);
         }
     }
 
     pub fn shrink_to_fit(&mut self) {
-        let Self { kinds, spheres, obbs } = self;
+        let Self { kinds, spheres, obbs, others } = self;
         kinds.shrink_to_fit();
         spheres.shrink_to_fit();
         obbs.shrink_to_fit();
+        others.shrink_to_fit();
     }
 
     pub fn clear(&mut self) {
-        let Self { kinds, spheres, obbs } = self;
+        let Self { kinds, spheres, obbs, others } = self;
         kinds.clear();
         spheres.clear();
         obbs.clear();
+        others.clear();
     }
 }

@@ -8,21 +8,21 @@ mod rows;
 
 pub(super) use rows::{CACHED_ROWS, Row, Rows};
 
+use alloc::borrow::Cow;
 use alloc::boxed::Box;
 
 use self::plan::{Index, Plan};
-use super::kinds::{RowsByKind, with_rows};
+use super::kinds::{RowsByShelf, Shelf, Shelved, with_rows};
 use super::{IdMap, Object, Packed, Properties, Tree};
-use crate::flat::Element;
 use crate::output::Thrift;
 use crate::query::Stream;
-use crate::shape::{Kind, Shape};
+use crate::shape::Shape;
 use crate::threads::{Lazy, Threads};
 
 /// A mover that has not moved for this many commits goes back among the still objects.
 const REST: u32 = 64;
 
-/// A kind and a row. Handles sort as the rows are streamed.
+/// A shelf and a row. Handles sort as the rows are streamed.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Handle(pub u32);
 
@@ -30,19 +30,19 @@ impl Handle {
     const ROW_BITS: u32 = 29;
 
     #[inline(always)]
-    pub fn new(kind: Kind, row: usize) -> Self {
-        Self((kind as u32) << Self::ROW_BITS | row as u32)
+    pub fn new(shelf: Shelf, row: usize) -> Self {
+        Self((shelf as u32) << Self::ROW_BITS | row as u32)
     }
 
-    /// The next row of the same kind.
+    /// The next row of the same shelf.
     #[inline(always)]
     pub fn after(self) -> Self {
         Self(self.0 + 1)
     }
 
     #[inline(always)]
-    pub fn kind(self) -> Kind {
-        Kind::ALL[(self.0 >> Self::ROW_BITS) as usize]
+    pub fn shelf(self) -> Shelf {
+        Shelf::ALL[(self.0 >> Self::ROW_BITS) as usize]
     }
 
     #[inline(always)]
@@ -53,7 +53,7 @@ impl Handle {
 
 #[derive(Clone, Default)]
 pub(super) struct Movers {
-    pub rows: RowsByKind,
+    pub rows: RowsByShelf,
     handles: IdMap,
     /// The row after the one that was set last. Callers mostly come in the order of the rows.
     guess: usize,
@@ -77,15 +77,20 @@ impl Movers {
 
     #[inline(always)]
     pub fn object(&self, handle: Handle) -> Object {
-        with_rows!(&self.rows, handle.kind(), rows => rows.object(handle.row()))
+        with_rows!(&self.rows, handle.shelf(), rows => rows.object(handle.row()))
+    }
+
+    #[inline(always)]
+    pub fn shape(&self, handle: Handle) -> Cow<'_, Shape> {
+        with_rows!(&self.rows, handle.shelf(), rows => rows.rows[handle.row()].shape.shape())
     }
 
     /// The first object from `handle` on.
     pub fn next_from(&self, handle: Handle) -> Option<Handle> {
-        Kind::ALL[handle.kind() as usize..].iter().find_map(|&kind| {
-            let first = if kind == handle.kind() { handle.row() } else { 0 };
-            let row = with_rows!(&self.rows, kind, rows => rows.rows[first..].iter().position(|row| !row.is_gap()));
-            Some(Handle::new(kind, first + row?))
+        Shelf::ALL[handle.shelf() as usize..].iter().find_map(|&shelf| {
+            let first = if shelf == handle.shelf() { handle.row() } else { 0 };
+            let row = with_rows!(&self.rows, shelf, rows => rows.rows[first..].iter().position(|row| !row.is_gap()));
+            Some(Handle::new(shelf, first + row?))
         })
     }
 
@@ -94,10 +99,10 @@ impl Movers {
         core::iter::successors(first, |it| self.next_from(it.after())).map(|it| self.object(it))
     }
 
-    /// The rows of each kind, with their properties unless all are the defaults.
-    pub fn streams(&self) -> [(&dyn Stream, &[Properties]); Kind::ALL.len()] {
-        Kind::ALL.map(
-            |kind| with_rows!(&self.rows, kind, rows => (rows as &dyn Stream, &*rows.properties)),
+    /// The rows of each shelf, with their properties unless all are the defaults.
+    pub fn streams(&self) -> [(&dyn Stream, &[Properties]); Shelf::ALL.len()] {
+        Shelf::ALL.map(
+            |shelf| with_rows!(&self.rows, shelf, rows => (rows as &dyn Stream, &*rows.properties)),
         )
     }
 
@@ -115,9 +120,9 @@ impl Movers {
     }
 
     pub fn add(&mut self, object: &Object, now: u32) {
-        let kind = object.shape.kind();
-        let row = with_rows!(&mut self.rows, kind, rows => rows.push(object, now));
-        self.handles.set(object.id, Handle::new(kind, row).0);
+        let shelf = Shelf::of(&object.shape);
+        let row = with_rows!(&mut self.rows, shelf, rows => rows.push(object, now));
+        self.handles.set(object.id, Handle::new(shelf, row).0);
         self.is_edited = true;
     }
 
@@ -125,7 +130,7 @@ impl Movers {
     #[inline(always)]
     pub fn set(&mut self, id: u32, shape: &Shape, now: u32) -> Option<bool> {
         #[inline(always)]
-        fn set_in<T: Element>(
+        fn set_in<T: Shelved>(
             rows: &mut Rows<T>,
             row: usize,
             id: u32,
@@ -133,9 +138,9 @@ impl Movers {
             now: u32,
         ) -> Option<bool> {
             let row = rows.rows.get_mut(row).filter(|row| row.id == id && !row.is_gap())?;
-            Some(row.set(T::held_in(shape)?, now))
+            Some(row.set(T::within(shape)?, now))
         }
-        let mut set = |row| with_rows!(&mut self.rows, shape.kind(), rows => set_in(rows, row, id, shape, now));
+        let mut set = |row| with_rows!(&mut self.rows, Shelf::of(shape), rows => set_in(rows, row, id, shape, now));
         let (mut row, mut differs) = (self.guess, set(self.guess));
         if differs.is_none() {
             row = Handle(self.handles.get(id)?).row();
@@ -150,35 +155,35 @@ impl Movers {
     #[cold]
     fn change_kind(&mut self, id: u32, shape: &Shape, now: u32) -> bool {
         let old = self.remove(id).expect("it is a mover");
-        self.add(&Object { shape: *shape, ..old }, now);
+        self.add(&Object { shape: shape.clone(), ..old }, now);
         true
     }
 
     pub fn set_properties(&mut self, handle: Handle, properties: &Properties) {
-        with_rows!(&mut self.rows, handle.kind(), rows => rows.set_properties(handle.row(), properties));
+        with_rows!(&mut self.rows, handle.shelf(), rows => rows.set_properties(handle.row(), properties));
         self.is_edited = true;
     }
 
     pub fn remove(&mut self, id: u32) -> Option<Object> {
         let handle = Handle(self.handles.remove(id)?);
         let object = self.object(handle);
-        with_rows!(&mut self.rows, handle.kind(), rows => rows.remove(handle.row()));
+        with_rows!(&mut self.rows, handle.shelf(), rows => rows.remove(handle.row()));
         self.is_edited = true;
         Some(object)
     }
 
     /// Looks through one in [`REST`] of the rows, and hands over the objects that are at rest.
-    pub fn retire(&mut self, now: u32, mut take: impl FnMut(&Object)) {
-        for kind in Kind::ALL {
-            let len = with_rows!(&self.rows, kind, rows => rows.rows.len());
+    pub fn retire(&mut self, now: u32, mut take: impl FnMut(Object)) {
+        for shelf in Shelf::ALL {
+            let len = with_rows!(&self.rows, shelf, rows => rows.rows.len());
             for _ in 0..len.min(len / REST as usize + 16) {
-                let (id, rests) = with_rows!(&mut self.rows, kind, rows => {
+                let (id, rests) = with_rows!(&mut self.rows, shelf, rows => {
                     rows.cursor = if rows.cursor + 1 < len { rows.cursor + 1 } else { 0 };
                     let row = &rows.rows[rows.cursor];
                     (row.id, !row.is_gap() && now.wrapping_sub(row.moved) << 1 >= REST << 1)
                 });
                 if rests {
-                    take(&self.remove(id).expect("it is a mover"));
+                    take(self.remove(id).expect("it is a mover"));
                 }
             }
         }
@@ -187,10 +192,12 @@ impl Movers {
     pub fn commit(&mut self, threads: Threads) {
         if self.is_edited {
             let index = self.index.expire();
+            // The old tree must not keep a hull alive.
+            index.iter_mut().for_each(|index| index.packed.tree.cargo.shapes.clear());
             if self.plan.is_due(&self.rows, self.handles.len()) {
-                for kind in Kind::ALL {
-                    let moved = |id, row| self.handles.set(id, Handle::new(kind, row).0);
-                    with_rows!(&mut self.rows, kind, rows => rows.tidy(moved));
+                for shelf in Shelf::ALL {
+                    let moved = |id, row| self.handles.set(id, Handle::new(shelf, row).0);
+                    with_rows!(&mut self.rows, shelf, rows => rows.tidy(moved));
                 }
                 self.handles.settle();
                 self.plan.renew(&self.rows, index.get_or_insert_default(), threads);
@@ -204,9 +211,9 @@ impl Movers {
 
     /// Removes every object and keeps the memory.
     pub fn clear(&mut self) {
-        Kind::ALL
+        Shelf::ALL
             .into_iter()
-            .for_each(|kind| with_rows!(&mut self.rows, kind, rows => rows.clear()));
+            .for_each(|shelf| with_rows!(&mut self.rows, shelf, rows => rows.clear()));
         self.handles.clear();
         self.plan.clear();
         self.is_edited = true;

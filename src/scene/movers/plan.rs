@@ -11,9 +11,9 @@ use glam::Vec3A;
 
 use super::{Handle, Row};
 use crate::bvh::{Boxes, Cargo, Group, Item, leash, shifted, size};
-use crate::scene::kinds::{RowsByKind, with_rows};
+use crate::scene::kinds::{RowsByShelf, Shelf, Shelved, with_rows};
 use crate::scene::{Packed, Properties};
-use crate::shape::{Aabb, Kind, Shape};
+use crate::shape::{Aabb, Shape};
 use crate::simd::prefetch;
 use crate::threads::Threads;
 
@@ -59,7 +59,7 @@ impl Plan {
     }
 
     /// Counts a commit that leaves so many `movers`, and says whether to renew the plan.
-    pub fn is_due(&mut self, rows: &RowsByKind, movers: usize) -> bool {
+    pub fn is_due(&mut self, rows: &RowsByShelf, movers: usize) -> bool {
         self.age = self.age.wrapping_add(1);
         let untidy = rows.count() - movers + rows.untidied().count();
         if self.is_renewing || !self.age.is_multiple_of(PERIOD) {
@@ -85,7 +85,7 @@ impl Plan {
 
     /// How far most movers have gone together since the plan was made, as on a ship or when the
     /// world's origin moves. That does the groups no harm.
-    fn shift(&self, rows: &RowsByKind) -> Vec3A {
+    fn shift(&self, rows: &RowsByShelf) -> Vec3A {
         const ASKED: usize = 7;
         let mut ways = [[0.0; ASKED]; 3];
         for index in (0..ASKED).filter(|_| self.groups.len() >= ASKED) {
@@ -103,12 +103,12 @@ impl Plan {
     }
 
     /// Groups all of `rows`, which have no gaps.
-    pub fn renew(&mut self, rows: &RowsByKind, index: &mut Index, threads: Threads) {
+    pub fn renew(&mut self, rows: &RowsByShelf, index: &mut Index, threads: Threads) {
         self.clear();
         self.is_renewing = true;
         let Index { packed: Packed { curve, .. }, loose } = index;
         loose.clear();
-        loose.extend(Kind::ALL.into_iter().flat_map(|kind| rows.handles(kind, 0)));
+        loose.extend(Shelf::ALL.into_iter().flat_map(|shelf| rows.handles(shelf, 0)));
         self.groups.reserve(Group::most(loose.len()));
         curve.group(
             loose.len(),
@@ -131,11 +131,11 @@ impl Plan {
     }
 
     /// Makes the tree.
-    pub fn pack(&self, rows: &RowsByKind, index: &mut Index, threads: Threads) {
+    pub fn pack(&self, rows: &RowsByShelf, index: &mut Index, threads: Threads) {
         crate::counts::count!(indexed += rows.count());
         let Index { packed, loose } = index;
-        let is_bare = |kind| with_rows!(rows, kind, rows => rows.properties.is_empty() && (kind == Kind::Aabb || rows.rows.is_empty()));
-        let has_loads = !Kind::ALL.into_iter().all(is_bare);
+        let is_bare = |shelf| with_rows!(rows, shelf, rows => rows.properties.is_empty() && (shelf == Shelf::Boxes || rows.rows.is_empty()));
+        let has_loads = !Shelf::ALL.into_iter().all(is_bare);
         packed.start(rows.count());
         loose.clear();
         loose.reserve(rows.count());
@@ -161,23 +161,23 @@ impl Plan {
     }
 }
 
-impl RowsByKind {
+impl RowsByShelf {
     /// The number of rows, gaps included.
     pub fn count(&self) -> usize {
-        Kind::ALL.into_iter().map(|kind| self.handles(kind, 0).len()).sum()
+        Shelf::ALL.into_iter().map(|shelf| self.handles(shelf, 0).len()).sum()
     }
 
-    /// The handles of one kind's rows, from the `first` on.
-    fn handles(&self, kind: Kind, first: usize) -> core::ops::Range<u32> {
-        Handle::new(kind, first).0
-            ..Handle::new(kind, with_rows!(self, kind, rows => rows.rows.len())).0
+    /// The handles of one shelf's rows, from the `first` on.
+    fn handles(&self, shelf: Shelf, first: usize) -> core::ops::Range<u32> {
+        Handle::new(shelf, first).0
+            ..Handle::new(shelf, with_rows!(self, shelf, rows => rows.rows.len())).0
     }
 
     /// The handles of the rows that are newer than the plan.
     fn untidied(&self) -> impl Iterator<Item = u32> {
-        Kind::ALL
+        Shelf::ALL
             .into_iter()
-            .flat_map(|kind| self.handles(kind, with_rows!(self, kind, rows => rows.tidied)))
+            .flat_map(|shelf| self.handles(shelf, with_rows!(self, shelf, rows => rows.tidied)))
     }
 
     fn fill(&self, handles: &[u32], items: &mut [Item]) {
@@ -190,18 +190,18 @@ impl RowsByKind {
     #[inline(always)]
     fn load(&self, member: u32) -> (Shape, Properties) {
         let handle = Handle(member);
-        let object = with_rows!(self, handle.kind(), rows => rows.object(handle.row()));
+        let object = with_rows!(self, handle.shelf(), rows => rows.object(handle.row()));
         (object.shape, object.properties)
     }
 }
 
-impl Boxes for RowsByKind {
+impl Boxes for RowsByShelf {
     type Record = Row<Aabb>;
 
     #[inline(always)]
     fn records(&self) -> (&[Row<Aabb>], u32) {
         let is_most = 2 * self.boxes.rows.len() > self.count();
-        (if is_most { &self.boxes.rows } else { &[] }, Handle::new(Kind::Aabb, 0).0)
+        (if is_most { &self.boxes.rows } else { &[] }, Handle::new(Shelf::Boxes, 0).0)
     }
 
     #[inline(always)]
@@ -212,15 +212,15 @@ impl Boxes for RowsByKind {
     #[inline(always)]
     fn prefetch(&self, member: u32) {
         let handle = Handle(member);
-        with_rows!(self, handle.kind(), rows => _ = rows.rows.get(handle.row()).inspect(|row| prefetch(*row)));
+        with_rows!(self, handle.shelf(), rows => _ = rows.rows.get(handle.row()).inspect(|row| prefetch(*row)));
     }
 
     #[inline(always)]
     fn look_up(&self, member: u32) -> (u32, Aabb) {
         let handle = Handle(member);
-        with_rows!(self, handle.kind(), rows => {
+        with_rows!(self, handle.shelf(), rows => {
             let row = &rows.rows[handle.row()];
-            (row.id, Shape::from(row.shape).leaf_box())
+            (row.id, row.shape.shape().leaf_box())
         })
     }
 }

@@ -1,24 +1,24 @@
-//! The movers of one kind, side by side.
+//! The movers of one shelf, side by side.
 
+use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::flat::Element;
 use crate::query::{Block, Stream};
+use crate::scene::kinds::Shelved;
 use crate::scene::{Object, Properties};
-use crate::shape::float::identical;
 use crate::shape::{Kind, Shape};
 use crate::simd::{LANES, prefetch};
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 #[repr(C)]
-pub(in crate::scene) struct Row<T: Element> {
+pub(in crate::scene) struct Row<T: Shelved> {
     /// Invalid in a gap.
     pub shape: T,
     pub id: u32,
     /// The commit of its last move, or [`GAP`].
     pub moved: u32,
-    _align: [T::Alignment; 0],
+    _align: [T::Spacing; 0],
 }
 
 /// So few rows fit the cache in any order.
@@ -27,7 +27,7 @@ pub(in crate::scene) const CACHED_ROWS: usize = 16_384;
 /// Stands in the row of an object that has gone. No commit has this number.
 const GAP: u32 = u32::MAX;
 
-impl<T: Element> Row<T> {
+impl<T: Shelved> Row<T> {
     #[inline(always)]
     pub fn is_gap(&self) -> bool {
         self.moved == GAP
@@ -36,8 +36,7 @@ impl<T: Element> Row<T> {
     /// Returns whether the shape differs from the old one.
     #[inline(always)]
     pub fn set(&mut self, shape: &T, now: u32) -> bool {
-        let differs = !identical(shape, &self.shape);
-        self.shape = *shape;
+        let differs = self.shape.replace(shape);
         self.moved = core::hint::select_unpredictable(differs, now, self.moved);
         differs
     }
@@ -46,7 +45,7 @@ impl<T: Element> Row<T> {
 /// Objects keep their rows until they are [tidied](Self::tidy). They are mostly in the order of
 /// their ids, which is likely that of the caller's own arrays.
 #[derive(Clone)]
-pub(in crate::scene) struct Rows<T: Element> {
+pub(in crate::scene) struct Rows<T: Shelved> {
     pub rows: Vec<Row<T>>,
     /// One for each row, or none while all are the defaults.
     pub properties: Vec<Properties>,
@@ -58,17 +57,17 @@ pub(in crate::scene) struct Rows<T: Element> {
     pub cursor: usize,
 }
 
-impl<T: Element> Default for Rows<T> {
+impl<T: Shelved> Default for Rows<T> {
     fn default() -> Self {
         Self { rows: Vec::new(), properties: Vec::new(), tidied: 0, unsorted: 0, cursor: 0 }
     }
 }
 
-impl<T: Element> Rows<T> {
-    /// Adds an object of this kind, and returns its row.
+impl<T: Shelved> Rows<T> {
+    /// Adds an object that belongs on this shelf, and returns its row.
     pub fn push(&mut self, object: &Object, now: u32) -> usize {
         let (row, shape) =
-            (self.rows.len(), *T::held_in(&object.shape).expect("the kind is right"));
+            (self.rows.len(), T::within(&object.shape).expect("the shelf is right").clone());
         let follows = self.unsorted == 0 && self.rows.last().is_none_or(|last| last.id < object.id);
         self.unsorted += usize::from(!follows);
         self.rows.push(Row { shape, id: object.id, moved: now, _align: [] });
@@ -90,14 +89,14 @@ impl<T: Element> Rows<T> {
 
     #[inline(always)]
     pub fn object(&self, row: usize) -> Object {
-        let Row { shape, id, .. } = self.rows[row];
-        Object { id, shape: shape.into(), properties: self.properties_in(row) }
+        let Row { shape, id, .. } = &self.rows[row];
+        Object { id: *id, shape: shape.shape().into_owned(), properties: self.properties_in(row) }
     }
 
     /// Leaves a gap.
     pub fn remove(&mut self, row: usize) {
         let row = &mut self.rows[row];
-        bytemuck::cast_slice_mut::<T, f32>(core::slice::from_mut(&mut row.shape)).fill(f32::NAN);
+        row.shape.void();
         row.moved = GAP;
     }
 
@@ -115,7 +114,7 @@ impl<T: Element> Rows<T> {
             let mut order: Vec<_> =
                 rows.iter().enumerate().map(|(row, it)| (it.id, row as u32)).collect();
             order.sort_unstable();
-            *rows = order.iter().map(|&(_, row)| rows[row as usize]).collect();
+            *rows = order.iter().map(|&(_, row)| rows[row as usize].clone()).collect();
             *properties =
                 order.iter().map_while(|&(_, row)| properties.get(row as usize).copied()).collect();
             (first_moved, self.unsorted) = (0, 0);
@@ -139,9 +138,9 @@ impl<T: Element> Rows<T> {
     }
 }
 
-impl<T: Element> Stream for Rows<T> {
-    fn kind(&self) -> Kind {
-        T::KIND
+impl<T: Shelved> Stream for Rows<T> {
+    fn kind(&self) -> Option<Kind> {
+        T::BLOCKS
     }
 
     fn rows(&self) -> Range<usize> {
@@ -156,16 +155,16 @@ impl<T: Element> Stream for Rows<T> {
             .and_then(<[_]>::first_chunk::<LANES>)
             .inspect(|rows| prefetch(*rows));
         let rows = &self.rows[rows];
-        block.fill(rows.len(), |lane| &rows[lane].shape);
+        T::fill(block, rows.len(), |lane| &rows[lane].shape);
         block.ids.iter_mut().zip(rows).for_each(|(id, row)| *id = row.id);
     }
 
     fn pick(&self, rows: &[u32], next: &[u32], block: &mut Block) {
         next.iter().for_each(|&row| prefetch(&self.rows[row as usize]));
-        block.fill(rows.len(), |lane| &self.rows[rows[lane] as usize].shape);
+        T::fill(block, rows.len(), |lane| &self.rows[rows[lane] as usize].shape);
     }
 
-    fn shape_in(&self, row: u32) -> Shape {
-        self.rows[row as usize].shape.into()
+    fn shape_in(&self, row: u32) -> Cow<'_, Shape> {
+        self.rows[row as usize].shape.shape()
     }
 }

@@ -13,7 +13,7 @@ use crate::bvh::walk::interleaved::{self, Batch};
 use crate::bvh::walk::ordered::{self, Search, Trail};
 use crate::kernel::{Blocks, Measure, Nearest};
 use crate::output::{Hit, Lists};
-use crate::query::{AnyMeasure, Best, Collector, Options, Points, with_measure};
+use crate::query::{AnyMeasure, Best, Collector, Options, Shapes, with_measure};
 use crate::scene::kinds::Leaf;
 use crate::scene::{Objects, Scene, Tree};
 use crate::shape::{Motion, Ray, Shape};
@@ -246,7 +246,7 @@ struct FirstHits<'a, I> {
 }
 
 impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S, Objects> for FirstHits<'a, I> {
-    type Search = Least<'a, Motion, 1>;
+    type Search = Least<'a, Motion<'a>, 1>;
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn next(&mut self, simd: S) -> Option<Self::Search> {
@@ -307,10 +307,10 @@ impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S, Objects> for FirstHits<'a,
 /// The most neighbours that a search of a batch has room for.
 pub(in crate::scene) const MOST_NEIGHBOURS: usize = 16;
 
-/// Appends a list of neighbours for each of `points(range)`.
+/// Appends a list of neighbours for each of `points(range)`, which are all points.
 pub(in crate::scene) fn neighbours(
     scene: &Scene,
-    (points, range): (Points, Range<usize>),
+    (points, range): (Shapes, Range<usize>),
     within: f32,
     wanted: &Wanted,
     out: &mut Lists<Hit>,
@@ -319,8 +319,9 @@ pub(in crate::scene) fn neighbours(
     for start in range.clone().step_by(RUN) {
         let (len, mut counts) = (RUN.min(range.end - start), [0; RUN]);
         for tree in scene.trees() {
-            let points =
-                (0..len).filter_map(|index| Some((index, Nearest::new(points(start + index))?)));
+            let points = (0..len).filter_map(|index| {
+                Some((index, Nearest::of_point(points(start + index).as_point()?)?))
+            });
             let room = out.items.spare_slice(len * wanted.count);
             let mut batch = Neighbours { points, within, wanted, out: room, counts: &mut counts };
             dispatch!(wanted.options.level, simd => interleaved::run(simd, tree, &mut batch));
@@ -348,8 +349,10 @@ struct Neighbours<'a, I> {
     counts: &'a mut [u8],
 }
 
-impl<'a, S: Simd, I: Iterator<Item = (usize, Nearest)>> Batch<S, Objects> for Neighbours<'a, I> {
-    type Search = Least<'a, Nearest, MOST_NEIGHBOURS>;
+impl<'a, S: Simd, I: Iterator<Item = (usize, Nearest<'a>)>> Batch<S, Objects>
+    for Neighbours<'a, I>
+{
+    type Search = Least<'a, Nearest<'a>, MOST_NEIGHBOURS>;
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn next(&mut self, _: S) -> Option<Self::Search> {

@@ -1,5 +1,7 @@
 //! What a view or an overlap asks of each node. A cull is a view with nothing else asked.
 
+use alloc::borrow::Cow;
+
 use super::reached::{Form, Listing};
 use crate::bvh::Slot;
 use crate::bvh::walk::{count_visit, region};
@@ -68,17 +70,21 @@ impl<'a> Sight<'a> {
         [misses.fold(lanes, |lanes, lane| lanes ^ 1 << lane), 0]
     }
 
-    /// Which of a block of valid objects are in the volume, with `shape` for the doubtful ones.
+    /// Which of a block of valid objects are in the volume, with `shape` for the doubtful ones. Without
+    /// a `kind`, the block holds only their bounds.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn holds<S: Simd>(
+    pub fn holds<'s, S: Simd>(
         &self,
         simd: S,
-        kind: Kind,
+        kind: Option<Kind>,
         objects: &[Lanes],
         lanes: u32,
-        shape: impl Fn(usize) -> Shape,
+        shape: impl Fn(usize) -> Cow<'s, Shape>,
     ) -> u32 {
-        let verdict = self.test(simd, kind, objects, self.cull.scope());
+        let mut verdict = self.test(simd, kind.unwrap_or(Kind::Aabb), objects, self.cull.scope());
+        if kind.is_none() {
+            verdict = Verdict { hit: 0, unsure: verdict.hit | verdict.unsure };
+        }
         verdict.settle((lanes & self.volume).into(), |lane| self.decide(&shape(lane))) as u32
     }
 

@@ -65,9 +65,9 @@ pub(crate) fn list_naively(
             is_kept[index] = objects[index].properties.never_culled
                 || !dispatch!(level, simd => screen.hides(simd, &patch));
         }
-        let occluder = |&Object { id, shape, properties }: &Object| {
-            let own = properties.occludes.then_some(Solid::Shape(shape));
-            let placed = Placed { solid: occluder_of(id).map(|it| it.0).or(own)?, motion: None };
+        let occluder = |Object { id, shape, properties }: &Object| {
+            let own = properties.occludes.then(|| Solid::Shape(shape.clone()));
+            let placed = Placed { solid: occluder_of(*id).map(|it| it.0).or(own)?, motion: None };
             let footprints = project(&Some(placed.bounds()).filter(Aabb::is_valid)?);
             Some((placed, footprints.patch(0), footprints.far[0]))
         };

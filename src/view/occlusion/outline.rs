@@ -10,7 +10,9 @@ use glam::{DAffine3, DMat3, DVec3};
 
 use crate::kernel::{HEIGHT, WIDTH};
 use crate::shape::float::{magnitude, max, min, wide};
-use crate::shape::{Aabb, Lens, Obb, Shape, Solid, Sphere, WidePlane, edges, flat_axes, frame};
+use crate::shape::{
+    Aabb, Convex, Form, Lens, Obb, Shape, Solid, Sphere, WidePlane, edges, flat_axes, frame,
+};
 
 /// The depth at which lines of sight cross a plane: `rate / line` from an eye, and `-line / rate`
 /// if they are parallel.
@@ -144,9 +146,19 @@ impl Sightlines {
     /// Fills an empty outline for a valid `solid`. Returns whether it has one: what holds the eye has none.
     pub fn trace(&self, solid: &Solid, out: &mut Outline) -> bool {
         match solid {
-            Solid::Shape(Shape::Aabb(aabb)) => self.trace_box(aabb, out),
-            Solid::Shape(Shape::Obb(obb)) => self.trace_oriented(obb, out),
-            Solid::Shape(Shape::Sphere(sphere)) => self.trace_sphere(sphere, out),
+            Solid::Shape(Shape::Triangle(triangle)) => {
+                let corners @ [a, b, c] = triangle.corners.map(wide);
+                let (normal, rounding) =
+                    ((b - a).cross(c - a), 1e-9 * a.distance(b) * a.distance(c));
+                normal.length() > rounding
+                    && self.trace_polygon(&corners, normal.normalize(), 0.0, out)
+            }
+            Solid::Shape(shape) => match shape.form() {
+                Form::Aabb(aabb) => self.trace_box(aabb, out),
+                Form::Obb(obb) => self.trace_oriented(obb, out),
+                Form::Sphere(sphere) => self.trace_sphere(sphere, out),
+                Form::Convex(convex) => self.trace_convex(convex, out),
+            },
             Solid::Polygon(polygon) => {
                 self.trace_polygon(&polygon.corners, polygon.normal, polygon.thickness, out)
             }
@@ -233,6 +245,15 @@ impl Sightlines {
         });
         let has_outline = self.trace_polygon(&corners, normal, 0.0, out);
         out.lead = Some(nearest);
+        has_outline
+    }
+
+    fn trace_convex(&self, convex: &dyn Convex, out: &mut Outline) -> bool {
+        let Some(screen) = convex.core().silhouette(self.origin, self.heading) else {
+            return false;
+        };
+        let has_outline = self.trace_polygon(screen.corners(), screen.normal, 0.0, out);
+        out.lead = Some(self.crossing(screen.normal, screen.nearest));
         has_outline
     }
 

@@ -270,7 +270,9 @@ impl<'a> Walk<'a> {
     fn placed(&self, entry: &Entry, hosted: Option<&Hosted>) -> Option<Placed> {
         let shape = || self.tree(entry).shape(Slot(entry.slot));
         let Some((host, occluder)) = hosted.map(|hosted| hosted.get().into_owned()) else {
-            return entry.is(MARKED).then(|| Placed { solid: Solid::Shape(shape()), motion: None });
+            return entry
+                .is(MARKED)
+                .then(|| Placed { solid: Solid::Shape(shape().into_owned()), motion: None });
         };
         let motion =
             if host.is_identical(&shape()) { None } else { Some(host.motion_to(&shape())?) };

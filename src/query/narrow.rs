@@ -1,0 +1,197 @@
+//! The verbs of the narrow phase, on any container.
+
+use alloc::borrow::Cow;
+use core::ops::Range;
+
+use bytemuck::Zeroable;
+
+use super::{AnyRegion, Block, Contents, DEFAULT_LAYERS, Query, Stream, append};
+use crate::kernel::{Class, Collider, Overlap};
+use crate::output::{Hit, List, Manifolds, SurfaceHit};
+use crate::shape::{Casts, Closest, Impact, Manifold, Shape, Velocity, closest, impact};
+use crate::simd::{LANES, set_bits};
+
+/// Rough times of one pair, in nanoseconds. They decide only whether threads are used.
+const BY_KERNEL: usize = 20;
+const BY_CORE: usize = 300;
+
+impl<'a> Query<'a> {
+    /// The shape under `id`, if the options let it through.
+    #[inline]
+    fn wanted(&self, id: u32) -> Option<Cow<'a, Shape>> {
+        self.container.shape(id, &self.options).filter(|_| self.options.accepts(id))
+    }
+
+    pub(super) fn surface_of(
+        &self,
+        casts: Casts,
+        index: usize,
+        Hit { id, t }: Hit,
+    ) -> Option<SurfaceHit> {
+        let (motion, shape) = (casts.motion(index)?, self.container.shape(id, &self.options)?);
+        let Impact { t, point, normal } = motion.impact(&shape, t);
+        Some(SurfaceHit { id, t, point, normal })
+    }
+
+    /// Fills `out`, which has a slot for each cast.
+    pub(super) fn surface_hits(&self, casts: Casts, out: &mut [Option<SurfaceHit>]) {
+        self.first_hits_as(casts, false, out, |casts, index, hit| {
+            self.surface_of(casts, index, hit?)
+        });
+    }
+
+    pub(super) fn contacts_with(&self, shape: &Shape, margin: f32, out: &mut Manifolds) {
+        let Manifolds { list, near } = out;
+        let around =
+            Collider::takes(margin).then(|| Overlap::new(shape.surroundings(margin))).flatten();
+        self.ids(around.as_ref().map(AnyRegion::Overlap), near);
+        self.manifolds(near.len(), BY_CORE, margin, list, |collider, range, out| {
+            for ids in near[range].chunks(Collider::RUN) {
+                let pair = |index: usize| {
+                    Some([Cow::Borrowed(shape), self.container.shape(ids[index], &self.options)?])
+                };
+                mixed(collider, ids.len(), &pair, &|index| [ids[index]; 2], out);
+            }
+        });
+    }
+
+    pub(super) fn contacts_between(&self, pairs: &[[u32; 2]], margin: f32, out: &mut Manifolds) {
+        out.near.clear();
+        let is_open = self.options.filters.is_empty() && self.options.admits(DEFAULT_LAYERS);
+        let flat = match self.container.contents() {
+            Contents::Flat(stream) if is_open => {
+                stream.kind().and_then(Class::of_kind).map(|it| (stream, it))
+            }
+            Contents::Flat(_) | Contents::Indexed(_) => None,
+        };
+        let any_kinds = |collider: &mut Collider, pairs: &[[u32; 2]], out: &mut List<Manifold>| {
+            for pairs in pairs.chunks(Collider::RUN) {
+                let pair = |index: usize| {
+                    Some([self.wanted(pairs[index][0])?, self.wanted(pairs[index][1])?])
+                };
+                mixed(collider, pairs.len(), &pair, &|index| pairs[index], out);
+            }
+        };
+        let cost = if flat.is_some() { BY_KERNEL } else { BY_CORE };
+        self.manifolds(
+            pairs.len(),
+            cost,
+            margin,
+            &mut out.list,
+            |collider, range, out| match flat {
+                Some(flat) => one_kind(collider, flat, &pairs[range], out, any_kinds),
+                None => any_kinds(collider, &pairs[range], out),
+            },
+        );
+    }
+
+    /// Overwrites `out` with what `find` appends for each share of `count` pairs.
+    fn manifolds(
+        &self,
+        count: usize,
+        cost: usize,
+        margin: f32,
+        out: &mut List<Manifold>,
+        find: impl Fn(&mut Collider, Range<usize>, &mut List<Manifold>) + Sync,
+    ) {
+        out.clear();
+        if count > 0 && Collider::takes(margin) {
+            let threads = self.options.threads;
+            append(threads, threads.parts(count.saturating_mul(cost)), out, |part, out| {
+                find(&mut Collider::new(self.options.level, margin), part.of(count), out)
+            });
+            out.keep_headroom();
+        }
+    }
+
+    pub(super) fn closest_between(&self, pairs: &[[u32; 2]], out: &mut [Option<Closest>]) {
+        self.each_pair(pairs, out, |_, shapes| closest(shapes));
+    }
+
+    pub(super) fn impacts_between(
+        &self,
+        pairs: &[[u32; 2]],
+        velocity_of: &(dyn Fn(u32) -> Velocity + Sync),
+        out: &mut [Option<Impact>],
+    ) {
+        self.each_pair(pairs, out, |[a, b], shapes| {
+            impact(shapes, [&velocity_of(a), &velocity_of(b)])
+        });
+    }
+
+    /// Fills `out`, which has a slot for each pair.
+    fn each_pair<T: Send>(
+        &self,
+        pairs: &[[u32; 2]],
+        out: &mut [Option<T>],
+        answer: impl Fn([u32; 2], [&Shape; 2]) -> Option<T> + Sync,
+    ) {
+        let threads = self.options.threads;
+        let size = pairs.len().div_ceil(threads.parts(pairs.len().saturating_mul(BY_CORE))).max(1);
+        threads.each_part(out.chunks_mut(size).zip(pairs.chunks(size)), |_, (out, pairs)| {
+            for (out, &[a, b]) in out.iter_mut().zip(pairs) {
+                *out = self
+                    .wanted(a)
+                    .zip(self.wanted(b))
+                    .and_then(|(first, second)| answer([a, b], [&first, &second]));
+            }
+        });
+    }
+}
+
+/// Appends the manifolds of up to [`Collider::RUN`] pairs of any kinds.
+fn mixed<'s>(
+    collider: &mut Collider,
+    count: usize,
+    pair: &dyn Fn(usize) -> Option<[Cow<'s, Shape>; 2]>,
+    ids: &dyn Fn(usize) -> [u32; 2],
+    out: &mut List<Manifold>,
+) {
+    let (mut held, mut pairs) = ([const { None }; Collider::RUN], [None; Collider::RUN]);
+    for (index, (held, shapes)) in held.iter_mut().zip(&mut pairs).enumerate().take(count) {
+        *held = pair(index);
+        *shapes = held.as_ref().map(|[a, b]| [&**a, &**b]);
+    }
+    let slots = out.spare_slice(count);
+    let found = collider.mixed(&pairs[..count], slots);
+    for (place, index) in set_bits(found).enumerate() {
+        slots[place] = Manifold { ids: ids(index), ..slots[index] };
+    }
+    out.advance(found.count_ones() as usize);
+}
+
+/// Appends the manifolds of pairs in a flat container, whose blocks the kernel takes as they are. A block
+/// that names an absent object goes the `other` way.
+fn one_kind(
+    collider: &mut Collider,
+    (stream, class): (&dyn Stream, Class),
+    pairs: &[[u32; 2]],
+    out: &mut List<Manifold>,
+    other: impl Fn(&mut Collider, &[[u32; 2]], &mut List<Manifold>),
+) {
+    let ([first, second], rows) = (&mut [Block::zeroed(); 2], stream.rows());
+    for pairs in pairs.chunks(LANES) {
+        let (mut ids, count) = ([[0; LANES]; 2], pairs.len());
+        for (lane, &[a, b]) in pairs.iter().enumerate() {
+            (ids[0][lane], ids[1][lane]) = (a, b);
+        }
+        let is_there = |&id: &u32| id.wrapping_sub(rows.start as u32) < rows.len() as u32;
+        if !pairs.as_flattened().iter().fold(true, |all, id| all & is_there(id)) {
+            other(collider, pairs, out);
+            continue;
+        }
+        stream.pick(&ids[0][..count], &[], first);
+        stream.pick(&ids[1][..count], &[], second);
+        let (slots, mut len) = (out.spare::<LANES>(), 0);
+        let shapes = |lane: usize| pairs[lane].map(|id| stream.shape_in(id));
+        collider.block(
+            (class, [&first.fields, &second.fields]),
+            count,
+            shapes,
+            |lane, manifold| {
+                (slots[len % LANES], len) = (Manifold { ids: pairs[lane], ..manifold }, len + 1);
+            },
+        );
+        out.advance(len);
+    }
+}

@@ -1,0 +1,223 @@
+//! The shortest way out of two cores that overlap (van den Bergen, "Proximity Queries and Penetration
+//! Depth Computation on 3D Game Objects", 2001).
+//!
+//! A polytope grows inside the cores' difference, always through its nearest face. Each step measures
+//! the true overlap along that face's normal, and the least of those is the answer. So it is a way out
+//! even if the search is cut off.
+
+use glam::DVec3;
+
+use super::Pair;
+use super::simplex::{Simplex, Vertex, area, weights};
+
+/// The most vertices that the polytope gets.
+const VERTICES: usize = 64;
+
+#[derive(Clone, Copy, Default)]
+struct Facet {
+    normal: DVec3,
+    /// From zero, which rounding may leave a little outside.
+    distance: f64,
+    corners: [u8; 3],
+}
+
+struct Polytope {
+    vertices: [Vertex; VERTICES],
+    facets: [Facet; 2 * VERTICES],
+    vertex_count: usize,
+    facet_count: usize,
+}
+
+impl Pair<'_> {
+    /// The normal, the gap between the cores along it, and the point of the second core. `simplex`
+    /// holds zero, or nearly so.
+    pub(super) fn way_out(&self, simplex: &Simplex, hint: DVec3) -> (DVec3, f64, DVec3) {
+        // Two shapes of a 2D world are made into tall prisms, so that they part within their plane.
+        let height = if self.is_2d() {
+            4.0 * (self.cores[0].size() + self.cores[1].size()) + 1e-30
+        } else {
+            0.0
+        };
+        let support = |direction: DVec3| {
+            let mut vertex = self.support(direction);
+            vertex.point.z += height.copysign(direction.z);
+            vertex
+        };
+        let finish = |outwards: DVec3, depth: f64, second: DVec3| {
+            let normal = if height > 0.0 { outwards.with_z(0.0) } else { outwards };
+            ((-normal).normalize_or(DVec3::Y), -depth, second)
+        };
+
+        let mut polytope = Polytope::new(simplex);
+        // Until it has a volume, it grows at right angles to itself. If it cannot, zero is on the surface.
+        while polytope.vertex_count < 4 {
+            let direction = polytope.across(if height > 0.0 { hint.with_z(0.0) } else { hint });
+            let [ahead, behind] = [direction, -direction].map(support);
+            for (direction, vertex) in [(direction, ahead), (-direction, behind)] {
+                let depth = direction.dot(vertex.point);
+                if depth <= 4.0 * self.tolerance && !(height > 0.0 && direction.z.abs() > 0.5) {
+                    return finish(direction, depth, simplex.second(DVec3::ZERO));
+                }
+            }
+            polytope.push(ahead);
+        }
+
+        polytope.close();
+        let (mut outwards, mut depth) = (-hint, f64::INFINITY);
+        while let Some(facet) = polytope.nearest() {
+            let vertex = support(facet.normal);
+            if facet.normal.dot(vertex.point) < depth {
+                (outwards, depth) = (facet.normal, facet.normal.dot(vertex.point));
+            }
+            if depth - facet.distance <= self.tolerance
+                || !polytope.grow(vertex, self.tolerance / 2.0)
+            {
+                break;
+            }
+        }
+        if depth == f64::INFINITY {
+            outwards = outwards.normalize_or(DVec3::Y);
+            depth = outwards.dot(support(outwards).point);
+        }
+        finish(outwards, depth, polytope.second(outwards).unwrap_or(simplex.second(DVec3::ZERO)))
+    }
+
+    /// Whether both cores lie in the plane `z = 0`.
+    fn is_2d(&self) -> bool {
+        let level =
+            |sign: f64| self.cores.iter().all(|core| core.support(DVec3::Z * sign).z == 0.0);
+        self.origin.z == 0.0
+            && self.trail.is_none_or(|trail| trail.z == 0.0)
+            && level(1.0)
+            && level(-1.0)
+    }
+}
+
+impl Polytope {
+    fn new(simplex: &Simplex) -> Self {
+        let mut polytope = Self {
+            vertices: [Vertex::default(); _],
+            facets: [Facet::default(); _],
+            vertex_count: 0,
+            facet_count: 0,
+        };
+        simplex.vertices().iter().for_each(|&vertex| polytope.push(vertex));
+        polytope
+    }
+
+    fn push(&mut self, vertex: Vertex) {
+        self.vertices[self.vertex_count] = vertex;
+        self.vertex_count += 1;
+    }
+
+    #[inline(always)]
+    fn points(&self, corners: [u8; 3]) -> [DVec3; 3] {
+        corners.map(|corner| self.vertices[usize::from(corner) % VERTICES].point)
+    }
+
+    /// A unit vector at right angles to the vertices so far, and against `hint` if that can be.
+    fn across(&self, hint: DVec3) -> DVec3 {
+        let [a, b, c] = self.points([0, 1, 2]);
+        let along = if self.vertex_count > 1 { (b - a).normalize_or_zero() } else { DVec3::ZERO };
+        let normal = if self.vertex_count == 3 { area([a, b, c]) } else { DVec3::ZERO };
+        let aside =
+            |way: DVec3| Some(way - along * way.dot(along)).filter(|it| it.length_squared() > 0.01);
+        let aside =
+            || [-hint.normalize_or_zero(), -DVec3::Y, -DVec3::X].into_iter().find_map(aside);
+        let direction =
+            normal.try_normalize().unwrap_or_else(|| aside().unwrap_or(DVec3::Z).normalize());
+        if direction.dot(hint) > 0.0 { -direction } else { direction }
+    }
+
+    /// Makes the faces of the first four vertices.
+    fn close(&mut self) {
+        let [a, b, c] = self.points([0, 1, 2]);
+        if (b - a).cross(c - a).dot(self.vertices[3].point - a) > 0.0 {
+            self.vertices.swap(0, 1);
+        }
+        [[0, 1, 2], [1, 0, 3], [2, 1, 3], [0, 2, 3]].into_iter().for_each(|it| self.add_facet(it));
+    }
+
+    /// A sliver gets no normal. It is never the nearest, and never removed.
+    #[inline(always)]
+    fn add_facet(&mut self, corners: [u8; 3]) {
+        let points = self.points(corners);
+        let normal = area(points).try_normalize();
+        let distance = normal.map_or(f64::INFINITY, |normal| normal.dot(points[0]));
+        self.facets[self.facet_count] =
+            Facet { normal: normal.unwrap_or_default(), distance, corners };
+        self.facet_count += 1;
+    }
+
+    fn nearest(&self) -> Option<Facet> {
+        let (mut nearest, mut least) = (0, f64::INFINITY);
+        for (index, facet) in self.facets[..self.facet_count].iter().enumerate() {
+            (nearest, least) = core::hint::select_unpredictable(
+                facet.distance < least,
+                (index, facet.distance),
+                (nearest, least),
+            );
+        }
+        (least < f64::INFINITY).then(|| self.facets[nearest])
+    }
+
+    /// Replaces the faces that `vertex` is more than `tolerance` above by a fan. Returns whether there
+    /// was room for it.
+    fn grow(&mut self, vertex: Vertex, tolerance: f64) -> bool {
+        if self.vertex_count == VERTICES {
+            return false;
+        }
+        // For each vertex, the ends of the edges that leave it along a face that goes, as bits.
+        let (mut edges, mut starts) = ([0u64; VERTICES], 0u64);
+        let mut going = 0u128;
+        for (index, facet) in self.facets[..self.facet_count].iter().enumerate() {
+            going |=
+                u128::from(facet.normal.dot(vertex.point) - facet.distance > tolerance) << index;
+        }
+        while going != 0 {
+            let index = going.ilog2() as usize;
+            going ^= 1 << index;
+            let [a, b, c] = self.facets[index].corners.map(|corner| usize::from(corner) % VERTICES);
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                // An edge between two such faces is met both ways, and cancels.
+                let back = edges[to] >> from & 1;
+                edges[to] &= !(1 << from);
+                edges[from] |= (back ^ 1) << to;
+                starts |= 1 << from;
+            }
+            self.facet_count -= 1;
+            self.facets[index] = self.facets[self.facet_count];
+        }
+        let apex = self.vertex_count as u8;
+        self.push(vertex);
+        while starts != 0 {
+            let from = starts.trailing_zeros() as usize;
+            if edges[from] == 0 {
+                starts &= starts - 1;
+            } else if self.facet_count == self.facets.len() {
+                return false;
+            } else {
+                self.add_facet([from as u8, edges[from].trailing_zeros() as u8, apex]);
+                edges[from] &= edges[from] - 1;
+            }
+        }
+        true
+    }
+
+    /// The point of the second core where the way from zero along `outwards` leaves the polytope.
+    /// Several faces may share that plane, and it lies in one of them.
+    fn second(&self, outwards: DVec3) -> Option<DVec3> {
+        let facing =
+            self.facets[..self.facet_count].iter().filter(|it| it.normal.dot(outwards) > 0.9);
+        let shared = facing.map(|facet| {
+            let shares = weights(self.points(facet.corners), outwards);
+            (facet.corners, shares / shares.element_sum())
+        });
+        let (corners, shares) = shared
+            .filter(|(_, shares)| shares.is_finite())
+            .max_by(|a, b| a.1.min_element().total_cmp(&b.1.min_element()))?;
+        let [a, b, c] = corners.map(|corner| self.vertices[usize::from(corner)].second);
+        let shares = shares.max(DVec3::ZERO);
+        Some(a + ((b - a) * shares.y + (c - a) * shares.z) / shares.element_sum())
+    }
+}

@@ -1,0 +1,155 @@
+//! The one core that all convex shapes stand on.
+//!
+//! Every shape is a [`Unit`] under an affine map, grown by a radius. A unit knows only its farthest
+//! point in a direction, and its faces. Distances, depths, sweeps and manifolds follow from those,
+//! in `f64`, for any two shapes.
+
+mod boxes;
+mod depth;
+mod face;
+mod manifold;
+mod pair;
+mod search;
+mod silhouette;
+mod simplex;
+mod sweep;
+mod turning;
+
+pub(super) use face::{Face, Facing};
+pub(super) use pair::{Approach, Pair};
+
+use glam::{DMat3, DVec3};
+
+use super::float::{SLACK, enclosing, magnitude, narrow, wide};
+use super::{Aabb, Obb, Sphere};
+
+/// A shape without formulas of its own.
+pub(crate) trait Convex {
+    fn is_valid(&self) -> bool;
+
+    /// A box that holds it, or [`Aabb::EMPTY`] if it is invalid.
+    fn bounds(&self) -> Aabb;
+
+    /// It means nothing if the shape is invalid.
+    fn core(&self) -> Core<'_>;
+
+    /// The bits of its numbers.
+    fn words(&self) -> &[u32];
+
+    /// A hash of the geometry that it shares with others.
+    fn digest(&self) -> u64 {
+        0
+    }
+}
+
+/// A convex set in the cube from -1 to 1.
+pub(crate) trait Unit {
+    /// Its farthest point along `direction`, which has any length.
+    fn support(&self, direction: DVec3) -> DVec3;
+
+    /// Adds the corners of the face that best meets `facing`, in order around it. An edge or a point
+    /// will do where it has no face.
+    fn face(&self, facing: &Facing, face: &mut Face);
+
+    /// Whether it has a curved side, which a search can only close in on.
+    fn is_curved(&self) -> bool {
+        false
+    }
+}
+
+/// The points within `radius` of `center + axes * unit`.
+#[derive(Clone, Copy)]
+pub(crate) struct Core<'a> {
+    pub center: DVec3,
+    pub axes: DMat3,
+    pub radius: f64,
+    pub unit: &'a dyn Unit,
+    /// The magnitude of the terms that `center` was summed from.
+    pub terms: f64,
+}
+
+impl<'a> Core<'a> {
+    #[inline]
+    pub fn new(unit: &'a dyn Unit, center: DVec3, [x, y, z]: [DVec3; 3]) -> Self {
+        Self {
+            center,
+            axes: DMat3::from_cols(x, y, z),
+            radius: 0.0,
+            unit,
+            terms: magnitude(center),
+        }
+    }
+
+    #[inline]
+    fn of_point(point: DVec3) -> Self {
+        Self::new(&Point, point, [DVec3::ZERO; 3])
+    }
+
+    #[inline]
+    fn of_sphere(sphere: &Sphere) -> Self {
+        Self { radius: sphere.radius.into(), ..Self::of_point(wide(sphere.center)) }
+    }
+
+    /// The farthest point along `direction`, before the radius is added.
+    #[inline(always)]
+    pub fn support(&self, direction: DVec3) -> DVec3 {
+        self.center + self.axes * self.unit.support(self.axes.transpose_mul_vec3(direction))
+    }
+
+    /// How far it reaches from its centre along each axis of the world at most, radius aside.
+    #[inline]
+    pub fn spread(&self) -> DVec3 {
+        self.axes.x_axis.abs() + self.axes.y_axis.abs() + self.axes.z_axis.abs()
+    }
+
+    /// How far it reaches from its centre at most, radius aside.
+    #[inline]
+    pub fn size(&self) -> f64 {
+        self.spread().length()
+    }
+
+    /// The least box that holds it, but for rounding.
+    pub fn bounds(&self) -> Aabb {
+        let reach =
+            |sign: f64| DVec3::from([0, 1, 2].map(|k| self.support(DVec3::AXES[k] * sign)[k]));
+        let slack = self.radius + SLACK * (self.terms + self.radius + self.spread());
+        enclosing(reach(-1.0) - slack, reach(1.0) + slack)
+    }
+
+    /// An oriented box that holds it, if that is much smaller than its `bounds`.
+    pub fn slanted_box(&self, bounds: &Aabb) -> Option<Obb> {
+        let mut edges = [self.axes.x_axis, self.axes.y_axis, self.axes.z_axis];
+        edges.sort_unstable_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
+        let x = edges[0].try_normalize()?;
+        let z = x.cross(edges[1]).try_normalize().unwrap_or_else(|| x.any_orthonormal_vector());
+        let axes = [x, z.cross(x), z];
+        // The margin covers rounding the box to `f32`.
+        let margin = self.radius + 1e-6 * (self.terms + self.radius + self.size());
+        let half =
+            DVec3::from(axes.map(|axis| magnitude(self.axes.transpose_mul_vec3(axis)))) + margin;
+        let area = |size: DVec3| size.dot(DVec3::new(size.y, size.z, size.x));
+        (4.0 * area(2.0 * half) < area(wide(bounds.size()))).then(|| Obb {
+            local: enclosing(-half, half),
+            transform: bytemuck::cast([axes[0], axes[1], axes[2], self.center].map(narrow)),
+        })
+    }
+}
+
+/// The unit of a sphere.
+struct Point;
+
+impl Unit for Point {
+    fn support(&self, _: DVec3) -> DVec3 {
+        DVec3::ZERO
+    }
+
+    fn face(&self, _: &Facing, face: &mut Face) {
+        face.push(DVec3::ZERO, 0);
+    }
+}
+
+/// One, with the sign of `value`. A zero counts as positive.
+#[inline(always)]
+pub(super) fn side(value: f64) -> f64 {
+    1f64.copysign(value + 0.0)
+}

@@ -1,0 +1,209 @@
+//! Two cores, relative to one of them.
+
+use glam::DVec3;
+
+use super::Core;
+use super::search::Search;
+use super::simplex::Vertex;
+use crate::shape::float::{SLACK, magnitude, narrow_finite};
+use crate::shape::frame::Frame;
+use crate::shape::{Form, Shape};
+
+/// How closely a search approaches a curved side, relative to the shape's size: 2⁻³².
+const CURVE: f64 = 1.0 / (1u64 << 32) as f64;
+
+/// Two valid shapes. Normals point from the second to the first.
+#[derive(Clone, Copy)]
+pub(in crate::shape) struct Pair<'a> {
+    /// Their centres are relative to `origin`.
+    pub(super) cores: [Core<'a>; 2],
+    pub(super) origin: DVec3,
+    /// Draws the first shape out, as if it had come from there.
+    pub(super) trail: Option<DVec3>,
+    /// The sum of the radii.
+    pub(super) radius: f64,
+    /// Outweighs the rounding of a gap along any axis.
+    pub(super) slack: f64,
+    /// A search ends once it has pinned a distance down to this.
+    pub(super) tolerance: f64,
+}
+
+/// Where two shapes are nearest, or the shortest way out if they overlap.
+#[derive(Clone, Copy)]
+pub(in crate::shape) struct Approach {
+    /// Of unit length.
+    pub normal: DVec3,
+    /// Negative if they overlap.
+    pub gap: f64,
+    /// On the second shape's surface, relative to the pair's origin.
+    pub(super) point: DVec3,
+}
+
+/// A shape's core, or the box that it has yet to be cut from.
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    Core(Core<'a>),
+    Box(Frame),
+}
+
+impl<'a> Source<'a> {
+    #[inline]
+    pub fn new(shape: &'a Shape) -> Self {
+        match shape.form() {
+            Form::Sphere(sphere) => Self::Core(Core::of_sphere(sphere)),
+            Form::Aabb(aabb) => Self::Box(Frame::of_aabb(aabb)),
+            Form::Obb(obb) => Self::Box(Frame::of_obb(obb)),
+            Form::Convex(convex) => Self::Core(convex.core()),
+        }
+    }
+}
+
+impl<'a> Pair<'a> {
+    /// At rest.
+    #[inline]
+    pub fn new(first: &'a Shape, second: &'a Shape) -> Self {
+        Self::moving([first, second].map(Source::new), |_, _| (DVec3::ZERO, 0.0)).0
+    }
+
+    /// With the first shape moved by `shift`.
+    pub fn at(shapes: [&'a Shape; 2], shift: DVec3) -> Self {
+        Self::moving(shapes.map(Source::new), |_, sign| (shift * sign, 0.0)).0.shifted(shift)
+    }
+
+    /// Also returns whether part of a box was left out. `roams` is given the smaller shape's centre,
+    /// and one if that is the first shape or else minus one. It says where that centre goes, as the
+    /// other shape sees it: by a shift, and up to some distance from there.
+    #[inline]
+    pub(super) fn moving(
+        sources: [Source<'a>; 2],
+        roams: impl Fn(DVec3, f64) -> (DVec3, f64),
+    ) -> (Self, bool) {
+        let cut = |large: &Frame, small: &Core, sign: f64| {
+            let (shift, distance) = roams(small.center, sign);
+            let reach = small.size() + small.radius + distance;
+            (large.core_near(small.center + shift, reach), large.dwarfs(reach))
+        };
+        let whole =
+            |small: &Frame, large: &Frame| small.whole_core(large.origin, large.finite_reach());
+        let (small, large, is_first) = match sources {
+            [Source::Core(a), Source::Core(b)] => return (Self::of_cores([a, b], a.center), false),
+            [Source::Core(a), Source::Box(b)] => (a, b, true),
+            [Source::Box(a), Source::Core(b)] => (b, a, false),
+            [Source::Box(a), Source::Box(b)] if a.extent() <= b.extent() => {
+                (whole(&a, &b), b, true)
+            }
+            [Source::Box(a), Source::Box(b)] => (whole(&b, &a), a, false),
+        };
+        let (large, is_cut) = cut(&large, &small, if is_first { 1.0 } else { -1.0 });
+        let cores = if is_first { [small, large] } else { [large, small] };
+        (Self::of_cores(cores, small.center), is_cut)
+    }
+
+    #[inline]
+    pub(super) fn of_cores(mut cores: [Core<'a>; 2], origin: DVec3) -> Self {
+        let (mut slack, mut curve) = (0.0, 0.0);
+        for core in &mut cores {
+            let spread = magnitude(core.spread());
+            // An infinite radius needs no slack.
+            slack += SLACK
+                * (core.terms + spread + if core.radius.is_finite() { core.radius } else { 0.0 });
+            curve += if core.unit.is_curved() { CURVE * spread } else { 0.0 };
+            core.center -= origin;
+        }
+        let radius = cores[0].radius + cores[1].radius;
+        Self { cores, origin, trail: None, radius, slack, tolerance: slack / 8.0 + curve }
+    }
+
+    /// With the first shape moved by `shift`.
+    pub(super) fn shifted(mut self, shift: DVec3) -> Self {
+        self.cores[0].center += shift;
+        self.loosen(SLACK * magnitude(shift));
+        self
+    }
+
+    pub(super) fn loosen(&mut self, slack: f64) {
+        self.slack += slack;
+        self.tolerance += slack / 8.0;
+    }
+
+    /// The point of the first core less the second that lies farthest along `direction`.
+    #[inline(always)]
+    pub(super) fn support(&self, direction: DVec3) -> Vertex {
+        let second = self.cores[1].support(-direction);
+        let mut point = self.cores[0].support(direction) - second;
+        if let Some(trail) = self.trail.filter(|trail| trail.dot(direction) > 0.0) {
+            point += trail;
+        }
+        Vertex { point, second }
+    }
+
+    /// Whether they are no more than `distance` apart. It says no only with an axis that proves it.
+    pub fn is_within(&self, distance: f64) -> bool {
+        let limit = (self.radius + distance) * (1.0 + SLACK) + self.slack;
+        Search::run(self, limit, limit).lower <= limit
+    }
+
+    /// How far apart they are, so zero or less if they overlap. It is short by a part of the slack,
+    /// so that an exact distance stays exact when it is rounded up.
+    pub fn distance(&self) -> f64 {
+        self.distance_found(&Search::run(self, self.radius, f64::INFINITY))
+    }
+
+    fn distance_found(&self, search: &Search) -> f64 {
+        if search.lower <= self.radius {
+            0.0
+        } else {
+            search.upper - self.radius - self.slack / 4.0
+        }
+    }
+
+    /// The [`distance`](Self::distance), and a point of each shape in the world that are that far
+    /// apart.
+    pub fn closest(&self) -> (f64, [[f32; 3]; 2]) {
+        let search = Search::run(self, self.radius, f64::INFINITY);
+        let (second, way) = (search.simplex.second(DVec3::ZERO), search.simplex.offset);
+        let (distance, [own, other]) =
+            (self.distance_found(&search), self.cores.map(|core| core.radius));
+        let at = |from_second: f64| {
+            let share = if search.upper > 0.0 { from_second / search.upper } else { 0.0 };
+            narrow_finite(self.origin + (second + way * share))
+        };
+        if distance > 0.0 {
+            return (distance, [at(search.upper - own), at(other)]);
+        }
+        // The middle of the stretch between the cores that both hold.
+        (0.0, [at(((search.upper - own).max(0.0) + other.min(search.upper)) / 2.0); 2])
+    }
+
+    /// Where nothing tells two ways out apart, it takes the one that is more like `hint`.
+    pub fn approach(&self, hint: DVec3) -> Approach {
+        self.approach_from(&Search::run(self, 0.0, f64::INFINITY), hint)
+    }
+
+    /// The [`approach`](Self::approach), unless they are clearly more than `margin` apart, and whether
+    /// they are clearly within it.
+    pub fn approach_within(&self, margin: f64) -> Option<(Approach, bool)> {
+        // An oriented box may be taken to touch what it misses by a few roundings of its size.
+        let sizes: f64 = self.cores.iter().map(|core| core.terms + magnitude(core.spread())).sum();
+        let limit = (self.radius + margin + 2e-6 * sizes) * (1.0 + 1e-6);
+        let search = Search::run(self, 0.0, limit);
+        (search.lower <= limit).then(|| {
+            let approach = self.approach_from(&search, DVec3::Y);
+            (approach, approach.gap + 1e-6 * sizes < margin)
+        })
+    }
+
+    fn approach_from(&self, search: &Search, hint: DVec3) -> Approach {
+        let (normal, gap, point) = if search.lower > self.tolerance {
+            (search.axis, search.upper, search.simplex.second(DVec3::ZERO))
+        } else {
+            self.way_out(&search.simplex, hint)
+        };
+        Approach { normal, gap: gap - self.radius, point: point + normal * self.cores[1].radius }
+    }
+
+    /// The point of an approach, in the world.
+    pub fn point_of(&self, approach: &Approach) -> DVec3 {
+        self.origin + approach.point
+    }
+}

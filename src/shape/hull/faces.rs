@@ -1,0 +1,105 @@
+//! A hull's faces, for manifolds.
+//!
+//! Rounding breaks a flat side into many triangles that are not quite in one plane. They are joined
+//! again here. The shape itself stays the exact hull of its vertices.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use glam::DVec3;
+
+use super::wrap::{outline, turn};
+use crate::shape::convex::Face;
+use crate::shape::float::{ROUNDING, magnitude, wide};
+
+/// How far from a face its vertices may lie, relative to the hull's size, beyond their rounding: 2⁻¹⁸.
+const FLAT: f64 = 1.0 / (1 << 18) as f64;
+
+#[derive(Default)]
+pub(super) struct Faces {
+    /// Each one's outward normal, of any length, and its place in `corners`.
+    faces: Vec<(DVec3, Range<usize>)>,
+    corners: Vec<u16>,
+    /// The faces at each vertex, end to end, and where each vertex's start.
+    adjacent: Vec<u16>,
+    starts: Vec<usize>,
+}
+
+impl Faces {
+    /// From a hull's `vertices` and the `triangles` of its surface. It is `half_size` large. Normals are
+    /// for the hull scaled to one.
+    pub fn new(vertices: &[[f32; 3]], triangles: &[[[f32; 3]; 3]], half_size: DVec3) -> Self {
+        let largest =
+            vertices.iter().fold(DVec3::ZERO, |most, &vertex| most.max(wide(vertex).abs()));
+        let play = half_size * FLAT + largest * (4.0 * f64::from(ROUNDING));
+        let scale = DVec3::select(half_size.cmpgt(DVec3::ZERO), half_size, DVec3::ONE);
+        let area =
+            |corners: &[[f32; 3]; 3]| DVec3::from([0, 1, 2].map(|axis| turn(*corners, axis)));
+        let mut seeds: Vec<_> = triangles.iter().map(|it| (area(it), it.map(wide))).collect();
+        // The largest triangle of a face tells its plane best.
+        seeds.sort_by(|a, b| magnitude(a.0 * scale).total_cmp(&magnitude(b.0 * scale)));
+
+        let (mut faces, mut members_of) = (Self::default(), Vec::new());
+        while let Some((normal, [origin, ..])) = seeds.pop() {
+            let is_on = |point: DVec3| normal.dot(point - origin).abs() <= normal.abs().dot(play);
+            let members: Vec<_> =
+                (0..vertices.len()).filter(|&it| is_on(wide(vertices[it]))).collect();
+            seeds.retain(|(other, corners)| {
+                !(corners.iter().all(|&it| is_on(it)) && other.dot(normal) > 0.0)
+            });
+            if members.len() > 2 {
+                members_of.extend(members.iter().map(|&member| (member, faces.faces.len())));
+                let corners = outline(vertices, members, normal.abs().max_position());
+                faces.add(normal * scale, thinned(corners, vertices));
+            }
+        }
+        // A segment or a point is its own face, and so is a vertex that rounding has left without.
+        members_of.sort_unstable();
+        for vertex in 0..vertices.len() {
+            faces.starts.push(faces.adjacent.len());
+            let own = &members_of[members_of.partition_point(|it| it.0 < vertex)..];
+            faces.adjacent.extend(own.iter().take_while(|it| it.0 == vertex).map(|it| it.1 as u16));
+            if faces.starts[vertex] == faces.adjacent.len() {
+                faces.adjacent.push(faces.faces.len() as u16);
+                faces.add(
+                    DVec3::ZERO,
+                    if vertices.len() == 2 { alloc::vec![0, 1] } else { alloc::vec![vertex] },
+                );
+            }
+        }
+        faces.starts.push(faces.adjacent.len());
+        faces
+    }
+
+    fn add(&mut self, normal: DVec3, corners: Vec<usize>) {
+        let start = self.corners.len();
+        self.corners.extend(corners.into_iter().map(|corner| corner as u16));
+        self.faces.push((normal / magnitude(normal), start..self.corners.len()));
+    }
+
+    pub fn at(&self, vertex: usize) -> impl Iterator<Item = usize> {
+        self.adjacent[self.starts[vertex]..self.starts[vertex + 1]].iter().map(|&face| face.into())
+    }
+
+    pub fn normal(&self, face: usize) -> DVec3 {
+        self.faces[face].0
+    }
+
+    pub fn corners(&self, face: usize) -> &[u16] {
+        &self.corners[self.faces[face].1.clone()]
+    }
+}
+
+/// Drops the corners that add the least area, until a [`Face`] has room for the rest.
+fn thinned(mut corners: Vec<usize>, vertices: &[[f32; 3]]) -> Vec<usize> {
+    while corners.len() > Face::MAX_CORNERS {
+        let at = |index: usize| wide(vertices[corners[index % corners.len()]]);
+        let loss = |index: usize| {
+            (at(index) - at(index - 1)).cross(at(index + 1) - at(index)).length_squared()
+        };
+        let losses = (1..=corners.len()).map(|index| (index % corners.len(), loss(index)));
+        let least = losses.min_by(|a, b| a.1.total_cmp(&b.1)).expect("there are corners").0;
+        corners.remove(least);
+    }
+    corners
+}
