@@ -4,6 +4,7 @@
 #![cfg_attr(
     not(all(
         feature = "bevy",
+        feature = "box3d",
         feature = "embree",
         feature = "kiddo",
         feature = "obvhs",

@@ -6,6 +6,7 @@
 
 mod build;
 mod check;
+mod contacts;
 mod lists;
 mod occlusion;
 mod pairs;
@@ -16,6 +17,7 @@ mod timing;
 mod views;
 
 pub use check::Check;
+pub use contacts::Solid;
 pub use lists::SPARE_SLOTS;
 pub use pairs::Pair;
 pub use rays::{RayBatch, RayQuery};
@@ -38,6 +40,7 @@ pub enum Group {
     Knn,
     Views,
     Occlusion,
+    Contacts,
 }
 
 impl Group {
@@ -51,6 +54,7 @@ impl Group {
         ("knn", Self::Knn),
         ("views", Self::Views),
         ("occlusion", Self::Occlusion),
+        ("contacts", Self::Contacts),
     ];
 }
 
@@ -70,7 +74,7 @@ impl<'a> Bench<'a> {
     /// The query drivers check this themselves. Contenders ask in order to skip their set-up.
     pub fn wants(&self, group: Group) -> bool {
         let suits_scene = match group {
-            Group::Flat => self.scene.len() <= 10_000,
+            Group::Flat | Group::Contacts => self.scene.len() <= 10_000,
             _ => self.scene.len() > 1_000,
         };
         suits_scene && self.groups.contains(&group)

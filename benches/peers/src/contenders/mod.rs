@@ -1,7 +1,11 @@
 //! One module per peer. A peer hands one or more contenders to the drivers.
 
+#[cfg(any(feature = "box3d", feature = "parry"))]
+mod answers;
 #[cfg(feature = "bevy")]
 mod bevy;
+#[cfg(feature = "box3d")]
+mod box3d;
 mod cullet;
 #[cfg(feature = "embree")]
 mod embree;
@@ -46,6 +50,7 @@ pub const PEERS: &[(&str, Option<Run>)] = &[
     ("loops", Some(loops::run)),
     ("sap", Some(sap::run)),
     optional!("parry", parry::run),
+    optional!("box3d", box3d::run),
     optional!("obvhs", obvhs::run),
     optional!("embree", embree::run),
     optional!("packed", packed::run),

@@ -4,6 +4,7 @@
 //! includes the order in which the generators draw random numbers.
 
 mod camera;
+pub mod contacts;
 mod file;
 mod outlooks;
 mod placed;

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::Vec3A;
+use glam::{Quat, Vec3A};
 
 /// The SplitMix64 generator.
 pub struct Rng(u64);
@@ -43,5 +43,10 @@ impl Rng {
     /// Uniform on the unit sphere.
     pub fn direction(&mut self) -> Vec3A {
         self.gaussian().normalize()
+    }
+
+    /// Uniform over all rotations.
+    pub fn rotation(&mut self) -> Quat {
+        Quat::from_vec4(self.gaussian().extend(self.gaussian().x).normalize())
     }
 }

@@ -1,6 +1,7 @@
-//! parry's binary BVH, and its ray test for boxes.
+//! parry's binary BVH, its ray test for boxes, and its narrow phase.
 
 mod broad_phase;
+mod contacts;
 
 use std::cell::RefCell;
 
@@ -44,6 +45,9 @@ pub fn run(bench: &Bench) {
     }
     if bench.wants(Group::Knn) {
         knn(bench);
+    }
+    if bench.wants(Group::Contacts) {
+        contacts::run(bench);
     }
 }
 
