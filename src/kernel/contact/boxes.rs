@@ -80,20 +80,19 @@ pub(super) fn boxes<S: Simd>(
         faces(&reference, &a.pick(is_second, &b), weights, slop, margin);
     let mut normal = outwards * is_second.select(gap.filled(1.0), -1.0);
 
-    let mut fits = points[0].gap.lt(f32::INFINITY);
+    // Where corners are nearest to each other, no axis gives the distance and no point has it.
+    let mut fits = (points[0].gap - gap).abs().le(slop * 3.0 + gap.abs() * SLOP + size * DOUBT);
     let by_edges = edge_gap.gt(is_second.select(second_gap, first_gap) + slop);
     if (by_edges & !missed).any() {
         let row = edge_pair.gt(2.0).select(edge_pair.gt(5.0).select(gap.filled(2.0), 1.0), 0.0);
         let (across, point, is_within) =
             edges(&a.ending_with(row), &b.ending_with(edge_pair - row * 3.0), slop);
-        // Edges that cross where two faces nearly agree are part of those faces' contact.
-        let by_edges = by_edges & across.dot(normal).lt(1.0 - ALIGNED * ALIGNED / 2.0);
-        (normal, points[0]) = (across.pick(by_edges, normal), point.pick(by_edges, points[0]));
-        (count, fits) =
-            (by_edges.select(count.filled(1.0), count), by_edges & is_within | !by_edges & fits);
+        // Edges that cross where two faces nearly agree keep the other points of those faces.
+        let is_alone = by_edges & !(fits & across.dot(normal).gt(1.0 - ALIGNED * ALIGNED / 2.0));
+        (normal, points[0]) = (across.pick(by_edges, normal), point.pick(is_alone, points[0]));
+        count = is_alone.select(count.filled(1.0), count);
+        fits = is_alone & is_within & (point.gap - gap).abs().le(slop * 3.0) | !is_alone & fits;
     }
-    // Where corners are nearest to each other, no axis gives the distance and no point has it.
-    fits = fits & (points[0].gap - gap).abs().le(slop * 3.0 + gap.abs() * SLOP + size * DOUBT);
     outcome.solved = (regular & fits & !is_flat).bits();
     // An axis of nearly parallel edges is known only so well.
     outcome.sure = (points[0].gap + size * (2.0 * SLOP) + slack).lt(margin).bits();

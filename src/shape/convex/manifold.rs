@@ -204,6 +204,21 @@ fn clip_to_face(
         polygon.clip(|point| inwards.dot(point - start) + slop, cut, is_closed, spare);
         core::mem::swap(polygon, spare);
     }
+    // Growing would draw a sharp corner out into a long spike.
+    for (corner, &before) in
+        corners.iter().enumerate().map(|(index, before)| (face.next(index), before))
+    {
+        let towards =
+            |point: DVec3| (point - corners[corner]).reject_from_normalized(up).normalize_or_zero();
+        let (back, ahead) = (towards(before), towards(corners[face.next(corner)]));
+        if back.dot(ahead) > 0.6 {
+            let inside = |point: DVec3| (back + ahead).dot(point - corners[corner]) / 2.0 + slop;
+            let cut =
+                |from: &Corner, _| Corner { labels: [corner_label(face, corner), 0], ..*from };
+            polygon.clip(inside, cut, is_closed, spare);
+            core::mem::swap(polygon, spare);
+        }
+    }
     let slope = normal / normal.dot(outwards);
     polygon.corners[..polygon.len]
         .iter_mut()

@@ -104,8 +104,7 @@ impl Simplex {
             }
         }
         if let [b, c, d] = old
-            && let Some((_, miss)) = inside(a, [b.point - new, c.point - new, d.point - new])
-            && miss.length_squared() < least
+            && inside(a, [b.point - new, c.point - new, d.point - new]).is_some()
         {
             (kept, offset, least) = (0b111, DVec3::ZERO, 0.0);
         }
@@ -135,7 +134,7 @@ impl Simplex {
             }
             4 => {
                 let edges = [0, 1, 2].map(|k| self.vertices[k].point - self.vertices[3].point);
-                let shares = inside(at(3), edges).unwrap_or_default().0;
+                let shares = inside(at(3), edges).unwrap_or_default();
                 d + (first - d) * shares.x + (b - d) * shares.y + (c - d) * shares.z
             }
             _ => first,
@@ -143,12 +142,15 @@ impl Simplex {
     }
 }
 
-/// If zero lies in the tetrahedron with these `edges` from the corner `a`, its share of each edge, and
-/// how far rounding leaves that point from zero.
+/// If zero lies in the tetrahedron with these `edges` from the corner `a`, its share of each edge.
 #[inline(always)]
-fn inside(a: DVec3, [b, c, d]: [DVec3; 3]) -> Option<(DVec3, DVec3)> {
+fn inside(a: DVec3, [b, c, d]: [DVec3; 3]) -> Option<DVec3> {
     let faces = [c.cross(d), d.cross(b), b.cross(c)];
     let shares = DVec3::from(faces.map(|face| face.dot(a))) / -faces[0].dot(b);
-    let is_inside = shares.cmpge(DVec3::ZERO).all() && shares.element_sum() <= 1.0;
-    is_inside.then(|| (shares, a + b * shares.x + c * shares.y + d * shares.z))
+    // The shares of a flat one are noise, and do not lead to zero.
+    let arrives = || {
+        let miss = a + b * shares.x + c * shares.y + d * shares.z;
+        miss.length_squared() <= SLIVER / 256.0 * a.length_squared()
+    };
+    (shares.cmpge(DVec3::ZERO).all() && shares.element_sum() <= 1.0 && arrives()).then_some(shares)
 }
