@@ -63,6 +63,7 @@ impl Pair<'_> {
         }
 
         polytope.close();
+        let fold = 1e-7 * (self.cores[0].size() + self.cores[1].size());
         let (mut outwards, mut depth) = (-hint, f64::INFINITY);
         while let Some(facet) = polytope.nearest() {
             let vertex = support(facet.normal);
@@ -70,7 +71,7 @@ impl Pair<'_> {
                 (outwards, depth) = (facet.normal, facet.normal.dot(vertex.point));
             }
             if depth - facet.distance <= self.tolerance
-                || !polytope.grow(vertex, self.tolerance / 2.0)
+                || !polytope.grow(vertex, self.slack / 32.0, facet.distance - fold)
             {
                 break;
             }
@@ -135,18 +136,21 @@ impl Polytope {
         if (b - a).cross(c - a).dot(self.vertices[3].point - a) > 0.0 {
             self.vertices.swap(0, 1);
         }
-        [[0, 1, 2], [1, 0, 3], [2, 1, 3], [0, 2, 3]].into_iter().for_each(|it| self.add_facet(it));
+        [[0, 1, 2], [1, 0, 3], [2, 1, 3], [0, 2, 3]]
+            .into_iter()
+            .for_each(|it| _ = self.add_facet(it));
     }
 
-    /// A sliver gets no normal. It is never the nearest, and never removed.
+    /// Returns its distance. A sliver gets no normal: it is never the nearest, and never removed.
     #[inline(always)]
-    fn add_facet(&mut self, corners: [u8; 3]) {
+    fn add_facet(&mut self, corners: [u8; 3]) -> f64 {
         let points = self.points(corners);
         let normal = area(points).try_normalize();
         let distance = normal.map_or(f64::INFINITY, |normal| normal.dot(points[0]));
         self.facets[self.facet_count] =
             Facet { normal: normal.unwrap_or_default(), distance, corners };
         self.facet_count += 1;
+        distance
     }
 
     fn nearest(&self) -> Option<Facet> {
@@ -161,23 +165,24 @@ impl Polytope {
         (least < f64::INFINITY).then(|| self.facets[nearest])
     }
 
-    /// Replaces the faces that `vertex` is more than `tolerance` above by a fan. Returns whether there
-    /// was room for it.
-    fn grow(&mut self, vertex: Vertex, tolerance: f64) -> bool {
-        if self.vertex_count == VERTICES {
+    /// Replaces the faces that `vertex` is more than `slack` above by a fan, and returns whether it did.
+    /// It does not if there is no room, or if rounding has folded the fan to below the `floor` that the
+    /// polytope had reached.
+    fn grow(&mut self, vertex: Vertex, slack: f64, floor: f64) -> bool {
+        let (apex, old) = (self.vertex_count, self.facet_count);
+        if apex == VERTICES {
             return false;
         }
-        // For each vertex, the ends of the edges that leave it along a face that goes, as bits.
-        let (mut edges, mut starts) = ([0u64; VERTICES], 0u64);
         let mut going = 0u128;
-        for (index, facet) in self.facets[..self.facet_count].iter().enumerate() {
-            going |=
-                u128::from(facet.normal.dot(vertex.point) - facet.distance > tolerance) << index;
+        for (index, facet) in self.facets[..old].iter().enumerate() {
+            going |= u128::from(facet.normal.dot(vertex.point) - facet.distance > slack) << index;
         }
-        while going != 0 {
-            let index = going.ilog2() as usize;
-            going ^= 1 << index;
-            let [a, b, c] = self.facets[index].corners.map(|corner| usize::from(corner) % VERTICES);
+        // For each vertex, the ends of the edges that leave it along a face that goes, as bits.
+        let (mut edges, mut starts, mut rest) = ([0u64; VERTICES], 0u64, going);
+        while rest != 0 {
+            let [a, b, c] = self.facets[rest.trailing_zeros() as usize]
+                .corners
+                .map(|it| usize::from(it) % VERTICES);
             for (from, to) in [(a, b), (b, c), (c, a)] {
                 // An edge between two such faces is met both ways, and cancels.
                 let back = edges[to] >> from & 1;
@@ -185,22 +190,31 @@ impl Polytope {
                 edges[from] |= (back ^ 1) << to;
                 starts |= 1 << from;
             }
+            rest &= rest - 1;
+        }
+        self.vertices[apex] = vertex;
+        while starts != 0 {
+            let from = starts.trailing_zeros() as usize;
+            starts &= starts - 1;
+            if edges[from] != 0 {
+                let is_simple =
+                    edges[from].is_power_of_two() && self.facet_count < self.facets.len();
+                if !is_simple
+                    || self.add_facet([from as u8, edges[from].trailing_zeros() as u8, apex as u8])
+                        < floor
+                {
+                    self.facet_count = old;
+                    return false;
+                }
+            }
+        }
+        while going != 0 {
+            let index = going.ilog2() as usize;
+            going ^= 1 << index;
             self.facet_count -= 1;
             self.facets[index] = self.facets[self.facet_count];
         }
-        let apex = self.vertex_count as u8;
-        self.push(vertex);
-        while starts != 0 {
-            let from = starts.trailing_zeros() as usize;
-            if edges[from] == 0 {
-                starts &= starts - 1;
-            } else if self.facet_count == self.facets.len() {
-                return false;
-            } else {
-                self.add_facet([from as u8, edges[from].trailing_zeros() as u8, apex]);
-                edges[from] &= edges[from] - 1;
-            }
-        }
+        self.vertex_count += 1;
         true
     }
 

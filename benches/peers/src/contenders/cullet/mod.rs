@@ -1,5 +1,6 @@
 //! cullet, through its public API.
 
+mod contacts;
 mod flat;
 mod occlusion;
 mod pairs;
@@ -20,6 +21,7 @@ pub fn run(bench: &Bench) {
     pairs::run(bench);
     views::run(bench);
     occlusion::run(bench);
+    contacts::run(bench);
 }
 
 fn to_aabb(aabb: &workloads::Aabb) -> Aabb {
