@@ -11,6 +11,7 @@ mod bounds;
 mod capsules;
 mod cast;
 mod contact;
+mod cores;
 mod coverage;
 mod cull;
 mod footprint;
@@ -26,6 +27,7 @@ pub(crate) use block::{Blocks, Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb, t
 pub(crate) use bounds::{bounds, enclose, spheres_in};
 pub(crate) use cast::slab_test;
 pub(crate) use contact::{Class, Collider};
+pub(crate) use cores::{closest, impacts};
 pub(crate) use coverage::{Coverage, Edge, HEIGHT, Patch, WIDTH};
 pub(crate) use cull::{Balls, Cull, Planes};
 pub(crate) use footprint::Projector;

@@ -6,10 +6,10 @@ use core::ops::Range;
 use bytemuck::Zeroable;
 
 use super::{AnyRegion, Block, Contents, DEFAULT_LAYERS, Query, Stream, append};
-use crate::kernel::{Class, Collider, Overlap};
+use crate::kernel::{self, Class, Collider, Overlap};
 use crate::output::{Hit, List, Manifolds, SurfaceHit};
-use crate::shape::{Casts, Closest, Impact, Manifold, Shape, Velocity, closest, impact};
-use crate::simd::{LANES, set_bits};
+use crate::shape::{Casts, Closest, Impact, Manifold, Shape, Velocity};
+use crate::simd::{LANES, prefetch, set_bits};
 
 /// Rough times of one pair, in nanoseconds. They decide only whether threads are used.
 const BY_KERNEL: usize = 20;
@@ -105,7 +105,9 @@ impl<'a> Query<'a> {
     }
 
     pub(super) fn closest_between(&self, pairs: &[[u32; 2]], out: &mut [Option<Closest>]) {
-        self.each_pair(pairs, out, |_, shapes| closest(shapes));
+        self.each_pair(pairs, out, |_, shapes, out| {
+            kernel::closest(self.options.level, shapes, out)
+        });
     }
 
     pub(super) fn impacts_between(
@@ -114,29 +116,51 @@ impl<'a> Query<'a> {
         velocity_of: &(dyn Fn(u32) -> Velocity + Sync),
         out: &mut [Option<Impact>],
     ) {
-        self.each_pair(pairs, out, |[a, b], shapes| {
-            impact(shapes, [&velocity_of(a), &velocity_of(b)])
+        self.each_pair(pairs, out, |ids, shapes, out| {
+            let mut velocities = [[Velocity::default(); 2]; Collider::RUN];
+            for ((velocities, ids), _) in
+                velocities.iter_mut().zip(ids).zip(shapes).filter(|it| it.1.is_some())
+            {
+                *velocities = ids.map(velocity_of);
+            }
+            kernel::impacts(self.options.level, shapes, &velocities, out);
         });
     }
 
-    /// Fills `out`, which has a slot for each pair.
+    /// Fills `out`, which has a slot for each pair. `answer` gets a run of them, with their shapes.
     fn each_pair<T: Send>(
         &self,
         pairs: &[[u32; 2]],
-        out: &mut [Option<T>],
-        answer: impl Fn([u32; 2], [&Shape; 2]) -> Option<T> + Sync,
+        out: &mut [T],
+        answer: impl Fn(&[[u32; 2]], &[Option<[&Shape; 2]>], &mut [T]) + Sync,
     ) {
         let threads = self.options.threads;
         let size = pairs.len().div_ceil(threads.parts(pairs.len().saturating_mul(BY_CORE))).max(1);
         threads.each_part(out.chunks_mut(size).zip(pairs.chunks(size)), |_, (out, pairs)| {
-            for (out, &[a, b]) in out.iter_mut().zip(pairs) {
-                *out = self
-                    .wanted(a)
-                    .zip(self.wanted(b))
-                    .and_then(|(first, second)| answer([a, b], [&first, &second]));
+            for (out, pairs) in out.chunks_mut(Collider::RUN).zip(pairs.chunks(Collider::RUN)) {
+                let pair = |index: usize| {
+                    Some([self.wanted(pairs[index][0])?, self.wanted(pairs[index][1])?])
+                };
+                with_shapes(pairs.len(), &pair, |shapes| answer(pairs, shapes, out));
             }
         });
     }
+}
+
+/// Calls `work` with up to [`Collider::RUN`] pairs, which are all looked up first.
+#[inline]
+fn with_shapes<'s>(
+    count: usize,
+    pair: &dyn Fn(usize) -> Option<[Cow<'s, Shape>; 2]>,
+    work: impl FnOnce(&[Option<[&Shape; 2]>]),
+) {
+    let (mut held, mut pairs) = ([const { None }; Collider::RUN], [None; Collider::RUN]);
+    for (index, (held, shapes)) in held.iter_mut().zip(&mut pairs).enumerate().take(count) {
+        *held = pair(index);
+        *shapes = held.as_ref().map(|[a, b]| [&**a, &**b]);
+        shapes.iter().flatten().for_each(|shape| prefetch(*shape));
+    }
+    work(&pairs[..count]);
 }
 
 /// Appends the manifolds of up to [`Collider::RUN`] pairs of any kinds.
@@ -147,13 +171,8 @@ fn mixed<'s>(
     ids: &dyn Fn(usize) -> [u32; 2],
     out: &mut List<Manifold>,
 ) {
-    let (mut held, mut pairs) = ([const { None }; Collider::RUN], [None; Collider::RUN]);
-    for (index, (held, shapes)) in held.iter_mut().zip(&mut pairs).enumerate().take(count) {
-        *held = pair(index);
-        *shapes = held.as_ref().map(|[a, b]| [&**a, &**b]);
-    }
-    let slots = out.spare_slice(count);
-    let found = collider.mixed(&pairs[..count], slots);
+    let (slots, mut found) = (out.spare_slice(count), 0);
+    with_shapes(count, pair, |pairs| found = collider.mixed(pairs, slots));
     for (place, index) in set_bits(found).enumerate() {
         slots[place] = Manifold { ids: ids(index), ..slots[index] };
     }

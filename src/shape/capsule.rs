@@ -125,8 +125,8 @@ impl Convex for Capsule {
 struct Segment;
 
 impl Unit for Segment {
-    fn support(&self, direction: DVec3) -> DVec3 {
-        DVec3::X * side(direction.x)
+    fn support(&self, x: f64, _: f64, _: f64) -> DVec3 {
+        DVec3::new(side(x), 0.0, 0.0)
     }
 
     fn face(&self, _: &Facing, face: &mut Face) {

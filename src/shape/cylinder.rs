@@ -102,14 +102,14 @@ impl Convex for Cylinder {
 struct Drum;
 
 impl Unit for Drum {
-    fn support(&self, direction: DVec3) -> DVec3 {
-        direction.xy().normalize_or(DVec2::X).extend(side(direction.z))
+    fn support(&self, x: f64, y: f64, z: f64) -> DVec3 {
+        DVec2::new(x, y).normalize_or(DVec2::X).extend(side(z))
     }
 
     /// An end is a polygon of 16 corners, and the side is a line.
     fn face(&self, facing: &Facing, face: &mut Face) {
         const STEP: DVec2 = DVec2::new(0.923_879_532_511_286_7, 0.382_683_432_365_089_8);
-        let rim = self.support(facing.direction);
+        let rim = self.support(facing.direction.x, facing.direction.y, facing.direction.z);
         if facing.cosine(DVec3::Z * rim.z) > 0.7 {
             let corners =
                 core::iter::successors(Some(DVec2::X), |corner| Some(corner.rotate(STEP)));

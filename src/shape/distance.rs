@@ -1,8 +1,10 @@
 //! The distance between two valid solids, and their closest points.
 
+use core::hint::select_unpredictable;
+
 use glam::DVec3;
 
-use super::convex::Pair;
+use super::convex::{Bracket, Pair, Search, Task};
 use super::float::{SLACK, round_up, wide};
 use super::frame::Frame;
 use super::{Aabb, Form, Shape, Sphere};
@@ -43,7 +45,8 @@ impl Shape {
     /// assert_eq!((closest.distance, closest.points), (3.0, [[1.0, 2.0, 0.0], [4.0, 2.0, 0.0]]));
     /// ```
     pub fn closest(&self, other: impl Into<Shape>) -> Option<Closest> {
-        closest([self, &other.into()])
+        let shapes = [self, &other.into()];
+        Closest::search(shapes).map(|search| Closest::new(shapes, &search, &search.run()))
     }
 
     /// The point, if that is all it is.
@@ -60,7 +63,7 @@ impl Shape {
             (Some(point), None) => other.distance_from(point),
             (None, None) => {
                 let ([a, b], _) = self.in_order(other);
-                settled(Pair::new(a, b).distance(), [a, b])
+                settled(between(a, b), [a, b])
             }
         }
     }
@@ -79,23 +82,39 @@ impl Shape {
     fn far_from_round(&self, point: [f32; 3]) -> f32 {
         let gap = match self {
             Self::Obb(obb) => Frame::of_obb(obb).nearest(wide(point)).offset.length() * LOWER,
-            _ => Pair::new(&Sphere::new(point, 0.0).into(), self).distance(),
+            _ => between(&Sphere::new(point, 0.0).into(), self),
         };
         at_least(gap, &self.bounds(), point)
     }
 }
 
-/// [`Shape::closest`].
-pub(crate) fn closest([first, second]: [&Shape; 2]) -> Option<Closest> {
-    (first.is_valid() && second.is_valid()).then(|| {
-        let ([a, b], is_swapped) = first.in_order(second);
-        let (gap, [on_a, on_b]) = Pair::new(a, b).closest();
+impl Closest {
+    /// The search that finds it. `None` if a shape is invalid.
+    #[inline(always)]
+    pub(crate) fn search([first, second]: [&Shape; 2]) -> Option<Search<'_>> {
+        let ([a, b], _) = first.in_order(second);
+        (a.is_valid() && b.is_valid()).then(|| Pair::new(a, b).for_distance())
+    }
+
+    #[inline(always)]
+    pub(crate) fn new([first, second]: [&Shape; 2], search: &Search, found: &Bracket) -> Self {
+        let (([a, b], is_swapped), [on_a, on_b]) = (first.in_order(second), search.points(found));
         let has_point = a.as_point().or(b.as_point()).is_some();
-        Closest {
-            distance: if has_point { first.valid_distance(second) } else { settled(gap, [a, b]) },
-            points: if is_swapped { [on_b, on_a] } else { [on_a, on_b] },
+        Self {
+            distance: if has_point {
+                first.valid_distance(second)
+            } else {
+                settled(search.distance(found), [a, b])
+            },
+            points: select_unpredictable(is_swapped, [on_b, on_a], [on_a, on_b]),
         }
-    })
+    }
+}
+
+/// The distance of two valid shapes, as their cores have it.
+fn between(a: &Shape, b: &Shape) -> f64 {
+    let search = Pair::new(a, b).for_distance();
+    search.distance(&search.run())
 }
 
 /// The distance of two shapes whose cores have this `gap`. No shape is nearer than its bounds, which is

@@ -25,7 +25,9 @@ pub(crate) fn narrow(v: DVec3) -> [f32; 3] {
 /// Rounds to the nearest finite value, and NaN to zero.
 #[inline]
 pub(super) fn narrow_finite(v: DVec3) -> [f32; 3] {
-    narrow(v).map(|v| if v.is_nan() { 0.0 } else { v.clamp(f32::MIN, f32::MAX) })
+    let finite =
+        |v: f64| if v.is_nan() { 0.0 } else { max(min(v as f32, f32::MAX), f32::MIN) + 0.0 };
+    [finite(v.x), finite(v.y), finite(v.z)]
 }
 
 /// The least box of `f32` values that holds the one from `low` to `high`.

@@ -17,7 +17,7 @@ pub(super) struct Frame {
     /// Whether the columns are nearly at right angles, and none is zero.
     pub is_square: bool,
     /// Whether the columns may be a rotation that was rounded.
-    is_rounded: bool,
+    pub is_rounded: bool,
 }
 
 impl Frame {

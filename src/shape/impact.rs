@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::convex::Pair;
+use super::convex::{Flight, Landing, Pair};
 use super::float::{enclosing, narrow, narrow_finite, wide};
 use super::frame::Frame;
 use super::separation::Separation;
@@ -23,6 +23,55 @@ pub struct Impact {
 }
 
 impl Impact {
+    /// [`Shape::impact`].
+    pub(crate) fn new(shapes: [&Shape; 2], velocities: &[Velocity; 2]) -> Option<Self> {
+        if !are_valid(shapes, velocities) {
+            return None;
+        } else if is_turning(velocities) {
+            return Pair::turning_impact(shapes, velocities);
+        }
+        let velocity = wide(velocities[0].linear) - wide(velocities[1].linear);
+        let (t, pair, approach) = match Frame::of_endless(shapes) {
+            Some([a, b]) => {
+                let t = Separation::new(&a, &b, velocity).first_contact(0.0, 1.0)?.min(1.0);
+                let pair = Pair::at(shapes, velocity * t);
+                (t, pair, pair.approach(-velocity))
+            }
+            None => {
+                let arrival = Pair::sweep(shapes, velocity, 1.0)?;
+                (arrival.t, arrival.pair(), arrival.approach())
+            }
+        };
+        Some(Self::carried(t, [pair.point_of(&approach), approach.normal], &velocities[1]))
+    }
+
+    /// The one flight that decides it, if there is such.
+    #[inline(always)]
+    pub(crate) fn flight<'a>(
+        shapes: [&'a Shape; 2],
+        velocities: &[Velocity; 2],
+    ) -> Option<Flight<'a>> {
+        if !are_valid(shapes, velocities) || is_turning(velocities) {
+            return None;
+        }
+        Flight::whole(shapes, wide(velocities[0].linear) - wide(velocities[1].linear), 1.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn of_flight(
+        flight: &Flight,
+        landing: &Landing,
+        velocities: &[Velocity; 2],
+    ) -> Option<Self> {
+        landing.t.map(|t| Self::carried(t, flight.touch(landing, t), &velocities[1]))
+    }
+
+    /// For a point that was found as if the shape that is met stood still.
+    #[inline]
+    fn carried(t: f64, [point, normal]: [DVec3; 2], velocity: &Velocity) -> Self {
+        Self::by(t, narrow_finite(point + wide(velocity.linear) * t), narrow(normal))
+    }
+
     /// At the last `f32` time that is not after `t`.
     pub(super) fn by(t: f64, point: [f32; 3], normal: [f32; 3]) -> Self {
         let near = t as f32 + 0.0;
@@ -30,6 +79,16 @@ impl Impact {
         let is_late = f64::from(near) > t * (1.0 + 4.0 * f64::EPSILON);
         Self { t: if is_late { near.next_down() } else { near }, point, normal }
     }
+}
+
+#[inline(always)]
+fn are_valid([a, b]: [&Shape; 2], velocities: &[Velocity; 2]) -> bool {
+    a.is_valid() && b.is_valid() && velocities[0].is_valid() && velocities[1].is_valid()
+}
+
+#[inline(always)]
+fn is_turning(velocities: &[Velocity; 2]) -> bool {
+    velocities.iter().any(|velocity| velocity.angular != [0.0; 3])
 }
 
 /// How a shape moves while `t` goes from 0 to 1, for [`Shape::impact`]. So its rates are those of one
@@ -109,33 +168,6 @@ impl Shape {
         other: impl Into<Shape>,
         other_velocity: Velocity,
     ) -> Option<Impact> {
-        impact([self, &other.into()], [&velocity, &other_velocity])
+        Impact::new([self, &other.into()], &[velocity, other_velocity])
     }
-}
-
-/// [`Shape::impact`].
-pub(crate) fn impact(shapes: [&Shape; 2], velocities: [&Velocity; 2]) -> Option<Impact> {
-    if !(shapes.iter().all(|it| it.is_valid()) && velocities.iter().all(|it| it.is_valid())) {
-        return None;
-    }
-    if velocities.iter().any(|it| it.angular != [0.0; 3]) {
-        return Pair::turning_impact(shapes, velocities);
-    }
-    let [own, other] = velocities.map(|it| wide(it.linear));
-    let (t, pair, approach) = match Frame::of_endless(shapes) {
-        Some([a, b]) => {
-            let t = Separation::new(&a, &b, own - other).first_contact(0.0, 1.0)?.min(1.0);
-            let pair = Pair::at(shapes, (own - other) * t);
-            (t, pair, pair.approach(other - own))
-        }
-        None => {
-            let arrival = Pair::sweep(shapes, own - other, 1.0)?;
-            (arrival.t, arrival.pair, arrival.approach(own - other))
-        }
-    };
-    Some(Impact::by(
-        t,
-        narrow_finite(pair.point_of(&approach) + other * t),
-        narrow(approach.normal),
-    ))
 }

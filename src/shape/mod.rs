@@ -66,10 +66,8 @@ pub use triangle::Triangle;
 
 pub(crate) use carry::{flat_axes, frame};
 pub(crate) use cast::{Casts, Motion};
-pub(crate) use convex::Convex;
-pub(crate) use distance::closest;
+pub(crate) use convex::{Convex, MOST_LANES, Real, Task};
 pub(crate) use frustum::WidePlane;
-pub(crate) use impact::impact;
 pub(crate) use lens::Lens;
 pub(crate) use occluder::{Solid, edges};
 pub(crate) use slabs::{Face, STRETCH, Slabs};

@@ -55,7 +55,7 @@ impl Motion<'_> {
         match Pair::sweep([&mover, shape], velocity, t * 1.001)
             .filter(|it| (it.t > 0.0) == (t > 0.0))
         {
-            Some(arrival) => work(&arrival.pair, arrival.approach(velocity)),
+            Some(arrival) => work(&arrival.pair(), arrival.approach()),
             // Another formula has found a graze that the cores do not.
             None => {
                 let pair = Pair::at([&mover, shape], velocity * t);

@@ -91,8 +91,8 @@ const CORNERS: [DVec3; 3] =
     [DVec3::new(-0.25, -0.25, 0.0), DVec3::new(0.75, -0.25, 0.0), DVec3::new(-0.25, 0.75, 0.0)];
 
 impl Unit for Wedge {
-    fn support(&self, DVec3 { x, y, .. }: DVec3) -> DVec3 {
-        CORNERS[usize::from(x.max(y) > 0.0) << usize::from(y > x)]
+    fn support(&self, x: f64, y: f64, _: f64) -> DVec3 {
+        CORNERS[usize::from((x > 0.0) | (y > 0.0)) << usize::from(y > x)]
     }
 
     fn face(&self, _: &Facing, face: &mut Face) {

@@ -9,6 +9,7 @@
 
 mod bits;
 mod compress;
+mod doubles;
 mod hints;
 mod keys;
 mod lanes;
@@ -17,6 +18,7 @@ mod width;
 
 pub(crate) use bits::set_bits;
 pub(crate) use compress::{compress, expand, expand_block, expand_tile};
+pub(crate) use doubles::Doubles;
 pub(crate) use hints::{prefetch, prefetch_in};
 pub(crate) use keys::Keys;
 pub(crate) use lanes::{Floats, Ints, LANES, Lanes, Mask, Register, RegisterMask};

@@ -15,8 +15,9 @@ use core::borrow::Borrow;
 use bytemuck::{Pod, Zeroable};
 
 use self::vector::Vector;
+use super::cores::side_by_side;
 use crate::counts::count;
-use crate::shape::{Aabb, Capsule, Contact, Form, Kind, Manifold, Obb, Shape};
+use crate::shape::{Aabb, Capsule, Contact, Form, Kind, Manifold, Obb, Shape, Task};
 use crate::simd::{LANES, Lanes, Register, RegisterMask, Simd, SimdLevel, dispatch, set_bits};
 
 /// The fields of 16 shapes.
@@ -288,7 +289,10 @@ impl Collider {
             let manifold = match (solved >> lane & 1 == 1, sure >> lane & 1 == 1) {
                 (true, true) => Some(own),
                 (true, false) => ask(&|a, b| a.is_near(b, self.margin).then_some(own)),
-                (false, _) => ask(&|a, b| a.core_contact(b, self.margin)),
+                (false, _) => ask(&|a, b| {
+                    let search = Manifold::search([a, b], self.margin)?;
+                    Manifold::of_cores([a, b], self.margin, &search, &search.run())
+                }),
             };
             manifold.into_iter().for_each(|manifold| found(lane, manifold));
         }
@@ -297,15 +301,19 @@ impl Collider {
     /// Puts the manifold of each of up to [`RUN`](Self::RUN) `pairs` of any kinds in its place in `out`.
     /// Returns those that have one, as bits.
     pub fn mixed(&mut self, pairs: &[Option<[&Shape; 2]>], out: &mut [Manifold]) -> u64 {
-        let (mut members, mut swapped, mut found) = ([0u64; Class::ALL.len()], 0u64, 0);
+        let (mut members, mut others, mut swapped, mut found) =
+            ([0u64; Class::ALL.len()], 0u64, 0u64, 0);
         for (index, pair) in pairs.iter().enumerate() {
             let Some([a, b]) = *pair else { continue };
             if let Some((class, is_swapped)) = Class::of([a, b]) {
                 members[class as usize] |= 1 << index;
                 swapped |= u64::from(is_swapped) << index;
-            } else if let Some(manifold) = a.core_contact(b, self.margin) {
-                (out[index], found) = (manifold, found | 1 << index);
+            } else {
+                others |= 1 << index;
             }
+        }
+        if others != 0 {
+            found = self.cores(pairs, others, out);
         }
         let shapes = |index: usize| {
             let [a, b] = pairs[index].expect("it has a class");
@@ -337,6 +345,25 @@ impl Collider {
                 );
             }
         }
+        found
+    }
+
+    /// [`mixed`](Self::mixed), for those `members` of `pairs` that have no kernel of their own.
+    #[inline(never)]
+    fn cores(&self, pairs: &[Option<[&Shape; 2]>], members: u64, out: &mut [Manifold]) -> u64 {
+        let (margin, mut found) = (self.margin, 0);
+        side_by_side(
+            self.level,
+            set_bits(members),
+            |index| Manifold::search(pairs[index]?, margin),
+            |index, searched| {
+                if let Some((shapes, (search, bracket))) = pairs[index].zip(searched)
+                    && let Some(manifold) = Manifold::of_cores(shapes, margin, search, bracket)
+                {
+                    (out[index], found) = (manifold, found | 1 << index);
+                }
+            },
+        );
         found
     }
 }

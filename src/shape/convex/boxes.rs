@@ -3,7 +3,7 @@
 
 use core::array::from_fn;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::{Core, Face, Facing, Unit, side};
 use crate::shape::axis::Axis;
@@ -13,12 +13,12 @@ use crate::shape::frame::Frame;
 struct Cube;
 
 impl Unit for Cube {
-    fn support(&self, direction: DVec3) -> DVec3 {
-        direction.map(side)
+    fn support(&self, x: f64, y: f64, z: f64) -> DVec3 {
+        DVec3::new(side(x), side(y), side(z))
     }
 
     fn face(&self, facing: &Facing, face: &mut Face) {
-        let corner = self.support(facing.direction);
+        let corner = facing.direction.map(side);
         let k = facing.best(0..3, |k| DVec3::AXES[k] * corner[k]);
         for [u, v] in [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]] {
             let mut corner = corner;
@@ -66,7 +66,15 @@ impl Frame {
         let (shift, steps) = (point - self.origin, DVec3::from(duals.map(DVec3::length)));
         let local = DVec3::from(duals.map(|dual| dual.dot(shift)));
         let outside = self.to_world(local.clamp(self.min, self.max)).distance(shift);
-        let inside = ((local - self.min).min(self.max - local) / steps).min_element();
+        let mut exits = (local - self.min).min(self.max - local) / steps;
+        // In a 2D world there is no way out along z.
+        for k in
+            (0..3).filter(|&k| self.min[k] == self.max[k] && duals[k].truncate() == DVec2::ZERO)
+        {
+            exits[k] =
+                if point.z == 0.0 && local[k] == self.min[k] { f64::INFINITY } else { exits[k] };
+        }
+        let inside = exits.min_element();
         let to_surface = if inside.is_finite() { outside.max(inside) } else { outside };
         // Even around a point on its surface, enough is kept to tell the faces apart.
         let least = magnitude(shift) / 1024.0 + magnitude(point) / 1024.0 + 1e-30;
@@ -87,8 +95,13 @@ impl Frame {
 
     fn core_between(&self, min: DVec3, max: DVec3) -> Core<'static> {
         let (middle, half) = ((min + max) / 2.0, (max - min) / 2.0);
-        let terms = magnitude(self.origin) + middle.abs().dot(self.columns.map(magnitude).into());
+        let arm = middle.abs().dot(self.columns.map(magnitude).into());
+        let terms = magnitude(self.origin) + arm;
         let axes = from_fn(|k| self.columns[k] * half[k]);
-        Core { terms, ..Core::new(&Cube, self.origin + self.to_world(middle), axes) }
+        Core {
+            terms,
+            arm: if self.is_rounded { arm } else { 0.0 },
+            ..Core::new(&Cube, self.origin + self.to_world(middle), axes)
+        }
     }
 }

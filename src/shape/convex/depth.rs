@@ -80,7 +80,10 @@ impl Pair<'_> {
             outwards = outwards.normalize_or(DVec3::Y);
             depth = outwards.dot(support(outwards).point);
         }
-        finish(outwards, depth, polytope.second(outwards).unwrap_or(simplex.second(DVec3::ZERO)))
+        // Where the search was cut off, the polytope falls short of the surface.
+        let second = polytope.second(outwards).unwrap_or_else(|| simplex.second(DVec3::ZERO));
+        let short = outwards.dot(self.cores[1].support(-outwards) - second);
+        finish(outwards, depth, second + outwards * short)
     }
 
     /// Whether both cores lie in the plane `z = 0`.

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Approach, Face, Pair};
+use super::{Approach, Bracket, Face, Pair, Search};
 use crate::shape::float::{narrow, narrow_finite};
 use crate::shape::frame::Frame;
 use crate::shape::manifold::{ALIGNED, BIAS, EDGE_FACTOR, SLOP};
@@ -82,23 +82,39 @@ impl Polygon {
     }
 }
 
-impl Shape {
-    /// The manifold of any two shapes, if they are [within](Self::is_within) `margin`, which is finite
-    /// and not negative.
-    pub(crate) fn core_contact(&self, other: &Self, margin: f32) -> Option<Manifold> {
-        let pair = (self.is_valid() && other.is_valid()).then(|| Pair::new(self, other))?;
+impl Manifold {
+    /// The search that the manifold of any two shapes starts with, for a `margin` that is finite and not
+    /// negative. `None` if a shape is invalid.
+    #[inline(always)]
+    pub(crate) fn search([a, b]: [&Shape; 2], margin: f32) -> Option<Search<'_>> {
+        let pair = (a.is_valid() && b.is_valid()).then(|| Pair::new(a, b))?;
         // Two endless boxes may meet beyond where their cores end.
-        let found = match Frame::of_endless([self, other]) {
-            Some(_) => Some((pair.approach(DVec3::Y), false)),
-            None => pair.approach_within(margin.into()),
-        };
-        let (approach, _) =
-            found.filter(|&(_, is_clear)| is_clear || self.is_near(other, margin))?;
-        Some(pair.manifold(&approach, margin.into()))
+        let far = if Frame::of_endless([a, b]).is_some() { f64::INFINITY } else { margin.into() };
+        Some(pair.search(0.0, (pair.radius + far + 2.0 * pair.doubt()) * (1.0 + 1e-6)))
+    }
+
+    /// The manifold, if the shapes are [within](Shape::is_within) `margin`.
+    #[inline]
+    pub(crate) fn of_cores(
+        [a, b]: [&Shape; 2],
+        margin: f32,
+        search: &Search,
+        found: &Bracket,
+    ) -> Option<Self> {
+        let approach =
+            (found.lower <= search.far).then(|| search.pair.approach_from(found, DVec3::Y))?;
+        let is_clear = approach.gap + search.pair.doubt() < margin.into();
+        (is_clear || a.is_near(b, margin)).then(|| search.pair.manifold(&approach, margin.into()))
     }
 }
 
 impl Pair<'_> {
+    /// An oriented box may be taken to touch what it misses by a few roundings of its size.
+    #[inline(always)]
+    fn doubt(&self) -> f64 {
+        1e-6 * (self.spread + self.cores[0].arm + self.cores[1].arm) + 4.0 * self.slack
+    }
+
     fn manifold(&self, approach: &Approach, margin: f64) -> Manifold {
         let (normal, sizes) = (approach.normal, self.cores.map(|core| core.size()));
         let slop = f64::from(SLOP)

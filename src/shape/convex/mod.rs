@@ -5,10 +5,14 @@
 //! in `f64`, for any two shapes.
 
 mod boxes;
+mod closing;
 mod depth;
+mod difference;
 mod face;
+mod flight;
 mod manifold;
 mod pair;
+mod real;
 mod search;
 mod silhouette;
 mod simplex;
@@ -16,7 +20,10 @@ mod sweep;
 mod turning;
 
 pub(super) use face::{Face, Facing};
+pub(crate) use flight::{Flight, Landing};
 pub(super) use pair::{Approach, Pair};
+pub(crate) use real::{MOST_LANES, Real};
+pub(crate) use search::{Bracket, Search, Task};
 
 use glam::{DMat3, DVec3};
 
@@ -44,8 +51,8 @@ pub(crate) trait Convex {
 
 /// A convex set in the cube from -1 to 1.
 pub(crate) trait Unit {
-    /// Its farthest point along `direction`, which has any length.
-    fn support(&self, direction: DVec3) -> DVec3;
+    /// Its farthest point along a direction of any length. Three numbers travel in registers.
+    fn support(&self, x: f64, y: f64, z: f64) -> DVec3;
 
     /// Adds the corners of the face that best meets `facing`, in order around it. An edge or a point
     /// will do where it has no face.
@@ -66,6 +73,8 @@ pub(crate) struct Core<'a> {
     pub unit: &'a dyn Unit,
     /// The magnitude of the terms that `center` was summed from.
     pub terms: f64,
+    /// Of a box, how far `center` is from the origin of its axes, whose rounding it feels.
+    pub arm: f64,
 }
 
 impl<'a> Core<'a> {
@@ -77,6 +86,7 @@ impl<'a> Core<'a> {
             radius: 0.0,
             unit,
             terms: magnitude(center),
+            arm: 0.0,
         }
     }
 
@@ -93,7 +103,8 @@ impl<'a> Core<'a> {
     /// The farthest point along `direction`, before the radius is added.
     #[inline(always)]
     pub fn support(&self, direction: DVec3) -> DVec3 {
-        self.center + self.axes * self.unit.support(self.axes.transpose_mul_vec3(direction))
+        let DVec3 { x, y, z } = self.axes.transpose_mul_vec3(direction);
+        self.center + self.axes * self.unit.support(x, y, z)
     }
 
     /// How far it reaches from its centre along each axis of the world at most, radius aside.
@@ -139,7 +150,7 @@ impl<'a> Core<'a> {
 struct Point;
 
 impl Unit for Point {
-    fn support(&self, _: DVec3) -> DVec3 {
+    fn support(&self, _: f64, _: f64, _: f64) -> DVec3 {
         DVec3::ZERO
     }
 

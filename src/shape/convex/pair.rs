@@ -3,9 +3,9 @@
 use glam::DVec3;
 
 use super::Core;
-use super::search::Search;
+use super::search::{Bracket, Search, Task};
 use super::simplex::Vertex;
-use crate::shape::float::{SLACK, magnitude, narrow_finite};
+use crate::shape::float::{SLACK, magnitude, max, min, narrow_finite};
 use crate::shape::frame::Frame;
 use crate::shape::{Form, Shape};
 
@@ -22,6 +22,8 @@ pub(in crate::shape) struct Pair<'a> {
     pub(super) trail: Option<DVec3>,
     /// The sum of the radii.
     pub(super) radius: f64,
+    /// How far the cores reach from their centres together, roughly.
+    pub(super) spread: f64,
     /// Outweighs the rounding of a gap along any axis.
     pub(super) slack: f64,
     /// A search ends once it has pinned a distance down to this.
@@ -41,14 +43,14 @@ pub(in crate::shape) struct Approach {
 
 /// A shape's core, or the box that it has yet to be cut from.
 #[derive(Clone, Copy)]
-pub(super) enum Source<'a> {
+enum Source<'a> {
     Core(Core<'a>),
     Box(Frame),
 }
 
 impl<'a> Source<'a> {
     #[inline]
-    pub fn new(shape: &'a Shape) -> Self {
+    fn new(shape: &'a Shape) -> Self {
         match shape.form() {
             Form::Sphere(sphere) => Self::Core(Core::of_sphere(sphere)),
             Form::Aabb(aabb) => Self::Box(Frame::of_aabb(aabb)),
@@ -62,12 +64,12 @@ impl<'a> Pair<'a> {
     /// At rest.
     #[inline]
     pub fn new(first: &'a Shape, second: &'a Shape) -> Self {
-        Self::moving([first, second].map(Source::new), |_, _| (DVec3::ZERO, 0.0)).0
+        Self::moving([first, second], |_, _| (DVec3::ZERO, 0.0)).0
     }
 
     /// With the first shape moved by `shift`.
     pub fn at(shapes: [&'a Shape; 2], shift: DVec3) -> Self {
-        Self::moving(shapes.map(Source::new), |_, sign| (shift * sign, 0.0)).0.shifted(shift)
+        Self::moving(shapes, |_, sign| (shift * sign, 0.0)).0.shifted(shift)
     }
 
     /// Also returns whether part of a box was left out. `roams` is given the smaller shape's centre,
@@ -75,8 +77,19 @@ impl<'a> Pair<'a> {
     /// other shape sees it: by a shift, and up to some distance from there.
     #[inline]
     pub(super) fn moving(
-        sources: [Source<'a>; 2],
+        shapes: [&'a Shape; 2],
         roams: impl Fn(DVec3, f64) -> (DVec3, f64),
+    ) -> (Self, bool) {
+        if let (Form::Convex(a), Form::Convex(b)) = (shapes[0].form(), shapes[1].form()) {
+            let cores = [a.core(), b.core()];
+            return (Self::of_cores(cores, cores[0].center), false);
+        }
+        Self::with_sources([Source::new(shapes[0]), Source::new(shapes[1])], &roams)
+    }
+
+    fn with_sources(
+        sources: [Source<'a>; 2],
+        roams: &dyn Fn(DVec3, f64) -> (DVec3, f64),
     ) -> (Self, bool) {
         let cut = |large: &Frame, small: &Core, sign: f64| {
             let (shift, distance) = roams(small.center, sign);
@@ -101,17 +114,25 @@ impl<'a> Pair<'a> {
 
     #[inline]
     pub(super) fn of_cores(mut cores: [Core<'a>; 2], origin: DVec3) -> Self {
-        let (mut slack, mut curve) = (0.0, 0.0);
+        let (mut slack, mut curve, mut both) = (0.0, 0.0, 0.0);
         for core in &mut cores {
             let spread = magnitude(core.spread());
             // An infinite radius needs no slack.
             slack += SLACK
                 * (core.terms + spread + if core.radius.is_finite() { core.radius } else { 0.0 });
             curve += if core.unit.is_curved() { CURVE * spread } else { 0.0 };
-            core.center -= origin;
+            (core.center, both) = (core.center - origin, both + spread);
         }
         let radius = cores[0].radius + cores[1].radius;
-        Self { cores, origin, trail: None, radius, slack, tolerance: slack / 8.0 + curve }
+        Self {
+            cores,
+            origin,
+            trail: None,
+            radius,
+            spread: both,
+            slack,
+            tolerance: slack / 8.0 + curve,
+        }
     }
 
     /// With the first shape moved by `shift`.
@@ -137,67 +158,34 @@ impl<'a> Pair<'a> {
         Vertex { point, second }
     }
 
+    #[inline(always)]
+    pub(super) fn search(self, near: f64, far: f64) -> Search<'a> {
+        Search { pair: self, near, far }
+    }
+
     /// Whether they are no more than `distance` apart. It says no only with an axis that proves it.
-    pub fn is_within(&self, distance: f64) -> bool {
+    #[inline]
+    pub fn is_within(self, distance: f64) -> bool {
         let limit = (self.radius + distance) * (1.0 + SLACK) + self.slack;
-        Search::run(self, limit, limit).lower <= limit
+        self.search(limit, limit).run().lower <= limit
     }
 
-    /// How far apart they are, so zero or less if they overlap. It is short by a part of the slack,
-    /// so that an exact distance stays exact when it is rounded up.
-    pub fn distance(&self) -> f64 {
-        self.distance_found(&Search::run(self, self.radius, f64::INFINITY))
-    }
-
-    fn distance_found(&self, search: &Search) -> f64 {
-        if search.lower <= self.radius {
-            0.0
-        } else {
-            search.upper - self.radius - self.slack / 4.0
-        }
-    }
-
-    /// The [`distance`](Self::distance), and a point of each shape in the world that are that far
-    /// apart.
-    pub fn closest(&self) -> (f64, [[f32; 3]; 2]) {
-        let search = Search::run(self, self.radius, f64::INFINITY);
-        let (second, way) = (search.simplex.second(DVec3::ZERO), search.simplex.offset);
-        let (distance, [own, other]) =
-            (self.distance_found(&search), self.cores.map(|core| core.radius));
-        let at = |from_second: f64| {
-            let share = if search.upper > 0.0 { from_second / search.upper } else { 0.0 };
-            narrow_finite(self.origin + (second + way * share))
-        };
-        if distance > 0.0 {
-            return (distance, [at(search.upper - own), at(other)]);
-        }
-        // The middle of the stretch between the cores that both hold.
-        (0.0, [at(((search.upper - own).max(0.0) + other.min(search.upper)) / 2.0); 2])
+    /// The search for their [distance](Search::distance).
+    #[inline(always)]
+    pub fn for_distance(self) -> Search<'a> {
+        self.search(self.radius, f64::INFINITY)
     }
 
     /// Where nothing tells two ways out apart, it takes the one that is more like `hint`.
     pub fn approach(&self, hint: DVec3) -> Approach {
-        self.approach_from(&Search::run(self, 0.0, f64::INFINITY), hint)
+        self.approach_from(&self.search(0.0, f64::INFINITY).run(), hint)
     }
 
-    /// The [`approach`](Self::approach), unless they are clearly more than `margin` apart, and whether
-    /// they are clearly within it.
-    pub fn approach_within(&self, margin: f64) -> Option<(Approach, bool)> {
-        // An oriented box may be taken to touch what it misses by a few roundings of its size.
-        let sizes: f64 = self.cores.iter().map(|core| core.terms + magnitude(core.spread())).sum();
-        let limit = (self.radius + margin + 2e-6 * sizes) * (1.0 + 1e-6);
-        let search = Search::run(self, 0.0, limit);
-        (search.lower <= limit).then(|| {
-            let approach = self.approach_from(&search, DVec3::Y);
-            (approach, approach.gap + 1e-6 * sizes < margin)
-        })
-    }
-
-    fn approach_from(&self, search: &Search, hint: DVec3) -> Approach {
-        let (normal, gap, point) = if search.lower > self.tolerance {
-            (search.axis, search.upper, search.simplex.second(DVec3::ZERO))
+    pub(super) fn approach_from(&self, found: &Bracket, hint: DVec3) -> Approach {
+        let (normal, gap, point) = if found.lower > self.tolerance {
+            (found.axis, found.upper, found.simplex.second(DVec3::ZERO))
         } else {
-            self.way_out(&search.simplex, hint)
+            self.way_out(&found.simplex, hint)
         };
         Approach { normal, gap: gap - self.radius, point: point + normal * self.cores[1].radius }
     }
@@ -205,5 +193,28 @@ impl<'a> Pair<'a> {
     /// The point of an approach, in the world.
     pub fn point_of(&self, approach: &Approach) -> DVec3 {
         self.origin + approach.point
+    }
+}
+
+impl Search<'_> {
+    /// How far apart they are, so zero or less if they overlap. It is short by a part of the slack,
+    /// so that an exact distance stays exact when it is rounded up.
+    #[inline]
+    pub(in crate::shape) fn distance(&self, found: &Bracket) -> f64 {
+        let Pair { radius, slack, .. } = self.pair;
+        if found.lower <= radius { 0.0 } else { found.upper - radius - slack / 4.0 }
+    }
+
+    /// A point of each shape in the world, which are that far apart.
+    #[inline]
+    pub(in crate::shape) fn points(&self, found: &Bracket) -> [[f32; 3]; 2] {
+        let (second, [a, b]) =
+            (self.pair.origin + found.simplex.second(DVec3::ZERO), &self.pair.cores);
+        let way = found.simplex.offset * if found.upper > 0.0 { found.upper.recip() } else { 0.0 };
+        let ends = [found.upper - a.radius, b.radius];
+        // The middle of the stretch between the cores that both hold.
+        let middle = (max(ends[0], 0.0) + min(ends[1], found.upper)) / 2.0;
+        let [first, other] = if self.distance(found) > 0.0 { ends } else { [middle; 2] };
+        [narrow_finite(second + way * first), narrow_finite(second + way * other)]
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::search::Search;
+use super::search::Task;
 use super::{Core, Pair};
 use crate::shape::float::magnitude;
 
@@ -30,7 +30,7 @@ impl Core<'_> {
     pub fn silhouette(&self, eye: DVec3, heading: Option<DVec3>) -> Option<Silhouette> {
         const STEP: DVec2 = DVec2::new(0.923_879_532_511_286_7, 0.382_683_432_365_089_8);
         let to_nearest = || {
-            Search::run(&Pair::of_cores([*self, Self::of_point(eye)], eye), 0.0, f64::INFINITY).axis
+            Pair::of_cores([*self, Self::of_point(eye)], eye).search(0.0, f64::INFINITY).run().axis
         };
         let normal = heading.unwrap_or_else(to_nearest).try_normalize()?;
         let farthest = |way: DVec3| self.support(way) + way.normalize() * self.radius - eye;

@@ -1,47 +1,57 @@
-//! One core that moves in a straight line against another (van den Bergen, "Ray Casting against
-//! General Convex Objects with Application to Continuous Collision Detection", 2004).
-//!
-//! Whenever the search for the distance finds an axis with a gap, the mover goes on until that gap is
-//! closed. It can touch nothing sooner, so the time is never too late.
+//! Sweeps of any two shapes: along huge boxes, right through a shape, and into it.
 
 use glam::DVec3;
 
-use super::pair::Source;
-use super::search::STEPS;
-use super::simplex::Simplex;
-use super::{Approach, Pair};
+use super::{Approach, Flight, Landing, Pair, Task};
 use crate::shape::Shape;
-use crate::shape::float::{SLACK, magnitude, sqrt};
 
 /// The first contact of a sweep.
 #[derive(Clone, Copy)]
 pub(in crate::shape) struct Arrival<'a> {
     pub t: f64,
-    /// The shapes at that time.
-    pub pair: Pair<'a>,
-    /// How they touch, unless they started out that way.
-    approach: Option<Approach>,
+    flight: Flight<'a>,
+    landing: Landing,
 }
 
-impl Arrival<'_> {
+impl<'a> Arrival<'a> {
+    /// The shapes at that time.
+    pub fn pair(&self) -> Pair<'a> {
+        self.flight.pair.shifted(self.flight.velocity * self.t)
+    }
+
     /// Where they touch, or the shortest way out if they started out overlapping.
-    pub fn approach(&self, velocity: DVec3) -> Approach {
-        self.approach.unwrap_or_else(|| self.pair.approach((-velocity).normalize_or(DVec3::Y)))
+    pub fn approach(&self) -> Approach {
+        self.flight.approach(&self.landing, self.t)
+    }
+}
+
+impl<'a> Flight<'a> {
+    /// `None` if one shape is a box that dwarfs the other, which takes [several](Pair::sweep).
+    #[inline(always)]
+    pub(in crate::shape) fn whole(
+        shapes: [&'a Shape; 2],
+        velocity: DVec3,
+        t_max: f64,
+    ) -> Option<Self> {
+        let (pair, is_cut) = Pair::moving(shapes, |_, _| (DVec3::ZERO, 0.0));
+        (!is_cut).then_some(Self { pair, velocity, t_max })
+    }
+
+    /// The point in the world and the normal of a `landing` at `t`.
+    #[inline]
+    pub(in crate::shape) fn touch(&self, landing: &Landing, t: f64) -> [DVec3; 2] {
+        let approach = self.approach(landing, t);
+        [self.pair.point_of(&approach), approach.normal]
     }
 }
 
 impl<'a> Pair<'a> {
-    /// When `mover`, which moves by `velocity`, first touches `fixed`, up to `t_max`.
+    /// When the first shape, which moves by `velocity`, first touches the second, up to `t_max`.
     ///
     /// Of a box that is much larger than the other shape, only the part along a stretch of the path is
     /// taken. Each stretch is 64 times as long as the one before.
-    pub fn sweep(
-        [mover, fixed]: [&'a Shape; 2],
-        velocity: DVec3,
-        t_max: f64,
-    ) -> Option<Arrival<'a>> {
-        let sources = [mover, fixed].map(Source::new);
-        let (pair, is_cut) = Self::moving(sources, |_, _| (DVec3::ZERO, 0.0));
+    pub fn sweep(shapes: [&'a Shape; 2], velocity: DVec3, t_max: f64) -> Option<Arrival<'a>> {
+        let (pair, is_cut) = Self::moving(shapes, |_, _| (DVec3::ZERO, 0.0));
         if !is_cut || velocity == DVec3::ZERO {
             return pair.advance(velocity, t_max);
         }
@@ -51,7 +61,7 @@ impl<'a> Pair<'a> {
             // No `f32` shape is farther away than this.
             let until = if last * speed < 1e80 { last.min(t_max) } else { 1e80 / speed };
             let roams = |_, sign: f64| (velocity * (sign * until / 2.0), speed * until / 2.0);
-            let (pair, is_cut) = Self::moving(sources, roams);
+            let (pair, is_cut) = Self::moving(shapes, roams);
             let arrival = pair.advance(velocity, if is_cut { until.min(t_max) } else { t_max });
             if arrival.is_some() || !is_cut || until >= t_max || until < last {
                 return arrival;
@@ -60,45 +70,11 @@ impl<'a> Pair<'a> {
         }
     }
 
-    fn advance(&self, velocity: DVec3, t_max: f64) -> Option<Arrival<'a>> {
-        let (start, [a, b]) = (self.cores[0].center - self.cores[1].center, &self.cores);
-        let span = magnitude(start) + magnitude(a.spread() + b.spread()) + self.radius + self.slack;
-        // By then the mover has passed. It keeps every time finite.
-        let t_max = t_max.min(2.0 * span / velocity.length());
-        let (mut t, mut normal) = (0.0, None);
-        let (mut simplex, mut direction) = (Simplex::EMPTY, start.normalize_or(DVec3::Y));
-        let mut upper = f64::INFINITY;
-        for _ in 0..2 * STEPS {
-            let vertex = self.support(-direction);
-            let rounding = SLACK * magnitude(velocity) * t;
-            let (slack, tolerance) = (self.slack + rounding, self.tolerance + rounding / 8.0);
-            let gap = direction.dot(vertex.point + velocity * t) - self.radius;
-            if gap > slack {
-                let closing = -direction.dot(velocity);
-                if closing <= 0.0 || gap - slack > closing * (t_max - t) {
-                    return None;
-                }
-                (t, normal) = ((t + gap / closing).min(t_max), Some(direction));
-                simplex.retarget(&vertex);
-            } else if upper - self.radius - gap <= tolerance {
-                break;
-            }
-            if !simplex.add(vertex, -velocity * t) {
-                break;
-            }
-            upper = sqrt(simplex.distance_squared);
-            if upper - self.radius <= slack + tolerance {
-                break;
-            }
-            direction = simplex.offset / upper;
-        }
-        let approach = normal.map(|normal| {
-            // A radius keeps the cores apart, and their offset is the newer direction.
-            let is_apart = upper > 1024.0 * (self.tolerance + SLACK * magnitude(velocity) * t);
-            let normal = if is_apart { simplex.offset.normalize_or(normal) } else { normal };
-            Approach { normal, gap: 0.0, point: simplex.second(-velocity * t) + normal * b.radius }
-        });
-        Some(Arrival { t, pair: self.shifted(velocity * t), approach })
+    #[inline]
+    fn advance(self, velocity: DVec3, t_max: f64) -> Option<Arrival<'a>> {
+        let flight = Flight { pair: self, velocity, t_max };
+        let landing = flight.run();
+        Some(Arrival { t: landing.t?, flight, landing })
     }
 
     /// When the line through `point` along `velocity`, which is not zero, enters `shape` and leaves it.

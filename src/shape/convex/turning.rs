@@ -7,8 +7,7 @@
 use glam::{DMat3, DQuat, DVec3};
 
 use super::Pair;
-use super::pair::Source;
-use super::search::Search;
+use super::search::{Bracket, Task};
 use crate::shape::float::{SLACK, magnitude, narrow, narrow_finite, sqrt, wide};
 use crate::shape::{Impact, Shape, Velocity};
 
@@ -35,16 +34,16 @@ impl Course {
 
 impl Pair<'_> {
     /// The first contact for `t` from 0 to 1, where the velocities are finite and one of them turns.
-    pub fn turning_impact(shapes: [&Shape; 2], velocities: [&Velocity; 2]) -> Option<Impact> {
+    pub fn turning_impact(shapes: [&Shape; 2], velocities: &[Velocity; 2]) -> Option<Impact> {
         let relative = wide(velocities[0].linear) - wide(velocities[1].linear);
         let roams = |center: DVec3, _| {
             let swing = |it: &Velocity| {
                 (center.distance(wide(it.pivot)) + relative.length())
                     * wide(it.angular).length().min(2.0)
             };
-            (DVec3::ZERO, relative.length() + 3.0 * (swing(velocities[0]) + swing(velocities[1])))
+            (DVec3::ZERO, relative.length() + 3.0 * (swing(&velocities[0]) + swing(&velocities[1])))
         };
-        let mut start = Pair::moving(shapes.map(Source::new), roams).0;
+        let mut start = Pair::moving(shapes, roams).0;
         let courses = velocities.map(|it| Course {
             linear: wide(it.linear),
             angular: wide(it.angular),
@@ -74,7 +73,7 @@ impl Pair<'_> {
 
         let mut t = 0.0;
         for _ in 0..STEPS {
-            let Search { lower, axis, .. } = Search::run(&at(t), start.radius, f64::INFINITY);
+            let Bracket { lower, axis, .. } = at(t).for_distance().run();
             let gap = lower - start.radius - start.slack;
             if gap <= near || gap.is_nan() {
                 break;

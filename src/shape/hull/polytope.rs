@@ -1,17 +1,26 @@
 //! A hull as a unit: its vertices, scaled to the cube from -1 to 1.
 
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 
-use glam::{DVec3, Vec4};
+use glam::{DVec3, Vec4, Vec4Swizzles};
 
 use super::faces::Faces;
 use super::wrap::Wrapped;
 use crate::shape::Aabb;
 use crate::shape::convex::{Face, Facing, Unit};
-use crate::shape::float::{ROUNDING, mix, narrow, wide};
+use crate::shape::float::{ROUNDING, max, mix, narrow, wide};
 
 /// The vertices that are looked through at once.
 const GROUP: usize = 16;
+
+/// Scaled vertices in `f32`.
+struct Group {
+    /// The x, y and z of four at a time, padded with the hull's first.
+    quads: [[Vec4; 3]; GROUP / 4],
+    /// Those that are no padding, as bits.
+    members: u32,
+}
 
 pub(super) struct Polytope {
     /// As they were given.
@@ -21,17 +30,15 @@ pub(super) struct Polytope {
     pub half_size: DVec3,
     pub digest: u64,
     scaled: Vec<DVec3>,
-    /// The same in `f32`, as x, y and z of four vertices at a time. The last group is padded with the
-    /// first vertex.
-    rough: Vec<[[Vec4; 3]; GROUP / 4]>,
+    rough: Vec<Group>,
     faces: Faces,
 }
 
 impl Polytope {
     pub fn new(Wrapped { vertices, triangles }: Wrapped) -> Self {
-        let Aabb { min, max } =
+        let Aabb { min: low, max: high } =
             Aabb::from_points(vertices.iter().copied()).expect("they are finite");
-        let (middle, half_size) = ((wide(max) + wide(min)) / 2.0, (wide(max) - wide(min)) / 2.0);
+        let (middle, half_size) = ((wide(high) + wide(low)) / 2.0, (wide(high) - wide(low)) / 2.0);
         let scale = |&vertex: &[f32; 3]| {
             DVec3::select(
                 half_size.cmpgt(DVec3::ZERO),
@@ -45,8 +52,10 @@ impl Polytope {
                 [0, 1, 2, 3].map(|lane| narrow(*scaled.get(first + lane).unwrap_or(&scaled[0]))[k]),
             )
         };
-        let group =
-            |first: usize| core::array::from_fn(|at| [0, 1, 2].map(|k| quad(first + 4 * at, k)));
+        let group = |first: usize| Group {
+            quads: core::array::from_fn(|at| [0, 1, 2].map(|k| quad(first + 4 * at, k))),
+            members: (1 << GROUP.min(scaled.len() - first)) - 1,
+        };
         Self {
             rough: (0..scaled.len()).step_by(GROUP).map(group).collect(),
             digest: vertices
@@ -65,27 +74,24 @@ impl Polytope {
     /// one as a rule, and `f64` decides between the rest.
     #[inline(always)]
     fn farthest(&self, direction: DVec3) -> usize {
-        let [x, y, z] = [direction.x as f32, direction.y as f32, direction.z as f32];
-        let doubt = (x.abs() + y.abs() + z.abs()) * (12.0 * ROUNDING) + f32::MIN_POSITIVE;
-        let (mut best, mut most, mut bar) = (0, f64::NEG_INFINITY, f32::NEG_INFINITY);
-        for (group, first) in self.rough.iter().zip((0..).step_by(GROUP)) {
-            let heights = group.map(|[xs, ys, zs]| xs * x + ys * y + zs * z);
-            bar = bar.max(
-                heights[0].max(heights[1]).max(heights[2].max(heights[3])).max_element() - doubt,
-            );
-            // Where `f32` overflows, nothing is ruled out.
-            let limit = Vec4::splat(if doubt < 1e30 { bar } else { f32::NAN });
-            let low = |quad: usize| heights[quad].cmplt(limit).bitmask() << (4 * quad);
-            let mut rest = (low(0) | low(1) | low(2) | low(3)) ^ 0xffff;
-            if self.rough.len() == 1 && rest.is_power_of_two() {
+        if let [group] = &self.rough[..] {
+            let rest = contenders(group, direction, &mut { f32::NEG_INFINITY });
+            if rest.is_power_of_two() {
                 return rest.trailing_zeros() as usize;
             }
-            while let Some(vertex) =
-                self.scaled.get(first + rest.trailing_zeros() as usize).filter(|_| rest != 0)
-            {
-                if vertex.dot(direction) > most {
-                    (best, most) = (first + rest.trailing_zeros() as usize, vertex.dot(direction));
-                }
+        }
+        self.farthest_of_many(direction)
+    }
+
+    #[inline(never)]
+    fn farthest_of_many(&self, direction: DVec3) -> usize {
+        let (mut best, mut most, mut top) = (0, f64::NEG_INFINITY, f32::NEG_INFINITY);
+        for (group, first) in self.rough.iter().zip((0..).step_by(GROUP)) {
+            let mut rest = contenders(group, direction, &mut top);
+            while rest != 0 {
+                let index = first + rest.trailing_zeros() as usize;
+                let height = self.scaled[index].dot(direction);
+                (best, most) = select_unpredictable(height > most, (index, height), (best, most));
                 rest &= rest - 1;
             }
         }
@@ -93,9 +99,30 @@ impl Polytope {
     }
 }
 
+/// The vertices of a group that may lie farthest along `direction`, as bits. `top` is the greatest height
+/// so far.
+#[inline(always)]
+fn contenders(group: &Group, direction: DVec3, top: &mut f32) -> u32 {
+    let way = Vec4::new(direction.x as f32, direction.y as f32, direction.z as f32, 0.0);
+    let [x, y, z] = [way.xxxx(), way.yyyy(), way.zzzz()];
+    let height = |[xs, ys, zs]: &[Vec4; 3]| xs * x + ys * y + zs * z;
+    let heights = [
+        height(&group.quads[0]),
+        height(&group.quads[1]),
+        height(&group.quads[2]),
+        height(&group.quads[3]),
+    ];
+    *top = max(heights[0].max(heights[1]).max(heights[2].max(heights[3])).max_element(), *top);
+    // Doubling overflows before a height can, and then nothing is ruled out.
+    let size = x.abs() + y.abs() + z.abs();
+    let bar = Vec4::splat(*top) - ((size + size) * (6.0 * ROUNDING) + f32::MIN_POSITIVE);
+    let low = |quad: usize| heights[quad].cmplt(bar).bitmask() << (4 * quad);
+    !(low(0) | low(1) | low(2) | low(3)) & group.members
+}
+
 impl Unit for Polytope {
-    fn support(&self, direction: DVec3) -> DVec3 {
-        self.scaled[self.farthest(direction)]
+    fn support(&self, x: f64, y: f64, z: f64) -> DVec3 {
+        self.scaled[self.farthest(DVec3::new(x, y, z))]
     }
 
     fn face(&self, facing: &Facing, face: &mut Face) {
