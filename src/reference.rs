@@ -112,7 +112,7 @@ pub fn nearest(
     within: f32,
 ) -> Vec<Hit> {
     let from = from.into();
-    let near = |shape: Shape| from.distance(shape).filter(|&distance| distance <= within);
+    let near = |shape: Shape| shape.distance(&from).filter(|&distance| distance <= within);
     let mut found: Vec<_> = hits(objects, near).collect();
     found.sort_by_key(Hit::rank);
     found.truncate(count);

@@ -8,6 +8,11 @@ use bytemuck::{Pod, Zeroable};
 /// features are chosen: 2⁻¹¹. It keeps a resting contact's points from flickering.
 pub(crate) const SLOP: f32 = 1.0 / 2048.0;
 
+/// A face's rim is grown by the slop, and by this share of the largest coordinate: a float's step or two.
+/// It is grown by no more than [`MOST_RIM`] slops.
+pub(crate) const STEP: f32 = 1.5 * f32::EPSILON;
+pub(crate) const MOST_RIM: f32 = 64.0;
+
 /// A size or an area must be this many times another to be preferred to it.
 pub(crate) const BIAS: f32 = 1.02;
 

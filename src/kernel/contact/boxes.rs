@@ -77,7 +77,7 @@ pub(super) fn boxes<S: Simd>(
     let weights =
         [is_second.select(gap.filled(1.0), FIRST), is_second.select(gap.filled(FIRST), 1.0)];
     let (outwards, mut points, mut count) =
-        faces(&reference, &a.pick(is_second, &b), weights, slop, margin);
+        faces(&reference, &a.pick(is_second, &b), weights, [slop, origin.rim(slop)], margin);
     let mut normal = outwards * is_second.select(gap.filled(1.0), -1.0);
 
     // Where corners are nearest to each other, no axis gives the distance and no point has it.

@@ -60,7 +60,7 @@ pub(super) fn faces<S: Simd>(
     reference: &Solid<S>,
     other: &Solid<S>,
     weights: [Register<S>; 2],
-    slop: Register<S>,
+    [slop, growth]: [Register<S>; 2],
     margin: f32,
 ) -> (Vector<S>, [Point<S>; 4], Register<S>) {
     let top = sign((other.center - reference.center).dot(reference.axes[2]));
@@ -73,8 +73,8 @@ pub(super) fn faces<S: Simd>(
         (other.axes[0] * other.half.0[0]).along(&axes),
         (other.axes[1] * other.half.0[1]).along(&axes),
     ];
-    // The face is grown by the slop, so that corners on its rim stay what they are.
-    let rim = [reference.half.0[0] + slop, reference.half.0[1] + slop];
+    // The face is grown, so that corners on its rim stay what they are.
+    let rim = [reference.half.0[0] + growth, reference.half.0[1] + growth];
     let (one, bits) = (slop.filled(1.0), reference.bits.0);
 
     let mut candidates = [Candidate { u: one, v: one, height: one, id: one }; 12];

@@ -105,7 +105,7 @@ pub(super) fn capsules<S: Simd>(
     if (is_parallel & gap.le(margin)).any() {
         let slop = ((uu.sqrt() * 0.5 + radii[0]).min(vv.sqrt() * 0.5 + radii[1])) * SLOP;
         // The second's ends are kept while they are within the slop of the first's.
-        let (play, mut ends) = (slop / uu.sqrt(), points);
+        let (play, mut ends) = (origin.rim(slop) / uu.sqrt(), points);
         for (index, end) in ends.iter_mut().enumerate() {
             let s = (uv * index as f32 - su) / uu;
             let is_cut = s.lt(-play) | s.gt(play + 1.0);

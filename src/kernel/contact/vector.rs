@@ -4,6 +4,7 @@ use core::ops::{Add, Mul, Sub};
 
 use super::Side;
 use crate::kernel::Blocks;
+use crate::shape::manifold::{MOST_RIM, STEP};
 use crate::simd::{Register, RegisterMask, Simd};
 
 #[derive(Clone, Copy)]
@@ -41,6 +42,13 @@ impl<S: Simd> Vector<S> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn magnitude(self) -> Register<S> {
         self.abs().sum()
+    }
+
+    /// How far a face's rim is grown near this point.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn rim(self, slop: Register<S>) -> Register<S> {
+        let [x, y, z] = self.abs().0;
+        (slop + x.max(y).max(z) * STEP).min(slop * MOST_RIM)
     }
 
     /// Its product with each of three `axes`.

@@ -5,25 +5,30 @@
 //! the true overlap along that face's normal, and the least of those is the answer. So it is a way out
 //! even if the search is cut off.
 
+use core::hint::select_unpredictable;
+
 use glam::DVec3;
 
 use super::Pair;
 use super::simplex::{Simplex, Vertex, area, weights};
+use crate::shape::float::min;
 
 /// The most vertices that the polytope gets.
 const VERTICES: usize = 64;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Facet {
     normal: DVec3,
     /// From zero, which rounding may leave a little outside.
     distance: f64,
-    corners: [u8; 3],
 }
+
+const FACETS: usize = 2 * VERTICES;
 
 struct Polytope {
     vertices: [Vertex; VERTICES],
-    facets: [Facet; 2 * VERTICES],
+    facets: [Facet; FACETS],
+    corners: [[u8; 3]; FACETS],
     vertex_count: usize,
     facet_count: usize,
 }
@@ -33,11 +38,7 @@ impl Pair<'_> {
     /// holds zero, or nearly so.
     pub(super) fn way_out(&self, simplex: &Simplex, hint: DVec3) -> (DVec3, f64, DVec3) {
         // Two shapes of a 2D world are made into tall prisms, so that they part within their plane.
-        let height = if self.is_2d() {
-            4.0 * (self.cores[0].size() + self.cores[1].size()) + 1e-30
-        } else {
-            0.0
-        };
+        let height = if self.is_2d() { 4.0 * self.spread + 1e-30 } else { 0.0 };
         let support = |direction: DVec3| {
             let mut vertex = self.support(direction);
             vertex.point.z += height.copysign(direction.z);
@@ -48,7 +49,8 @@ impl Pair<'_> {
             ((-normal).normalize_or(DVec3::Y), -depth, second)
         };
 
-        let mut polytope = Polytope::new(simplex);
+        let polytope = &mut { Polytope::EMPTY };
+        simplex.vertices().iter().for_each(|&vertex| polytope.push(vertex));
         // Until it has a volume, it grows at right angles to itself. If it cannot, zero is on the surface.
         while polytope.vertex_count < 4 {
             let direction = polytope.across(if height > 0.0 { hint.with_z(0.0) } else { hint });
@@ -63,7 +65,7 @@ impl Pair<'_> {
         }
 
         polytope.close();
-        let fold = 1e-7 * (self.cores[0].size() + self.cores[1].size());
+        let fold = 1e-7 * self.spread;
         let (mut outwards, mut depth) = (-hint, f64::INFINITY);
         while let Some(facet) = polytope.nearest() {
             let vertex = support(facet.normal);
@@ -98,16 +100,13 @@ impl Pair<'_> {
 }
 
 impl Polytope {
-    fn new(simplex: &Simplex) -> Self {
-        let mut polytope = Self {
-            vertices: [Vertex::default(); _],
-            facets: [Facet::default(); _],
-            vertex_count: 0,
-            facet_count: 0,
-        };
-        simplex.vertices().iter().for_each(|&vertex| polytope.push(vertex));
-        polytope
-    }
+    const EMPTY: Self = Self {
+        vertices: [Vertex { point: DVec3::ZERO, second: DVec3::ZERO }; _],
+        facets: [Facet { normal: DVec3::ZERO, distance: 0.0 }; _],
+        corners: [[0; 3]; _],
+        vertex_count: 0,
+        facet_count: 0,
+    };
 
     fn push(&mut self, vertex: Vertex) {
         self.vertices[self.vertex_count] = vertex;
@@ -116,7 +115,8 @@ impl Polytope {
 
     #[inline(always)]
     fn points(&self, corners: [u8; 3]) -> [DVec3; 3] {
-        corners.map(|corner| self.vertices[usize::from(corner) % VERTICES].point)
+        let point = |corner: u8| self.vertices[usize::from(corner) % VERTICES].point;
+        [point(corners[0]), point(corners[1]), point(corners[2])]
     }
 
     /// A unit vector at right angles to the vertices so far, and against `hint` if that can be.
@@ -150,72 +150,73 @@ impl Polytope {
         let points = self.points(corners);
         let normal = area(points).try_normalize();
         let distance = normal.map_or(f64::INFINITY, |normal| normal.dot(points[0]));
-        self.facets[self.facet_count] =
-            Facet { normal: normal.unwrap_or_default(), distance, corners };
+        self.facets[self.facet_count % FACETS] =
+            Facet { normal: normal.unwrap_or_default(), distance };
+        self.corners[self.facet_count % FACETS] = corners;
         self.facet_count += 1;
         distance
     }
 
+    #[inline(always)]
     fn nearest(&self) -> Option<Facet> {
         let (mut nearest, mut least) = (0, f64::INFINITY);
         for (index, facet) in self.facets[..self.facet_count].iter().enumerate() {
-            (nearest, least) = core::hint::select_unpredictable(
-                facet.distance < least,
-                (index, facet.distance),
-                (nearest, least),
-            );
+            nearest = select_unpredictable(facet.distance < least, index, nearest);
+            least = min(facet.distance, least);
         }
-        (least < f64::INFINITY).then(|| self.facets[nearest])
+        (least < f64::INFINITY).then(|| self.facets[nearest % FACETS])
     }
 
     /// Replaces the faces that `vertex` is more than `slack` above by a fan, and returns whether it did.
     /// It does not if there is no room, or if rounding has folded the fan to below the `floor` that the
     /// polytope had reached.
+    #[inline(always)]
     fn grow(&mut self, vertex: Vertex, slack: f64, floor: f64) -> bool {
         let (apex, old) = (self.vertex_count, self.facet_count);
         if apex == VERTICES {
             return false;
         }
-        let mut going = 0u128;
+        let (mut going, mut count) = ([0u8; FACETS], 0);
         for (index, facet) in self.facets[..old].iter().enumerate() {
-            going |= u128::from(facet.normal.dot(vertex.point) - facet.distance > slack) << index;
+            going[count % FACETS] = index as u8;
+            count += usize::from(facet.normal.dot(vertex.point) - facet.distance > slack);
         }
         // For each vertex, the ends of the edges that leave it along a face that goes, as bits.
-        let (mut edges, mut starts, mut rest) = ([0u64; VERTICES], 0u64, going);
-        while rest != 0 {
-            let [a, b, c] = self.facets[rest.trailing_zeros() as usize]
-                .corners
-                .map(|it| usize::from(it) % VERTICES);
+        let mut edges = [0u64; VERTICES];
+        let going = &going[..count];
+        for &index in going {
+            let [a, b, c] =
+                self.corners[usize::from(index) % FACETS].map(|it| usize::from(it) % VERTICES);
             for (from, to) in [(a, b), (b, c), (c, a)] {
-                // An edge between two such faces is met both ways, and cancels.
-                let back = edges[to] >> from & 1;
-                edges[to] &= !(1 << from);
-                edges[from] |= (back ^ 1) << to;
-                starts |= 1 << from;
+                edges[from] |= 1 << to;
             }
-            rest &= rest - 1;
+        }
+        // An edge between two such faces is there both ways. The others are the rim.
+        let (mut rim, mut len) = ([[0u8; 2]; FACETS], 0);
+        for &index in going {
+            let [a, b, c] = self.corners[usize::from(index) % FACETS];
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                rim[len % FACETS] = [from, to];
+                len += (!edges[usize::from(to) % VERTICES] >> (from % 64) & 1) as usize;
+            }
+        }
+        // Faces that make one patch have two more edges around them than their number, at most.
+        if len > count + 2 || old + len > FACETS {
+            return false;
         }
         self.vertices[apex] = vertex;
-        while starts != 0 {
-            let from = starts.trailing_zeros() as usize;
-            starts &= starts - 1;
-            if edges[from] != 0 {
-                let is_simple =
-                    edges[from].is_power_of_two() && self.facet_count < self.facets.len();
-                if !is_simple
-                    || self.add_facet([from as u8, edges[from].trailing_zeros() as u8, apex as u8])
-                        < floor
-                {
-                    self.facet_count = old;
-                    return false;
-                }
-            }
+        let mut least = f64::INFINITY;
+        for &[from, to] in &rim[..len] {
+            least = min(self.add_facet([from, to, apex as u8]), least);
         }
-        while going != 0 {
-            let index = going.ilog2() as usize;
-            going ^= 1 << index;
+        if least < floor {
+            self.facet_count = old;
+            return false;
+        }
+        for index in going.iter().rev().map(|&index| usize::from(index) % FACETS) {
             self.facet_count -= 1;
-            self.facets[index] = self.facets[self.facet_count];
+            let last = self.facet_count % FACETS;
+            (self.facets[index], self.corners[index]) = (self.facets[last], self.corners[last]);
         }
         self.vertex_count += 1;
         true
@@ -224,17 +225,18 @@ impl Polytope {
     /// The point of the second core where the way from zero along `outwards` leaves the polytope.
     /// Several faces may share that plane, and it lies in one of them.
     fn second(&self, outwards: DVec3) -> Option<DVec3> {
-        let facing =
-            self.facets[..self.facet_count].iter().filter(|it| it.normal.dot(outwards) > 0.9);
-        let shared = facing.map(|facet| {
-            let shares = weights(self.points(facet.corners), outwards);
-            (facet.corners, shares / shares.element_sum())
-        });
-        let (corners, shares) = shared
-            .filter(|(_, shares)| shares.is_finite())
-            .max_by(|a, b| a.1.min_element().total_cmp(&b.1.min_element()))?;
+        let (mut best, mut most) = (None, f64::NEG_INFINITY);
+        for (facet, &corners) in self.facets.iter().zip(&self.corners).take(self.facet_count) {
+            if facet.normal.dot(outwards) > 0.9 {
+                let shares = weights(self.points(corners), outwards);
+                let least = shares.min_element() / shares.element_sum();
+                if least > most {
+                    (best, most) = (Some((corners, shares.max(DVec3::ZERO))), least);
+                }
+            }
+        }
+        let (corners, shares) = best?;
         let [a, b, c] = corners.map(|corner| self.vertices[usize::from(corner)].second);
-        let shares = shares.max(DVec3::ZERO);
         Some(a + ((b - a) * shares.y + (c - a) * shares.z) / shares.element_sum())
     }
 }

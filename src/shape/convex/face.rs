@@ -1,8 +1,11 @@
 //! The side of a shape that faces another.
 
+use core::hint::select_unpredictable;
+
 use glam::{DMat3, DVec3};
 
 use super::Core;
+use crate::shape::float::max;
 
 /// A direction of the world, as a unit sees it.
 pub(crate) struct Facing {
@@ -32,8 +35,10 @@ impl Facing {
         faces: impl Iterator<Item = usize>,
         normal: impl Fn(usize) -> DVec3,
     ) -> usize {
-        let rated = faces.map(|face| (face, self.cosine(normal(face)).max(-1.0)));
-        let best = rated.reduce(|best, face| if face.1 > best.1 { face } else { best });
+        let rated = faces.map(|face| (face, max(self.cosine(normal(face)), -1.0)));
+        let best = rated.reduce(|best, face| {
+            (select_unpredictable(face.1 > best.1, face.0, best.0), max(face.1, best.1))
+        });
         best.expect("every corner has a face").0
     }
 }
@@ -48,6 +53,8 @@ pub(crate) struct Face {
 impl Face {
     /// A face with more gives only some of its corners.
     pub const MAX_CORNERS: usize = 16;
+
+    pub(super) const EMPTY: Self = Self { corners: [DVec3::ZERO; _], numbers: [0; _], len: 0 };
 
     /// Adds a corner of a unit, with a `number` below 4,096 that no other corner of the unit has.
     #[inline]
@@ -98,8 +105,8 @@ impl Face {
 }
 
 impl Core<'_> {
-    /// The face that best meets the unit vector `direction`, before the radius is added.
-    pub(super) fn face(&self, direction: DVec3) -> Face {
+    /// Fills an empty `face` with the one that best meets the unit vector `direction`, before the radius is added.
+    pub(super) fn face(&self, direction: DVec3, face: &mut Face) {
         let DMat3 { x_axis: x, y_axis: y, z_axis: z } = self.axes;
         let (normals, volume) =
             (DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)), self.axes.determinant());
@@ -109,11 +116,9 @@ impl Core<'_> {
             world: if volume < 0.0 { -direction } else { direction },
             is_flat: volume == 0.0,
         };
-        let mut face = Face { corners: [DVec3::ZERO; _], numbers: [0; _], len: 0 };
-        self.unit.face(&facing, &mut face);
+        self.unit.face(&facing, face);
         for corner in &mut face.corners[..face.len] {
             *corner = self.center + self.axes * *corner;
         }
-        face
     }
 }

@@ -12,6 +12,7 @@ mod face;
 mod flight;
 mod manifold;
 mod pair;
+mod polygon;
 mod real;
 mod search;
 mod silhouette;

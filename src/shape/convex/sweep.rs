@@ -106,21 +106,20 @@ impl<'a> Pair<'a> {
         depth: f64,
         glancing: f64,
     ) -> Option<(f64, DVec3)> {
-        let back = -velocity.normalize_or_zero();
-        let length = 4.0 * (self.cores[0].size().min(self.cores[1].size()) + depth);
-        let drawn = Self { trail: Some(back * length), ..*self };
+        let (back, speed) = (-velocity.normalize_or_zero(), velocity.length());
+        let size = self.cores[0].size().min(self.cores[1].size());
         let mut t = 0.0;
         for step in 0..16 {
-            let closing = -approach.normal.dot(velocity);
-            if closing <= glancing * velocity.length() {
+            let (closing, left) = (-approach.normal.dot(velocity), depth + approach.gap);
+            if closing <= glancing * speed {
                 return None;
             }
-            let left = depth + approach.gap;
+            t += left.max(0.0) / closing;
             if left <= depth / 16.0 && (step > 0 || depth > 0.0) {
                 break;
             }
-            t += left.max(0.0) / closing;
-            approach = drawn.shifted(velocity * t).approach(back);
+            let trail = Some(back * (4.0 * (size + depth * speed / closing)));
+            approach = Self { trail, ..*self }.shifted(velocity * t).approach(back);
         }
         Some((t, approach.normal))
     }

@@ -74,26 +74,38 @@ impl Polytope {
     /// one as a rule, and `f64` decides between the rest.
     #[inline(always)]
     fn farthest(&self, direction: DVec3) -> usize {
-        if let [group] = &self.rough[..] {
-            let rest = contenders(group, direction, &mut { f32::NEG_INFINITY });
-            if rest.is_power_of_two() {
-                return rest.trailing_zeros() as usize;
-            }
+        let [group] = &self.rough[..] else { return self.farthest_of_many(direction) };
+        let rest = contenders(group, direction, &mut { f32::NEG_INFINITY });
+        if rest.is_power_of_two() {
+            return rest.trailing_zeros() as usize;
         }
-        self.farthest_of_many(direction)
+        self.farthest_among(0, rest, direction, (0, f64::NEG_INFINITY)).0
     }
 
     #[inline(never)]
     fn farthest_of_many(&self, direction: DVec3) -> usize {
-        let (mut best, mut most, mut top) = (0, f64::NEG_INFINITY, f32::NEG_INFINITY);
+        let (mut best, mut top) = ((0, f64::NEG_INFINITY), f32::NEG_INFINITY);
         for (group, first) in self.rough.iter().zip((0..).step_by(GROUP)) {
-            let mut rest = contenders(group, direction, &mut top);
-            while rest != 0 {
-                let index = first + rest.trailing_zeros() as usize;
-                let height = self.scaled[index].dot(direction);
-                (best, most) = select_unpredictable(height > most, (index, height), (best, most));
-                rest &= rest - 1;
-            }
+            best =
+                self.farthest_among(first, contenders(group, direction, &mut top), direction, best);
+        }
+        best.0
+    }
+
+    /// The `best` index and height, after the vertices that are the `rest` of the group at `first`.
+    #[inline(always)]
+    fn farthest_among(
+        &self,
+        first: usize,
+        mut rest: u32,
+        direction: DVec3,
+        mut best: (usize, f64),
+    ) -> (usize, f64) {
+        while rest != 0 {
+            let index = first + rest.trailing_zeros() as usize;
+            let height = self.scaled[index].dot(direction);
+            best = (select_unpredictable(height > best.1, index, best.0), max(height, best.1));
+            rest &= rest - 1;
         }
         best
     }
