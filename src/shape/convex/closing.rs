@@ -13,6 +13,8 @@ pub(super) struct Closing<F: Real> {
     /// The last is used only by a tetrahedron that holds the target.
     slots: [Vertices<F>; 4],
     used: [F::Mask; 4],
+    /// Of each in the nearest point.
+    shares: [F; 4],
     /// From the target to the nearest point.
     pub offset: Triple<F>,
     pub distance_squared: F,
@@ -26,6 +28,7 @@ impl<F: Real> Closing<F> {
         Self {
             slots: [Vertices { point: zero, second: zero }; 4],
             used: [none; 4],
+            shares: [zero.0[0]; 4],
             offset: zero,
             distance_squared,
         }
@@ -51,6 +54,7 @@ impl<F: Real> Closing<F> {
         let (mut used, mut is_repeated, mut kept) = ([none; 3], none, [none; 3]);
 
         let (mut edge, mut moment, mut length) = (a, a, one);
+        let mut reach = zero;
         for i in 0..3 {
             if F::any(self.used[i] & lanes) {
                 edges[i] = self.slots[i].point - vertex.point;
@@ -63,12 +67,13 @@ impl<F: Real> Closing<F> {
                 (edge, moment) = (edges[i].pick(wins, edge), moments[i].pick(wins, moment));
                 (length, least) = (lengths[i].pick(wins, length), distance.pick(wins, least));
                 kept = [kept[0] & !wins, kept[1] & !wins, kept[2]];
-                kept[i] = wins;
+                (kept[i], reach) = (wins, along.pick(wins, reach));
             }
         }
         // This way round it is at right angles to the edge, however short it is.
         let is_edge = kept[0] | kept[1] | kept[2];
         let (mut way, mut scale) = (edge.cross(moment).pick(is_edge, a), one / length);
+        let mut shares = [reach * scale; 3];
 
         let (mut normals, mut heights) = ([a; 3], [zero; 3]);
         for k in 0..3 {
@@ -82,8 +87,9 @@ impl<F: Real> Closing<F> {
                 let is_sound =
                     (lengths[i].pick(is_shorter, lengths[j]) * far.dot(far) * one.filled(SLIVER))
                         .lt(area);
-                let (s, t, share) =
-                    (-moments[j].dot(normal), moments[i].dot(normal), height / area);
+                let (s, t, per_area) =
+                    (-moments[j].dot(normal), moments[i].dot(normal), one / area);
+                let share = height * per_area;
                 let is_within = zero.le(s) & zero.le(t) & (s + t).le(area);
                 let wins =
                     used[i] & used[j] & is_sound & is_within & (height * share).le(least * tie);
@@ -93,50 +99,70 @@ impl<F: Real> Closing<F> {
                     (height * share).pick(wins, least),
                 );
                 (kept[i], kept[j], kept[k]) = (kept[i] | wins, kept[j] | wins, kept[k] & !wins);
+                (shares[i], shares[j]) =
+                    ((s * per_area).pick(wins, shares[i]), (t * per_area).pick(wins, shares[j]));
                 (normals[k], heights[k]) = (normal, height);
             }
         }
 
         let mut is_solid = used[0] & used[1] & used[2] & lanes;
         if F::any(is_solid) {
-            let shares = Triple(heights) * (-one / normals[0].dot(edges[0]));
-            let [s, t, u] = shares.0;
+            let Triple([s, t, u]) = Triple(heights) * (-one / normals[0].dot(edges[0]));
             // The shares of a flat tetrahedron are noise, and do not lead to the target.
             let miss = a + edges[0] * s + edges[1] * t + edges[2] * u;
             let arrives = miss.dot(miss).le(a.dot(a) * one.filled(SLIVER / 256.0));
             is_solid =
                 is_solid & zero.le(s) & zero.le(t) & zero.le(u) & (s + t + u).le(one) & arrives;
             (scale, least) = (zero.pick(is_solid, scale), zero.pick(is_solid, least));
+            shares = Triple([s, t, u]).pick(is_solid, Triple(shares)).0;
         }
 
         let is_nearer =
             !is_repeated & least.le(self.distance_squared * one.filled(TIE * TIE * TIE));
         let taken = lanes & (has_moved | is_nearer);
-        let mut is_waiting = taken;
-        for (index, (slot, used)) in self.slots.iter_mut().zip(&mut self.used).enumerate() {
-            let stays = if index < 3 { kept[index] | is_solid } else { none };
+        let (mut is_waiting, mut rest) = (taken, one);
+        for i in 0..3 {
+            kept[i] = kept[i] | is_solid;
+            shares[i] = shares[i].pick(kept[i], zero);
+            rest = rest - shares[i];
+        }
+        for (index, slot) in self.slots.iter_mut().enumerate() {
+            let (stays, share) =
+                if index < 3 { (kept[index], shares[index]) } else { (none, zero) };
             let is_put = is_waiting & !stays;
             if index < 3 || F::any(is_put) {
-                *slot = Vertices {
-                    point: vertex.point.pick(is_put, slot.point),
-                    second: vertex.second.pick(is_put, slot.second),
-                };
+                slot.point = vertex.point.pick(is_put, slot.point);
+                slot.second = vertex.second.pick(is_put, slot.second);
+                self.shares[index] = rest.pick(is_put, share).pick(taken, self.shares[index]);
+                self.used[index] = taken & stays | !taken & self.used[index] | is_put;
             }
-            (*used, is_waiting) = (taken & stays | !taken & *used | is_put, is_waiting & stays);
+            is_waiting = is_waiting & stays;
         }
         self.offset = (way * scale).pick(taken, self.offset);
         self.distance_squared = least.pick(taken, self.distance_squared);
         taken
     }
 
+    /// The point of the second core that the nearest point is made of.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn lane(&self, lane: usize, simplex: &mut Simplex) {
-        simplex.len = 0;
+    pub fn second(&self) -> Triple<F> {
+        let [first, rest @ ..] = &self.slots;
+        let mut second = first.second;
+        for (slot, &share) in rest.iter().zip(&self.shares[1..]) {
+            second = second + (slot.second - first.second) * share;
+        }
+        second
+    }
+
+    /// The vertices in one lane.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn simplex(&self, lane: usize) -> Simplex {
+        let mut simplex = Simplex::default();
         for (slot, &used) in self.slots.iter().zip(&self.used) {
             simplex.vertices[simplex.len % 4] =
                 Vertex { point: slot.point.lane(lane), second: slot.second.lane(lane) };
             simplex.len += (F::bits(used) >> lane & 1) as usize;
         }
-        simplex.offset = self.offset.lane(lane);
+        simplex
     }
 }

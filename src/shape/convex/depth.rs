@@ -9,8 +9,8 @@ use core::hint::select_unpredictable;
 
 use glam::DVec3;
 
-use super::Pair;
-use super::simplex::{Simplex, Vertex, area, weights};
+use super::simplex::{Vertex, area, weights};
+use super::{Bracket, Pair};
 use crate::shape::float::min;
 
 /// The most vertices that the polytope gets.
@@ -34,9 +34,9 @@ struct Polytope {
 }
 
 impl Pair<'_> {
-    /// The normal, the gap between the cores along it, and the point of the second core. `simplex`
-    /// holds zero, or nearly so.
-    pub(super) fn way_out(&self, simplex: &Simplex, hint: DVec3) -> (DVec3, f64, DVec3) {
+    /// The normal, the gap between the cores along it, and the point of the second core. The simplex
+    /// that was `found` holds zero, or nearly so.
+    pub(super) fn way_out(&self, found: &Bracket, hint: DVec3) -> (DVec3, f64, DVec3) {
         // Two shapes of a 2D world are made into tall prisms, so that they part within their plane.
         let height = if self.is_2d() { 4.0 * self.spread + 1e-30 } else { 0.0 };
         let support = |direction: DVec3| {
@@ -50,7 +50,7 @@ impl Pair<'_> {
         };
 
         let polytope = &mut { Polytope::EMPTY };
-        simplex.vertices().iter().for_each(|&vertex| polytope.push(vertex));
+        found.simplex.vertices().iter().for_each(|&vertex| polytope.push(vertex));
         // Until it has a volume, it grows at right angles to itself. If it cannot, zero is on the surface.
         while polytope.vertex_count < 4 {
             let direction = polytope.across(if height > 0.0 { hint.with_z(0.0) } else { hint });
@@ -58,7 +58,7 @@ impl Pair<'_> {
             for (direction, vertex) in [(direction, ahead), (-direction, behind)] {
                 let depth = direction.dot(vertex.point);
                 if depth <= 4.0 * self.tolerance && !(height > 0.0 && direction.z.abs() > 0.5) {
-                    return finish(direction, depth, simplex.second(DVec3::ZERO));
+                    return finish(direction, depth, found.second);
                 }
             }
             polytope.push(ahead);
@@ -83,7 +83,7 @@ impl Pair<'_> {
             depth = outwards.dot(support(outwards).point);
         }
         // Where the search was cut off, the polytope falls short of the surface.
-        let second = polytope.second(outwards).unwrap_or_else(|| simplex.second(DVec3::ZERO));
+        let second = polytope.second(outwards).unwrap_or(found.second);
         let short = outwards.dot(self.cores[1].support(-outwards) - second);
         finish(outwards, depth, second + outwards * short)
     }

@@ -10,7 +10,6 @@ use super::closing::Closing;
 use super::difference::Difference;
 use super::real::{Real, Triple};
 use super::search::{STEPS, Task, padded};
-use super::simplex::Simplex;
 use super::{Approach, Pair};
 use crate::shape::float::{SLACK, magnitude, min};
 
@@ -26,7 +25,9 @@ pub(crate) struct Flight<'a> {
 pub(crate) struct Landing {
     /// `None` for a miss.
     pub(in crate::shape) t: Option<f64>,
-    simplex: Simplex,
+    /// The nearest point of the second core, and the way from there to the first.
+    second: DVec3,
+    offset: DVec3,
     distance: f64,
     /// That along which the last gap was closed.
     axis: DVec3,
@@ -52,12 +53,8 @@ impl Flight<'_> {
         let is_apart =
             landing.distance > 1024.0 * (pair.tolerance + SLACK * magnitude(*velocity) * t);
         let normal =
-            if is_apart { landing.simplex.offset.normalize_or(landing.axis) } else { landing.axis };
-        Approach {
-            normal,
-            gap: 0.0,
-            point: landing.simplex.second(-velocity * t) + normal * pair.cores[1].radius,
-        }
+            if is_apart { landing.offset.normalize_or(landing.axis) } else { landing.axis };
+        Approach { normal, gap: 0.0, point: landing.second + normal * pair.cores[1].radius }
     }
 }
 
@@ -107,8 +104,9 @@ impl Task for Flight<'_> {
             }
             direction = (closing.offset * (one / upper)).pick(lanes, direction);
         }
+        let second = closing.second();
         for (lane, out) in out.iter_mut().enumerate() {
-            closing.lane(lane, &mut out.simplex);
+            (out.second, out.offset) = (second.lane(lane), closing.offset.lane(lane));
             (out.distance, out.axis) = (upper.lane(lane), axis.lane(lane));
             out.t = (F::bits(missed) >> lane & 1 == 0).then_some(t.lane(lane));
         }

@@ -183,9 +183,9 @@ impl<'a> Pair<'a> {
 
     pub(super) fn approach_from(&self, found: &Bracket, hint: DVec3) -> Approach {
         let (normal, gap, point) = if found.lower > self.tolerance {
-            (found.axis, found.upper, found.simplex.second(DVec3::ZERO))
+            (found.axis, found.upper, found.second)
         } else {
-            self.way_out(&found.simplex, hint)
+            self.way_out(found, hint)
         };
         Approach { normal, gap: gap - self.radius, point: point + normal * self.cores[1].radius }
     }
@@ -208,9 +208,8 @@ impl Search<'_> {
     /// A point of each shape in the world, which are that far apart.
     #[inline]
     pub(in crate::shape) fn points(&self, found: &Bracket) -> [[f32; 3]; 2] {
-        let (second, [a, b]) =
-            (self.pair.origin + found.simplex.second(DVec3::ZERO), &self.pair.cores);
-        let way = found.simplex.offset * if found.upper > 0.0 { found.upper.recip() } else { 0.0 };
+        let (second, [a, b]) = (self.pair.origin + found.second, &self.pair.cores);
+        let way = found.offset * if found.upper > 0.0 { found.upper.recip() } else { 0.0 };
         let ends = [found.upper - a.radius, b.radius];
         // The middle of the stretch between the cores that both hold.
         let middle = (max(ends[0], 0.0) + min(ends[1], found.upper)) / 2.0;

@@ -50,7 +50,11 @@ pub(crate) struct Search<'a> {
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Bracket {
+    /// Only of cores that may overlap.
     pub(super) simplex: Simplex,
+    /// The nearest point of the second core, and the way from there to the first.
+    pub(super) second: DVec3,
+    pub(super) offset: DVec3,
     pub(super) upper: f64,
     pub(super) lower: f64,
     /// The unit vector along which the gap is `lower`.
@@ -88,8 +92,12 @@ impl Task for Search<'_> {
             }
             direction = (closing.offset * (one / upper)).pick(lanes, direction);
         }
+        let (second, are_apart) = (closing.second(), F::bits(tolerance.lt(lower)));
         for (lane, out) in out.iter_mut().enumerate() {
-            closing.lane(lane, &mut out.simplex);
+            if are_apart >> lane & 1 == 0 {
+                out.simplex = closing.simplex(lane);
+            }
+            (out.second, out.offset) = (second.lane(lane), closing.offset.lane(lane));
             (out.upper, out.lower, out.axis) =
                 (upper.lane(lane), lower.lane(lane), axis.lane(lane));
         }
