@@ -1,5 +1,5 @@
-//! SIMD-batched collision queries: culling, rays, sweeps, overlaps, neighbours and pairs, on
-//! thousands to millions of spheres and boxes a frame.
+//! SIMD-batched collision queries: culling, rays, sweeps, overlaps, neighbours, pairs and
+//! contacts, on thousands to millions of shapes a frame.
 //!
 //! ```
 //! use cullet::{Aabb, Ids, Queries, Ray, Scene, Sphere};
@@ -24,6 +24,7 @@
 //! | Objects that all change, or an engine's own arrays | [`Store`], [`Columns`], [`Instances`] |
 //! | The queries of both, and their options | [`Queries`], [`Query`] |
 //! | Overlapping pairs | [`Broadphase`], [`PairFinder`] |
+//! | Contacts, distances and times of impact | [`Manifold`], [`Closest`], [`Impact`] |
 //! | Many cameras and lights at once | [`View`], [`Visibility`] |
 //! | Occlusion culling | [`View::with_occlusion`], [`Occluder`] |
 //! | Levels of detail, draws and cascades | [`Levels`], [`Draws`], [`Sun`] |
@@ -131,6 +132,10 @@ mod geometry_guide {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/pairs.md")]
 mod pairs_guide {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/contacts.md")]
+mod contacts_guide {}
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/views.md")]

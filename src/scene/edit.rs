@@ -131,8 +131,8 @@ impl<'a> Edit<'a> {
     /// [`occludes`](Properties::occludes) by its own shape. Returns whether there is such an object.
     ///
     /// Give it in the world, where the object is now. It then follows the object: an oriented box
-    /// through any transform, and a box or a sphere from place to place. While the object has another
-    /// kind, size or local box than now, it hides nothing.
+    /// or a hull through any transform, and other shapes from place to place. While the object has
+    /// another kind, size, local box or hull than now, it hides nothing.
     pub fn set_occluder(&mut self, id: u32, occluder: impl Into<Occluder>) -> bool {
         self.scene.set_occluder(id, occluder.into())
     }
