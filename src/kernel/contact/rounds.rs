@@ -89,15 +89,15 @@ pub(super) fn capsules<S: Simd>(
     let s = unit(small.cross(start).dot(across) / across.dot(across));
     let t = unit((sv + s * uv) / vv);
     let s = unit((t * uv - su) / uu);
+    // What rounding has left along an axis would tilt the normal of a long capsule.
+    let mut offset = start + u * s - v * t;
+    for (axis, length, at) in [(u, uu, s), (v, vv, t)] {
+        offset = offset - axis * (at.gt(0.0) & at.lt(1.0)).select(offset.dot(axis) / length, 0.0);
+    }
     // The scalar test's slack grows with the distance from the origin.
     let terms = size + origin.magnitude() * 1e-5;
-    let Apart { normal, gap, outcome } = Apart::new(
-        start + u * s - v * t,
-        radius,
-        [terms, size],
-        radii[0].ge(0.0) & radii[1].ge(0.0),
-        margin,
-    );
+    let Apart { normal, gap, outcome } =
+        Apart::new(offset, radius, [terms, size], radii[0].ge(0.0) & radii[1].ge(0.0), margin);
     let mut points = [Point { at: v * t, gap, id: zero }; 2];
     let mut count = zero + 1.0;
 

@@ -4,9 +4,9 @@ use super::difference::Vertices;
 use super::real::{Real, Triple};
 use super::simplex::{SLIVER, Simplex, Vertex};
 
-/// Distances that differ by rounding alone count as equal, and the larger feature then wins: its
-/// direction is the better one.
-const TIE: f64 = 1.0 + 16.0 * f64::EPSILON;
+/// The rounding of a squared distance, relative to that distance times the new vertex's. Those that
+/// differ by no more count as equal, and the larger feature then wins: its direction is the better one.
+const TIE: f64 = 16.0 * f64::EPSILON;
 
 /// The fewest vertices that hold the point nearest to the target.
 pub(super) struct Closing<F: Real> {
@@ -48,8 +48,10 @@ impl<F: Real> Closing<F> {
         has_moved: F::Mask,
     ) -> F::Mask {
         let a = vertex.point - target;
-        let (zero, one, tie) = (a.0[0].filled(0.0), a.0[0].filled(1.0), a.0[0].filled(TIE));
+        let (zero, one) = (a.0[0].filled(0.0), a.0[0].filled(1.0));
         let (mut least, none) = (a.dot(a), zero.lt(zero));
+        let before = self.distance_squared.pick(self.distance_squared.lt(least), least);
+        let tie = (least * before).sqrt() * one.filled(TIE);
         let (mut edges, mut moments, mut lengths) = ([a; 3], [a; 3], [zero; 3]);
         let (mut used, mut is_repeated, mut kept) = ([none; 3], none, [none; 3]);
 
@@ -63,7 +65,7 @@ impl<F: Real> Closing<F> {
                 used[i] = self.used[i] & zero.lt(lengths[i]);
                 let (along, distance) = (-a.dot(edges[i]), moments[i].dot(moments[i]) / lengths[i]);
                 let wins =
-                    used[i] & zero.lt(along) & along.le(lengths[i]) & distance.le(least * tie);
+                    used[i] & zero.lt(along) & along.le(lengths[i]) & distance.le(least + tie);
                 (edge, moment) = (edges[i].pick(wins, edge), moments[i].pick(wins, moment));
                 (length, least) = (lengths[i].pick(wins, length), distance.pick(wins, least));
                 kept = [kept[0] & !wins, kept[1] & !wins, kept[2]];
@@ -92,7 +94,7 @@ impl<F: Real> Closing<F> {
                 let share = height * per_area;
                 let is_within = zero.le(s) & zero.le(t) & (s + t).le(area);
                 let wins =
-                    used[i] & used[j] & is_sound & is_within & (height * share).le(least * tie);
+                    used[i] & used[j] & is_sound & is_within & (height * share).le(least + tie);
                 (way, scale, least) = (
                     normal.pick(wins, way),
                     share.pick(wins, scale),
@@ -117,8 +119,7 @@ impl<F: Real> Closing<F> {
             shares = Triple([s, t, u]).pick(is_solid, Triple(shares)).0;
         }
 
-        let is_nearer =
-            !is_repeated & least.le(self.distance_squared * one.filled(TIE * TIE * TIE));
+        let is_nearer = !is_repeated & least.le(self.distance_squared + tie * one.filled(4.0));
         let taken = lanes & (has_moved | is_nearer);
         let (mut is_waiting, mut rest) = (taken, one);
         for i in 0..3 {

@@ -51,14 +51,18 @@ impl Pair<'_> {
 
         let polytope = &mut { Polytope::EMPTY };
         found.simplex.vertices().iter().for_each(|&vertex| polytope.push(vertex));
+        let (mut outwards, mut depth) = (-hint, f64::INFINITY);
         // Until it has a volume, it grows at right angles to itself. If it cannot, zero is on the surface.
         while polytope.vertex_count < 4 {
             let direction = polytope.across(if height > 0.0 { hint.with_z(0.0) } else { hint });
             let [ahead, behind] = [direction, -direction].map(support);
             for (direction, vertex) in [(direction, ahead), (-direction, behind)] {
-                let depth = direction.dot(vertex.point);
-                if depth <= 4.0 * self.tolerance && !(height > 0.0 && direction.z.abs() > 0.5) {
-                    return finish(direction, depth, found.second);
+                if direction.dot(vertex.point) < depth && !(height > 0.0 && direction.z.abs() > 0.5)
+                {
+                    (outwards, depth) = (direction, direction.dot(vertex.point));
+                }
+                if depth <= 4.0 * self.tolerance {
+                    return finish(outwards, depth, found.second);
                 }
             }
             polytope.push(ahead);
@@ -66,7 +70,6 @@ impl Pair<'_> {
 
         polytope.close();
         let fold = 1e-7 * self.spread;
-        let (mut outwards, mut depth) = (-hint, f64::INFINITY);
         while let Some(facet) = polytope.nearest() {
             let vertex = support(facet.normal);
             if facet.normal.dot(vertex.point) < depth {

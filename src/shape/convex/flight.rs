@@ -91,7 +91,9 @@ impl Task for Flight<'_> {
             if !F::any(lanes) {
                 break;
             }
-            let next = t + gap / speed;
+            // At a glancing angle the rounding of the gap could carry it past a corner.
+            let is_glancing = speed.lt(rounding * like.filled(1.0 / 32.0 / SLACK));
+            let next = t + (gap - slack * like.filled(0.25)).pick(is_glancing, gap) / speed;
             (t, axis) = (
                 next.pick(next.lt(last), last).pick(moves & lanes, t),
                 direction.pick(moves, axis),

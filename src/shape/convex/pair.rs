@@ -202,7 +202,7 @@ impl Search<'_> {
     #[inline]
     pub(in crate::shape) fn distance(&self, found: &Bracket) -> f64 {
         let Pair { radius, slack, .. } = self.pair;
-        if found.lower <= radius { 0.0 } else { found.upper - radius - slack / 4.0 }
+        if found.lower <= radius + slack { 0.0 } else { found.upper - radius - slack / 4.0 }
     }
 
     /// A point of each shape in the world, which are that far apart.

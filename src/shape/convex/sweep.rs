@@ -2,13 +2,14 @@
 
 use glam::DVec3;
 
-use super::{Approach, Flight, Landing, Pair, Task};
+use super::{Approach, Face, Flight, Landing, Pair, Task};
 use crate::shape::Shape;
 
 /// The first contact of a sweep.
 #[derive(Clone, Copy)]
 pub(in crate::shape) struct Arrival<'a> {
     pub t: f64,
+    /// The last stretch of the way.
     flight: Flight<'a>,
     landing: Landing,
 }
@@ -16,12 +17,12 @@ pub(in crate::shape) struct Arrival<'a> {
 impl<'a> Arrival<'a> {
     /// The shapes at that time.
     pub fn pair(&self) -> Pair<'a> {
-        self.flight.pair.shifted(self.flight.velocity * self.t)
+        self.flight.pair.shifted(self.flight.velocity * self.landing.t.unwrap_or(0.0))
     }
 
     /// Where they touch, or the shortest way out if they started out overlapping.
     pub fn approach(&self) -> Approach {
-        self.flight.approach(&self.landing, self.t)
+        self.flight.approach(&self.landing, self.landing.t.unwrap_or(0.0))
     }
 }
 
@@ -55,18 +56,20 @@ impl<'a> Pair<'a> {
         if !is_cut || velocity == DVec3::ZERO {
             return pair.advance(velocity, t_max);
         }
-        let (speed, [a, b]) = (velocity.length(), pair.cores);
-        let mut last = (a.size() + b.size()) / speed;
+        let speed = velocity.length();
+        // No `f32` shape is farther away than this.
+        let (t_max, mut from) = (t_max.min(1e80 / speed), 0.0);
+        let mut until = (pair.spread + 1e-30) / speed;
         loop {
-            // No `f32` shape is farther away than this.
-            let until = if last * speed < 1e80 { last.min(t_max) } else { 1e80 / speed };
-            let roams = |_, sign: f64| (velocity * (sign * until / 2.0), speed * until / 2.0);
+            let half = (until.min(t_max) - from) / 2.0;
+            let roams = |_, sign: f64| (velocity * (sign * (from + half)), speed * half);
             let (pair, is_cut) = Self::moving(shapes, roams);
-            let arrival = pair.advance(velocity, if is_cut { until.min(t_max) } else { t_max });
-            if arrival.is_some() || !is_cut || until >= t_max || until < last {
-                return arrival;
+            let last = if is_cut { until.min(t_max) } else { t_max };
+            match pair.shifted(velocity * from).advance(velocity, last - from) {
+                Some(arrival) => return Some(Arrival { t: from + arrival.t, ..arrival }),
+                None if last < t_max => (from, until) = (until, 64.0 * until),
+                None => return None,
             }
-            last = 64.0 * last.max(1e-30 / speed);
         }
     }
 
@@ -121,6 +124,24 @@ impl<'a> Pair<'a> {
             let trail = Some(back * (4.0 * (size + depth * speed / closing)));
             approach = Self { trail, ..*self }.shifted(velocity * t).approach(back);
         }
-        Some((t, approach.normal))
+        Some((t, self.shifted(velocity * t).squared_up(approach.normal, velocity, 3.0 * depth)))
+    }
+
+    /// The normal of a face of the second shape near `normal`, if the first is moving into that and is no
+    /// more than `depth` past it. A corner that sinks into a seam then still meets the floor.
+    fn squared_up(&self, normal: DVec3, velocity: DVec3, depth: f64) -> DVec3 {
+        let mut rest = normal;
+        for _ in 0..3 {
+            let mut face = Face::EMPTY;
+            self.cores[1].face(rest, &mut face);
+            let square = face.normal() * face.normal().dot(rest).signum();
+            let overlap = square.dot(-self.support(-square).point) + self.radius;
+            if square.dot(velocity) < -1e-6 * velocity.length() && overlap <= depth {
+                return square;
+            }
+            let Some(other) = (rest - square * square.dot(rest)).try_normalize() else { break };
+            rest = other;
+        }
+        normal
     }
 }
