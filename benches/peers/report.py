@@ -36,6 +36,7 @@ LEVELS = ["bistro", "tokyo", "rods_0"]
 BOXES, SPHERES = SHUFFLED + LEVELS, [*SHUFFLED, "ribosome"]
 BIG_BOXES, BIG_SPHERES = [*LARGE, "tokyo", "rods_0"], [*LARGE, "ribosome"]
 CITIES = ["uniform-100000", "tokyo"]
+PAIRED = ["uniform-10000"]
 FLAT, SCENE = "cullet flat", "cullet scene"
 
 CONTESTS = [
@@ -78,6 +79,12 @@ CONTESTS = [
     Contest("The same, on the engine's arrays", "frame-views-move100", FLAT, CITIES),
     Contest("Occlusion, from a street", "occlude-street", SCENE, ["tokyo"], "limit occlusion"),
     Contest("Occlusion, from the air", "occlude-air", SCENE, ["tokyo"], "limit occlusion"),
+    Contest("Contacts of spheres", "contact-sphere", "cullet", PAIRED),
+    Contest("Contacts of capsules", "contact-capsule", "cullet", PAIRED),
+    Contest("Contacts of boxes", "contact-box", "cullet", PAIRED),
+    Contest("Contacts of hulls", "contact-hull", "cullet", PAIRED),
+    Contest("Distances of hulls", "distance-hull", "cullet", PAIRED),
+    Contest("Sweeps of hulls", "sweep-hull", "cullet", PAIRED),
 ]
 
 # Each is a heading, a workload and a contender.
