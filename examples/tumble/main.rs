@@ -1,0 +1,75 @@
+//! Rigid bodies on the library's contacts: a stack of boxes stands, and a heap comes to rest.
+//!
+//! ```text
+//! cargo run --release --example tumble -- [--picture FILE.png]
+//! ```
+//!
+//! [`world::World::step`] is what an engine asks of the library each step, and [`solver`] is what it
+//! does with the manifolds. The library has no solver of its own.
+
+mod body;
+mod heap;
+mod motion;
+mod options;
+mod picture;
+#[path = "../frame/random.rs"]
+mod random;
+mod solver;
+mod stack;
+mod trial;
+mod world;
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use cullet::SimdLevel;
+
+use options::Options;
+
+/// The exit status when a figure is beyond its limit.
+const FAILED: u8 = 1;
+
+/// The exit status when the arguments or a file are at fault.
+const UNUSABLE: u8 = 2;
+
+fn main() -> ExitCode {
+    run().unwrap_or_else(|cause| {
+        eprintln!("tumble: {cause}");
+        ExitCode::from(UNUSABLE)
+    })
+}
+
+fn run() -> Result<ExitCode, Box<dyn Error>> {
+    let options = Options::parse(std::env::args_os().skip(1))?;
+    if options.help {
+        print(options::HELP)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    print(&format!("{} steps a second, on {}\n", world::STEPS_PER_SECOND, SimdLevel::best()))?;
+    let stack = stack::run()?;
+    print(&format!("\nStack: {stack}"))?;
+    let heap = heap::run(heap::BODIES, heap::STEPS)?;
+    print(&format!("\nHeap: {heap}"))?;
+
+    if let Some(path) = &options.picture {
+        picture::save(path, &stack.world, &heap.world)
+            .map_err(|cause| format!("{}: {cause}", path.display()))?;
+        print(&format!("\nWrote {}\n", path.display()))?;
+    }
+    if !(stack.passed() && heap.passed()) {
+        eprintln!("tumble: a figure is beyond its limit");
+        return Ok(ExitCode::from(FAILED));
+    }
+    print("\nThe stack stands and the heap rests.\n")?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A reader that stops early, such as `head`, is no error.
+fn print(text: &str) -> io::Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
