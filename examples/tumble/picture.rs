@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use cullet::{Queries, Ray, SurfaceHit};
+use cullet::{Queries, Ray, Shape, SurfaceHit};
 use glam::{Vec3, vec3};
 
 use crate::body::Form;
@@ -19,6 +19,8 @@ const FIELD: f32 = 0.6;
 const SUN: Vec3 = vec3(-0.48, 0.8, 0.36);
 const SUNLIGHT: Vec3 = vec3(0.85, 0.78, 0.66);
 const SKY: Vec3 = vec3(0.55, 0.68, 0.88);
+/// What glass lets through.
+const TINT: Vec3 = vec3(0.76, 0.87, 0.9);
 
 struct Camera {
     eye: Vec3,
@@ -28,8 +30,8 @@ struct Camera {
 }
 
 const STACK: Camera =
-    Camera { eye: vec3(8.0, 13.0, 16.0), target: vec3(0.3, 4.9, 0.0), width: 400 };
-const HEAP: Camera = Camera { eye: vec3(6.0, 9.0, 11.0), target: vec3(0.0, 0.5, 0.0), width: 1000 };
+    Camera { eye: vec3(7.5, 15.0, 15.0), target: vec3(0.3, 5.2, 0.0), width: 400 };
+const HEAP: Camera = Camera { eye: vec3(6.0, 9.0, 11.0), target: vec3(0.2, 0.2, 0.0), width: 1000 };
 
 impl Camera {
     /// The rays of one row of pixels, pixel by pixel.
@@ -89,14 +91,17 @@ fn trace(world: &World, rays: &[Ray]) -> Vec<Vec3> {
         let normal = Vec3::from(hit.normal);
         let sun = if shaded.next() == Some(true) { 0.0 } else { normal.dot(SUN).max(0.0) };
         let color = paint(world, hit.id) * (SUNLIGHT * sun + SKY * (0.32 + 0.14 * normal.y));
-        if pane.is_some_and(|pane| pane.t < hit.t) { color.lerp(SKY, 0.05) } else { color }
+        if pane.is_some_and(|pane| pane.t < hit.t) { color * TINT } else { color }
     });
     seen.collect()
 }
 
 /// A hue for each form, in a shade that tells neighbours apart.
 fn paint(world: &World, id: u32) -> Vec3 {
-    let Some(body) = world.bodies.get(id as usize) else { return Vec3::splat(0.6) };
+    let Some(body) = world.bodies.get(id as usize) else {
+        let is_funnel = matches!(world.scene.get(id), Some(Shape::Triangle(_)));
+        return if is_funnel { vec3(0.3, 0.2, 0.13) } else { Vec3::splat(0.6) };
+    };
     let hue = match body.form {
         Form::Sphere { .. } => vec3(0.9, 0.12, 0.1),
         Form::Box { .. } => vec3(0.95, 0.55, 0.1),

@@ -25,7 +25,7 @@ pub fn run() -> Result<Trial, Error> {
     };
     let boxes: Vec<_> = (0..BOXES).map(place).collect();
     let start = boxes[BOXES - 1].position;
-    let ground = Aabb::new([-50.0, -1.0, -50.0], [50.0, 0.0, 50.0]);
+    let ground = Aabb::new([-500.0, -1.0, -500.0], [500.0, 0.0, 500.0]);
 
     let mut trial = Trial::run(World::new(boxes, [(ground.into(), OPAQUE)]), STEPS)?;
 

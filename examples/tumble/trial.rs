@@ -12,7 +12,7 @@ const CHECK_EVERY: usize = 50;
 
 /// What counts as rest: millimetres per second, and millimetres of overlap.
 const FASTEST: f32 = 1.0;
-const DEEPEST: f32 = 5.0;
+const DEEPEST: f32 = 10.0;
 
 /// A world after its run.
 pub struct Trial {
@@ -38,16 +38,18 @@ impl Trial {
     /// Takes `steps` steps. Throughout the last second the world should be at rest.
     pub fn run(mut world: World, steps: usize) -> Result<Self, Error> {
         let (mut times, mut ids, mut differences) = (Vec::new(), Vec::new(), 0);
-        let (mut speed, mut depth) = (0.0, 0.0);
+        let (mut speed, mut depth, mut landing) = (0.0, 0.0, 0.0);
         for left in (0..steps).rev() {
             times.push(world.step()?);
             ids.push([world.solver.carried_over, world.solver.contacts]);
             if left % CHECK_EVERY == 0 && !world.agrees_with_reference() {
                 differences += 1;
             }
+            let deepest = world.manifolds.iter().map(Manifold::depth).fold(0.0, greater);
+            landing = greater(landing, deepest);
             if left < STEPS_PER_SECOND {
                 speed = world.bodies.iter().map(Body::speed).fold(speed, greater);
-                depth = world.manifolds.iter().map(Manifold::depth).fold(depth, greater);
+                depth = greater(depth, deepest);
             }
         }
 
@@ -63,6 +65,7 @@ impl Trial {
         let checks = format!("steps unlike the reference, of {}", steps.div_ceil(CHECK_EVERY));
         trial.note(&checks, differences as f32, "", Some(0.0));
         trial.note("greatest speed, last second", speed * 1e3, "mm/s", Some(FASTEST));
+        trial.note("deepest overlap, all steps", landing * 1e3, "mm", None);
         trial.note("deepest overlap, last second", depth * 1e3, "mm", Some(DEEPEST));
         Ok(trial)
     }

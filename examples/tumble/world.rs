@@ -13,7 +13,8 @@ use crate::solver::Solver;
 pub const STEPS_PER_SECOND: usize = 60;
 
 /// Shapes that are this many metres apart already have contacts, of negative depth. The solver lets
-/// such a gap close and no more, so a slow body lands without sinking in first.
+/// such a gap close and no more, so a slow body lands without sinking in first. One that goes
+/// farther in a step does sink in, and is pushed back out.
 const MARGIN: f32 = 0.04;
 
 pub const STAGES: [&str; 4] = ["solver", "scene", "broadphase", "contacts"];
