@@ -14,6 +14,8 @@ pub struct Overlap {
     bounds: Aabb,
     /// Of the shape if it is an oriented box, and otherwise of one around it.
     slants: Option<Slants>,
+    /// Whether an object in doubt matches untested.
+    is_rough: bool,
 }
 
 impl Overlap {
@@ -22,7 +24,12 @@ impl Overlap {
     pub(crate) fn new(shape: Shape) -> Option<Self> {
         let bounds = shape.bounds();
         let slants = shape.slanted_box().as_ref().and_then(Slants::new);
-        bounds.is_valid().then_some(Self { shape, bounds, slants })
+        bounds.is_valid().then_some(Self { shape, bounds, slants, is_rough: false })
+    }
+
+    /// Matches whatever is within `distance` of `shape`, and some more.
+    pub(crate) fn around(shape: &Shape, distance: f32) -> Option<Self> {
+        Some(Self { is_rough: true, ..Self::new(shape.surroundings(distance))? })
     }
 
     /// Whether it may fill next to nothing of its bounds.
@@ -242,6 +249,6 @@ impl Region for Overlap {
 
     fn decide(&self, shape: &Shape) -> bool {
         count!(scalar += 1);
-        self.shape.meets(shape)
+        self.is_rough || self.shape.meets(shape)
     }
 }

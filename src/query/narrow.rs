@@ -42,8 +42,7 @@ impl<'a> Query<'a> {
 
     pub(super) fn contacts_with(&self, shape: &Shape, margin: f32, out: &mut Manifolds) {
         let Manifolds { list, near } = out;
-        let around =
-            Collider::takes(margin).then(|| Overlap::new(shape.surroundings(margin))).flatten();
+        let around = Collider::takes(margin).then(|| Overlap::around(shape, margin)).flatten();
         self.ids(around.as_ref().map(AnyRegion::Overlap), near);
         self.manifolds(near.len(), BY_CORE, margin, list, |collider, range, out| {
             for ids in near[range].chunks(Collider::RUN) {

@@ -146,8 +146,10 @@ impl<'a> Motion<'a> {
     /// Whether the two are a pair of spheres or boxes, which need no convex core.
     pub(super) fn has_formula(&self, shape: &Shape) -> bool {
         match (self.mover, shape.form()) {
-            (_, Form::Convex(_)) | (Mover::Other(_), Form::Sphere(_)) => false,
-            (Mover::Other(mover), Form::Aabb(_) | Form::Obb(_)) => matches!(mover, Shape::Obb(_)),
+            (_, Form::Convex(_)) => false,
+            (Mover::Other(mover), Form::Sphere(_) | Form::Aabb(_) | Form::Obb(_)) => {
+                matches!(mover, Shape::Obb(_))
+            }
             (
                 Mover::Ball { .. } | Mover::Box(_),
                 Form::Sphere(_) | Form::Aabb(_) | Form::Obb(_),
@@ -212,6 +214,12 @@ impl<'a> Motion<'a> {
                 let (center, radius) = (wide(sphere.center), shrunk(sphere.radius.into()));
                 enter_box(mover, center, -velocity, radius, t_max)
             }
+            (Mover::Other(Shape::Obb(mover)), Form::Sphere(sphere)) => Frame::of_obb(mover).enter(
+                sphere.center,
+                -velocity,
+                shrunk(sphere.radius.into()),
+                t_max,
+            ),
             (Mover::Box(_) | Mover::Other(_), _) | (_, Form::Convex(_)) => {
                 self.other_contact(shape, t_max)
             }

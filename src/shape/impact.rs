@@ -24,6 +24,7 @@ pub struct Impact {
 
 impl Impact {
     /// [`Shape::impact`].
+    #[inline(never)]
     pub(crate) fn new(shapes: [&Shape; 2], velocities: &[Velocity; 2]) -> Option<Self> {
         if !are_valid(shapes, velocities) {
             return None;

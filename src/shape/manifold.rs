@@ -13,6 +13,10 @@ pub(crate) const SLOP: f32 = 1.0 / 2048.0;
 pub(crate) const STEP: f32 = 1.5 * f32::EPSILON;
 pub(crate) const MOST_RIM: f32 = 64.0;
 
+/// When points are chosen by the area that they span, a shallow one counts for less, so that those which
+/// carry a load are kept. Its score is divided by one plus this for each slop beyond the first.
+pub(crate) const SHUN: f32 = 0.25;
+
 /// A size or an area must be this many times another to be preferred to it.
 pub(crate) const BIAS: f32 = 1.02;
 

@@ -55,9 +55,9 @@ impl Motion<'_> {
 
     #[inline(never)]
     fn sliding_precedence(&self, shape: &Shape, t: f32) -> f32 {
-        self.touch(shape, self.exact_time(shape, t))
-            .grace
-            .map_or(t, |grace| min(max((f64::from(t) + grace) as f32, t.next_up()), f32::MAX))
+        self.touch(shape, self.exact_time(shape, t)).grace.map_or(t, |grace| {
+            min(max((f64::from(t) + grace) as f32, max(t.next_up(), f32::MIN_POSITIVE)), f32::MAX)
+        })
     }
 
     /// How far rounding may have displaced the mover against `shape` at `t`, in each coordinate.

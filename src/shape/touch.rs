@@ -94,8 +94,8 @@ impl Motion<'_> {
                 offset.try_normalize().or(ahead).map(Touch::from)
             }
             (Mover::Ball { radius }, _) => ball(self.path.origin, velocity, radius, shape),
-            (Mover::Box(mover), Form::Sphere(sphere)) => {
-                ball(sphere.center, -velocity, sphere.radius, &Shape::Aabb(*mover))
+            (Mover::Box(_) | Mover::Other(_), Form::Sphere(sphere)) => {
+                ball(sphere.center, -velocity, sphere.radius, &self.shape())
                     .map(|touch| Touch::from(-touch.normal))
             }
             (Mover::Box(_) | Mover::Other(_), _) => {

@@ -6,7 +6,7 @@
 use super::Point;
 use super::solid::{Solid, edge_label, greatest};
 use super::vector::{Vector, sign};
-use crate::shape::manifold::BIAS;
+use crate::shape::manifold::{BIAS, SHUN};
 use crate::simd::{Register, RegisterMask, Simd};
 
 /// In the frame of the reference face. Its height is infinite if it is no corner.
@@ -132,13 +132,12 @@ pub(super) fn faces<S: Simd>(
 struct Best<S: Simd> {
     candidate: Candidate<S>,
     bar: Register<S>,
-    limit: Register<S>,
 }
 
 impl<S: Simd> Best<S> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn offer(&mut self, candidate: &Candidate<S>, score: Register<S>) {
-        let wins = score.gt(self.bar) & candidate.height.le(self.limit);
+        let wins = score.gt(self.bar);
         (self.candidate, self.bar) =
             (candidate.pick(wins, &self.candidate), wins.select(score * BIAS, self.bar));
     }
@@ -155,27 +154,31 @@ fn widest<S: Simd>(
     for candidate in candidates {
         least = candidate.height.min(least);
     }
-    let (limit, deep) = (slop.filled(margin), (least + slop).min(least.max(margin)));
+    let (deep, mut weights) = ((least + slop).min(least.max(margin)), [slop; 12]);
+    for (weight, Candidate { height, .. }) in weights.iter_mut().zip(candidates) {
+        *weight = height.le(margin).select(slop / (slop + (*height - deep).max(0.0) * SHUN), 0.0);
+    }
     for candidate in candidates.iter().rev() {
         a = candidate.pick(candidate.height.le(deep), &a);
     }
 
     let near = slop * slop * 4.0;
-    let mut second = Best { candidate: a, bar: near, limit };
-    for it in candidates {
-        second.offer(it, (it.u - a.u) * (it.u - a.u) + (it.v - a.v) * (it.v - a.v));
+    let mut second = Best { candidate: a, bar: near };
+    for (it, weight) in candidates.iter().zip(weights) {
+        second.offer(it, ((it.u - a.u) * (it.u - a.u) + (it.v - a.v) * (it.v - a.v)) * weight);
     }
-    let (b, thin) = (second.candidate, second.bar.sqrt() * slop * 2.0);
-    let mut third = Best { candidate: a, bar: thin, limit };
-    for it in candidates {
-        third.offer(it, a.area(&b, it).abs());
+    let b = second.candidate;
+    let thin = ((b.u - a.u) * (b.u - a.u) + (b.v - a.v) * (b.v - a.v)).sqrt() * slop * 2.0;
+    let mut third = Best { candidate: a, bar: thin };
+    for (it, weight) in candidates.iter().zip(weights) {
+        third.offer(it, a.area(&b, it).abs() * weight);
     }
     let c = third.candidate;
     let is_anticlockwise = a.area(&b, &c).gt(0.0);
     let (p, q) = (b.pick(is_anticlockwise, &c), c.pick(is_anticlockwise, &b));
-    let mut fourth = Best { candidate: a, bar: thin, limit };
-    for it in candidates {
-        fourth.offer(it, -a.area(&p, it).min(p.area(&q, it)).min(q.area(&a, it)));
+    let mut fourth = Best { candidate: a, bar: thin };
+    for (it, weight) in candidates.iter().zip(weights) {
+        fourth.offer(it, -a.area(&p, it).min(p.area(&q, it)).min(q.area(&a, it)) * weight);
     }
     let count = third.bar.gt(thin).select(fourth.bar.gt(thin).select(slop.filled(4.0), 3.0), 2.0);
     ([a, b, c, fourth.candidate], second.bar.gt(near).select(count, 1.0))

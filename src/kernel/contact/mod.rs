@@ -230,7 +230,7 @@ pub(crate) struct Collider {
 
 impl Collider {
     /// The most pairs that are sorted at once.
-    pub const RUN: usize = 4 * LANES;
+    pub const RUN: usize = 2 * LANES;
 
     #[inline]
     pub fn takes(margin: f32) -> bool {

@@ -65,7 +65,10 @@ impl Frame {
         let duals: [DVec3; 3] = from_fn(|k| across(k).normal / volume);
         let (shift, steps) = (point - self.origin, DVec3::from(duals.map(DVec3::length)));
         let local = DVec3::from(duals.map(|dual| dual.dot(shift)));
-        let outside = self.to_world(local.clamp(self.min, self.max)).distance(shift);
+        let outside = match self.is_square {
+            true => self.to_world(local.clamp(self.min, self.max)).distance(shift),
+            false => self.nearest(point).offset.length(),
+        };
         let mut exits = (local - self.min).min(self.max - local) / steps;
         // In a 2D world there is no way out along z.
         for k in

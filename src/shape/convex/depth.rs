@@ -36,6 +36,7 @@ struct Polytope {
 impl Pair<'_> {
     /// The normal, the gap between the cores along it, and the point of the second core. The simplex
     /// that was `found` holds zero, or nearly so.
+    #[inline(never)]
     pub(super) fn way_out(&self, found: &Bracket, hint: DVec3) -> (DVec3, f64, DVec3) {
         // Two shapes of a 2D world are made into tall prisms, so that they part within their plane.
         let height = if self.is_2d() { 4.0 * self.spread + 1e-30 } else { 0.0 };

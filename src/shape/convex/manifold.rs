@@ -8,7 +8,7 @@ use super::polygon::{Corner, Label, MOST_CORNERS, Polygon};
 use super::{Approach, Bracket, Face, Pair, Search};
 use crate::shape::float::{max, min, narrow, narrow_finite};
 use crate::shape::frame::Frame;
-use crate::shape::manifold::{ALIGNED, BIAS, EDGE_FACTOR, MOST_RIM, SLOP, STEP};
+use crate::shape::manifold::{ALIGNED, BIAS, EDGE_FACTOR, MOST_RIM, SHUN, SLOP, STEP};
 use crate::shape::{Contact, Manifold, Shape};
 
 /// A face that is less square to the normal than this cosine touches only with an edge.
@@ -66,6 +66,7 @@ impl Pair<'_> {
         1e-6 * (self.spread + self.cores[0].arm + self.cores[1].arm) + 4.0 * self.slack
     }
 
+    #[inline(never)]
     fn manifold(&self, approach: &Approach, margin: f64) -> Manifold {
         let (normal, [a, b]) = (approach.normal, &self.cores);
         let sizes = [a.size(), b.size()];
@@ -89,7 +90,7 @@ impl Pair<'_> {
 
         // The nearest point stays, unless a corner stands for it.
         let (mut candidates, mut len) = ([nearest; MOST_CORNERS], 1);
-        self.clip_faces(normal, sizes, slop, |corner, core_gap, base| {
+        let crossing = self.clip_faces(normal, sizes, slop, |corner, core_gap, base| {
             let gap = max(core_gap - self.radius, approach.gap);
             let (inwards, [own, other]) = (if base == 1 { -normal } else { normal }, corner.labels);
             candidates[len % MOST_CORNERS] = Candidate {
@@ -99,13 +100,14 @@ impl Pair<'_> {
             };
             len += usize::from(gap <= margin);
         });
+        candidates[0].labels = crossing;
         let is_covered = candidates[1..len].iter().any(|it| it.gap <= approach.gap + slop);
         widest(&candidates[usize::from(is_covered)..len], normal, slop).for_each(push);
         manifold
     }
 
     /// Clips one core's face to the other's, which is the *base*. Calls `found` with each corner, its gap,
-    /// and the index of the base.
+    /// and the index of the base. Returns the labels of two edges that cross, or else zeros.
     #[inline(always)]
     fn clip_faces(
         &self,
@@ -113,7 +115,7 @@ impl Pair<'_> {
         sizes: [f64; 2],
         slop: f64,
         mut found: impl FnMut(&Corner, f64, usize),
-    ) {
+    ) -> [Label; 2] {
         let step = f64::from(STEP) * self.origin.abs().max_element();
         let slop = min(slop + step, f64::from(MOST_RIM) * slop);
         let faces = &mut [Face::EMPTY, Face::EMPTY];
@@ -144,39 +146,46 @@ impl Pair<'_> {
         if has_face {
             let slope = normals[base] * normals[base].dot(outwards).recip();
             clip_to_face(polygon, reference, outwards * normals[base].dot(outwards).signum(), slop);
-            return polygon
-                .corners()
-                .iter()
-                .for_each(|it| found(it, slope.dot(it.point - start), base));
+            polygon.corners().iter().for_each(|it| found(it, slope.dot(it.point - start), base));
+            return [0; 2];
         }
         // Of two edges, only ends that lie straight over each other count.
         let end = reference.corners()[1];
         let Some(along) = (end - start).reject_from_normalized(outwards).try_normalize() else {
-            return;
+            return [0; 2];
         };
         polygon.clip(
-            |point| along.dot(point - start) + slop,
+            |point| along.dot(point - start),
+            slop,
             |_| [corner_label(reference, 0), 0],
             None,
         );
         polygon.clip(
-            |point| along.dot(end - point) + slop,
+            |point| along.dot(end - point),
+            slop,
             |_| [corner_label(reference, 1), 0],
             None,
         );
+        let curved = self.cores.iter().filter(|core| core.unit.is_curved());
+        let curve: f64 = curved.map(|core| core.axes.x_axis.length()).sum();
         for corner in polygon.corners() {
             let offset = corner.point
                 - start.lerp(end, along.dot(corner.point - start) / along.dot(end - start));
-            let gap = outwards.dot(offset);
-            if offset.dot(along.cross(outwards)).abs() <= slop + f64::from(ALIGNED) * gap.abs() {
-                found(corner, gap, base);
+            let (gap, aside) = (outwards.dot(offset), offset.dot(along.cross(outwards)));
+            if aside.abs() <= slop + f64::from(ALIGNED) * (gap.abs() + curve) {
+                found(
+                    corner,
+                    if curve > 0.0 { gap + aside * aside / (2.0 * curve) } else { gap },
+                    base,
+                );
             }
         }
+        let cross = min(squareness[0], squareness[1]) > 1.0 - 1e-9;
+        if cross { [edge_label(&faces[0], 0), edge_label(&faces[1], 0)] } else { [0; 2] }
     }
 }
 
-/// Keeps the part of `polygon` that lies over `face`, whose corners go anticlockwise around `up`. The face
-/// is grown by `slop`, so that corners on its rim stay what they are.
+/// Keeps the part of `polygon` that lies over `face`, whose corners go anticlockwise around `up`.
 #[inline]
 fn clip_to_face(polygon: &mut Polygon, face: &Face, up: DVec3, slop: f64) {
     let (corners, mut normals) = (face.corners(), [DVec3::ZERO; Face::MAX_CORNERS]);
@@ -188,14 +197,15 @@ fn clip_to_face(polygon: &mut Polygon, face: &Face, up: DVec3, slop: f64) {
             None => [edge_label(face, side), from.edge],
             Some(other) => [corner_label(face, if other + 1 == side { side } else { other }), 0],
         };
-        polygon.clip(|point| inwards.dot(point - start) + slop, labels, Some(side as u8));
+        polygon.clip(|point| inwards.dot(point - start), slop, labels, Some(side as u8));
     }
-    // Growing would draw a sharp corner out into a long spike.
+    // Beyond a sharp corner, what is within the slop of both sides is a long spike.
     for (side, corner) in (0..corners.len()).map(|side| (side, face.next(side))) {
         if normals[side].dot(normals[corner]) < -0.8 {
             let inwards = (normals[corner] - normals[side]).cross(up) / 2.0;
             polygon.clip(
-                |point| inwards.dot(point - corners[corner]) + slop,
+                |point| inwards.dot(point - corners[corner]),
+                slop,
                 |_| [corner_label(face, corner), 0],
                 None,
             );
@@ -209,13 +219,15 @@ fn clip_to_face(polygon: &mut Polygon, face: &Face, up: DVec3, slop: f64) {
 fn widest(candidates: &[Candidate], normal: DVec3, slop: f64) -> impl Iterator<Item = &Candidate> {
     #[inline(always)]
     fn best(
+        [deep, slop]: [f64; 2],
         candidates: &[Candidate],
         mut bar: f64,
         score: impl Fn(DVec3) -> f64,
     ) -> Option<&Candidate> {
         let mut best = None;
         for candidate in candidates {
-            let score = score(candidate.point);
+            let score = score(candidate.point)
+                * (slop / (slop + max(candidate.gap - deep, 0.0) * f64::from(SHUN)));
             (best, bar) = select_unpredictable(
                 score > bar,
                 (Some(candidate), score * f64::from(BIAS)),
@@ -225,17 +237,20 @@ fn widest(candidates: &[Candidate], normal: DVec3, slop: f64) -> impl Iterator<I
         best
     }
     let least = candidates.iter().fold(f64::INFINITY, |least, it| min(it.gap, least));
+    let depths = [least + slop, slop];
     let first = candidates.iter().find(|it| it.gap <= least + slop).unwrap_or(&candidates[0]);
     let a = first.point;
-    let second =
-        best(candidates, 4.0 * slop * slop, |point| (point - a).cross(normal).length_squared());
+    let second = best(depths, candidates, 4.0 * slop * slop, |point| {
+        (point - a).cross(normal).length_squared()
+    });
     let area = |from: DVec3, to: DVec3, point: DVec3| (to - from).cross(point - from).dot(normal);
     let thin = second.map_or(0.0, |b| 2.0 * slop * a.distance(b.point));
-    let third = second.and_then(|b| best(candidates, thin, |point| area(a, b.point, point).abs()));
+    let third =
+        second.and_then(|b| best(depths, candidates, thin, |point| area(a, b.point, point).abs()));
     let fourth =
         second.zip(third).and_then(|(&Candidate { point: b, .. }, &Candidate { point: c, .. })| {
             let (b, c) = if area(a, b, c) > 0.0 { (b, c) } else { (c, b) };
-            best(candidates, thin, |point| {
+            best(depths, candidates, thin, |point| {
                 -min(min(area(a, b, point), area(b, c, point)), area(c, a, point))
             })
         });

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::Face;
+use crate::shape::float::{max, min};
 
 /// A feature of one shape, as half of a contact's id. Zero is its face.
 pub(super) type Label = u16;
@@ -56,19 +57,21 @@ impl Polygon {
         &self.buffers[self.current % 2][..self.len]
     }
 
-    /// Keeps the part where `inside` is not negative (Sutherland and Hodgman, 1974). `labels` gives those
+    /// Keeps the part where `inside` is not negative (Sutherland and Hodgman, 1974), and the corners that
+    /// are out by no more than `slop`, so that those on the rim stay what they are. `labels` gives those
     /// of the corner where the edge from another crosses over. The cut becomes that `side`.
     #[inline]
     pub fn clip(
         &mut self,
         inside: impl Fn(DVec3) -> f64,
+        slop: f64,
         labels: impl Fn(&Corner) -> [Label; 2],
         side: Option<u8>,
     ) {
         let (mut heights, mut is_cut) = ([0.0; MOST_CORNERS], false);
         for (height, corner) in heights.iter_mut().zip(self.corners()) {
             *height = inside(corner.point);
-            is_cut |= *height < 0.0;
+            is_cut |= *height < -slop;
         }
         if !is_cut {
             return;
@@ -81,11 +84,12 @@ impl Polygon {
             let (here, there) = (heights[index], heights[next % MOST_CORNERS]);
             // Rounding can bend a polygon so that it gains too many corners. They add nothing.
             new[len.min(MOST_CORNERS - 1)] = *from;
-            len += usize::from(here >= 0.0);
-            if (here >= 0.0) != (there >= 0.0) && (self.is_closed || next > 0) {
+            len += usize::from(here >= -slop);
+            if (here >= -slop) != (there >= -slop) && (self.is_closed || next > 0) {
                 let point = from.point
-                    + (old[next % MOST_CORNERS].point - from.point) * (here / (here - there));
-                let side = if here >= 0.0 && self.is_closed { side } else { from.side };
+                    + (old[next % MOST_CORNERS].point - from.point)
+                        * min(max(here / (here - there), 0.0), 1.0);
+                let side = if here >= -slop && self.is_closed { side } else { from.side };
                 new[len.min(MOST_CORNERS - 1)] =
                     Corner { point, labels: labels(from), side, ..*from };
                 len += 1;

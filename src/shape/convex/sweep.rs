@@ -57,8 +57,8 @@ impl<'a> Pair<'a> {
             return pair.advance(velocity, t_max);
         }
         let speed = velocity.length();
-        // No `f32` shape is farther away than this.
-        let (t_max, mut from) = (t_max.min(1e80 / speed), 0.0);
+        // Sixth powers of a longer way would overflow.
+        let (t_max, mut from) = (t_max.min(1e45 / speed), 0.0);
         let mut until = (pair.spread + 1e-30) / speed;
         loop {
             let half = (until.min(t_max) - from) / 2.0;

@@ -34,6 +34,7 @@ impl Course {
 
 impl Pair<'_> {
     /// The first contact for `t` from 0 to 1, where the velocities are finite and one of them turns.
+    #[inline(never)]
     pub fn turning_impact(shapes: [&Shape; 2], velocities: &[Velocity; 2]) -> Option<Impact> {
         let relative = wide(velocities[0].linear) - wide(velocities[1].linear);
         let roams = |center: DVec3, _| {

@@ -94,6 +94,6 @@ impl Body {
         self.pose.translation.as_dvec3().dot(direction)
             + farthest
             + ball
-            + disc * local.x.hypot(local.z)
+            + disc * local.with_y(0.0).length()
     }
 }

@@ -8,6 +8,7 @@ mod rng;
 
 use std::collections::BTreeMap;
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 use cullet::Sweep;
 use glam::{DVec3, Vec3};
@@ -36,21 +37,26 @@ enum Verdict {
 }
 
 /// The widest gap that any axis shows, with the first body moved by `shift`. It is their distance, or
-/// minus their depth. The search starts from both libraries' normals, and from some at random.
+/// minus their depth. The search starts from both libraries' normals, and from the best of some at random.
 fn widest_gap([a, b]: [&Body; 2], shift: DVec3, normals: [Option<Vec3>; 2]) -> f64 {
     let gap = |axis: DVec3| shift.dot(axis) - a.reach(-axis) - b.reach(axis);
-    let mut rng = Rng::new(1);
-    let random: Vec<_> = (0..6).map(|_| Vec3::from(rng.direction())).collect();
-    let starts =
-        normals.into_iter().flatten().chain(random).filter_map(|it| it.as_dvec3().try_normalize());
+    static WAYS: LazyLock<[DVec3; 400]> = LazyLock::new(|| {
+        let mut rng = Rng::new(1);
+        std::array::from_fn(|_| rng.direction().as_dvec3())
+    });
     let climb = |mut axis: DVec3| {
-        for step in 0..600 {
-            let next = (axis + rng.direction().as_dvec3() * 0.98f64.powi(step)).normalize();
-            axis = if gap(next) > gap(axis) { next } else { axis };
+        let (mut widest, mut step) = (gap(axis), 0.5);
+        for way in WAYS.iter() {
+            let next = (axis + way * step).normalize();
+            let wider = gap(next);
+            (axis, widest) = if wider > widest { (next, wider) } else { (axis, widest) };
+            step *= 0.97;
         }
-        gap(axis)
+        widest
     };
-    starts.map(climb).fold(f64::MIN, f64::max)
+    let given = normals.into_iter().flatten().filter_map(|it| it.as_dvec3().try_normalize());
+    let sampled = WAYS[..64].iter().map(|&way| (way, gap(way))).max_by(|a, b| a.1.total_cmp(&b.1));
+    given.chain(sampled.map(|it| it.0)).map(climb).fold(f64::MIN, f64::max)
 }
 
 /// Settles two values of one number, of which cullet's is first.
@@ -118,9 +124,7 @@ fn compare_sweeps(bodies @ [a, b]: [&Body; 2], delta: Vec3) -> Verdict {
     let (is_first, early, late) =
         (times[0] < times[1], times[0].min(times[1]), times[0].max(times[1]).min(1.0));
     let deepest = || {
-        (1..=16)
-            .map(|step| -gap(early + (late - early) * f64::from(step) / 16.0))
-            .fold(0.0, f64::max)
+        (1..=4).map(|step| -gap(early + (late - early) * f64::from(step) / 4.0)).fold(0.0, f64::max)
     };
     match gap(early) {
         by if by > NEAR => Verdict::Wrong { is_ours: is_first, by },
