@@ -172,12 +172,10 @@ impl Pair<'_> {
             let offset = corner.point
                 - start.lerp(end, along.dot(corner.point - start) / along.dot(end - start));
             let (gap, aside) = (outwards.dot(offset), offset.dot(along.cross(outwards)));
-            if aside.abs() <= slop + f64::from(ALIGNED) * (gap.abs() + curve) {
-                found(
-                    corner,
-                    if curve > 0.0 { gap + aside * aside / (2.0 * curve) } else { gap },
-                    base,
-                );
+            // The sides curve away around their axes, which are this far apart.
+            let bend = gap.abs() + curve;
+            if aside.abs() <= slop + f64::from(ALIGNED) * bend {
+                found(corner, gap + aside * aside / (2.0 * bend + 16.0 * slop), base);
             }
         }
         let cross = min(squareness[0], squareness[1]) > 1.0 - 1e-9;
