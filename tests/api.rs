@@ -67,7 +67,8 @@ fn types_keep_their_traits_and_layouts() {
         value::<Sun>,
     ];
     let _ = [shared::<Broadphase>, shared::<PairFinder>, shared::<Visibility>, shared::<Hits>];
-    let _ = [value::<Shape>, value::<Sweep>, value::<Properties>, value::<Reason>, value::<Events>];
+    let _ =
+        [shared::<Shape>, shared::<Sweep>, value::<Properties>, value::<Reason>, value::<Events>];
     let _ = [key::<Side>, key::<Containment>, key::<DepthRange>, key::<Error>];
     let _ =
         [buffer::<Ids>, buffer::<Pairs>, buffer::<Lists<u32>>, buffer::<Bits>, buffer::<Classes>];

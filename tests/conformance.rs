@@ -8,6 +8,7 @@
 mod common;
 
 use std::panic::catch_unwind;
+use std::slice::from_ref;
 
 use common::{EVERYWHERE, Expected, Order, Probe, Stored, Table, World, check, numbered, store};
 use cullet::{Aabb, Aabbs, DepthRange, Frustum, Hits, Ids, Obb, Pairs, Queries, Query, Ray};
@@ -136,20 +137,20 @@ fn everywhere(shapes: &[Shape], probes: &[Probe], judge: impl Fn(Query, u32)) {
 
 /// Holds a scene of `shape` and a thousand others to the reference, where the case is and far from
 /// there. `probes` gets the shift.
-fn in_a_tall_tree(shape: Shape, probes: impl Fn(Vec3) -> Vec<Probe>) {
+fn in_a_tall_tree(shape: &Shape, probes: impl Fn(Vec3) -> Vec<Probe>) {
     for shift in [Vec3::ZERO, Vec3::splat(1e5)] {
         let mut world = World { center: shift, ..World::new(3) };
         let others = (0..1000).map(|_| world.any_shape());
         let objects: Vec<_> =
             (0..).zip([shape.translated(shift)].into_iter().chain(others)).collect();
-        let scene: Scene = objects.iter().copied().collect();
+        let scene: Scene = objects.iter().cloned().collect();
         assert_eq!(scene.len(), objects.len());
         check(scene.query(), &objects, &probes(shift), Order::Unspecified);
     }
 }
 
 /// [`in_a_tall_tree`], with `shape` as the query.
-fn overlap_in_a_tall_tree(object: Shape, shape: Shape) {
+fn overlap_in_a_tall_tree(object: &Shape, shape: &Shape) {
     in_a_tall_tree(object, |shift| vec![Probe::Overlap(shape.translated(shift))]);
 }
 
@@ -157,12 +158,12 @@ fn overlap_in_a_tall_tree(object: Shape, shape: Shape) {
 fn crowd(shapes: &[Shape]) -> Scene {
     let mut world = World::new(1);
     let others = (0..PLACES).map(|_| world.any_shape());
-    (0..).zip(shapes.iter().copied().chain(others)).collect()
+    (0..).zip(shapes.iter().cloned().chain(others)).collect()
 }
 
 /// Tells `judge` whether `view` sees `shape`, on each level.
-fn in_a_view(shape: Shape, view: View, judge: impl Fn(bool)) {
-    let (scene, views) = (crowd(&[shape]), [view]);
+fn in_a_view(shape: &Shape, view: View, judge: impl Fn(bool)) {
+    let (scene, views) = (crowd(from_ref(shape)), [view]);
     for level in SimdLevel::available() {
         let mut visibility = Visibility::new();
         visibility.set_simd(level);
@@ -172,24 +173,28 @@ fn in_a_view(shape: Shape, view: View, judge: impl Fn(bool)) {
 }
 
 /// Tells `judge` whether the two are a pair, by each way of finding pairs and on each level.
-fn as_a_pair(a: Shape, b: Shape, judge: impl Fn(bool)) {
-    fn flat<A: Stored, B: Stored>(a: Shape, b: Shape, options: &PairOptions, judge: &dyn Fn(bool)) {
+fn as_a_pair(a: &Shape, b: &Shape, judge: impl Fn(bool)) {
+    fn flat<A: Stored, B: Stored>(pair: &[Shape], options: &PairOptions, judge: &dyn Fn(bool)) {
         let mut finder = PairFinder::new();
-        judge(finder.find((&store::<A>(&[a]), &store::<B>(&[b])), options).unwrap() == [[0, 0]]);
+        judge(
+            finder.find((&store::<A>(&pair[..1]), &store::<B>(&pair[1..])), options).unwrap()
+                == [[0, 0]],
+        );
         if A::FORM == B::FORM {
-            judge(finder.find(&store::<A>(&[a, b]), options).unwrap() == [[0, 1]]);
+            judge(finder.find(&store::<A>(pair), options).unwrap() == [[0, 1]]);
         }
     }
+    let pair = [a.clone(), b.clone()];
     for options in SimdLevel::available().map(|level| PairOptions::new().simd(level)) {
         match (a, b) {
-            (Shape::Sphere(_), Shape::Sphere(_)) => flat::<Sphere, Sphere>(a, b, &options, &judge),
-            (Shape::Sphere(_), _) => flat::<Sphere, Aabb>(a, b, &options, &judge),
-            (_, Shape::Sphere(_)) => flat::<Aabb, Sphere>(a, b, &options, &judge),
-            (Shape::Aabb(_), _) => flat::<Aabb, Aabb>(a, b, &options, &judge),
-            _ => flat::<Obb, Obb>(a, b, &options, &judge),
+            (Shape::Sphere(_), Shape::Sphere(_)) => flat::<Sphere, Sphere>(&pair, &options, &judge),
+            (Shape::Sphere(_), _) => flat::<Sphere, Aabb>(&pair, &options, &judge),
+            (_, Shape::Sphere(_)) => flat::<Aabb, Sphere>(&pair, &options, &judge),
+            (Shape::Aabb(_), _) => flat::<Aabb, Aabb>(&pair, &options, &judge),
+            _ => flat::<Obb, Obb>(&pair, &options, &judge),
         }
         // The first update joins the whole tree, and the last follows one mover.
-        let (mut scene, mut broadphase) = (crowd(&[a, b]), Broadphase::new());
+        let (mut scene, mut broadphase) = (crowd(&pair), Broadphase::new());
         let mut paired = |scene: &Scene| {
             broadphase.update(scene, &options).unwrap();
             broadphase.pairs().contains(&[0, 1])
@@ -210,17 +215,17 @@ fn cull(case: &Value, shape: Shape) {
     };
     let matrix = floats(&case["view_proj"]);
     let frustum = Frustum::from_view_projection(&matrix, depth).unwrap();
-    in_a_tall_tree(shape, |shift| {
+    in_a_tall_tree(&shape, |shift| {
         let matrix = Mat4::from_cols_array(&matrix) * Mat4::from_translation(-shift);
         // The shift can round a narrow frustum away.
         let moved = Frustum::from_view_projection(matrix.as_ref(), depth);
         vec![Probe::Cull(moved.unwrap_or_else(|_| frustum.clone()).into())]
     });
-    let turned = (case["op"] == "cull_aabb").then(|| Obb::from(Aabb::of(shape)).into());
+    let turned = (case["op"] == "cull_aabb").then(|| Obb::from(Aabb::of(&shape)).into());
     // As an oriented box it has more slack, which only a miss could show.
     for shape in [Some(shape), turned.filter(|_| case["expect"] == true)].into_iter().flatten() {
-        assert_found(case, frustum.keeps(shape));
-        in_a_view(shape, View::frustum(frustum.clone()), |found| assert_found(case, found));
+        assert_found(case, frustum.keeps(&shape));
+        in_a_view(&shape, View::frustum(frustum.clone()), |found| assert_found(case, found));
         everywhere(&[shape], &[Probe::Cull(frustum.clone().into())], |query, id| {
             let mut ids = Ids::new();
             query.cull(&frustum, &mut ids);
@@ -242,9 +247,9 @@ fn ray(case: &Value, shape: Shape) {
         };
         assert!(right, "{t:?} in {case}");
     };
-    judge(ray.hit(shape));
+    judge(ray.hit(&shape));
     // Enough rays for a packet.
-    in_a_tall_tree(shape, |shift| {
+    in_a_tall_tree(&shape, |shift| {
         vec![Probe::Ray(Ray { origin: (Vec3::from(ray.origin) + shift).into(), ..ray }); 17]
     });
     everywhere(&[shape], &[Probe::Ray(ray)], |query, id| {
@@ -253,20 +258,20 @@ fn ray(case: &Value, shape: Shape) {
 }
 
 fn overlap(case: &Value, a: Shape, b: Shape) {
-    for (object, shape) in [(a, b), (b, a)] {
+    for (object, shape) in [(&a, &b), (&b, &a)] {
         assert_found(case, shape.overlaps(object));
         overlap_in_a_tall_tree(object, shape);
         as_a_pair(object, shape, |found| assert_found(case, found));
         if let Shape::Sphere(sphere) = shape {
-            in_a_view(object, View::sphere(sphere), |found| assert_found(case, found));
+            in_a_view(object, View::sphere(*sphere), |found| assert_found(case, found));
         }
-        everywhere(&[object], &[Probe::Overlap(shape)], |query, id| {
+        everywhere(from_ref(object), &[Probe::Overlap(shape.clone())], |query, id| {
             let mut ids = Ids::new();
             query.overlap(shape, &mut ids);
             assert_found(case, ids.contains(&id));
         });
         if case["op"] != "overlap_sphere_aabb" {
-            everywhere(&[object, shape], &[], |query, id| {
+            everywhere(&[object.clone(), shape.clone()], &[], |query, id| {
                 // The pairs before it move this one through the lanes.
                 let candidates: Vec<_> = (0..=id).map(|first| [first, first + 1]).collect();
                 let mut pairs = Pairs::new();
@@ -297,7 +302,7 @@ fn transform_aabb(case: &Value) {
         }
     };
     judge(Aabb::transformed(&local, &affine));
-    overlap_in_a_tall_tree(local.into(), local.into());
+    overlap_in_a_tall_tree(&local.into(), &local.into());
     let (mut shapes, mut bounds) = (World::new(1).objects(Obb::FORM, PLACES, &[]), Aabbs::new());
     for place in 0..PLACES {
         let other = std::mem::replace(&mut shapes[place], Obb::from_local(local, &affine).into());
@@ -312,7 +317,7 @@ fn transform_aabb(case: &Value) {
 
 fn transform_sphere(case: &Value) {
     let local: Sphere = bytemuck::cast(floats::<4>(&case["shape"]));
-    overlap_in_a_tall_tree(local.into(), local.into());
+    overlap_in_a_tall_tree(&local.into(), &local.into());
     let world = local.transformed(&floats(&case["affine"])).unwrap();
     for point in must_contain(case) {
         let squares = (0..3).map(|k| (f64::from(point[k]) - f64::from(world.center[k])).powi(2));
@@ -324,12 +329,12 @@ fn transform_sphere(case: &Value) {
 fn invalid(shape: Shape) {
     let (all, ball) = (Frustum::from_planes(&[]).unwrap(), Sphere::new([0.0; 3], f32::INFINITY));
     for view in [View::frustum(all.clone()), View::sphere(ball)] {
-        in_a_view(shape, view, |found| assert!(!found, "{shape:?} is seen"));
+        in_a_view(&shape, view, |found| assert!(!found, "{shape:?} is seen"));
     }
-    for other in [ball.into(), EVERYWHERE.into(), shape] {
-        as_a_pair(shape, other, |found| assert!(!found, "{shape:?} has a pair"));
+    for other in [&ball.into(), &EVERYWHERE.into(), &shape] {
+        as_a_pair(&shape, other, |found| assert!(!found, "{shape:?} has a pair"));
     }
-    overlap_in_a_tall_tree(shape, shape);
+    overlap_in_a_tall_tree(&shape, &shape);
     let mut probes = World::new(2).probes(1);
     probes.extend([
         Probe::Cull(all.into()),
@@ -342,8 +347,8 @@ fn invalid(shape: Shape) {
         Probe::Sweep(Sweep::aabb(EVERYWHERE, [1.0; 3])),
         Probe::Nearest { point: [0.0; 3], count: usize::MAX, within: f32::INFINITY },
     ]);
-    assert!(!probes.iter().any(|probe| probe.matches(shape)), "{shape:?} matches");
-    probes.push(Probe::Overlap(shape));
+    assert!(!probes.iter().any(|probe| probe.matches(&shape)), "{shape:?} matches");
+    probes.push(Probe::Overlap(shape.clone()));
     probes.push(Probe::Pairs((0..PLACES as u32).map(|id| [id, id]).collect()));
     everywhere(&[shape], &probes, |query, id| {
         let (mut ids, mut hits) = (Ids::new(), Hits::new());

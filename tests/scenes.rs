@@ -51,12 +51,12 @@ fn compare<T: Element>(shapes: &[T]) {
     let expected = Expected::new(&objects, &probes);
     expected.check(shapes.iter().copied().collect::<Store<T>>().query(), Order::ById);
 
-    let mut scene: Scene = objects.iter().copied().collect();
+    let mut scene: Scene = objects.iter().cloned().collect();
     expected.check(scene.query(), Order::Unspecified);
 
     // The same objects again, after a tenth of them have been elsewhere.
-    let some = || objects.iter().copied().step_by(10);
-    scene.edit().extend(some().map(|(id, _)| (id, objects[id as usize / 2].1)));
+    let some = || objects.iter().cloned().step_by(10);
+    scene.edit().extend(some().map(|(id, _)| (id, &objects[id as usize / 2].1)));
     scene.edit().extend(some());
     expected.check(scene.query(), Order::Unspecified);
 }

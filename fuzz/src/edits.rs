@@ -35,7 +35,7 @@ pub fn change(input: &mut Input, model: &mut Model, probes: &[Probe]) -> Option<
             let other = input.flag().then(|| input.shape());
             let mut objects = model.shapes();
             for (_, shape) in objects.iter_mut().step_by(step) {
-                *shape = other.unwrap_or_else(|| placed(*shape, position(shape) + delta));
+                *shape = other.clone().unwrap_or_else(|| placed(&*shape, position(shape) + delta));
             }
             Change::SetAll(objects.into_iter().collect())
         }
@@ -57,6 +57,6 @@ fn lattice(input: &mut Input) -> impl Iterator<Item = Shape> + use<> {
     let (shape, pitch, side) = (input.shape(), input.delta(), input.pick(&[2, 7, 16, 64, 4096]));
     (0..).map(move |index: u32| {
         let cell = [index % side, index / side % side, index / side / side].map(|k| k as f32);
-        placed(shape, position(&shape) + Vec3::from(cell) * pitch)
+        placed(&shape, position(&shape) + Vec3::from(cell) * pitch)
     })
 }

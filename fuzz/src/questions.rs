@@ -74,7 +74,7 @@ pub fn casts(input: &mut Input, objects: &[(u32, Shape)]) -> (Vec<Ray>, Vec<Swee
         let way = target - Vec3::from(ball.center);
         rays.push(Ray::new(ball.center, way).with_t_max(t_max));
         let movers = [Sweep::sphere(ball, way), Sweep::aabb(ball.bounds(), way)];
-        sweeps.push(world.rng.pick(&movers).with_t_max(t_max));
+        sweeps.push(world.rng.pick(&movers.each_ref()).with_t_max(t_max));
     }
     (rays, sweeps)
 }

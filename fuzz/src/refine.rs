@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use cullet::{Cast, Hit, Hits, Lists, Queries, Query, Ray, Shape, SimdLevel, Sweep, reference};
 
-use crate::common::Rng;
+use crate::common::{Rng, borrowed};
 
 /// A ray or a sweep.
 pub trait Mover: Cast + Debug {
@@ -53,7 +53,7 @@ impl Meshes {
             let t = self.hit(id, &path).filter(|&t| t <= path.t_max && t < f32::INFINITY)?;
             Some(Hit { id, t: if t > own { t } else { own } })
         };
-        let offered = reference::cast_all(objects.iter().copied(), cast);
+        let offered = reference::cast_all(borrowed(objects), cast);
         let mut hits: Vec<_> = offered.into_iter().filter_map(refined).collect();
         hits.sort_by_key(row);
         hits
@@ -63,7 +63,7 @@ impl Meshes {
     /// whose hits the hook is to be offered.
     pub fn check<C: Mover>(&self, query: Query, objects: &[(u32, Shape)], casts: &[[C; 2]]) {
         let expected: Vec<_> = casts.iter().map(|c| rows(&self.expected(objects, &c[1]))).collect();
-        let casts: Vec<_> = casts.iter().map(|cast| cast[0]).collect();
+        let casts: Vec<_> = casts.iter().map(|cast| cast[0].clone()).collect();
         let hook = |id, path: &Ray| self.hit(id, path);
         let (mut firsts, mut anys) = (Vec::new(), Vec::new());
         let (mut hits, mut lists) = (Hits::new(), Lists::new());

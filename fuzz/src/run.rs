@@ -3,7 +3,7 @@
 use cullet::{Aabb, Hit, Lists, Obb, PairFinder, Queries, Query, Scene, Shape, SimdLevel, Sphere};
 use cullet::{Sweep, Visibility, reference};
 
-use crate::common::{Expected, Form, Order, Probe, Stored, Table, numbered, store};
+use crate::common::{Expected, Form, Order, Probe, Stored, Table, borrowed, numbered, store};
 use crate::input::Input;
 use crate::model::{Mix, sparse};
 use crate::refine::Meshes;
@@ -162,7 +162,7 @@ impl<'a> Run<'a> {
                 Shape::Aabb(_) => Form::Aabb,
                 _ => Form::Obb,
             };
-            let shapes: Vec<_> = shapes.iter().copied().filter(|s| form(s) == T::FORM).collect();
+            let shapes: Vec<_> = shapes.iter().filter(|s| form(s) == T::FORM).cloned().collect();
             let expected = Expected::new(&numbered(&shapes), probes);
             expected.check(shared(store::<T>(&shapes).query(), parallel), Order::ById);
             let table = Table::<T>::new(&shapes, 1);
@@ -170,7 +170,7 @@ impl<'a> Run<'a> {
         }
         let shapes: Vec<_> = match self.input.flag() {
             true => self.stage.scene.iter().map(|object| object.1).collect(),
-            false => self.stage.model.objects.values().map(|object| object.0).collect(),
+            false => self.stage.model.objects.values().map(|object| object.0.clone()).collect(),
         };
         ask::<Sphere>(&shapes, &self.probes, self.parallel);
         ask::<Aabb>(&shapes, &self.probes, self.parallel);
@@ -186,7 +186,7 @@ impl<'a> Run<'a> {
         let rays: Vec<_> = rays.into_iter().map(|ray| [ray; 2]).collect();
         // Under a hook, a sliding sweep offers all that it would hit without sliding.
         let slides = self.input.flag();
-        let paired = |sweep: Sweep| [if slides { sweep.sliding() } else { sweep }, sweep];
+        let paired = |sweep: Sweep| [if slides { sweep.sliding() } else { sweep.clone() }, sweep];
         let sweeps: Vec<_> = sweeps.into_iter().map(paired).collect();
         let ask = |query: Query, objects: &[(u32, Shape)]| {
             meshes.check(shared(query, parallel), objects, &rays);
@@ -208,7 +208,7 @@ impl<'a> Run<'a> {
         let within = questions::end(&mut self.input, Input::length);
         let bits = |hits: &[Hit]| Vec::from_iter(hits.iter().map(|hit| (hit.id, hit.t.to_bits())));
         let (objects, mut lists) = (self.stage.model.shapes(), Lists::new());
-        let nearest = |&at| bits(&reference::nearest(objects.iter().copied(), at, count, within));
+        let nearest = |&at| bits(&reference::nearest(borrowed(&objects), at, count, within));
         let expected: Vec<_> = points.iter().map(nearest).collect();
         for level in SimdLevel::available() {
             let query = shared(self.stage.scene.query(), self.parallel);
@@ -257,7 +257,8 @@ impl<'a> Run<'a> {
 
     fn lights(&mut self) {
         let views = questions::lights(&mut self.input);
-        let objects = self.stage.model.objects.iter().map(|(&id, object)| (id, object.0, object.1));
+        let objects =
+            self.stage.model.objects.iter().map(|(&id, object)| (id, &object.0, object.1));
         let seen = |view| reference::cull_view(objects.clone(), view);
         let expected: Vec<_> = views.iter().map(seen).collect();
         for level in SimdLevel::available() {

@@ -42,7 +42,7 @@ pub fn check_order(query: Query, probes: &[Probe]) {
         let (mut ids, mut hits) = (Ids::new(), Hits::new());
         match probe {
             Probe::Cull(frustum) => query.cull(frustum, &mut ids),
-            Probe::Overlap(shape) => query.overlap(*shape, &mut ids),
+            Probe::Overlap(shape) => query.overlap(shape, &mut ids),
             Probe::Ray(ray) => query.cast_all(ray, &mut hits),
             Probe::Sweep(sweep) => query.cast_all(sweep, &mut hits),
             Probe::Nearest { .. } | Probe::Pairs(_) => {}
@@ -59,7 +59,7 @@ pub fn commit(scene: &mut Scene, changes: &[Change]) {
     let mut edit = scene.edit().parallel();
     for change in changes {
         match change {
-            Change::SetAll(shapes) => edit.par_set_all(|id| shapes.get(&id).copied()),
+            Change::SetAll(shapes) => edit.par_set_all(|id| shapes.get(&id)),
             _ => change.apply(&mut edit),
         }
     }

@@ -8,6 +8,8 @@ use cullet::{
     Properties, Queries, Query, Ray, Shape, SimdLevel, Sweep, View, Visibility, reference,
 };
 
+use super::borrowed;
+
 /// One question for a container.
 #[derive(Clone, Debug)]
 pub enum Probe {
@@ -21,7 +23,7 @@ pub enum Probe {
 
 impl Probe {
     /// Whether the scalar test finds `shape`.
-    pub fn matches(&self, shape: Shape) -> bool {
+    pub fn matches(&self, shape: &Shape) -> bool {
         match self {
             Self::Cull(frustum) => frustum.keeps(shape),
             Self::Overlap(other) => other.overlaps(shape),
@@ -95,8 +97,8 @@ impl<'a> Expected<'a> {
         probes: &'a [Probe],
     ) -> Self {
         fn cast(objects: &[(u32, Shape)], cast: &impl Cast) -> Answer {
-            let all = reference::cast_all(objects.iter().copied(), cast);
-            let met = || objects.iter().copied().filter(|o| is_listed(&all, o.0));
+            let all = reference::cast_all(borrowed(objects), cast);
+            let met = || borrowed(objects).filter(|o| is_listed(&all, o.0));
             assert_eq!(reference::cast_any(met(), cast), !all.is_empty());
             Answer { all: hit_rows(&all), best: hit_rows(&reference::cast(met(), cast)) }
         }
@@ -105,8 +107,8 @@ impl<'a> Expected<'a> {
         }
         let mut objects = objects.to_vec();
         objects.sort_by_key(|object| object.0);
-        let shapes: HashMap<_, _> = objects.iter().copied().collect();
-        let each = || objects.iter().copied();
+        let shapes: HashMap<_, _> = objects.iter().cloned().collect();
+        let each = || borrowed(&objects);
         let only = |all| Answer { all, ..Answer::default() };
         let answer = |probe: &Probe| match probe {
             Probe::Cull(frustum) => {
@@ -118,15 +120,13 @@ impl<'a> Expected<'a> {
                 let all = id_rows(seen);
                 Answer { all, best: id_rows(inside.map(|class| class.0)) }
             }
-            Probe::Overlap(shape) => only(id_rows(reference::overlap(each(), *shape))),
+            Probe::Overlap(shape) => only(id_rows(reference::overlap(each(), shape))),
             Probe::Ray(ray) => cast(&objects, ray),
             Probe::Sweep(sweep) => cast(&objects, sweep),
             &Probe::Nearest { point, count, within } => {
                 only(hit_rows(&reference::nearest(each(), point, count, within)))
             }
-            Probe::Pairs(pairs) => {
-                only(reference::filter_pairs(|id| shapes.get(&id).copied(), pairs))
-            }
+            Probe::Pairs(pairs) => only(reference::filter_pairs(|id| shapes.get(&id), pairs)),
         };
         Self {
             answers: probes.iter().map(answer).collect(),
@@ -197,22 +197,22 @@ impl Run<'_> {
                     self.same_set("view", probe, seen, &answer.all);
                 }
                 Probe::Overlap(shape) => {
-                    query.overlap(*shape, &mut ids);
+                    query.overlap(shape, &mut ids);
                     self.same_set("overlap", probe, id_rows(ids.iter().copied()), &answer.all);
-                    query.overlap(*shape, &mut bits);
+                    query.overlap(shape, &mut bits);
                     self.same_bits("overlap to bits", probe, &bits, &answer.all);
-                    query.overlap(*shape, &mut vec);
+                    query.overlap(shape, &mut vec);
                     assert_eq!(vec, *ids);
-                    assert_eq!(query.overlap_any(*shape), !ids.is_empty(), "{probe:?}");
+                    assert_eq!(query.overlap_any(shape), !ids.is_empty(), "{probe:?}");
                     if let (Shape::Sphere(ball), Order::ById) = (shape, self.order) {
                         query.cull_views(&[View::sphere(*ball)], &mut visibility);
                         let seen = id_rows(visibility.views()[0].ids().iter().copied());
                         self.same("lamp", probe, &seen, &answer.all);
                     }
-                    shapes.push((*shape, answer));
+                    shapes.push((shape, answer));
                 }
                 Probe::Ray(ray) => rays.push((*ray, answer)),
-                Probe::Sweep(sweep) => sweeps.push((*sweep, answer)),
+                Probe::Sweep(sweep) => sweeps.push((sweep.clone(), answer)),
                 &Probe::Nearest { point, count, within } => {
                     query.nearest(point, count, within, &mut hits);
                     self.same("nearest", probe, &hit_rows(&hits), &answer.all);
@@ -235,7 +235,7 @@ impl Run<'_> {
         self.same("invalid", &(), &id_rows(ids.iter().copied()), &expected.invalid);
     }
 
-    fn overlap_each(&mut self, probes: &[(Shape, &Answer)]) {
+    fn overlap_each(&mut self, probes: &[(&Shape, &Answer)]) {
         let shapes: Vec<_> = probes.iter().map(|probe| probe.0).collect();
         let mut lists = Lists::new();
         self.query.overlap_each(&shapes[shapes.len() / 2..], &mut lists);
@@ -248,7 +248,7 @@ impl Run<'_> {
 
     fn casts<C: Cast + Debug>(&mut self, probes: &[(C, &Answer)]) {
         let query = self.query;
-        let casts: Vec<_> = probes.iter().map(|probe| probe.0).collect();
+        let casts: Vec<_> = probes.iter().map(|probe| probe.0.clone()).collect();
         let (mut closest, mut any) = (vec![Some(Hit { id: 7, t: 7.0 }); 3], vec![true; 3]);
         let (mut hits, mut lists) = (Hits::new(), Lists::new());
         query.cast_each(&casts, &mut closest);

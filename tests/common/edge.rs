@@ -43,7 +43,8 @@ pub fn position(shape: &Shape) -> Vec3 {
 }
 
 /// `shape`, moved to `target`.
-pub fn placed(mut shape: Shape, target: Vec3) -> Shape {
+pub fn placed(shape: impl Into<Shape>, target: Vec3) -> Shape {
+    let mut shape = shape.into();
     match &mut shape {
         Shape::Sphere(sphere) => sphere.center = target.into(),
         Shape::Aabb(aabb) => {
@@ -60,7 +61,7 @@ pub fn placed(mut shape: Shape, target: Vec3) -> Shape {
 /// `None` if a few tries find none.
 pub fn grazing(world: &mut World, form: Form, probe: &Probe) -> Option<Shape> {
     let inside = world.rng.one_in(3);
-    let matches = |shape: Shape| match probe {
+    let matches = |shape: &Shape| match probe {
         Probe::Cull(frustum) if inside => frustum.classify(shape) == Containment::Inside,
         _ => probe.matches(shape),
     };
@@ -77,10 +78,10 @@ pub fn grazing(world: &mut World, form: Form, probe: &Probe) -> Option<Shape> {
         let at = |value: f32| {
             let mut target = start;
             target[axis] = value;
-            placed(shape, target)
+            placed(&shape, target)
         };
         let far = start[axis] + world.scale * world.rng.pick(&[-2.0, 2.0]);
-        let [last, _] = edge(start[axis], far, |value| matches(at(value)))?;
+        let [last, _] = edge(start[axis], far, |value| matches(&at(value)))?;
         Some(at(stepped(last, world.rng.pick(&[-2, -1, -1, 0, 0, 1, 1, 2]))))
             .filter(Shape::is_valid)
     })

@@ -15,5 +15,5 @@ pub use check::pool;
 pub use check::{Expected, Order, Probe, check};
 pub use edge::{edge, grazing, placed, position, stepped};
 pub use rng::Rng;
-pub use stored::{Stored, Table, numbered, store};
+pub use stored::{Stored, Table, borrowed, numbered, store};
 pub use world::{EVERYWHERE, Form, World, sort_spatially};

@@ -11,7 +11,7 @@ pub trait Stored: Element {
     const FORM: Form;
 
     /// Panics on another kind of shape.
-    fn of(shape: Shape) -> Self;
+    fn of(shape: &Shape) -> Self;
 
     fn borrow_columns<'a>(column: impl Fn(usize) -> &'a [f32]) -> Columns<'a, Self>;
 }
@@ -21,9 +21,9 @@ macro_rules! stored {
         impl Stored for $Shape {
             const FORM: Form = Form::$Shape;
 
-            fn of(shape: Shape) -> Self {
+            fn of(shape: &Shape) -> Self {
                 let Shape::$Shape(inner) = shape else { panic!("{shape:?} is of another kind") };
-                inner
+                *inner
             }
 
             fn borrow_columns<'a>($column: impl Fn(usize) -> &'a [f32]) -> Columns<'a, Self> {
@@ -39,12 +39,17 @@ stored!(Obb, column => {
 });
 
 pub fn store<T: Stored>(shapes: &[Shape]) -> Store<T> {
-    shapes.iter().copied().map(T::of).collect()
+    shapes.iter().map(T::of).collect()
 }
 
 /// Gives each shape its index as an id.
 pub fn numbered(shapes: &[Shape]) -> Vec<(u32, Shape)> {
-    (0..).zip(shapes.iter().copied()).collect()
+    (0..).zip(shapes.iter().cloned()).collect()
+}
+
+/// The objects as the reference and a scene take them.
+pub fn borrowed(objects: &[(u32, Shape)]) -> impl Iterator<Item = (u32, &Shape)> + Clone {
+    objects.iter().map(|(id, shape)| (*id, shape))
 }
 
 /// Columns as an engine keeps them. Each ends where its allocation does.
@@ -57,7 +62,7 @@ pub struct Table<T> {
 impl<T: Stored> Table<T> {
     /// Each column starts `skip` floats into its allocation.
     pub fn new(shapes: &[Shape], skip: usize) -> Self {
-        let shapes: Vec<T> = shapes.iter().copied().map(T::of).collect();
+        let shapes: Vec<T> = shapes.iter().map(T::of).collect();
         let (floats, width) = (bytemuck::cast_slice::<T, f32>(&shapes), size_of::<T>() / 4);
         let column = |field| {
             let values = floats.iter().copied().skip(field).step_by(width);

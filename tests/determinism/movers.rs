@@ -17,7 +17,7 @@ pub fn order(setup: Setup, world: &mut World) -> Hash {
         let shape = if index % 90 == 0 { world.spoilt_shape(place) } else { world.shape(place) };
         objects.push((index as u32, shape));
     }
-    let (mut scene, mut order): (Scene, _) = (objects.iter().copied().collect(), Hash::default());
+    let (mut scene, mut order): (Scene, _) = (objects.iter().cloned().collect(), Hash::default());
     let (mut finder, mut ids) = (PairFinder::new(), Ids::new());
     let mut ask = |scene: &Scene| {
         let mut digest = Digest::default();
@@ -34,9 +34,9 @@ pub fn order(setup: Setup, world: &mut World) -> Hash {
             let way = world.vector() * if world.one_in(300) { 20.0 } else { 0.1 };
             *shape = shape.translated(wind + way);
         }
-        setup.edit(&mut scene).extend(objects.iter().copied().filter(|(id, _)| id % 3 != 0));
+        setup.edit(&mut scene).extend(objects.iter().cloned().filter(|(id, _)| id % 3 != 0));
         if frame % 6 == 0 {
-            let (moving, still) = (ask(&scene), ask(&objects.iter().copied().collect()));
+            let (moving, still) = (ask(&scene), ask(&objects.iter().cloned().collect()));
             assert!(moving.answers.0 == still.answers.0, "movers change an answer");
             order.add(moving.order.0);
         }

@@ -25,7 +25,7 @@ pub struct Probes {
 impl Probes {
     /// Adds, for each kind of query, the last one that touches `target` and the first that does
     /// not. One bit of rounding more or less changes their results.
-    pub fn graze(&mut self, world: &mut World, target: Shape) {
+    pub fn graze(&mut self, world: &mut World, target: &Shape) {
         let center = Vec3::from(target.bounds().center());
         if !target.is_valid() || !center.is_finite() {
             return;
@@ -124,7 +124,7 @@ impl Probes {
             }
         }
 
-        for &shape in self.shapes.iter().take(SINGLES) {
+        for shape in self.shapes.iter().take(SINGLES) {
             query.overlap(shape, &mut ids);
             query.overlap(shape, &mut bits);
             digest.list(&ids, order);

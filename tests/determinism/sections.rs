@@ -26,7 +26,7 @@ pub fn small_store<T: Kind>(setup: Setup, world: &mut World, digest: &mut Digest
     probes.look(world, EYE, 2);
     for _ in 0..24 {
         let target = store.get(world.below(LEN) as u32).unwrap();
-        probes.graze(world, target.into());
+        probes.graze(world, &target.into());
     }
     probes.scatter(world, LEN, 250);
     probes.pair(world, LEN, 4000, |index| index as u32);
@@ -82,7 +82,7 @@ pub fn edited_scene(setup: Setup, world: &mut World, digest: &mut Digest) {
         objects.retain(|_| frame % 4 == 3 || world.one_in(5));
         let mut edit = setup.edit(&mut scene);
         edit.extend(
-            objects.iter().map(|&(id, shape)| (id, shape.translated(world.vector() * 0.4))),
+            objects.iter().map(|(id, shape)| (*id, shape.translated(world.vector() * 0.4))),
         );
         edit.commit();
         digest.list(&scene.iter().map(|(id, _)| id).collect::<Vec<_>>(), Order::OfTree);
@@ -91,7 +91,7 @@ pub fn edited_scene(setup: Setup, world: &mut World, digest: &mut Digest) {
         probes.look(world, EYE, 4);
         for _ in 0..4 {
             let target = scene.get(world.pick(&objects).0).unwrap();
-            probes.graze(world, target);
+            probes.graze(world, &target);
         }
         probes.scatter(world, LEN, 40);
         probes.pair(world, LEN, 200, id);
@@ -114,7 +114,7 @@ pub fn large_scene(setup: Setup, world: &mut World, digest: &mut Digest) {
     };
     let shapes: Vec<_> = (0..LEN).map(shape).collect();
     let mut scene = Scene::new();
-    setup.edit(&mut scene).extend((0..).zip(shapes.iter().copied()));
+    setup.edit(&mut scene).extend((0..).zip(shapes.iter().cloned()));
     let steps: Vec<_> = (0..LEN).map(|_| world.vector() * 0.2).collect();
     setup.edit(&mut scene).set_all(|id| Some(shapes[id as usize].translated(steps[id as usize])));
     digest.list(&scene.iter().map(|(id, _)| id).collect::<Vec<_>>(), Order::OfTree);

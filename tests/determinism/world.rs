@@ -27,8 +27,8 @@ impl World {
         self.below(count) == 0
     }
 
-    pub fn pick<T: Copy>(&mut self, values: &[T]) -> T {
-        values[self.below(values.len())]
+    pub fn pick<T: Clone>(&mut self, values: &[T]) -> T {
+        values[self.below(values.len())].clone()
     }
 
     /// From 0 up to 1.

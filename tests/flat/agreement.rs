@@ -26,7 +26,7 @@ fn check_each<T: Stored>(shapes: &[Shape], probes: &[Probe]) {
     expected.check(store::<T>(shapes).query(), Order::ById);
     expected.check(Table::<T>::new(shapes, 1).columns().query(), Order::ById);
     expected
-        .check(Instances::new(shapes.len(), |id| T::of(shapes[id as usize])).query(), Order::ById);
+        .check(Instances::new(shapes.len(), |id| T::of(&shapes[id as usize])).query(), Order::ById);
 }
 
 fn every_length_agrees_with_the_reference<T: Stored>() {
@@ -61,8 +61,9 @@ fn a_tile_never_decides_against_its_only_object<T: Stored>() {
         let mut world = if seed % 3 == 0 { World::extreme(seed) } else { World::varied(seed) };
         for probe in world.probes(1) {
             if let Some(shape) = grazing(&mut world, T::FORM, &probe) {
-                outcomes[usize::from(probe.matches(shape))] += 1;
-                check(store::<T>(&[shape]).query(), &[(0, shape)], &[probe], Order::ById);
+                outcomes[usize::from(probe.matches(&shape))] += 1;
+                let shapes = [shape];
+                check(store::<T>(&shapes).query(), &numbered(&shapes), &[probe], Order::ById);
             }
         }
     }
@@ -106,13 +107,13 @@ fn padding_and_removed_objects_never_match<T: Stored>() {
         Probe::Nearest { point: [0.0; 3], count: usize::MAX, within: f32::INFINITY },
     ];
     let at_origin = std::iter::repeat_with(|| placed(world.shape(T::FORM), Vec3::ZERO));
-    let hit = at_origin.take(99).find(|&shape| probes[2].matches(shape)).unwrap();
+    let hit = at_origin.take(99).find(|shape| probes[2].matches(shape)).unwrap();
     for len in 0..=257 {
-        let mut shapes = vec![placed(hit, Vec3::splat(1e4)); len];
-        shapes.last_mut().into_iter().for_each(|last| *last = hit);
+        let mut shapes = vec![placed(&hit, Vec3::splat(1e4)); len];
+        shapes.last_mut().into_iter().for_each(|last| *last = hit.clone());
         check_each::<T>(&shapes, &probes);
 
-        let mut shrunk = store::<T>(&[&shapes[..], &[hit; 70]].concat());
+        let mut shrunk = store::<T>(&[&shapes[..], &vec![hit.clone(); 70]].concat());
         (0..70).for_each(|_| _ = shrunk.swap_remove(len as u32));
         check(shrunk.query(), &numbered(&shapes), &probes, Order::ById);
 

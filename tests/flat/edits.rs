@@ -19,7 +19,7 @@ fn bits<T: Stored>(shapes: impl IntoIterator<Item = T>) -> Vec<u32> {
 }
 
 fn assert_holds<T: Stored>(store: &Store<T>, model: &[Shape], probes: &[Probe]) {
-    let stored = bits(model.iter().copied().map(T::of));
+    let stored = bits(model.iter().map(T::of));
     assert_eq!((store.len(), store.is_empty()), (model.len(), model.is_empty()));
     assert!(bits(store.iter()) == stored);
     assert!(bits((0..store.len() as u32 + 20).filter_map(|id| store.get(id))) == stored);
@@ -38,7 +38,7 @@ fn random_edits_follow_a_vec<T: Stored>() {
         if world.rng.one_in(6) {
             shapes[world.rng.below(count)] = cluster.nasty(T::FORM);
         }
-        let elements = shapes.iter().copied().map(T::of);
+        let elements = shapes.iter().map(T::of);
         match world.rng.below(16) {
             0 => {
                 store.clear();
@@ -60,21 +60,21 @@ fn random_edits_follow_a_vec<T: Stored>() {
             }
             7..10 => {
                 for shape in shapes {
-                    assert_eq!(store.push(T::of(shape)) as usize, model.len());
+                    assert_eq!(store.push(T::of(&shape)) as usize, model.len());
                     model.push(shape);
                 }
             }
             10..13 => {
                 let (first, len) = (world.rng.below(model.len().max(1)), model.len());
                 for (id, shape) in (first..len).zip(shapes) {
-                    store.set(id as u32, T::of(shape));
+                    store.set(id as u32, T::of(&shape));
                     model[id] = shape;
                 }
             }
             _ => {
                 for _ in 0..count.min(model.len()) {
                     let id = world.rng.below(model.len());
-                    let removed = T::of(model.swap_remove(id));
+                    let removed = T::of(&model.swap_remove(id));
                     assert_eq!(bits([store.swap_remove(id as u32)]), bits([removed]));
                 }
             }
@@ -91,9 +91,9 @@ fn an_invalid_object_hides_nothing_and_is_found_once_mended<T: Stored>() {
     let mut store = store::<T>(&model);
     for id in [0, 254, 255, 256, 300, 599].repeat(4) {
         let bad = std::iter::repeat_with(|| world.nasty(T::FORM)).find(|shape| !shape.is_valid());
-        for shape in [bad.unwrap(), placed(model[id], world.point())] {
+        for shape in [bad.unwrap(), placed(&model[id], world.point())] {
+            store.set(id as u32, T::of(&shape));
             model[id] = shape;
-            store.set(id as u32, T::of(shape));
             assert_holds(&store, &model, &probes);
         }
     }
@@ -105,7 +105,7 @@ fn refused_edits_change_nothing<T: Stored>() {
     let probes = world.probes(1);
     for len in [0, 5, 256] {
         let model = world.objects(T::FORM, len, &probes);
-        let (mut store, shape) = (store::<T>(&model), T::of(world.shape(T::FORM)));
+        let (mut store, shape) = (store::<T>(&model), T::of(&world.shape(T::FORM)));
         let edits: [Edit<T>; 5] = [
             &|store| store.set(len as u32, shape),
             &|store| store.set(u32::MAX, shape),
@@ -126,7 +126,7 @@ fn a_store_keeps_what_it_took_before_a_panic<T: Stored>() {
     let shapes = world.objects(T::FORM, 700, &probes);
     for fails_at in [100, 101, 256, 600] {
         let mut store = store::<T>(&shapes[..100]);
-        let rest = (100..700).inspect(|&id| assert_ne!(id, fails_at)).map(|id| T::of(shapes[id]));
+        let rest = (100..700).inspect(|&id| assert_ne!(id, fails_at)).map(|id| T::of(&shapes[id]));
         assert!(catch_unwind(AssertUnwindSafe(|| store.extend(rest))).is_err());
         assert_eq!(store.len(), fails_at);
         assert_holds(&store, &shapes[..store.len()], &probes);
@@ -136,6 +136,6 @@ fn a_store_keeps_what_it_took_before_a_panic<T: Stored>() {
 fn a_store_stops_where_its_iterator_first_ends<T: Stored>() {
     let shapes = World::new(5).objects(T::FORM, 90, &[]);
     let until_gap =
-        shapes.iter().zip(0..).map_while(|(&shape, id)| (id != 40).then(|| T::of(shape)));
+        shapes.iter().zip(0..).map_while(|(shape, id)| (id != 40).then(|| T::of(shape)));
     assert_holds(&until_gap.collect::<Store<T>>(), &shapes[..40], &[]);
 }

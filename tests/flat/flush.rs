@@ -77,7 +77,8 @@ fn probes(world: &mut World) -> Vec<Probe> {
 
         let ball = Sweep::sphere(ranged(world.sphere()), velocity(world));
         let block = Sweep::aabb(ranged(world.aabb()), velocity(world));
-        for sweep in [ball, block, world.rng.pick(&[ball, block]).sliding()] {
+        let sliding = world.rng.pick(&[&ball, &block]).sliding();
+        for sweep in [ball, block, sliding] {
             probes.push(Probe::Sweep(sweep.with_t_max(world.rng.pick(&[1.0, f32::INFINITY]))));
         }
     }
@@ -103,9 +104,9 @@ fn mixed(world: &mut World, count: usize, probes: &[Probe]) -> Vec<(u32, Shape)>
 /// A scene that has been through a bulk build, moves of everything, and single inserts.
 fn worn(objects: &[(u32, Shape)]) -> Scene {
     let (early, late) = objects.split_at(objects.len() * 3 / 4);
-    let mut scene: Scene = early.iter().zip(early.iter().rev()).map(|(a, b)| (a.0, b.1)).collect();
-    scene.edit().set_all(|id| Some(objects[id as usize].1));
-    late.iter().for_each(|&(id, shape)| scene.edit().set(id, shape));
+    let mut scene: Scene = early.iter().zip(early.iter().rev()).map(|(a, b)| (a.0, &b.1)).collect();
+    scene.edit().set_all(|id| Some(&objects[id as usize].1));
+    late.iter().for_each(|(id, shape)| scene.edit().set(*id, shape));
     scene
 }
 
@@ -173,7 +174,7 @@ fn pairs_agree() {
         flat::<Obb>(&mut world, distance);
 
         let objects = mixed(&mut world, 300, &[]);
-        let expected = reference::pairs(objects.iter().copied(), distance);
+        let expected = reference::pairs(objects.iter().cloned(), distance);
         for level in SimdLevel::available() {
             let options = PairOptions::new().contact_distance(distance).simd(level);
             let mut broadphase = Broadphase::new();
@@ -181,7 +182,7 @@ fn pairs_agree() {
                 // The first update joins the tree, and the second looks up the newcomers.
                 let mut scene = worn(&objects[..280]);
                 broadphase.update(&scene, &options).unwrap();
-                scene.edit().extend(objects[280..].iter().copied());
+                scene.edit().extend(objects[280..].iter().cloned());
                 broadphase.update(&scene, &options).unwrap();
             });
             assert_same(broadphase.pairs(), &expected, &world);

@@ -15,7 +15,7 @@ fn check_both<T: Stored>(shapes: &[Shape], probes: &[Probe]) {
 
 /// Every probe hits `ball`.
 fn check_hits(ball: Sphere, probes: &[Probe]) {
-    assert!(probes.iter().all(|probe| probe.matches(ball.into())), "{ball:?} {probes:?}");
+    assert!(probes.iter().all(|probe| probe.matches(&ball.into())), "{ball:?} {probes:?}");
     check_both::<Sphere>(&[ball.into()], probes);
 }
 
@@ -69,8 +69,8 @@ fn boxes_far_from_their_own_origin_are_culled_as_the_reference_says() {
         let mut world = World { center: Vec3::splat(1e6), ..World::new(seed) };
         let (plane, local) = (world.planes(1)[0], world.aabb());
         let probe = Probe::Cull(Frustum::from_planes(&[plane]).unwrap().into());
-        let shifted = |way: f32| placed(Obb::from(local).into(), Vec3::from(plane.normal) * way);
-        let ways = edge(1e3, -1e3, |way| probe.matches(shifted(way))).unwrap();
+        let shifted = |way: f32| placed(Obb::from(local), Vec3::from(plane.normal) * way);
+        let ways = edge(1e3, -1e3, |way| probe.matches(&shifted(way))).unwrap();
         check_both::<Obb>(&ways.map(shifted), &[probe]);
     }
 }
@@ -84,5 +84,5 @@ fn a_box_whose_terms_cancel_is_not_judged_by_the_centre_of_its_bounds() {
     let speck = Obb::from_local(Aabb::new(point, point), &transform);
     let frustum = Frustum::from_planes(&[Plane::new(Vec3::X, -0.1 * step)]).unwrap();
     assert!(frustum.keeps(speck.bounds().center()) && !frustum.keeps(speck));
-    check_both::<Obb>(&[speck.into(); 40], &[Probe::Cull(frustum.into())]);
+    check_both::<Obb>(&vec![speck.into(); 40], &[Probe::Cull(frustum.into())]);
 }

@@ -33,12 +33,12 @@ impl Outputs {
                 query.cull(frustum, &mut self.classes);
             }
             Probe::Overlap(shape) => {
-                query.overlap(*shape, &mut self.ids);
-                query.overlap(*shape, &mut self.bits);
-                query.overlap_each(&[*shape; 3], &mut self.id_lists);
+                query.overlap(shape, &mut self.ids);
+                query.overlap(shape, &mut self.bits);
+                query.overlap_each(&[shape; 3], &mut self.id_lists);
             }
-            Probe::Ray(ray) => self.cast(query, *ray),
-            Probe::Sweep(sweep) => self.cast(query, *sweep),
+            Probe::Ray(ray) => self.cast(query, ray),
+            Probe::Sweep(sweep) => self.cast(query, sweep),
             &Probe::Nearest { point, count, within } => {
                 query.nearest(point, count, within, &mut self.hits);
                 query.nearest_each(&[point; 3], count, within, &mut self.hit_lists);
@@ -48,12 +48,13 @@ impl Outputs {
         query.invalid(&mut self.ids);
     }
 
-    fn cast(&mut self, query: Query, cast: impl cullet::Cast) {
-        assert_eq!(query.cast(&cast).is_some(), query.cast_any(&cast));
-        query.cast_all(&cast, &mut self.hits);
-        query.cast_each(&[cast; 3], &mut self.closest);
-        query.cast_any_each(&[cast; 3], &mut self.any);
-        query.cast_all_each(&[cast; 3], &mut self.hit_lists);
+    fn cast(&mut self, query: Query, cast: &impl cullet::Cast) {
+        let casts = [cast; 3].map(Clone::clone);
+        assert_eq!(query.cast(cast).is_some(), query.cast_any(cast));
+        query.cast_all(cast, &mut self.hits);
+        query.cast_each(&casts, &mut self.closest);
+        query.cast_any_each(&casts, &mut self.any);
+        query.cast_all_each(&casts, &mut self.hit_lists);
     }
 }
 
@@ -77,7 +78,7 @@ fn warm_queries_allocate_nothing<T: Stored>() {
 
 fn warm_edits_allocate_nothing<T: Stored>() {
     let mut world = World::new(2);
-    let shapes: Vec<_> = (0..1000).map(|_| T::of(world.shape(T::FORM))).collect();
+    let shapes: Vec<_> = (0..1000).map(|_| T::of(&world.shape(T::FORM))).collect();
     let mut store: Store<T> = shapes.iter().copied().collect();
     let edits = usage(|| {
         for len in [1000, 3, 0, 999, 1000] {
@@ -104,7 +105,7 @@ fn warm_world_bounds_allocate_nothing() {
 }
 
 fn a_store_filled_in_bulk_is_within_a_tenth_of_its_floats<T: Stored>() {
-    let shape = T::of(World::new(4).shape(T::FORM));
+    let shape = T::of(&World::new(4).shape(T::FORM));
     for len in [500, 1025, 4097, 70_000] {
         let (mut sized, mut hidden) = (Store::<T>::new(), Store::<T>::new());
         let shapes = || std::iter::repeat_n(shape, len);

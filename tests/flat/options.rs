@@ -41,7 +41,7 @@ fn refining_bounds_finds_the_shapes_inside_them() {
     let boxes: Aabbs = meshes.iter().map(Shape::bounds).collect();
     let (mut hits, mut count) = (Hits::new(), 0);
     for ray in (0..200).map(|_| world.ray()) {
-        let hook = |id: u32, _: &Ray| ray.hit(meshes[id as usize]);
+        let hook = |id: u32, _: &Ray| ray.hit(&meshes[id as usize]);
         let expected = reference::cast_all(numbered(&meshes), &ray);
         for level in SimdLevel::available() {
             let query = boxes.query().simd(level).refine(&hook);

@@ -40,10 +40,10 @@ fn check_pairs(make: impl Fn(&mut World) -> [Obb; 2]) {
         for _ in 0..100 {
             let [a, b] = make(&mut world).map(Shape::from);
             let (start, way) = (position(&a), world.rng.vector() * world.scale);
-            let at = |t: f32| placed(b, start + way * t);
+            let at = |t: f32| placed(&b, start + way * t);
             let t = edge(0.0, 3.0, |t| a.overlaps(at(t))).map_or(1.0, |ends| ends[0]);
             let b = at(stepped(t, world.rng.pick(&[-1, 1]) << world.rng.below(22)));
-            outcomes[usize::from(a.overlaps(b))] += 1;
+            outcomes[usize::from(a.overlaps(&b))] += 1;
             shapes.extend([a, b]);
         }
         let pairs = (0..100).flat_map(|k| [[2 * k, 2 * k + 1], [2 * k + 1, 2 * k], [k, k]]);

@@ -32,8 +32,8 @@ fn large_stores_answer_alike_on_any_number_of_threads<T: Stored>() {
         (0..large::<T>()).map(|_| placed(small.shape(T::FORM), world.point())).collect();
     sort_spatially(&mut shapes[..large::<T>() * 9 / 10]);
     // Copies of one object in different parts make ties.
-    for shape in world.objects(T::FORM, 40, &probes).repeat(2) {
-        shapes[world.rng.below(large::<T>())] = shape;
+    for shape in world.objects(T::FORM, 40, &probes).iter().cycle().take(80) {
+        shapes[world.rng.below(large::<T>())] = shape.clone();
     }
     shapes[5000] = world.nasty(T::FORM);
     let objects = numbered(&shapes);
@@ -83,7 +83,7 @@ fn crowd<T: Stored>(len: usize) -> Store<T> {
     let mut world = World::new(4);
     let mut shapes = std::iter::repeat_with(|| placed(world.shape(T::FORM), glam::Vec3::ZERO));
     let shape = shapes.find(|shape: &Shape| shape.overlaps([0.0; 3])).unwrap();
-    std::iter::repeat_n(T::of(shape), len).collect()
+    std::iter::repeat_n(T::of(&shape), len).collect()
 }
 
 /// How many threads call the filter. The first waits for a second, for up to `patience`.

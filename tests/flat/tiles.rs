@@ -48,7 +48,7 @@ fn one_grazing_object_in_a_tile_agrees_with_the_reference<T: Stored>() {
             if seed % 3 == 0 { from_afar(&mut world, distance) } else { camera(&mut world) };
         let probes = [Probe::Cull(frustum.into())];
         let Some(shape) = grazing(&mut world, T::FORM, &probes[0]) else { continue };
-        outcomes[usize::from(probes[0].matches(shape))] += 1;
+        outcomes[usize::from(probes[0].matches(&shape))] += 1;
 
         let others: Vec<_> = (0..8).map(|_| placed(world.shape(T::FORM), world.point())).collect();
         let mut shapes: Vec<Shape> = others.into_iter().cycle().take(256).collect();

@@ -110,7 +110,7 @@ fn is_unit(normal: [f32; 3]) -> bool {
 fn tests_between_shapes_keep_their_promises() {
     for seed in 0..150_000 {
         let mut world = World { scale: 2.0, ..World::new(seed) };
-        let [a, b] = [(); 2].map(|()| {
+        let [a, b] = &[(); 2].map(|()| {
             let form = world.rng.pick(&Form::ALL);
             if world.rng.one_in(4) { world.shape(form) } else { world.nasty(form) }
         });
@@ -118,7 +118,7 @@ fn tests_between_shapes_keep_their_promises() {
         assert_eq!(a.overlaps(b), b.overlaps(a), "{a:?} {b:?}");
         assert_eq!(a.overlaps(a), a.is_valid(), "{a:?}");
         // What a tree tests before it looks at `b`.
-        let coarse = if let Shape::Obb(obb) = a { obb.bounds().into() } else { a };
+        let coarse = if let Shape::Obb(obb) = a { obb.bounds().into() } else { a.clone() };
         assert!(!a.overlaps(b) || coarse.overlaps(b.bounds()), "{a:?} {b:?}");
 
         let point = floats(rng);
@@ -134,7 +134,7 @@ fn tests_between_shapes_keep_their_promises() {
         let (hit, span) = (ray.hit(a), ray.entry_exit(a));
         assert!(span.map_or(hit.is_none(), |[entry, exit]| entry <= exit), "{ray:?} {a:?}");
         let sweep = match b {
-            Shape::Sphere(sphere) => Sweep::sphere(sphere, ray.direction),
+            Shape::Sphere(sphere) => Sweep::sphere(*sphere, ray.direction),
             _ => Sweep::aabb(b.bounds(), ray.direction),
         };
         let sweep = sweep.with_t_max(ray.t_max);
@@ -158,7 +158,7 @@ fn matrices_give_a_sound_frustum_and_ray_or_an_error() {
     for seed in 0..50_000 {
         let mut world = World::varied(seed);
         let (matrix, form) = (world.view_projection(), world.rng.pick(&Form::ALL));
-        let (shape, rng) = (world.nasty(form), &mut world.rng);
+        let (shape, rng) = (&world.nasty(form), &mut world.rng);
         let (matrix, plane) = (rng.spoil(matrix), cast(floats::<4>(rng)));
         let depth = rng.pick(&[ZeroToOne, NegOneToOne, OneToZero, OneToNegOne]);
         let ray = Ray::from_screen(floats(rng), floats(rng), &matrix, depth);

@@ -113,10 +113,10 @@ fn a_sliding_shape_lands_on_a_floor_of_any_size() {
                 |frame| Sweep::aabb(Aabb::from_center_half_size(at(frame), [half; 3]), step);
             let ball = |frame| Sweep::sphere(Sphere::new(at(frame), half), step);
             let floors = [floor.into(), Shape::from(Aabb::new(floor.local.min, floor.local.max))];
-            for floor in floors {
+            for floor in &floors {
                 for mover in [&block as &dyn Fn(u32) -> Sweep, &ball] {
                     let mut steps = (0..200).map(|frame| mover(frame).sliding());
-                    let landing = steps.find_map(|sweep| Some((sweep, sweep.hit(floor)?)));
+                    let landing = steps.find_map(|sweep| sweep.hit(floor).map(|t| (sweep, t)));
                     let (sweep, t) =
                         landing.unwrap_or_else(|| panic!("it falls through {floor:?}"));
                     assert_close([sweep.path().at(t)[1]], [thickness + half]);

@@ -110,7 +110,7 @@ fn an_infinite_oriented_box_keeps_its_thickness() {
 fn a_ray_enters_and_leaves_a_circle_and_a_box() {
     let circle = Shape::from(Circle::new([10.0, 0.0], 2.0));
     let rect = Shape::from(Rect::new([4.0, 1.0], [8.0, 5.0]));
-    for (shape, y, [entry, exit]) in [(circle, 0.0, [8.0, 12.0]), (rect, 3.0, [4.0, 8.0])] {
+    for (shape, y, [entry, exit]) in [(&circle, 0.0, [8.0, 12.0]), (&rect, 3.0, [4.0, 8.0])] {
         let from = |x| Ray::new_2d([x, y], [1.0, 0.0]);
         let answers = |ray: Ray| (ray.hit(shape), ray.entry_exit(shape));
         assert_eq!(answers(from(0.0)), (Some(entry), Some([entry, exit])));
@@ -173,7 +173,7 @@ fn a_sphere_that_misses_the_bounds_of_another_misses_it() {
 #[test]
 fn a_ray_in_the_plane_of_a_rectangle_gets_the_normal_of_its_side() {
     let rect = Rect::new([4.0, 1.0], [8.0, 5.0]);
-    for shape in [Shape::from(rect), Obb::new_2d([6.0, 3.0], [2.0; 2], 0.0).into()] {
+    for shape in &[Shape::from(rect), Obb::new_2d([6.0, 3.0], [2.0; 2], 0.0).into()] {
         assert_eq!(Ray::new_2d([0.0, 2.0], [1.0, 0.3]).normal(shape), Some([-1.0, 0.0, 0.0]));
         assert_eq!(Ray::new_2d([6.0, 9.0], [0.1, -1.0]).normal(shape), Some([0.0, 1.0, 0.0]));
         for speed in [1e-9, 1.0] {

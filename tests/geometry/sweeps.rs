@@ -29,8 +29,7 @@ fn floors() -> [Shape; 6] {
 #[test]
 fn a_sweep_from_contact_hits_at_once_unless_it_slides_along_or_away() {
     let (away, along, into) = (Vec3::new(1.0, 1.0, 0.0), Vec3::X, Vec3::new(1.0, -0.001, 0.0));
-    for (floor, mover) in floors().into_iter().flat_map(|floor| MOVERS.map(|mover| (floor, mover)))
-    {
+    for (floor, mover) in floors().iter().flat_map(|floor| MOVERS.map(|mover| (floor, mover))) {
         for height in [1.0, 0.75] {
             for delta in [away, along, Vec3::ZERO, into, -Vec3::Y] {
                 let sweep = mover(Vec3::Y * height, 1.0, delta);
@@ -49,13 +48,11 @@ fn a_sweep_hits_at_once_whatever_it_barely_overlaps() {
     for seed in 0..3000 {
         let mut world = World::varied(seed);
         let (ball, block, delta) = (world.sphere(), world.aabb(), world.delta());
-        let (mover, sweep): (Shape, _) = world.rng.pick(&[
-            (ball.into(), Sweep::sphere(ball, delta)),
-            (block.into(), Sweep::aabb(block, delta)),
-        ]);
+        let mover = if world.rng.one_in(2) { Shape::from(ball) } else { block.into() };
+        let sweep = Sweep::new(&mover, delta);
         let form = world.rng.pick(&Form::ALL);
-        let shape = grazing(&mut world, form, &Probe::Overlap(mover));
-        if let Some(shape) = shape.filter(|shape| shape.overlaps(mover)) {
+        let shape = grazing(&mut world, form, &Probe::Overlap(mover.clone()));
+        if let Some(shape) = &shape.filter(|shape| shape.overlaps(&mover)) {
             assert_eq!(sweep.hit(shape), Some(0.0), "{sweep:?} {shape:?}");
             judged += 1;
         }
@@ -68,18 +65,17 @@ fn the_angle_that_counts_as_gliding_is_the_same_at_any_speed() {
     for mover in MOVERS {
         for speed in [1e-6, 1.0, 1e6] {
             let sweep = |dip: f32| mover(Vec3::Y, 1.0, Vec3::new(1.0, -dip, 0.0) * speed).sliding();
-            assert_eq!([0.9e-6, 1.1e-6].map(|dip| sweep(dip).hit(floors()[2])), [None, Some(0.0)]);
+            assert_eq!([0.9e-6, 1.1e-6].map(|dip| sweep(dip).hit(&floors()[2])), [None, Some(0.0)]);
         }
     }
 }
 
 #[test]
 fn a_falling_shape_lands_on_top_however_fast_it_is() {
-    for (floor, mover) in floors().into_iter().flat_map(|floor| MOVERS.map(|mover| (floor, mover)))
-    {
+    for (floor, mover) in floors().iter().flat_map(|floor| MOVERS.map(|mover| (floor, mover))) {
         for speed in [4.0, 8.0, 1e9] {
             let sweep = mover(Vec3::Y * 5.0, 1.0, -Vec3::Y * speed);
-            for sweep in [sweep, sweep.sliding()] {
+            for sweep in [&sweep, &sweep.sliding()] {
                 let t = sweep.hit(floor).unwrap();
                 assert_close(sweep.path().at(t), [0.0, 1.0, 0.0]);
                 assert_close(sweep.normal(floor).unwrap(), [0.0, 1.0, 0.0]);
@@ -94,7 +90,7 @@ fn a_sphere_rolls_round_the_edges_and_corners_of_a_box() {
     let cube = Aabb::new([-1.0; 3], [1.0; 3]);
     let ball =
         |y, z| Sweep::sphere(Sphere::new([-5.0, y, z], 1.0), Vec3::X).with_t_max(f32::INFINITY);
-    for cube in [Shape::from(cube), Obb::from(cube).into()] {
+    for cube in &[Shape::from(cube), Obb::from(cube).into()] {
         assert_eq!(ball(1.8, 1.8).hit(cube), None);
         assert_close([ball(1.6, 0.0).hit(cube).unwrap()], [3.2]);
         assert_close(ball(1.6, 0.0).normal(cube).unwrap(), [-0.8, 0.6, 0.0]);
@@ -129,7 +125,7 @@ fn the_normal_between_two_points_opposes_the_motion() {
 fn a_swept_box_counts_its_offset_once() {
     let cube = |x: f32| Aabb::new([x, 0.0, 0.0], [x + 1.0, 1.0, 1.0]);
     let sweep = Sweep::aabb(cube(10.0), Vec3::X).with_t_max(f32::INFINITY);
-    for target in [Shape::from(cube(20.0)), Obb::from(cube(20.0)).into()] {
+    for target in &[Shape::from(cube(20.0)), Obb::from(cube(20.0)).into()] {
         assert_eq!((sweep.hit(target), sweep.normal(target)), (Some(9.0), Some([-1.0, 0.0, 0.0])));
     }
 }
@@ -137,7 +133,7 @@ fn a_swept_box_counts_its_offset_once() {
 #[test]
 fn a_shape_slides_out_of_one_with_the_same_centre() {
     let cube = Aabb::new([-2.0; 3], [2.0; 3]);
-    for shape in [Shape::from(cube), Obb::from(cube).into(), Sphere::new([0.0; 3], 2.0).into()] {
+    for shape in &[Shape::from(cube), Obb::from(cube).into(), Sphere::new([0.0; 3], 2.0).into()] {
         for mover in MOVERS {
             assert_eq!(mover(Vec3::ZERO, 1.0, Vec3::X).sliding().hit(shape), None, "{shape:?}");
         }
@@ -158,16 +154,16 @@ fn in_two_dimensions_normals_lie_in_the_plane_and_walls_stop_a_slide() {
         Sweep::aabb(Rect::new([-1.0; 2], [1.0; 2]), delta),
         Sweep::sphere(Circle::new([0.0; 2], 1.0), delta),
     ];
-    for wall in walls {
+    for wall in &walls {
         assert_close(Ray::new([0.0; 3], delta).normal(wall).unwrap(), [-1.0, 0.0, 0.0]);
-        for sweep in movers.into_iter().flat_map(|sweep| [sweep, sweep.sliding()]) {
+        for sweep in movers.iter().flat_map(|sweep| [sweep.clone(), sweep.sliding()]) {
             assert_close([sweep.hit(wall).unwrap()], [0.5]);
             assert_close(sweep.normal(wall).unwrap(), [-1.0, 0.0, 0.0]);
             assert_eq!(sweep.sliding().hit(floor), None);
         }
     }
     let sunk = Sweep::sphere(Circle::new([5.5, 0.0], 1.0), Vec3::ZERO);
-    assert_eq!(sunk.normal(walls[0]), Some([-1.0, 0.0, 0.0]));
+    assert_eq!(sunk.normal(&walls[0]), Some([-1.0, 0.0, 0.0]));
 }
 
 #[test]
@@ -176,7 +172,7 @@ fn a_sliding_shape_is_stopped_far_from_the_origin_and_however_small() {
         for (start, thickness) in [(0.0, 0.0), (1e6, 0.0), (1e6, 1.0)] {
             let wall = Aabb::new([start + 4.0, -9.0, -9.0], [start + 4.0 + thickness, 9.0, 9.0]);
             let sweep = mover(Vec3::X * start, half, Vec3::new(8.0, 1.0, 0.0)).sliding();
-            for wall in [Shape::from(wall), Obb::from(wall).into()] {
+            for wall in &[Shape::from(wall), Obb::from(wall).into()] {
                 assert_eq!(sweep.normal(wall), Some([-1.0, 0.0, 0.0]), "{sweep:?} {wall:?}");
             }
         }
@@ -201,10 +197,10 @@ fn a_sliding_shape_crosses_seams_and_is_stopped_by_a_low_step() {
         for mover in MOVERS {
             let delta = Vec3::new(7.0, 0.0, rng.range(-1.0, 1.0));
             let sweep = mover(corner + Vec3::new(1.0, half, 0.0), half, delta).sliding();
-            for tile in [0.0, 1.0, 2.0, 3.0].map(|index| tile(index, 0.0)) {
+            for tile in &[0.0, 1.0, 2.0, 3.0].map(|index| tile(index, 0.0)) {
                 assert_eq!(sweep.hit(tile), None, "{sweep:?} {tile:?}");
             }
-            let step = tile(2.0, 1e-4);
+            let step = &tile(2.0, 1e-4);
             assert!(sweep.normal(step).is_some_and(|normal| normal[0] < 0.0), "{sweep:?} {step:?}");
         }
     }
@@ -239,12 +235,12 @@ fn a_normal_separates_the_shapes_and_opposes_the_motion() {
     for seed in 0..20_000 {
         let mut world = World::new(seed);
         let (start, half, mover) = (world.point(), world.length(), world.rng.pick(&MOVERS));
-        let shape = match world.rng.below(3) {
+        let shape = &match world.rng.below(3) {
             0 => Shape::from(world.sphere()),
             1 => world.aabb().into(),
             _ => world.obb().into(),
         };
-        let delta = (position(&shape) + world.rng.vector() * 10.0 - start) * 2.0;
+        let delta = (position(shape) + world.rng.vector() * 10.0 - start) * 2.0;
         let sweep = mover(start, half, delta);
         let Some(t) = sweep.hit(shape).filter(|&t| t > 0.0) else { continue };
         let (normal, contact) = (Vec3::from(sweep.normal(shape).unwrap()), sweep.path().at(t));

@@ -20,21 +20,21 @@ impl Motion {
     fn new(world: &mut World, form: Option<Form>) -> Self {
         let path = world.ray();
         let mover = form.map_or(path.origin.into(), |form| world.shape(form));
-        Self { form, mover, path: Ray { origin: crate::common::position(&mover).into(), ..path } }
+        Self { form, path: Ray { origin: crate::common::position(&mover).into(), ..path }, mover }
     }
 
-    fn hit(&self, shape: Shape) -> Option<f32> {
-        let sweep = match self.mover {
+    fn hit(&self, shape: &Shape) -> Option<f32> {
+        let sweep = match &self.mover {
             _ if self.form.is_none() => return self.path.hit(shape),
-            Shape::Sphere(sphere) => Sweep::sphere(sphere, self.path.direction),
+            Shape::Sphere(sphere) => Sweep::sphere(*sphere, self.path.direction),
             mover => Sweep::aabb(mover.bounds(), self.path.direction),
         };
         sweep.with_t_max(self.path.t_max).hit(shape)
     }
 
     /// Judges the answer for `shape`. Without `in_range`, only a miss can be wrong.
-    fn judge(&self, shape: Shape, in_range: bool) {
-        let (mover, target) = (Solid::new(self.mover), Solid::new(shape));
+    fn judge(&self, shape: &Shape, in_range: bool) {
+        let (mover, target) = (Solid::new(&self.mover), Solid::new(shape));
         let within =
             |margin, t: f64| mover.swept(self.path.direction, t).is_within(margin, &target);
         let Some(t) = self.hit(shape) else {
@@ -47,20 +47,20 @@ impl Motion {
             return;
         }
         let (t, speed) = (f64::from(t), wide(self.path.direction).length());
-        let boxes = matches!((self.mover, shape), (Shape::Aabb(_), Shape::Aabb(_)));
-        let arrived = placed(self.mover, self.path.at(t as f32).into());
+        let boxes = matches!((&self.mover, shape), (Shape::Aabb(_), Shape::Aabb(_)));
+        let arrived = placed(&self.mover, self.path.at(t as f32).into());
         let slack = if boxes {
             0.0
         } else {
-            both_slacks(&self.mover, &shape).max(both_slacks(&arrived, &shape))
+            both_slacks(&self.mover, shape).max(both_slacks(&arrived, shape))
         };
         let bound = slack + 16.0 * U * t * speed;
         assert!(within(bound, t), "false or early hit: {self:?} {shape:?}");
 
         // A depth comes off a radius. Shapes without one must not even touch, that much sooner.
-        let depth = 32.0 * E * (magnitude(&self.mover) + magnitude(&shape));
+        let depth = 32.0 * E * (magnitude(&self.mover) + magnitude(shape));
         let sooner = t * (1.0 - 4.0 * U);
-        let late = match radius(&self.mover) + radius(&shape) >= depth {
+        let late = match radius(&self.mover) + radius(shape) >= depth {
             true => within(-depth, sooner),
             false => sooner > depth / speed && within(0.0, sooner - depth / speed),
         };
@@ -75,10 +75,10 @@ fn judge_grazing(mover: Option<Form>) {
             let (motion, shape) = (Motion::new(&mut world, mover), world.shape(form));
             let t = motion.path.t_max.min(world.rng.pick(&[0.0, 0.4, 1.0, 1.0, 1e4]));
             let start = motion.path.at(t).into();
-            let met = |shape| motion.hit(shape).is_some();
-            if let Some([hit, miss]) = at_the_edge(&mut world, shape, start, met) {
+            let met = |shape: &Shape| motion.hit(shape).is_some();
+            if let Some([hit, miss]) = at_the_edge(&mut world, &shape, start, met) {
                 for shape in [hit, miss, placed(shape, start)] {
-                    motion.judge(shape, in_range);
+                    motion.judge(&shape, in_range);
                 }
                 judged += 1;
             }
@@ -110,9 +110,9 @@ fn casts_at_a_huge_or_infinite_box_stay_within_the_bound_of_where_they_are() {
         let mover = world.rng.pick(&[None, Some(Form::Sphere), Some(Form::Aabb)]);
         let (motion, shape) = (Motion::new(&mut world, mover), world.stretched().into());
         let start = motion.path.at(motion.path.t_max.min(world.rng.pick(&[0.0, 1.0]))).into();
-        let met = |shape| motion.hit(shape).is_some();
-        for shape in at_the_edge(&mut world, shape, start, met).into_iter().flatten() {
-            motion.judge(shape, true);
+        let met = |shape: &Shape| motion.hit(shape).is_some();
+        for shape in at_the_edge(&mut world, &shape, start, met).into_iter().flatten() {
+            motion.judge(&shape, true);
             judged += 1;
         }
     }
@@ -127,7 +127,7 @@ fn an_endless_ray_hits_an_infinite_slab_that_it_approaches_by_less_than_f64_can_
         Obb::from_local(local, &bytemuck::cast([along, across, [0.64, -0.48, 0.6], [0.0; 3]]));
     let hits = [1e-20, 2e-20, 0.0].map(|z| {
         let path = Ray::new([0.64, -0.48, 0.6], [0.6, 0.8, z]);
-        Motion { form: None, mover: path.origin.into(), path }.judge(slab.into(), false);
+        Motion { form: None, mover: path.origin.into(), path }.judge(&slab.into(), false);
         path.hit(slab).is_some()
     });
     assert_eq!(hits, [false, false, true]);
@@ -146,8 +146,8 @@ fn infinite_and_wild_casts_miss_nothing() {
             motion.mover = mover.map_or(motion.path.origin.into(), |form| world.nasty(form));
         }
         if motion.path.is_valid() && motion.mover.is_valid() && shape.is_valid() {
-            motion.judge(shape, false);
-            judged += usize::from(motion.hit(shape).is_none());
+            motion.judge(&shape, false);
+            judged += usize::from(motion.hit(&shape).is_none());
         }
     }
     assert!(judged > 5000);

@@ -34,7 +34,7 @@ fn frustum(world: &mut World) -> Option<(Frustum, Vec<HalfSpace>)> {
     Some((frustum, sides.map(clip).to_vec()))
 }
 
-fn judge(frustum: &Frustum, halves: &[HalfSpace], shape: Shape, in_range: bool) {
+fn judge(frustum: &Frustum, halves: &[HalfSpace], shape: &Shape, in_range: bool) {
     let solid = Solid::new(shape);
     let kept = |margin| halves.iter().all(|(normal, offset)| solid.reaches(normal, offset, margin));
     let leaves = |margin| {
@@ -43,9 +43,7 @@ fn judge(frustum: &Frustum, halves: &[HalfSpace], shape: Shape, in_range: bool) 
     let right = match frustum.classify(shape) {
         Containment::Outside => !kept(0.0),
         Containment::Inside => !leaves(0.0),
-        Containment::Crossing => {
-            !in_range || kept(cull_slack(&shape)) && leaves(cull_slack(&shape))
-        }
+        Containment::Crossing => !in_range || kept(cull_slack(shape)) && leaves(cull_slack(shape)),
     };
     assert!(right, "{:?}: {shape:?} {frustum:?}", frustum.classify(shape));
 }
@@ -58,16 +56,17 @@ fn culling_drops_nothing_and_stays_within_its_bound() {
         for form in Form::ALL {
             for class in [Containment::Outside, Containment::Inside] {
                 let (shape, start) = (world.shape(form), world.point().lerp(world.center, 0.6));
-                let test =
-                    |shape| (frustum.classify(shape) == class) == (class == Containment::Inside);
-                for shape in at_the_edge(&mut world, shape, start, test).into_iter().flatten() {
-                    judge(&frustum, &halves, shape, in_range);
+                let test = |shape: &Shape| {
+                    (frustum.classify(shape) == class) == (class == Containment::Inside)
+                };
+                for shape in at_the_edge(&mut world, &shape, start, test).into_iter().flatten() {
+                    judge(&frustum, &halves, &shape, in_range);
                     judged += 1;
                 }
             }
             let wild = world.nasty(form);
             if wild.is_valid() {
-                judge(&frustum, &halves, wild, false);
+                judge(&frustum, &halves, &wild, false);
             }
         }
     }

@@ -32,9 +32,9 @@ fn worlds(count: u64) -> impl Iterator<Item = (World, bool)> {
 /// along a random axis.
 fn at_the_edge(
     world: &mut World,
-    shape: Shape,
+    shape: &Shape,
     start: Vec3,
-    test: impl Fn(Shape) -> bool,
+    test: impl Fn(&Shape) -> bool,
 ) -> Option<[Shape; 2]> {
     let axis = world.rng.below(3);
     let at = |value: f32| {
@@ -43,6 +43,6 @@ fn at_the_edge(
         placed(shape, target)
     };
     let far = start[axis] + world.scale * world.rng.pick(&[-2.0, 2.0]);
-    let ends = edge(start[axis], far, |value| test(at(value)))?.map(at);
+    let ends = edge(start[axis], far, |value| test(&at(value)))?.map(at);
     ends.iter().all(Shape::is_valid).then_some(ends)
 }

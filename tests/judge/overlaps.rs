@@ -13,8 +13,8 @@ fn overlaps_miss_nothing_and_stay_within_their_bound() {
     for forms in Form::ALL.into_iter().flat_map(|a| Form::ALL.map(|b| [a, b])) {
         let mut judged = 0;
         for (mut world, in_range) in worlds(1200) {
-            let [a, b] = forms.map(|form| world.shape(form));
-            let Some([hit, miss]) = at_the_edge(&mut world, b, position(&a), |b| a.overlaps(b))
+            let [a, b] = &forms.map(|form| world.shape(form));
+            let Some([hit, miss]) = &at_the_edge(&mut world, b, position(a), |b| a.overlaps(b))
             else {
                 continue;
             };
@@ -22,7 +22,7 @@ fn overlaps_miss_nothing_and_stay_within_their_bound() {
             let within = |margin, b| Solid::new(a).is_within(margin, &Solid::new(b));
             assert!(!within(0.0, miss), "false miss: {a:?} {miss:?}");
             if in_range {
-                assert!(within(overlap_slack(&a, &hit), hit), "false hit: {a:?} {hit:?}");
+                assert!(within(overlap_slack(a, hit), hit), "false hit: {a:?} {hit:?}");
                 judged += 1;
             }
         }
@@ -35,15 +35,15 @@ fn the_slack_of_a_huge_or_infinite_box_follows_what_it_meets() {
     let mut judged = 0;
     for seed in 0..4000 {
         let mut world = World::varied(seed);
-        let (huge, small) = (Shape::from(world.stretched()), world.any_shape());
+        let (huge, small) = &(Shape::from(world.stretched()), world.any_shape());
         let Some([hit, miss]) =
-            at_the_edge(&mut world, small, position(&huge), |b| huge.overlaps(b))
+            &at_the_edge(&mut world, small, position(huge), |b| huge.overlaps(b))
         else {
             continue;
         };
         let within = |margin, b| Solid::new(huge).is_within(margin, &Solid::new(b));
         assert!(!within(0.0, miss), "false miss: {huge:?} {miss:?}");
-        assert!(within(overlap_slack(&huge, &hit), hit), "false hit: {huge:?} {hit:?}");
+        assert!(within(overlap_slack(huge, hit), hit), "false hit: {huge:?} {hit:?}");
         judged += 1;
     }
     assert!(judged > 2000, "{judged}");
@@ -55,12 +55,13 @@ fn a_box_is_hit_wherever_its_unrounded_rotation_would_put_it() {
     for (mut world, _) in worlds(2000) {
         let (half, rotation, other) = (world.half_size(), world.rng.rotation(), world.any_shape());
         let (obb, start) = (Obb::new(Vec3::ZERO, half, rotation), position(&other));
-        if let Some([_, miss]) = at_the_edge(&mut world, obb.into(), start, |b| other.overlaps(b)) {
+        if let Some([_, miss]) = at_the_edge(&mut world, &obb.into(), start, |b| other.overlaps(b))
+        {
             let (rotation, center) = (rotation.as_dquat().normalize(), position(&miss).as_dvec3());
             let transform = DAffine3::from_rotation_translation(rotation, center).to_cols_array();
             // Only `f64` rounds that rotation.
             let core = Solid::transformed(&Aabb::new(-half, half), transform);
-            assert!(!core.is_within(0.0, &Solid::new(other)), "false miss: {other:?} {miss:?}");
+            assert!(!core.is_within(0.0, &Solid::new(&other)), "false miss: {other:?} {miss:?}");
             judged += 1;
         }
     }
@@ -73,9 +74,9 @@ fn infinite_and_wild_shapes_miss_nothing() {
     for seed in 0..12_000 {
         let mut world = World::varied(seed);
         let form = world.rng.pick(&Form::ALL);
-        let (a, b, start) = (world.nasty(form), world.any_shape(), world.point());
+        let (a, b, start) = (&world.nasty(form), &world.any_shape(), world.point());
         let edge = at_the_edge(&mut world, b, start, |b| a.overlaps(b));
-        let b = edge.map_or(b, |ends| ends[1]);
+        let b = edge.as_ref().map_or(b, |ends| &ends[1]);
         if a.is_valid() && !a.overlaps(b) {
             assert!(!Solid::new(a).is_within(0.0, &Solid::new(b)), "false miss: {a:?} {b:?}");
             judged += 1;
@@ -87,16 +88,16 @@ fn infinite_and_wild_shapes_miss_nothing() {
 #[test]
 fn distances_are_within_their_bound() {
     for (mut world, in_range) in worlds(5000) {
-        let (shape, anywhere) = (world.any_shape(), world.point());
+        let (shape, anywhere) = (&world.any_shape(), world.point());
         let edge =
-            at_the_edge(&mut world, anywhere.into(), position(&shape), |p| shape.overlaps(p));
+            at_the_edge(&mut world, &anywhere.into(), position(shape), |p| shape.overlaps(p));
         let point =
             edge.filter(|_| world.rng.one_in(2)).map_or(anywhere, |ends| position(&ends[1]));
         let distance = shape.distance(point).unwrap();
         assert!(shape.overlaps(Sphere::new(point, distance)), "{shape:?} {point}");
 
         let within = |margin| Solid::new(shape).is_within(margin, &Solid::new(point));
-        let (distance, slack) = (f64::from(distance), both_slacks(&shape, &point.into()));
+        let (distance, slack) = (f64::from(distance), both_slacks(shape, &point.into()));
         if in_range {
             assert!(within(distance + slack), "too near: {shape:?} {point}");
         }
@@ -112,7 +113,7 @@ fn a_sphere_of_the_distance_reaches_across_a_gap_that_f64_rounds_away() {
     let wall = Aabb::new([1e-15, -1.0, -1.0], [1.0; 3]);
     let shapes: [Shape; 3] =
         [wall.into(), Obb::from(wall).into(), Sphere::new([2e-15, 0.0, 0.0], 1e-15).into()];
-    for (shape, x) in shapes.into_iter().flat_map(|shape| [(shape, -1.0), (shape, -1e3)]) {
+    for (shape, x) in shapes.iter().flat_map(|shape| [(shape, -1.0), (shape, -1e3)]) {
         let distance = shape.distance([x, 0.0, 0.0]).unwrap();
         assert_eq!(distance, f32::next_up(-x));
         assert!(shape.overlaps(Sphere::new([x, 0.0, 0.0], distance)));

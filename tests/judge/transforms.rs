@@ -15,7 +15,7 @@ use crate::worlds;
 fn transformed_boxes_hold_every_corner_and_little_more() {
     for (mut world, in_range) in worlds(8000) {
         let wild = world.rng.one_in(3);
-        let obb = Obb::of(if wild { world.nasty(Form::Obb) } else { world.shape(Form::Obb) });
+        let obb = Obb::of(&if wild { world.nasty(Form::Obb) } else { world.shape(Form::Obb) });
         if !obb.is_valid() {
             assert_eq!(obb.bounds(), Aabb::EMPTY);
             continue;
@@ -67,7 +67,7 @@ fn stretches_within(columns: &[Vector], radius: f32, limit: &Exact) -> bool {
 #[test]
 fn transformed_spheres_hold_the_ellipsoid_and_little_more() {
     for (mut world, in_range) in worlds(4000) {
-        let (local, transform) = (world.sphere(), Obb::of(world.shape(Form::Obb)).transform);
+        let (local, transform) = (world.sphere(), Obb::of(&world.shape(Form::Obb)).transform);
         let ball = local.transformed(&transform).unwrap();
         let columns: [Vector; 4] = from_fn(|j| from_fn(|i| exact(transform[3 * j + i])));
         let step = |center, j: usize| sum(&center, &scaled(&columns[j], &exact(local.center[j])));

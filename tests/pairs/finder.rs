@@ -94,7 +94,7 @@ fn between_two<A: Stored, B: Stored>() {
         for distance in [0.0, world.scale * 0.05] {
             let all = (0..first as u32).flat_map(|i| (0..second as u32).map(move |j| [i, j]));
             let mut expected: Vec<_> =
-                all.filter(|&[i, j]| a[i as usize].is_within(b[j as usize], distance)).collect();
+                all.filter(|&[i, j]| a[i as usize].is_within(&b[j as usize], distance)).collect();
             check(&mut finder, (&left, &right), distance, &expected);
             let starts = [first as u32 / 2, second as u32 / 3];
             expected.retain(|&[i, j]| i >= starts[0] && j >= starts[1]);

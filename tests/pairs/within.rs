@@ -69,10 +69,10 @@ fn shapes_are_within_their_distance_and_not_within_less() {
             let (a, b) = (solid(&mut world, first), solid(&mut world, second));
             let [least, most] = distance(&a, &b);
             let enough = (most as f32).next_up();
-            assert!(a.is_within(b, enough), "{a:?} and {b:?} are {most} apart");
+            assert!(a.is_within(&b, enough), "{a:?} and {b:?} are {most} apart");
             let short = (least * share - 1e-5 * f64::from(world.scale)) as f32;
             if short > 0.0 {
-                assert!(!a.is_within(b, short), "{a:?} and {b:?} are {least} apart");
+                assert!(!a.is_within(&b, short), "{a:?} and {b:?} are {least} apart");
                 judged += 1;
             }
         }
@@ -90,9 +90,9 @@ fn nearness_is_mutual_grows_with_the_distance_and_includes_overlap() {
                 if world.rng.one_in(8) { world.nasty(form) } else { world.shape(form) }
             });
             let distances = [0.0, 1e-6, 0.1, 0.5, 1.0, 3.0].map(|share| share * world.scale);
-            let near = distances.map(|distance| a.is_within(b, distance));
-            assert_eq!(near, distances.map(|distance| b.is_within(a, distance)), "{a:?} {b:?}");
-            assert!(near.is_sorted() && near[0] == a.overlaps(b), "{near:?}: {a:?} {b:?}");
+            let near = distances.map(|distance| a.is_within(&b, distance));
+            assert_eq!(near, distances.map(|distance| b.is_within(&a, distance)), "{a:?} {b:?}");
+            assert!(near.is_sorted() && near[0] == a.overlaps(&b), "{near:?}: {a:?} {b:?}");
             assert!(a.is_valid() && b.is_valid() || !near[5], "{a:?} {b:?}");
         }
     }
@@ -108,10 +108,10 @@ fn an_exact_distance_counts_and_a_bad_one_does_not() {
         Obb::from(Aabb::new([6.0, 0.0, 0.0], [9.0; 3])).into(),
     ];
     for other in five_away {
-        assert!(cube.is_within(other, 5.0) && !cube.is_within(other, 4.999), "{other:?}");
+        assert!(cube.is_within(&other, 5.0) && !cube.is_within(&other, 4.999), "{other:?}");
     }
     assert!(Shape::from(EVERYWHERE).is_within(EVERYWHERE, 1.0));
     for distance in [-1.0, f32::NAN, f32::INFINITY] {
-        assert!(!cube.is_within(cube, distance));
+        assert!(!cube.is_within(&cube, distance));
     }
 }

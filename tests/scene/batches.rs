@@ -4,7 +4,7 @@ use cullet::{Aabb, Hit, Hits, Lists, Properties, Queries, Query, Ray, Scene, Sha
 use cullet::{SimdLevel, Sphere, reference};
 use glam::Vec3;
 
-use crate::common::{Form, Order, Probe, World, check, numbered, position};
+use crate::common::{Form, Order, Probe, World, borrowed, check, numbered, position};
 use crate::cube;
 use crate::model::{Mix, Model};
 
@@ -101,7 +101,7 @@ fn packets_along_faces_and_edges_give_ties_to_the_lowest_id() {
         let mut shapes: Vec<_> = (0..1024).map(shape).collect();
         World::new(1).rng.shuffle(&mut shapes);
         let objects = numbered(&shapes);
-        let scene: Scene = objects.iter().copied().collect();
+        let scene: Scene = borrowed(&objects).collect();
         check(scene.query(), &objects, &ray_probes(rays.clone()), Order::Unspecified);
     }
 }
@@ -131,7 +131,7 @@ fn batches_of_points_find_their_neighbours() {
     let mut lists = Lists::new();
     for_each_query(|world, query, objects| {
         let points = batch(world, 1100, |world| world.point().to_array());
-        let nearest = |&at| reference::nearest(objects.iter().copied(), at, 17, f32::INFINITY);
+        let nearest = |&at| reference::nearest(borrowed(objects), at, 17, f32::INFINITY);
         let expected: Vec<_> = points.iter().map(nearest).collect();
         for (count, len) in [0, 1, 2, 15, 16, 17].into_iter().flat_map(|n| LENGTHS.map(|l| (n, l)))
         {
@@ -158,11 +158,11 @@ fn a_refined_cast_finds_the_first_mesh() {
         let mesh = |id: u32, t: f32| Some(t + delay(id)?).filter(|t| t.is_finite());
         let hook = |id: u32, ray: &Ray| {
             let at = objects.binary_search_by_key(&id, |object| object.0).expect("it is let in");
-            mesh(id, ray.with_t_max(f32::INFINITY).hit(objects[at].1)?)
+            mesh(id, ray.with_t_max(f32::INFINITY).hit(&objects[at].1)?)
         };
         let rays: Vec<_> = (0..100).map(|_| world.ray()).collect();
         let meshes = |ray: &Ray| {
-            let shapes = reference::cast_all(objects.iter().copied(), ray).into_iter();
+            let shapes = reference::cast_all(borrowed(objects), ray).into_iter();
             let hits = shapes.filter_map(|hit| Some(Hit { t: mesh(hit.id, hit.t)?, ..hit }));
             let mut hits: Vec<_> = hits.filter(|hit| hit.t <= ray.t_max).collect();
             hits.sort_by(|a, b| a.t.total_cmp(&b.t));
@@ -192,12 +192,12 @@ fn a_wall_that_stopped_other_rays_stops_only_those_that_reach_it() {
     let mut objects = numbered(&Vec3::AXES.map(|axis| Shape::from(wall(axis))));
     objects.extend((3..400).map(|id| (id, cube(world.point().to_array(), reach / 100.0))));
     let on_layer =
-        |&(id, shape): &(u32, Shape)| (id, shape, Properties::new().with_layers(1 << (id % 2)));
-    let scene: Scene = objects.iter().map(on_layer).collect();
+        |(id, shape): (u32, _)| (id, shape, Properties::new().with_layers(1 << (id % 2)));
+    let scene: Scene = borrowed(&objects).map(on_layer).collect();
 
     let rays = (0..1500).map(|_| Ray::from_points(world.point(), world.point()));
     let probes = ray_probes(rays);
-    let stopped = probes.iter().filter(|probe| probe.matches(objects[0].1)).count();
+    let stopped = probes.iter().filter(|probe| probe.matches(&objects[0].1)).count();
     assert!((150..1000).contains(&stopped), "{stopped} rays reach the first wall");
     check(scene.query(), &objects, &probes, Order::Unspecified);
     objects.retain(|object| object.0 % 2 == 1);
@@ -221,8 +221,8 @@ fn packets_break_ties_at_their_very_end_by_id() {
     let aside = |y: f32| Aabb::new([1.0, y - 0.9, -1.0], [3.0, y + 0.9, 1.0]);
     let ball = Sphere::new([1.0 + 1.0 / 1024.0, 0.0, 0.0], 1.0 / 1024.0);
     let mut shapes = vec![Shape::from(wall); 14];
-    shapes.extend([[aside(1.0), aside(-1.0)].map(Shape::from); 7].as_flattened());
-    shapes.extend([Shape::from(ball); 14]);
+    shapes.extend([aside(1.0), aside(-1.0)].repeat(7).into_iter().map(Shape::from));
+    shapes.extend([ball; 14].map(Shape::from));
     let scene: Scene = numbered(&shapes).into_iter().collect();
     let mut hits = Vec::new();
     scene.cast_each(&[Ray::from_delta([0.0; 3], Vec3::X); 16], &mut hits);

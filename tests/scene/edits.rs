@@ -120,7 +120,7 @@ fn a_panic_in_an_iterator_keeps_what_came_before() {
         let mut model = Model::new(World::new(2), Mix::ALL, 500);
         let mut scene = model.worn_scene(5);
         let objects: Vec<_> = (0..count).map(|id| (id, model.world.any_shape())).collect();
-        let failing = objects.iter().copied().chain(std::iter::from_fn(|| fail()));
+        let failing = objects.iter().cloned().chain(std::iter::from_fn(|| fail()));
         assert!(fails(|| scene.edit().extend(failing)));
         model.recorded(Change::Extend(objects));
         model.check_contents(&scene);
@@ -150,7 +150,7 @@ fn a_panic_in_set_all_leaves_each_object_old_or_new() {
             if calls == last { fail() } else { Some(new(id)) }
         };
         assert!(fails(|| scene.edit().set_all(shape_of)));
-        for (id, shape) in scene.iter().filter(|&(id, shape)| shape == new(id)) {
+        for (id, shape) in scene.iter().filter(|(id, shape)| *shape == new(*id)) {
             model.recorded(Change::Set(id, shape));
         }
         model.check_contents(&scene);
@@ -172,11 +172,16 @@ fn a_panic_in_a_filter_spoils_neither_scene_nor_output() {
 /// The old and new bits have none in common, and `min` and `max` change alike.
 #[test]
 fn a_scene_notices_points_that_leave_the_origin() {
-    let (start, end) = ([Shape::from(Vec3::ZERO); 256], [Shape::from(Vec3::X); 256]);
+    let (start, end) = ([Vec3::ZERO; 256].map(Shape::from), [Vec3::X; 256].map(Shape::from));
     let [mut singly, mut at_once] = [(); 2].map(|()| Scene::from_iter(numbered(&start)));
-    (0..256).for_each(|id| singly.edit().set(id, end[0]));
-    at_once.edit().set_all(|_| Some(end[0]));
+    (0..256).for_each(|id| singly.edit().set(id, Vec3::X));
+    at_once.edit().set_all(|_| Some(Vec3::X));
     for scene in [singly, at_once] {
-        check(scene.query(), &numbered(&end), &[Probe::Overlap(end[0])], Order::Unspecified);
+        check(
+            scene.query(),
+            &numbered(&end),
+            &[Probe::Overlap(Vec3::X.into())],
+            Order::Unspecified,
+        );
     }
 }

@@ -141,7 +141,7 @@ fn warm_queries_allocate_nothing() {
         for query in [scene.query(), scene.query().sorted().layers(3).filter(&|id| id % 2 == 0)] {
             frusta.iter().for_each(|frustum| query.cull(frustum, &mut ids));
             frusta.iter().for_each(|frustum| query.cull(frustum, &mut bits));
-            shapes.iter().for_each(|&shape| query.overlap(shape, &mut ids));
+            shapes.iter().for_each(|shape| query.overlap(shape, &mut ids));
             points.iter().for_each(|&at| query.nearest(at, 40, f32::INFINITY, &mut hits));
             rays.iter().for_each(|ray| query.cast_all(ray, &mut hits));
             query.overlap_each(&shapes, &mut id_lists);

@@ -7,7 +7,7 @@ use std::convert::identity;
 
 use cullet::{Edit, Levels, Properties, Queries, Scene, Shape, Sphere};
 
-use super::common::{Expected, Form, Order, Probe, World, placed, position};
+use super::common::{Expected, Form, Order, Probe, World, borrowed, placed, position};
 
 /// The bits of a shape. `==` would refuse a NaN, and let `-0.0` pass for `0.0`.
 pub fn shape_bits(shape: &Shape) -> Vec<u32> {
@@ -41,7 +41,7 @@ pub fn set_moving(scene: &mut Scene, picks: impl Fn(u32) -> bool) {
     for shift in [1.0, 2.0] {
         scene
             .edit()
-            .extend(objects.iter().map(|&(id, shape)| (id, Sphere::new(position(&shape), shift))));
+            .extend(objects.iter().map(|(id, shape)| (*id, Sphere::new(position(shape), shift))));
     }
     scene.edit().extend(objects);
 }
@@ -63,18 +63,18 @@ impl Change {
     /// Makes the call. It allocates nothing of its own.
     pub fn apply(&self, edit: &mut Edit) {
         match self {
-            &Self::Set(id, shape) => edit.set(id, shape),
-            &Self::SetWith(id, shape, properties) => edit.set_with(id, shape, properties),
+            Self::Set(id, shape) => edit.set(*id, shape),
+            Self::SetWith(id, shape, properties) => edit.set_with(*id, shape, *properties),
             &Self::SetProperties(id, properties) => _ = edit.set_properties(id, properties),
             Self::SetAll(shapes) => {
                 let mut asked = BTreeSet::new();
                 edit.set_all(|id| {
                     assert!(asked.insert(id), "{id} is asked for twice");
-                    shapes.get(&id).copied()
+                    shapes.get(&id)
                 });
                 assert!(shapes.keys().all(|id| asked.contains(id)), "an object was left out");
             }
-            Self::Extend(objects) => edit.extend(objects.iter().copied()),
+            Self::Extend(objects) => edit.extend(borrowed(objects)),
             &Self::Remove(id) => _ = edit.remove(id),
             Self::RemoveEach(ids) => _ = edit.remove_each(ids.iter().copied()),
             Self::Clear => edit.clear(),
@@ -216,7 +216,10 @@ impl Model {
 
     /// Changes, not yet recorded, that would give every object what it has now.
     pub fn snapshot(&self) -> Vec<Change> {
-        self.objects.iter().map(|(&id, object)| Change::SetWith(id, object.0, object.1)).collect()
+        self.objects
+            .iter()
+            .map(|(&id, object)| Change::SetWith(id, object.0.clone(), object.1))
+            .collect()
     }
 
     /// Every id with its shape, in ascending order.
@@ -227,7 +230,7 @@ impl Model {
     /// The objects that `admits` lets through, and the invalid ones: what [`Expected`] wants.
     pub fn shapes_where(&self, admits: impl Fn(u32, &Properties) -> bool) -> Vec<(u32, Shape)> {
         let kept = self.objects.iter().filter(|(id, o)| !o.0.is_valid() || admits(**id, &o.1));
-        kept.map(|(&id, object)| (id, object.0)).collect()
+        kept.map(|(&id, object)| (id, object.0.clone())).collect()
     }
 
     /// Panics unless `scene` holds exactly the model's objects.
@@ -269,14 +272,15 @@ impl Model {
 
     /// Makes `change` to the model, and hands it back.
     pub fn recorded(&mut self, change: Change) -> Change {
-        let mut set = |id, shape| {
-            self.objects.entry(id).or_insert((shape, Properties::new())).0 = shape;
+        let mut set = |id, shape: &Shape| {
+            let properties = self.objects.get(&id).map_or(Properties::new(), |object| object.1);
+            self.objects.insert(id, (shape.clone(), properties));
         };
         match &change {
-            &Change::Set(id, shape) => set(id, shape),
-            Change::SetAll(shapes) => shapes.iter().for_each(|(&id, &shape)| set(id, shape)),
-            Change::Extend(objects) => objects.iter().for_each(|&(id, shape)| set(id, shape)),
-            &Change::SetWith(id, shape, new) => _ = self.objects.insert(id, (shape, new)),
+            Change::Set(id, shape) => set(*id, shape),
+            Change::SetAll(shapes) => shapes.iter().for_each(|(&id, shape)| set(id, shape)),
+            Change::Extend(objects) => borrowed(objects).for_each(|(id, shape)| set(id, shape)),
+            Change::SetWith(id, shape, new) => _ = self.objects.insert(*id, (shape.clone(), *new)),
             &Change::SetProperties(id, new) => _ = self.objects.entry(id).and_modify(|o| o.1 = new),
             Change::Remove(id) => _ = self.objects.remove(id),
             Change::RemoveEach(ids) => ids.iter().for_each(|id| _ = self.objects.remove(id)),
@@ -290,7 +294,7 @@ impl Model {
     pub fn small_change(&mut self) -> Change {
         let id = if self.world.rng.one_in(5) { self.last } else { self.id() };
         self.last = id;
-        match (self.world.rng.below(8), self.objects.get(&id).map(|object| object.0)) {
+        match (self.world.rng.below(8), self.objects.get(&id).map(|object| object.0.clone())) {
             (0 | 1, _) => Change::Remove(id),
             (2, _) => Change::SetProperties(id, self.properties()),
             (3, _) => Change::SetWith(id, self.shape(), self.properties()),
@@ -364,7 +368,7 @@ impl Model {
 
     fn nudged(&mut self, shape: Shape) -> Shape {
         let step = self.world.delta() * self.world.rng.pick(&[0.001, 0.03]);
-        placed(shape, position(&shape) + step)
+        placed(&shape, position(&shape) + step)
     }
 
     fn layers(&mut self) -> u64 {

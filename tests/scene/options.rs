@@ -13,7 +13,7 @@ fn every_filter_applies() {
     let mut world = World::new(1);
     let probes = world.probes(4);
     let mut objects = numbered(&world.objects(Form::Aabb, 900, &probes));
-    let scene: Scene = objects.iter().copied().collect();
+    let scene: Scene = objects.iter().cloned().collect();
     let store: Aabbs = objects.iter().map(|object| object.1.bounds()).collect();
     let filters = [2, 3, 5, 7].map(|divisor| move |id: u32| !id.is_multiple_of(divisor));
     let mut queries = [scene.query(), store.query()];

@@ -13,7 +13,7 @@ use crate::model::check_scene;
 fn among_others(shapes: &[Shape]) -> Scene {
     let mut world = World { center: Vec3::Y * 300.0, ..World::new(1) };
     let others = (0..1000).map(|_| cube(world.point(), 2.0));
-    (0..).zip(shapes.iter().copied().chain(others)).collect()
+    (0..).zip(shapes.iter().cloned().chain(others)).collect()
 }
 
 fn first(scene: &Scene, ray: Ray) -> Option<(u32, f32)> {
@@ -26,11 +26,11 @@ fn first(scene: &Scene, ray: Ray) -> Option<(u32, f32)> {
 #[test]
 fn the_first_shape_wins_and_not_the_first_box() {
     let ray = Ray::new([-20.0, 0.0, 0.0], Vec3::X);
-    let small = Sphere::new([-8.0, 0.0, 0.0], 0.5).into();
+    let small = Sphere::new([-8.0, 0.0, 0.0], 0.5);
     for offset in [8.0, 9.0] {
         // The ray enters the large sphere's box first, and then meets it late or misses it.
         let large = Sphere::new([0.0, offset, offset - 3.0], 10.0).into();
-        let scene = among_others(&[large, small]);
+        let scene = among_others(&[large, small.into()]);
         assert_eq!(first(&scene, ray), Some((1, 11.5)));
         assert_eq!(first(&scene, Ray { origin: [-9.0, 0.0, 0.0], ..ray }), Some((1, 0.5)));
     }
@@ -58,9 +58,9 @@ fn the_tree_drops_no_grazing_ray_from_far_away() {
         };
         let objects = numbered(&(0..1000).map(spread).collect::<Vec<_>>());
         let mut probes = Vec::new();
-        for &(_, shape) in &objects[..300] {
+        for (_, shape) in &objects[..300] {
             // It passes a face of the bounds, which is where a sphere touches them.
-            let (axis, at) = (world.rng.below(3), position(&shape));
+            let (axis, at) = (world.rng.below(3), position(shape));
             let mut way = world.rng.vector();
             way[axis] *= world.rng.pick(&[0.0, 1e-4, 1.0]);
             let ray = |height: f32| {
@@ -72,7 +72,7 @@ fn the_tree_drops_no_grazing_ray_from_far_away() {
             probes.extend(heights.into_iter().flatten().map(|height| Probe::Ray(ray(height))));
         }
         assert!(probes.len() > 300);
-        check_scene(&objects.iter().copied().collect(), &objects, &probes);
+        check_scene(&objects.iter().cloned().collect(), &objects, &probes);
     }
 }
 
@@ -87,9 +87,9 @@ fn neighbours_on_a_grid_with_ties_and_duplicates_are_exact() {
     };
     let objects = numbered(&(0..LEN).map(shape).collect::<Vec<_>>());
     let mut grown = Scene::new();
-    objects.iter().for_each(|&(id, shape)| grown.edit().set(id, shape));
+    objects.iter().for_each(|(id, shape)| grown.edit().set(*id, shape));
     let (mut hits, mut ids) = (Hits::new(), Ids::new());
-    for scene in [objects.iter().copied().collect(), grown] {
+    for scene in [objects.iter().cloned().collect(), grown] {
         for point in [[2.0; 3], [2.5; 3], [-7.0, 2.5, 0.1]] {
             for count in [0, 1, 16, 33, LEN, LEN + 1, usize::MAX] {
                 let within = f32::INFINITY;
@@ -145,9 +145,9 @@ fn a_distant_object_is_kept_under_an_explicit_far_plane() {
     let frustum = Frustum::from_view_projection(matrix.as_ref(), DepthRange::ZeroToOne).unwrap();
     let frustum = frustum.with_far(far).unwrap();
     let off_the_corner = Aabb::new([2.7e5, -1e7, -1e7], [1e7, 1e7, -9e5]);
-    let distant = [6e5, 1.1e6].map(|depth| cube(Vec3::NEG_Z * depth, 10.0));
+    let [near, far] = [6e5, 1.1e6].map(|depth| cube(Vec3::NEG_Z * depth, 10.0));
     let mut ids = Ids::new();
-    among_others(&[distant[0], distant[1], off_the_corner.into()]).cull(&frustum, &mut ids);
+    among_others(&[near, far, off_the_corner.into()]).cull(&frustum, &mut ids);
     assert!(ids.contains(&0) && !ids.contains(&1));
     assert_eq!(ids.contains(&2), frustum.keeps(off_the_corner));
 }

@@ -7,11 +7,11 @@ use crate::common::{Order, Probe, Rng, check, numbered, stepped};
 
 /// The normal of the first hit, on which a scene and the reference agree.
 #[track_caller]
-fn first_normal(tiles: &[Shape], sweep: Sweep) -> Option<Vec3> {
+fn first_normal(tiles: &[Shape], sweep: &Sweep) -> Option<Vec3> {
     let scene: Scene = numbered(tiles).into_iter().collect();
-    let hit = scene.cast(&sweep);
-    assert_eq!(hit, cullet::reference::cast(numbered(tiles), &sweep));
-    hit.map(|hit| sweep.normal(tiles[hit.id as usize]).unwrap().into())
+    let hit = scene.cast(sweep);
+    assert_eq!(hit, cullet::reference::cast(numbered(tiles), sweep));
+    hit.map(|hit| sweep.normal(&tiles[hit.id as usize]).unwrap().into())
 }
 
 #[test]
@@ -24,7 +24,7 @@ fn a_box_on_a_seam_meets_the_floor_or_the_wall_that_the_tiles_make() {
         let step =
             Sweep::aabb(Rect::new(point(1.0, 0.0), point(2.0, 2.0)), [dx, dy, 0.0]).sliding();
         for _ in 0..2 {
-            assert_eq!(first_normal(&tiles, step), Some(vec3(x, y, 0.0)), "{step:?}");
+            assert_eq!(first_normal(&tiles, &step), Some(vec3(x, y, 0.0)), "{step:?}");
             tiles.reverse();
         }
     }
@@ -101,7 +101,7 @@ fn no_seam_is_a_wall_in_any_direction_at_any_size() {
             }
         };
         let sweep = sweep.sliding();
-        let normal = first_normal(&tiles, sweep);
+        let normal = first_normal(&tiles, &sweep);
         // Between oriented tiles there are cracks of a float, in which a ball sits.
         let allowed = if is_ball { 3e-3 } else { 1e-5 };
         let is_surface = normal.is_some_and(|normal| normal.abs_diff_eq(up, allowed));
@@ -109,7 +109,7 @@ fn no_seam_is_a_wall_in_any_direction_at_any_size() {
 
         if round % 100 == 0 {
             let (objects, probes) = (numbered(&tiles), [Probe::Sweep(sweep)]);
-            let scene: Scene = objects.iter().copied().collect();
+            let scene: Scene = objects.iter().cloned().collect();
             check(scene.query(), &objects, &probes, Order::Unspecified);
         }
     }

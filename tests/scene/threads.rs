@@ -42,7 +42,7 @@ fn moving_everything_on_threads_gives_the_same_scene() {
     // Enough leaves for their boxes to be shared out.
     let mut world = World::new(2);
     let mut objects = scattered(&mut world, 100_000);
-    let mut serial: Scene = objects.iter().copied().collect();
+    let mut serial: Scene = objects.iter().cloned().collect();
     let (pool, mut shared) = (pool(3), serial.clone());
     for frame in 0..6 {
         for (_, shape) in &mut objects {
@@ -50,11 +50,11 @@ fn moving_everything_on_threads_gives_the_same_scene() {
                 0 => Aabb::EMPTY.into(),
                 1 if frame == 4 => world.any_shape(),
                 _ if !shape.is_valid() => cube(world.point(), 0.5),
-                _ => placed(*shape, position(shape) + world.rng.vector()),
+                _ => placed(&*shape, position(shape) + world.rng.vector()),
             };
         }
-        serial.edit().set_all(|id| Some(objects[id as usize].1));
-        pool.install(|| shared.edit().par_set_all(|id| Some(objects[id as usize].1)));
+        serial.edit().set_all(|id| Some(&objects[id as usize].1));
+        pool.install(|| shared.edit().par_set_all(|id| Some(&objects[id as usize].1)));
         assert!(layout(&shared) == layout(&serial), "in frame {frame}");
     }
     check_scene(&shared, &objects, &world.probes(1));
@@ -65,11 +65,11 @@ fn a_panic_on_a_thread_leaves_each_object_old_or_new() {
     let mut model = Model::new(World::new(3), Mix::BOXES, 20_000);
     let (mut scene, old) = (model.worn_scene(0), model.objects.clone());
     let fatal = scene.iter().nth(10_000).unwrap().0;
-    let new = |id: u32| placed(old[&id].0, position(&old[&id].0) + 20.0);
+    let new = |id: u32| placed(&old[&id].0, position(&old[&id].0) + 20.0);
     let shape_of = |id| if id == fatal { resume_unwind(Box::new(())) } else { Some(new(id)) };
     let edit = || pool(3).install(|| scene.edit().par_set_all(shape_of));
     assert!(catch_unwind(AssertUnwindSafe(edit)).is_err());
-    for (id, shape) in scene.iter().filter(|&(id, shape)| shape == new(id)) {
+    for (id, shape) in scene.iter().filter(|(id, shape)| *shape == new(*id)) {
         model.recorded(Change::Set(id, shape));
     }
     model.check_contents(&scene);
@@ -106,14 +106,14 @@ fn a_cull_that_is_shared_out_lists_the_same_ids() {
     let mut objects = scattered(&mut world, 850_000);
     let pools = [2, 8].map(pool);
     let mut scene = Scene::new();
-    pools[0].install(|| scene.edit().parallel().extend(objects.iter().copied()));
+    pools[0].install(|| scene.edit().parallel().extend(objects.iter().cloned()));
     objects.iter_mut().step_by(50).for_each(|object| object.1 = cube(world.point(), 0.5));
-    scene.edit().extend(objects.iter().copied().step_by(50));
+    scene.edit().extend(objects.iter().cloned().step_by(50));
 
     let (mut serial, mut shared) = (Ids::new(), Ids::new());
     for frustum in [(); 4].map(|()| world.frustum()) {
         scene.query().sorted().cull(&frustum, &mut serial);
-        assert!(*serial == reference::cull(objects.iter().copied(), &frustum));
+        assert!(*serial == reference::cull(objects.iter().cloned(), &frustum));
         for query in [scene.query(), scene.query().filter(&|id| id % 3 == 0)] {
             query.cull(&frustum, &mut serial);
             for (level, pool) in

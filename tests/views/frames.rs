@@ -1,6 +1,6 @@
 //! Every result of every view over many frames, against the reference.
 
-use cullet::Sphere;
+use cullet::{Shape, Sphere};
 
 use crate::common::{Form, World, sort_spatially};
 use crate::model::{Change, Mix};
@@ -68,11 +68,11 @@ fn tiny_scenes_and_extreme_scales_are_seen_as_the_reference_says() {
 fn filters_hold_in_subtrees_that_are_taken_or_dropped_whole() {
     let mut stage = Stage::new(World::new(7), Mix { nasty: false, ..Mix::CROWD }, 6000);
     let speck = |world: &mut World| Sphere::new(world.point(), world.rng.range(0.0, 1.0));
-    let mut shapes: Vec<_> = (0..6000).map(|_| speck(&mut stage.model.world).into()).collect();
+    let mut shapes: Vec<Shape> = (0..6000).map(|_| speck(&mut stage.model.world).into()).collect();
     sort_spatially(&mut shapes);
     let ids: Vec<_> = stage.model.objects.keys().copied().collect();
     let set = |index: usize| {
-        Change::SetWith(ids[index], shapes[index], stage.model.objects[&ids[index / 150]].1)
+        Change::SetWith(ids[index], shapes[index].clone(), stage.model.objects[&ids[index / 150]].1)
     };
     let changes: Vec<_> = (0..6000).map(set).collect();
     stage.commit([Change::Clear]);

@@ -76,8 +76,9 @@ fn a_warm_call_allocates_nothing() {
     let (views, mut visibility) = (views(&mut stage.model.world), with_any());
     let some: Vec<_> = stage.model.objects.clone().into_iter().take(100).collect();
     let set = |(id, (shape, properties))| Change::SetWith(id, shape, properties);
-    let start: Vec<_> = some.iter().copied().map(set).collect();
-    let moved: Vec<_> = some.iter().zip(some.iter().rev()).map(|(a, b)| set((a.0, b.1))).collect();
+    let start: Vec<_> = some.iter().cloned().map(set).collect();
+    let moved: Vec<_> =
+        some.iter().zip(some.iter().rev()).map(|(a, b)| set((a.0, b.1.clone()))).collect();
     let mut round = || {
         [(&moved, 0..64), (&start, 0..64), (&moved, 5..20), (&start, 0..0)].map(|(edits, some)| {
             stage.commit(edits.clone());

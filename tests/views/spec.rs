@@ -82,7 +82,7 @@ impl Spec {
     }
 
     /// The level that the documentation gives, if the object seems farther by `share` of its measure.
-    fn level_at(&self, shape: Shape, levels: &Levels, share: f32) -> u8 {
+    fn level_at(&self, shape: &Shape, levels: &Levels, share: f32) -> u8 {
         let (bounds, by_size) = (shape.bounds(), levels.is_by_size());
         let gap = |point: Vec3| (Vec3::from(bounds.min) - point, point - Vec3::from(bounds.max));
         let gaps = self.origin.map(gap).map(|(a, b)| Vec3::select(a.cmpgt(b), a, b));
@@ -98,7 +98,7 @@ impl Spec {
     }
 
     /// The level of an object that is seen, and had the level `before` in the last call.
-    pub fn level(&self, shape: Shape, levels: &Levels, before: Option<u8>) -> u8 {
+    pub fn level(&self, shape: &Shape, levels: &Levels, before: Option<u8>) -> u8 {
         let at = |share| self.level_at(shape, levels, share);
         let stays = |level: &u8| (at(-self.hysteresis)..=at(self.hysteresis)).contains(level);
         let exists = |&level: &u8| usize::from(level) < levels.ends().count();
@@ -106,7 +106,7 @@ impl Spec {
     }
 
     /// What the documentation says that the view sees.
-    pub fn sees(&self, shape: Shape, properties: Properties) -> bool {
+    pub fn sees(&self, shape: &Shape, properties: Properties) -> bool {
         let anchor = properties.anchor.map_or(shape.bounds(), |anchor| Aabb::new(anchor, anchor));
         let [distance, ranged] =
             [shape.bounds(), anchor].map(|to| self.origin.map(|origin| distance(&to, origin)));

@@ -3,7 +3,7 @@
 use cullet::{Aabb, Instances, Obb, Properties, Queries, Query, Scene, Shape, SimdLevel, Sphere};
 use cullet::{View, Visibility, reference};
 
-use crate::common::{Form, Stored, Table, World, numbered, sort_spatially, store};
+use crate::common::{Form, Stored, Table, World, borrowed, numbered, sort_spatially, store};
 use crate::model::set_moving;
 use crate::spec::Spec;
 
@@ -24,7 +24,7 @@ fn lists(query: Query, views: &[View]) -> Vec<Vec<u32>> {
 }
 
 fn expected(objects: &[(u32, Shape)], views: &[View]) -> Vec<Vec<u32>> {
-    let objects = objects.iter().map(|&(id, shape)| (id, shape, Properties::new()));
+    let objects = borrowed(objects).map(|(id, shape)| (id, shape, Properties::new()));
     views.iter().map(|view| reference::cull_view(objects.clone(), view)).collect()
 }
 
@@ -37,13 +37,13 @@ fn flat_containers_see_what_the_reference_does_in_the_order_of_their_ids() {
         let (objects, store, table) =
             (numbered(&shapes), store::<T>(&shapes), Table::<T>::new(&shapes, 1));
         let (columns, instances) =
-            (table.columns(), Instances::new(len, |id| T::of(shapes[id as usize])));
+            (table.columns(), Instances::new(len, |id| T::of(&shapes[id as usize])));
         let all = expected(&objects, &views);
         for query in [store.query(), columns.query(), instances.query()] {
             SimdLevel::available()
                 .for_each(|level| assert!(lists(query.simd(level), &views) == all));
         }
-        let odd: Vec<_> = objects.iter().copied().filter(|object| object.0 % 2 == 1).collect();
+        let odd: Vec<_> = objects.iter().cloned().filter(|object| object.0 % 2 == 1).collect();
         assert!(
             lists(instances.query().filter(&|id| id % 2 == 1), &views) == expected(&odd, &views)
         );
@@ -81,7 +81,7 @@ fn a_flat_container_has_history_too() {
 fn crowd(world: &mut World) -> (Scene, Vec<(u32, Shape)>) {
     let objects =
         numbered(&(0..40_000).map(|id| world.shape(Form::ALL[id % 3])).collect::<Vec<_>>());
-    let mut scene = objects.iter().copied().collect();
+    let mut scene = objects.iter().cloned().collect();
     set_moving(&mut scene, |id| id % 10 != 0);
     (scene, objects)
 }

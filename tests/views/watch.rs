@@ -83,7 +83,7 @@ impl Watch {
 /// What `spec` sees, on which the reference, `explain` and the documentation must agree.
 fn expected(stage: &Stage, spec: &Spec) -> Set {
     let (view, objects) = (spec.view(), stage.model.objects.iter());
-    let objects = objects.map(|(&id, &(shape, properties))| (id, shape, properties));
+    let objects = objects.map(|(&id, (shape, properties))| (id, shape, *properties));
     let ids: Set = reference::cull_view(objects.clone(), &view).into_iter().collect();
     for (id, shape, properties) in objects {
         let answers =
@@ -96,7 +96,7 @@ fn expected(stage: &Stage, spec: &Spec) -> Set {
 fn chosen(stage: &Stage, (spec, ids): &(Spec, Set), before: Option<&Chosen>) -> Chosen {
     let level = |&id: &u32| {
         let (shape, Properties { levels, .. }) = &stage.model.objects[&id];
-        (id, spec.level(*shape, levels, before.and_then(|before| before.get(&id).copied())))
+        (id, spec.level(shape, levels, before.and_then(|before| before.get(&id).copied())))
     };
     ids.iter().filter(|_| spec.levels).map(level).collect()
 }

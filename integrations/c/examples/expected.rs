@@ -18,8 +18,8 @@ fn show<T: bytemuck::Pod>(label: &str, data: &[T]) {
 
 fn casts<C: Cast>(query: Query, casts: [C; 8], normal: impl Fn(&C, u32) -> Option<[f32; 3]>) {
     let miss = Hit { id: u32::MAX, t: -1.0 };
-    show("first", &casts.map(|cast| query.cast(&cast).unwrap_or(miss)));
-    let normals = casts.map(|cast| normal(&cast, query.cast(&cast)?.id));
+    show("first", &casts.each_ref().map(|cast| query.cast(cast).unwrap_or(miss)));
+    let normals = casts.each_ref().map(|cast| normal(cast, query.cast(cast)?.id));
     show("normals", &normals.map(Option::unwrap_or_default));
     let mut hits = Lists::new();
     query.cast_all_each(&casts, &mut hits);

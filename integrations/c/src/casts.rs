@@ -111,11 +111,14 @@ impl Casts {
             Shape::Aabb(aabb) => Sweep::aabb(aabb, delta),
             _ => unreachable!("`open` lets only spheres and axis-aligned boxes be swept"),
         };
-        self.t_max.map_or(sweep, |t_max| sweep.with_t_max(t_max.get(index)))
+        match self.t_max {
+            Some(t_max) => sweep.with_t_max(t_max.get(index)),
+            None => sweep,
+        }
     }
 
     /// The normal of a `shape` that the cast at `index` has hit.
-    fn normal(&self, batch: &Batch, index: usize, shape: Shape) -> Option<[f32; 3]> {
+    fn normal(&self, batch: &Batch, index: usize, shape: &Shape) -> Option<[f32; 3]> {
         match batch {
             Batch::Rays(rays) => rays[index].normal(shape),
             // A callback can stop a sliding sweep in a shape that would itself let it go.
@@ -155,7 +158,7 @@ pub unsafe extern "C" fn cullet_cast(
             if let Some(normals) = normals {
                 normals.fill(first.iter().enumerate().map(|(index, hit)| {
                     let shape = hit.and_then(|hit| search.shape(hit.id));
-                    shape.and_then(|shape| casts.normal(&batch, index, shape)).unwrap_or_default()
+                    shape.and_then(|shape| casts.normal(&batch, index, &shape)).unwrap_or_default()
                 }));
             }
             Ok(())

@@ -32,7 +32,7 @@ fn a_cull_is_sure_of_nearly_every_object() {
 fn an_overlap_with_a_sphere_or_a_box_is_sure_of_nearly_every_object() {
     let ball = Shape::from(Sphere::new([3.0, -7.0, 11.0], 0.7 * REACH));
     everywhere(|form, home, query| {
-        let (counts, found) = listed(|ids| query.overlap(ball, ids));
+        let (counts, found) = listed(|ids| query.overlap(&ball, ids));
         holds!(found > 1000 && counts.lanes >= found, form, home, query, found, counts);
         holds!(counts.scalar <= 8, form, home, query, counts);
 
@@ -96,7 +96,7 @@ fn the_narrow_phase_is_sure_of_nearly_every_pair_of_oriented_boxes() {
     let (mut shapes, mut rng) = (scattered(Form::Obb, 4096), Rng::new(3));
     for pair in shapes.chunks_mut(2) {
         let apart = rng.vector() * Vec3::from(pair[0].bounds().size());
-        pair[1] = placed(pair[1], position(&pair[0]) + apart);
+        pair[1] = placed(&pair[1], position(&pair[0]) + apart);
     }
     let pairs: Vec<_> = (0..2048).map(|index| [2 * index, 2 * index + 1]).collect();
     for home in Home::FLAT {

@@ -65,8 +65,8 @@ fn assert_query_shared(name: &str, container: &(impl Queries + Sync), verb: impl
 }
 
 fn nudged(id: u32) -> Shape {
-    let shape = BOXES[id as usize];
-    placed(shape, position(&shape) + 0.01)
+    let shape = &BOXES[id as usize];
+    placed(shape, position(shape) + 0.01)
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn work_that_is_small_or_not_asked_to_be_shared_stays_on_its_thread() {
 
 #[test]
 fn one_query_on_a_large_store_is_shared() {
-    let boxes = store::<Aabb>(&BOXES.repeat(2));
+    let boxes = store::<Aabb>(&[&BOXES[..]; 2].concat());
     let (frustum, ball) = (overview(), Sphere::new([0.0; 3], 0.3 * REACH));
     let sweep = Sweep::sphere(ball, [1.0; 3]);
     assert_query_shared("ids", &boxes, |query| query.cull(&frustum, &mut Ids::new()));

@@ -17,7 +17,7 @@ fn aimed(objects: &[(u32, Shape)]) -> Vec<Probe> {
     for (_, shape) in objects.iter().step_by(objects.len() / 6 + 1).chain(objects.last()) {
         let point = position(shape);
         probes.extend([
-            Probe::Overlap(*shape),
+            Probe::Overlap(shape.clone()),
             Probe::Ray(Ray::new(point, Vec3::NEG_X)),
             Probe::Ray(Ray::from_points([1.0, 2.0, 3.0], point)),
             Probe::Sweep(Sweep::sphere(Sphere::new(point + Vec3::Y, 0.5), Vec3::NEG_Y)),
@@ -94,7 +94,7 @@ fn skewed_scenes_fit_a_small_stack() {
                 scene.nearest_each(&points, 4, INFINITY, &mut Lists::new());
                 scene.cast_each(&rays, &mut Vec::new());
                 scene.cast_any_each(&rays, &mut Vec::new());
-                scene.edit().set_all(|id| Some(shapes[(id as usize + 1) % shapes.len()]));
+                scene.edit().set_all(|id| Some(&shapes[(id as usize + 1) % shapes.len()]));
                 scene.validate();
             }
         };
@@ -145,16 +145,16 @@ fn an_invalid_object_hides_nothing_and_is_found_once_mended() {
     let good = numbered(&world.objects(Form::Aabb, 1000, &[]));
     let mut probes = world.probes(1);
     probes.extend(aimed(&[]));
-    for (bad, place) in invalid.into_iter().flat_map(|bad| [0, 500, 999].map(|at| (bad, at))) {
+    for (bad, place) in invalid.iter().flat_map(|bad| [0, 500, 999].map(|at| (bad, at))) {
         let (mut objects, id) = (good.clone(), place as u32);
-        objects[place].1 = bad;
+        objects[place].1 = bad.clone();
         let [built, grown, _, moving] = built_every_way(&objects);
-        let [mut set, mut set_all] = [(); 2].map(|()| good.iter().copied().collect::<Scene>());
+        let [mut set, mut set_all] = [(); 2].map(|()| good.iter().cloned().collect::<Scene>());
         set.edit().set(id, bad);
-        set_all.edit().set_all(|id| Some(objects[id as usize].1));
+        set_all.edit().set_all(|id| Some(&objects[id as usize].1));
         for mut scene in [built, grown, moving, set, set_all] {
             check(&scene, &objects, &probes);
-            scene.edit().set(id, good[place].1);
+            scene.edit().set(id, &good[place].1);
             check(&scene, &good, &aimed(&[]));
         }
     }

@@ -82,8 +82,8 @@ fn setting_what_is_there_is_no_change() {
         let ids = |scene: &Scene| scene.iter().map(|object| object.0).collect::<Vec<_>>();
         let (order, bookmark) = (ids(&scene), scene.changes().now());
         let mut edit = scene.edit();
-        edit.set_all(|id| Some(model.objects[&id].0));
-        model.objects.iter().for_each(|(&id, object)| edit.set_with(id, object.0, object.1));
+        edit.set_all(|id| Some(&model.objects[&id].0));
+        model.objects.iter().for_each(|(&id, object)| edit.set_with(id, &object.0, object.1));
         edit.remove(u32::MAX / 2);
         edit.commit();
         assert_eq!(scene.changes().now(), bookmark);
@@ -111,7 +111,7 @@ fn shrink_in_every_order(most: u32, clump: u32) {
     ];
     for (count, order) in (1..=most).flat_map(|n| orders(n).into_iter().map(move |o| (n, o))) {
         let mut objects: Vec<_> = (0..count * clump).map(object).collect();
-        let mut stepwise: Scene = objects.iter().copied().collect();
+        let mut stepwise: Scene = objects.iter().cloned().collect();
         let mut at_once = stepwise.clone();
         let members = |&index: &u32| index * clump..(index + 1) * clump;
         for index in &order {

@@ -71,8 +71,8 @@ fn check(scene: &Scene, objects: &[(u32, Shape)], probes: &[Probe]) {
 /// A scene built in bulk, and one built with a commit for each object.
 fn built_both_ways(objects: &[(u32, Shape)]) -> [Scene; 2] {
     let mut grown = Scene::new();
-    objects.iter().for_each(|&(id, shape)| grown.edit().set(id, shape));
-    [objects.iter().copied().collect(), grown]
+    objects.iter().for_each(|(id, shape)| grown.edit().set(*id, shape));
+    [objects.iter().cloned().collect(), grown]
 }
 
 /// Those, one in which every other object is a mover, and one in which all are.
@@ -97,7 +97,7 @@ const QUERIES: usize = 400;
 /// `reach` of one of `near`.
 fn costs(scene: &Scene, near: &[(u32, Shape)], reach: f32) -> [usize; 3] {
     let (mut rng, mut ids, mut hits) = (Rng::new(1), Ids::new(), Hits::new());
-    let mut start = || position(&rng.pick(near).1) + rng.vector() * reach;
+    let mut start = || position(&near[rng.below(near.len())].1) + rng.vector() * reach;
     let starts: Vec<Vec3> = (0..QUERIES).map(|_| start()).collect();
     [
         visits(|| starts.iter().for_each(|&at| scene.overlap(cube(at, reach), &mut ids))),
@@ -110,7 +110,7 @@ fn costs(scene: &Scene, near: &[(u32, Shape)], reach: f32) -> [usize; 3] {
 fn decay(scene: &Scene, reach: f32) -> f32 {
     scene.validate();
     let objects: Vec<_> = scene.iter().collect();
-    let fresh = costs(&objects.iter().copied().collect(), &objects, reach);
+    let fresh = costs(&objects.iter().cloned().collect(), &objects, reach);
     let ratios = costs(scene, &objects, reach).into_iter().zip(fresh);
     ratios.map(|(worn, fresh)| worn as f32 / fresh as f32).fold(0.0, f32::max)
 }

@@ -55,7 +55,7 @@ fn an_occluder_follows_its_object() {
     let triangle =
         Occluder::polygon([[-7.0, -2.0, -10.0], [-1.0, -2.0, -10.0], [-4.0, 4.0, -10.0]]).unwrap();
     for occluder in [shield(-4.0).into(), Sphere::new(at(-4.0), 2.0).into(), triangle] {
-        for [from, to] in moves {
+        for [from, to] in &moves {
             let mut scene = two_cubes(from);
             scene.edit().set_occluder(2, occluder.clone());
             assert_eq!(seen(&scene, &camera()), [1, 2]);
@@ -135,7 +135,7 @@ fn a_speck_hides_nothing_wherever_it_is() {
         ];
         for speck in specks {
             let mut scene = two_cubes(wall(1.0, -5.0));
-            scene.edit().set_occluder(2, speck);
+            scene.edit().set_occluder(2, speck.clone());
             assert_eq!(checked(&scene, &camera()), [0, 1, 2], "{speck:?}");
         }
     }

@@ -59,7 +59,7 @@ fn town(seed: u64) -> Town {
             _ => Aabb::from_center_half_size(at, half).into(),
         };
         let kind = rng.below(6);
-        edit.set_with(id, shape, Properties::new().with_occludes(kind > 1));
+        edit.set_with(id, &shape, Properties::new().with_occludes(kind > 1));
         let other =
             Obb::new(at + shear * size, half.with_z(0.0) + Vec3::new(size, size, 0.0), turn);
         let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|[x, y]| {

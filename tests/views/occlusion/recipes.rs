@@ -115,7 +115,7 @@ fn an_occluder_around_the_eye_hides_nothing() {
     for occluder in [Shape::from(room), Obb::from(room).into(), Sphere::new([0.0; 3], 5.0).into()] {
         assert!([-3.0, 0.0, -20.0].into_iter().all(|z| keeps(
             &camera(),
-            &[occluder],
+            std::slice::from_ref(&occluder),
             cube([0.0, 0.0, z])
         )));
     }
