@@ -112,8 +112,8 @@ pub(crate) fn sync(
         }
         roster.insert(entity, source.layers(), source.classes(), traits);
         let shape = shape.filter(|_| !is_mover && !traits.contains(Traits::LOOSE));
-        match shape {
-            Some(shape) => still.set_with(id, shape, source.properties(&shape)),
+        match &shape {
+            Some(shape) => still.set_with(id, shape, source.properties(shape)),
             None => _ = still.remove(id),
         }
         match shape.filter(|_| traits.contains(Traits::FOR_LAMPS) && cfg!(feature = "shadows")) {

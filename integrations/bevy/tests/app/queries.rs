@@ -37,8 +37,8 @@ fn objects(world: &mut World) -> Vec<Object> {
     objects.collect()
 }
 
-fn ranked(objects: &[&Object], test: impl Fn(Shape) -> Option<f32>) -> Vec<EntityHit> {
-    let hit = |&&(entity, shape, _): &&Object| Some(EntityHit { entity, t: test(shape)? });
+fn ranked(objects: &[&Object], test: impl Fn(&Shape) -> Option<f32>) -> Vec<EntityHit> {
+    let hit = |&&(entity, ref shape, _): &&Object| Some(EntityHit { entity, t: test(shape)? });
     let mut hits: Vec<_> = objects.iter().filter_map(hit).collect();
     hits.sort_by_key(|hit| (hit.t.to_bits(), hit.entity.index_u32()));
     hits
@@ -47,9 +47,9 @@ fn ranked(objects: &[&Object], test: impl Fn(Shape) -> Option<f32>) -> Vec<Entit
 /// Returns how many entities the rays hit.
 fn check(In((all, mut rng)): In<(Vec<Object>, Rng)>, mut spatial: SpatialQuery) -> usize {
     assert_eq!(spatial.scene().len(), all.len());
-    for &(entity, shape, _) in &all {
+    for &(entity, ref shape, _) in &all {
         assert_eq!(spatial.entity(entity.index_u32()), Some(entity));
-        assert_eq!(spatial.scene().get(entity.index_u32()), Some(shape));
+        assert_eq!(spatial.scene().get(entity.index_u32()).as_ref(), Some(shape));
     }
     let is_even = |entity: Entity| entity.index_u32().is_multiple_of(2);
     let is_kept = |entity: Entity| !entity.index_u32().is_multiple_of(3);
