@@ -9,6 +9,7 @@
 mod digest;
 mod frames;
 mod movers;
+mod narrow;
 mod occlusion;
 mod probes;
 mod sections;
@@ -22,13 +23,16 @@ use digest::Digest;
 use world::World;
 
 /// It changes with the run and with the scalar tests, and never with a tree or a kernel.
-const ANSWERS: u64 = 0xbbcce30a0e5310f5;
+const ANSWERS: u64 = 0x378cfeda7d227986;
 
 /// It also changes with the shape of a tree, which sets the order of unsorted results.
-const ORDER: u64 = 0x661965df6f1c8321;
+const ORDER: u64 = 0xf71896a3e0253bd8;
 
 /// It changes with the rules by which things are hidden and levels are chosen, and never with a tree.
 const OCCLUSION: u64 = 0xc73023e143dc1b0a;
+
+/// It changes with the convex core, manifolds and impacts, and never with a tree or a level.
+const NARROW: u64 = 0x5b983928471cb38c;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[
@@ -104,13 +108,17 @@ pub fn check(label: &str, setup: Setup, log: fn(fmt::Arguments)) {
         "only the order has changed: {level}, {label} gives ORDER = {order:#018x}, unlike \
          tests/determinism/mod.rs"
     );
-    let mut digest = Digest::default();
-    occlusion::views(setup, &mut World::new(), &mut digest);
-    let occlusion = digest.answers.0;
-    assert!(
-        occlusion == OCCLUSION,
-        "an answer has changed: {level}, {label} gives OCCLUSION = {occlusion:#018x}, unlike \
-         tests/determinism/mod.rs"
-    );
+    let pinned: [(&str, Section, u64); 2] =
+        [("OCCLUSION", occlusion::views, OCCLUSION), ("NARROW", narrow::verbs, NARROW)];
+    for (name, section, pin) in pinned {
+        let mut digest = Digest::default();
+        section(setup, &mut World::new(), &mut digest);
+        let hash = digest.answers.0;
+        assert!(
+            hash == pin,
+            "an answer has changed: {level}, {label} gives {name} = {hash:#018x}, unlike \
+             tests/determinism/mod.rs"
+        );
+    }
     log(format_args!("{level}, {label}: {answers:#018x}"));
 }

@@ -34,7 +34,7 @@ pub fn order(setup: Setup, world: &mut World) -> Hash {
             let way = world.vector() * if world.one_in(300) { 20.0 } else { 0.1 };
             *shape = shape.translated(wind + way);
         }
-        setup.edit(&mut scene).extend(objects.iter().cloned().filter(|(id, _)| id % 3 != 0));
+        setup.edit(&mut scene).extend(objects.iter().filter(|(id, _)| id % 3 != 0).cloned());
         if frame % 6 == 0 {
             let (moving, still) = (ask(&scene), ask(&objects.iter().cloned().collect()));
             assert!(moving.answers.0 == still.answers.0, "movers change an answer");

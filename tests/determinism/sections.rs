@@ -127,7 +127,7 @@ pub fn large_scene(setup: Setup, world: &mut World, digest: &mut Digest) {
 }
 
 /// `len` objects, of which about one in `rarity` is invalid or extreme.
-fn store<T: Kind>(world: &mut World, len: usize, rarity: usize) -> Store<T> {
+pub fn store<T: Kind>(world: &mut World, len: usize, rarity: usize) -> Store<T> {
     let shape = |index| {
         let place = world.place(index);
         let shape = T::around(world, place);

@@ -1,7 +1,7 @@
 //! Seeded shapes.
 
 use bytemuck::Pod;
-use cullet::{Aabb, Element, Obb, Shape, Sphere};
+use cullet::{Aabb, Capsule, Element, Obb, Shape, Sphere};
 use glam::Vec3;
 
 use super::digest::{GOLDEN, mix};
@@ -87,7 +87,7 @@ impl World {
     }
 
     /// Often 1, at which neighbours on the lattice touch exactly, and sometimes 0.
-    fn reach(&mut self) -> f32 {
+    pub fn reach(&mut self) -> f32 {
         match self.below(16) {
             0 => 0.0,
             1..5 => 1.0,
@@ -116,6 +116,13 @@ impl Kind for Aabb {
     fn around(world: &mut World, center: Vec3) -> Self {
         let half = world.half_size();
         Self::new(center - half, center + half)
+    }
+}
+
+impl Kind for Capsule {
+    fn around(world: &mut World, center: Vec3) -> Self {
+        let half = world.direction() * world.reach();
+        Self::new(center - half, center + half, world.reach())
     }
 }
 
