@@ -13,8 +13,10 @@ use cullet::{Aabb, Circle, Line, Obb, Plane, Ray, Rect, Shape, Side, Sphere, Swe
 use cullet::{Aabbs, Columns, Edit, Element, Obbs, Properties, Scene, Spheres, Store};
 use cullet::{Bits, Classes, Hit, Hits, Ids, List, Lists, Pairs};
 use cullet::{Broadphase, Events, PairFinder, PairOptions, PairSource};
+use cullet::{Capsule, Capsules, Cylinder, Hull, PlacedHull, Triangle};
 use cullet::{Cascade, Draw, Draws, Levels, Occluder, Sun};
 use cullet::{Cast, Containment, DepthRange, Error, Frustum, SimdLevel, reference};
+use cullet::{Closest, Contact, Impact, Manifold, Manifolds, SurfaceHit, Velocity};
 use cullet::{CullOutput, Job, Jobs, Queries, Query, Reason, Seen, Selection, View, Visibility};
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
@@ -74,6 +76,10 @@ fn types_keep_their_traits_and_layouts() {
         [buffer::<Ids>, buffer::<Pairs>, buffer::<Lists<u32>>, buffer::<Bits>, buffer::<Classes>];
     let _ = [options::<Query>, options::<PairOptions>, error::<Error>, level::<SimdLevel>];
     let _ = [movable::<Edit>, movable::<Job>, movable::<Jobs>];
+    let _ = [shared::<Hull>, shared::<PlacedHull>, shared::<Capsules>, shared::<Manifolds>];
+    let _ = [value::<Closest>, value::<Impact>, value::<SurfaceHit>, value::<Velocity>];
+    assert_eq!([size::<Capsule>(), size::<Triangle>(), size::<Cylinder>()], [7, 9, 8]);
+    assert_eq!([size::<Contact>(), size::<Manifold>()], [5, 26]);
     let solids = [size::<Sphere>(), size::<Aabb>(), size::<Obb>(), size::<Ray>(), size::<Plane>()];
     assert_eq!(solids, [4, 6, 18, 7, 4]);
     assert_eq!([size::<Circle>(), size::<Rect>(), size::<Line>(), size::<Hit>()], [3, 4, 3, 2]);
@@ -110,6 +116,82 @@ fn solids() -> Outcome {
     let point = Shape::from([0.0, 3.0, 0.0]);
     assert!(point.is_valid() && point.is_within(ball, 2.0) && !point.overlaps(ball));
     assert_eq!((shapes[0].distance([0.0, 3.0, 0.0]), shapes[0].bounds()), (Some(2.0), cube));
+    Ok(())
+}
+
+#[test]
+fn convex_solids() -> Outcome {
+    let capsule = Capsule { a: ORIGIN, b: UP, radius: 1.0 };
+    assert_eq!([Capsule::new(ORIGIN, UP, 1.0), Capsule::try_new(ORIGIN, UP, 1.0)?], [capsule; 2]);
+    assert!(capsule.is_valid() && Capsule::new_2d([0.0; 2], [0.0, 1.0], 1.0) == capsule);
+    assert_eq!(capsule.bounds(), Aabb::new([-1.0; 3], [1.0, 2.0, 1.0]));
+
+    let triangle = Triangle { corners: [ORIGIN, EAST, UP] };
+    assert_eq!(
+        [Triangle::new(ORIGIN, EAST, UP), Triangle::try_new(ORIGIN, EAST, UP)?],
+        [triangle; 2]
+    );
+    assert!(triangle.is_valid() && Triangle::new_2d([0.0; 2], [1.0, 0.0], [0.0, 1.0]) == triangle);
+    assert_eq!(triangle.bounds(), Aabb::new(ORIGIN, [1.0, 1.0, 0.0]));
+
+    let cylinder = Cylinder { center: ORIGIN, axis: UP, half_height: 2.0, radius: 1.0 };
+    assert_eq!(
+        [Cylinder::new(ORIGIN, UP, 2.0, 1.0), Cylinder::try_new(ORIGIN, UP, 2.0, 1.0)?],
+        [cylinder; 2]
+    );
+    assert!(cylinder.is_valid() && cylinder.bounds().contains([1.0, 2.0, 1.0]));
+
+    let hull = Hull::new(triangle.corners.into_iter().take(Hull::MAX_VERTICES))?;
+    assert!(
+        hull.vertices() == [ORIGIN, UP, EAST]
+            && hull == Hull::new([[0.0; 2], [1.0, 0.0], [0.0, 1.0]])?
+    );
+    let placed: PlacedHull = hull.placed(&SHIFT);
+    assert!(placed.is_valid() && placed.bounds().contains([6.0, 1.0, 0.0]));
+    assert_eq!((placed.hull(), placed.transform()), (&hull, &SHIFT));
+    assert_eq!(Shape::from(&hull).translated([5.0, 0.0, 0.0]), placed.clone().into());
+
+    let shapes = [
+        Shape::Capsule(capsule),
+        Shape::Triangle(triangle),
+        Shape::Cylinder(cylinder),
+        Shape::Hull(PlacedHull::from(&hull)),
+    ];
+    assert_eq!(shapes, [capsule.into(), triangle.into(), cylinder.into(), Shape::from(&shapes[3])]);
+    let occluders: [Occluder; 5] =
+        [capsule.into(), triangle.into(), cylinder.into(), (&hull).into(), placed.into()];
+    assert!(occluders.iter().all(|occluder| occluder.bounds().is_valid()));
+
+    let (zeros, ones) = ([0.0; 2], [1.0; 2]);
+    let columns = Columns::capsules([&zeros; 3], [&zeros, &ones, &zeros], &ones)?;
+    assert_eq!(columns.iter().collect::<Capsules>().get(1), Some(capsule));
+    Ok(())
+}
+
+#[test]
+fn distances_contacts_and_impacts() -> Outcome {
+    let (post, west) = (Shape::from(Capsule::new([0.0, -1.0, 0.0], UP, 1.0)), [-1.0, 0.0, 0.0]);
+    let Closest { distance, points, .. } = post.closest(ball(0)).ok_or("both are valid")?;
+    assert_eq!((Some(distance), points), (post.distance(ball(0)), [EAST, [2.0, 0.0, 0.0]]));
+
+    let manifold @ Manifold { ids, normal, .. } = post.contact(ball(0), 1.5).ok_or("it is near")?;
+    assert_eq!((ids, normal, manifold.depth()), ([0; 2], west, -1.0));
+    assert_eq!(manifold.points(), [Contact { point: [1.5, 0.0, 0.0], depth: -1.0, id: 0 }]);
+    assert_eq!(reference::contacts(balls(), &post, 1.5), [manifold]);
+    assert_eq!(reference::contacts_of(|id| Some(ball(id)), &[[0, 1], [0, 2]], 0.0).len(), 1);
+
+    let rush = Velocity { linear: [2.0, 0.0, 0.0], angular: ORIGIN, pivot: ORIGIN };
+    assert_eq!(Velocity::new(rush.linear).with_spin(ORIGIN, ORIGIN), rush);
+    assert!(rush.is_valid() && rush.bounds(&post).overlaps(ball(0)));
+    let impacts = [
+        post.impact(rush, ball(0), Velocity::default()),
+        Sweep::new(&post, rush.linear).impact(ball(0)),
+        Ray::new(EAST, rush.linear).impact(ball(0)),
+    ];
+    for impact in impacts {
+        let Impact { t, point, normal, .. } = impact.ok_or("they meet")?;
+        assert_eq!((t, point, normal), (0.5, [2.0, 0.0, 0.0], west));
+    }
     Ok(())
 }
 
@@ -277,6 +359,33 @@ fn verbs(container: &impl Queries) {
     container.filter_pairs(&[[0, 1], [1, 2]], &mut pairs);
     container.invalid(&mut ids);
     assert_eq!((&found[0], &*pairs, ids.len()), (&[2][..], &[[0, 1]][..], 0));
+    narrow_verbs(query);
+}
+
+fn narrow_verbs(query: Query) {
+    let (ray, mut surfaces, mut hits) = (Ray::new(ORIGIN, EAST), Vec::new(), Hits::new());
+    query.cast_surface_each(&[ray], &mut surfaces);
+    let Some(SurfaceHit { id, t, point, normal, .. }) = query.cast_surface(&ray) else { panic!() };
+    assert_eq!((id, t, point, normal), (0, 2.0, [2.0, 0.0, 0.0], [-1.0, 0.0, 0.0]));
+    assert_eq!(surfaces, [query.cast_surface(&ray)]);
+    query.nearest(Sphere::new(ORIGIN, 1.0), 1, 9.0, &mut hits);
+    assert_eq!(*hits, [Hit { id: 0, t: 1.0 }]);
+
+    let mut manifolds = Manifolds::new();
+    query.contacts([4.0, 0.0], 0.0, &mut manifolds);
+    manifolds.reverse();
+    assert!((&manifolds).into_iter().map(|manifold| manifold.ids).eq([[1; 2], [0; 2]]));
+    query.contacts_of(&[[1, 0], [1, 2]], 0.0, &mut manifolds);
+    manifolds.shrink_to_fit();
+    assert!(
+        manifolds.len() == 1 && manifolds[0].normal == EAST && manifolds != Manifolds::default()
+    );
+
+    let (mut closest, mut impacts) = (Vec::new(), Vec::new());
+    query.closest_of(&[[1, 2], [1, 3]], &mut closest);
+    assert_eq!((closest[0].map(|it| it.distance), closest[1]), (Some(2.0), None));
+    query.impacts_of(&[[1, 2]], |id| Velocity::new([-4.0 * id as f32, 0.0, 0.0]), &mut impacts);
+    assert_eq!(impacts[0].map(|impact| impact.t), Some(0.5));
 }
 
 #[test]
