@@ -1,11 +1,13 @@
 //! The queries that are timed.
 
 use cullet::{Bits, Classes, Hit, Hits, Ids, Lists, Pairs, Queries, Query};
+use cullet::{Closest, Impact, Manifolds, SurfaceHit, Velocity};
 
 use crate::world::{BATCH, Probes};
 
 /// How many objects `nearest` asks for.
 const NEIGHBOURS: usize = 8;
+const MARGIN: f32 = 0.02;
 const ANYWHERE: f32 = f32::INFINITY;
 
 /// Reused buffers for every kind of result.
@@ -22,6 +24,10 @@ pub struct Outputs {
     id_lists: Lists<u32>,
     hit_lists: Lists<Hit>,
     pairs: Pairs,
+    surfaces: Vec<Option<SurfaceHit>>,
+    manifolds: Manifolds,
+    closest: Vec<Option<Closest>>,
+    impacts: Vec<Option<Impact>>,
 }
 
 /// A single query takes the probe at the index, which changes each time so that the branch
@@ -69,4 +75,19 @@ pub const CASES: &[Case] = &[
     batch("sweep_sphere_each", |q, p, _, out| q.cast_each(&p.sphere_sweeps, &mut out.hit_each)),
     batch("sweep_box_each", |q, p, _, out| q.cast_each(&p.box_sweeps, &mut out.hit_each)),
     one("filter_pairs", |q, p, _, out| q.filter_pairs(&p.candidates, &mut out.pairs)),
+    batch("cast_surface_each", |q, p, _, out| q.cast_surface_each(&p.rays, &mut out.surfaces)),
+    one("overlap_capsule", |q, p, i, out| q.overlap(p.capsules[i], &mut out.ids)),
+    one("sweep_capsule", |q, p, i, out| out.hit = q.cast(&p.capsule_sweeps[i])),
+    one("nearest_capsule", |q, p, i, out| {
+        q.nearest(p.capsules[i], NEIGHBOURS, ANYWHERE, &mut out.hits)
+    }),
+    one("contacts", |q, p, i, out| q.contacts(p.capsules[i], MARGIN, &mut out.manifolds)),
+    one("contacts_of", |q, p, _, out| q.contacts_of(&p.candidates, MARGIN, &mut out.manifolds)),
+    one("closest_of", |q, p, _, out| q.closest_of(&p.candidates, &mut out.closest)),
+    one("impacts_of", |q, p, _, out| q.impacts_of(&p.candidates, closing, &mut out.impacts)),
 ];
+
+/// Along the rows of cells, one way or the other.
+fn closing(id: u32) -> Velocity {
+    Velocity::new([if id.is_multiple_of(2) { 0.5 } else { -0.5 }, 0.0, 0.0])
+}

@@ -30,7 +30,7 @@ use std::time::Duration;
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, BenchmarkId, Criterion, SamplingMode, Throughput};
-use cullet::{Aabbs, Obbs, Queries, Query, Scene, Spheres};
+use cullet::{Aabbs, Capsules, Obbs, Queries, Query, Scene, Spheres};
 
 use cases::{CASES, Outputs};
 use mode::Mode;
@@ -48,6 +48,7 @@ const CONTAINERS: &[(&str, Build)] = &[
     ("spheres", |world| Box::new(world.spheres().collect::<Spheres>())),
     ("aabbs", |world| Box::new(world.aabbs().collect::<Aabbs>())),
     ("obbs", |world| Box::new(world.obbs().collect::<Obbs>())),
+    ("capsules", |world| Box::new(world.capsules().collect::<Capsules>())),
     ("scene", |world| Box::new((0..).zip(world.aabbs()).collect::<Scene>())),
 ];
 

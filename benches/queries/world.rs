@@ -7,7 +7,7 @@
 use std::array::from_fn;
 use std::cell::OnceCell;
 
-use cullet::{Aabb, DepthRange, Frustum, Obb, Ray, Sphere, Sweep};
+use cullet::{Aabb, Capsule, DepthRange, Frustum, Obb, Ray, Sphere, Sweep};
 use glam::camera::rh::{proj::directx::perspective, view::look_to_mat4};
 use glam::{Vec3, Vec4};
 
@@ -23,7 +23,7 @@ pub struct World {
     probes: OnceCell<Probes>,
 }
 
-/// What an object's sphere, box or oriented box is made from.
+/// What an object's shape is made from.
 struct Body {
     cell: usize,
     center: Vec3,
@@ -41,6 +41,8 @@ pub struct Probes {
     pub points: [Vec3; BATCH],
     pub spheres: [Sphere; BATCH],
     pub boxes: [Aabb; BATCH],
+    pub capsules: [Capsule; BATCH],
+    pub capsule_sweeps: [Sweep; BATCH],
     pub sphere_sweeps: [Sweep; BATCH],
     pub box_sweeps: [Sweep; BATCH],
     /// Each object with the one in the next cell.
@@ -68,6 +70,14 @@ impl World {
         self.bodies().iter().map(|body| Obb::new(body.center, body.half_size, body.rotation))
     }
 
+    /// The objects as capsules.
+    pub fn capsules(&self) -> impl Iterator<Item = Capsule> {
+        self.bodies().iter().map(|body| {
+            let half = body.rotation.truncate() * body.half_size.x;
+            Capsule::new(body.center - half, body.center + half, body.half_size.y)
+        })
+    }
+
     /// The queries.
     pub fn probes(&self) -> &Probes {
         self.probes.get_or_init(|| {
@@ -76,6 +86,9 @@ impl World {
             let ways: [Vec3; BATCH] = from_fn(|_| rng.vector().normalize());
             let ball = |i: usize, radius| Sphere::new(points[i], radius);
             let cube = |i: usize, half| Aabb::from_center_half_size(points[i], [half; 3]);
+            let pill = |i: usize, radius| {
+                Capsule::new(points[i], points[i] + Vec3::Y * 2.0 * radius, radius)
+            };
             let frustum = |way: Vec3| {
                 let view =
                     look_to_mat4(side * (0.5 - 0.4 * way), way, way.any_orthonormal_vector());
@@ -94,6 +107,8 @@ impl World {
                 points,
                 spheres: from_fn(|i| ball(i, 2.0)),
                 boxes: from_fn(|i| cube(i, 1.5)),
+                capsules: from_fn(|i| pill(i, 1.0)),
+                capsule_sweeps: from_fn(|i| Sweep::new(pill(i, 0.1), 4.0 * ways[i])),
                 sphere_sweeps: from_fn(|i| Sweep::sphere(ball(i, 0.1), 4.0 * ways[i])),
                 box_sweeps: from_fn(|i| Sweep::aabb(cube(i, 0.1), 4.0 * ways[i])),
                 candidates: ids_by_cell.windows(2).map(|ids| [ids[0], ids[1]]).collect(),
