@@ -345,7 +345,7 @@ fn invalid(shape: Shape) {
         Probe::Ray(Ray::new([-9.0, 0.0, 0.0], [1.0, 0.0, 0.0])),
         Probe::Sweep(Sweep::sphere(ball, [1.0; 3])),
         Probe::Sweep(Sweep::aabb(EVERYWHERE, [1.0; 3])),
-        Probe::Nearest { point: [0.0; 3], count: usize::MAX, within: f32::INFINITY },
+        Probe::Nearest { from: [0.0; 3].into(), count: usize::MAX, within: f32::INFINITY },
     ]);
     assert!(!probes.iter().any(|probe| probe.matches(&shape)), "{shape:?} matches");
     probes.push(Probe::Overlap(shape.clone()));

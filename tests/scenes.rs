@@ -86,7 +86,7 @@ fn probes(objects: &[(u32, Shape)]) -> Vec<Probe> {
             Probe::Ray(Ray::new(to.max, Vec3::NEG_Y)),
             Probe::Sweep(Sweep::sphere(Sphere::new(eye, size / 2.0), way * reach)),
             Probe::Sweep(Sweep::aabb(from, way * reach).sliding()),
-            Probe::Nearest { point: eye.into(), count: 8, within: f32::INFINITY },
+            Probe::Nearest { from: eye.into(), count: 8, within: f32::INFINITY },
         ]);
     }
     // A fan, which a scene casts as packets.

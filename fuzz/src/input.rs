@@ -2,7 +2,9 @@
 
 use std::array::from_fn;
 
-use cullet::{Aabb, Levels, Obb, Properties, Shape, Sphere};
+use cullet::{
+    Aabb, Capsule, Cylinder, Hull, Levels, Obb, Properties, Shape, Sphere, Triangle, Velocity,
+};
 use glam::Vec3;
 
 use crate::common::{Rng, World, stepped};
@@ -106,18 +108,46 @@ impl<'a> Input<'a> {
     }
 
     pub fn shape(&mut self) -> Shape {
-        match self.below(8) {
+        match self.below(12) {
             0..4 => self.aabb().into(),
             4 => self.point().into(),
             5 => self.sphere().into(),
             6 => Obb::new(self.point(), self.half_size(), from_fn(|_| self.ratio())).into(),
-            _ => {
+            7 => {
                 let local = Aabb { min: (-self.half_size()).into(), max: self.half_size().into() };
-                let mut transform = [0.0; 12];
-                transform[..9].fill_with(|| self.ratio());
-                self.point().write_to_slice(&mut transform[9..]);
-                Obb::from_local(local, &transform).into()
+                Obb::from_local(local, &self.transform()).into()
             }
+            8 => Capsule::new(self.point(), self.point(), self.length() / 4.0).into(),
+            9 => Triangle::new(self.point(), self.point(), self.point()).into(),
+            10 => Cylinder::new(
+                self.point(),
+                from_fn(|_| self.ratio()),
+                self.length() / 4.0,
+                self.length() / 4.0,
+            )
+            .into(),
+            _ => {
+                let points: Vec<_> =
+                    (0..self.pick(&[1, 2, 3, 4, 5, 9])).map(|_| self.delta() / 4.0).collect();
+                let hull = Hull::new(points).map(|hull| hull.placed(&self.transform()));
+                hull.unwrap_or_else(|_| self.world().hull()).into()
+            }
+        }
+    }
+
+    fn transform(&mut self) -> [f32; 12] {
+        let mut transform = [0.0; 12];
+        transform[..9].fill_with(|| self.ratio());
+        self.point().write_to_slice(&mut transform[9..]);
+        transform
+    }
+
+    pub fn velocity(&mut self) -> Velocity {
+        let straight = Velocity::new(self.delta());
+        if self.flag() {
+            straight.with_spin(from_fn(|_| 4.0 * self.ratio()), self.point())
+        } else {
+            straight
         }
     }
 

@@ -6,7 +6,7 @@ use cullet::{DepthRange, Frustum, Plane, Ray, Shape, Sphere, Sweep, View};
 use glam::camera::rh::proj::directx::{orthographic, perspective};
 use glam::{Mat4, Vec3};
 
-use crate::common::{Probe, position};
+use crate::common::{Probe, placed, position};
 use crate::input::Input;
 use crate::spec::Spec;
 
@@ -15,7 +15,7 @@ const BATCHES: [usize; 4] = [15, 16, 17, 35];
 
 /// One probe or a batch of them.
 pub fn probes(input: &mut Input, objects: &[(u32, Shape)]) -> Vec<Probe> {
-    let (kind, mut world) = (input.below(16), input.world());
+    let (kind, mut world) = (input.below(20), input.world());
     let batch = 0..input.pick(&BATCHES);
     match kind {
         0..3 => vec![Probe::Cull(frustum(input).into())],
@@ -23,8 +23,9 @@ pub fn probes(input: &mut Input, objects: &[(u32, Shape)]) -> Vec<Probe> {
         5 => vec![Probe::Ray(ray(input, objects))],
         6 => vec![Probe::Sweep(sweep(input, objects))],
         7 => {
-            let (point, count) = (input.point().into(), input.pick(&[0, 1, 2, 16, 33, usize::MAX]));
-            vec![Probe::Nearest { point, count, within: end(input, Input::length) }]
+            let from = if input.flag() { input.shape() } else { input.point().into() };
+            let count = input.pick(&[0, 1, 2, 16, 33, usize::MAX]);
+            vec![Probe::Nearest { from, count, within: end(input, Input::length) }]
         }
         8 => batch.map(|_| Probe::Overlap(world.any_shape())).collect(),
         9 => batch.map(|_| Probe::Ray(world.ray())).collect(),
@@ -50,8 +51,14 @@ pub fn probes(input: &mut Input, objects: &[(u32, Shape)]) -> Vec<Probe> {
             let like = |index| Sweep::sphere(Sphere::new(at(index), ball.radius), delta);
             batch.map(like).map(Probe::Sweep).collect()
         }
-        13 => vec![world.pairs(objects, batch.end)],
+        13 => world.pairs(objects, batch.end).to_vec(),
         14 => world.probes(1),
+        15 | 16 => vec![Probe::Contacts { shape: input.shape(), margin: margin(input) }],
+        17 | 18 => {
+            let mut bodies = world.bodies(objects, batch.end);
+            (bodies.margin, bodies.velocities[0]) = (margin(input), input.velocity());
+            vec![Probe::Bodies(bodies)]
+        }
         _ => world.nasty_probes(1),
     }
 }
@@ -73,10 +80,18 @@ pub fn casts(input: &mut Input, objects: &[(u32, Shape)]) -> (Vec<Ray>, Vec<Swee
         let (ball, t_max) = (world.sphere(), world.rng.pick(&[1.0, 2.0, f32::INFINITY]));
         let way = target - Vec3::from(ball.center);
         rays.push(Ray::new(ball.center, way).with_t_max(t_max));
-        let movers = [Sweep::sphere(ball, way), Sweep::aabb(ball.bounds(), way)];
+        let movers = [
+            Sweep::sphere(ball, way),
+            Sweep::aabb(ball.bounds(), way),
+            Sweep::new(placed(world.any_shape(), ball.center.into()), way),
+        ];
         sweeps.push(world.rng.pick(&movers.each_ref()).with_t_max(t_max));
     }
     (rays, sweeps)
+}
+
+fn margin(input: &mut Input) -> f32 {
+    if input.flag() { input.length() / 8.0 } else { 0.0 }
 }
 
 /// Infinity, or what `finite` reads.
@@ -101,14 +116,8 @@ fn sweep(input: &mut Input, objects: &[(u32, Shape)]) -> Sweep {
 }
 
 fn plain_sweep(input: &mut Input, objects: &[(u32, Shape)]) -> Sweep {
-    let sweep = if input.flag() {
-        let sphere = input.sphere();
-        Sweep::sphere(sphere, way(input, sphere.center.into(), objects))
-    } else {
-        let aabb = input.aabb();
-        Sweep::aabb(aabb, way(input, aabb.center().into(), objects))
-    };
-    sweep.with_t_max(end(input, Input::ratio))
+    let shape = if input.below(4) == 1 { input.sphere().into() } else { input.shape() };
+    Sweep::new(&shape, way(input, position(&shape), objects)).with_t_max(end(input, Input::ratio))
 }
 
 /// A camera, any matrix or any planes. What makes no frustum gives all of space.

@@ -1,27 +1,8 @@
 //! Casts with a refining hook, held to what `Query::refine` documents.
 
-use std::fmt::Debug;
+use cullet::{Hit, Hits, Lists, Queries, Query, Ray, Shape, SimdLevel, reference};
 
-use cullet::{Cast, Hit, Hits, Lists, Queries, Query, Ray, Shape, SimdLevel, Sweep, reference};
-
-use crate::common::{Rng, borrowed};
-
-/// A ray or a sweep.
-pub trait Mover: Cast + Debug {
-    fn path(&self) -> Ray;
-}
-
-impl Mover for Ray {
-    fn path(&self) -> Ray {
-        *self
-    }
-}
-
-impl Mover for Sweep {
-    fn path(&self) -> Ray {
-        Sweep::path(self)
-    }
-}
+use crate::common::{Mover, Rng, borrowed};
 
 /// Meshes that are met anywhere: before their shapes, past the path's end, at no time at all, and
 /// often in ties.

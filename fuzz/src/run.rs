@@ -1,6 +1,8 @@
 //! The steps of a run, and what each checks.
 
-use cullet::{Aabb, Hit, Lists, Obb, PairFinder, Queries, Query, Scene, Shape, SimdLevel, Sphere};
+use cullet::{
+    Aabb, Capsule, Hit, Lists, Obb, PairFinder, Queries, Query, Scene, Shape, SimdLevel, Sphere,
+};
 use cullet::{Sweep, Visibility, reference};
 
 use crate::common::{Expected, Form, Order, Probe, Stored, Table, borrowed, numbered, store};
@@ -157,12 +159,8 @@ impl<'a> Run<'a> {
     /// Asks the same of flat stores. The scene's own order gives them tiles that can be skipped.
     fn ask_stores(&mut self) {
         fn ask<T: Stored>(shapes: &[Shape], probes: &[Probe], parallel: bool) {
-            let form = |shape: &Shape| match shape {
-                Shape::Sphere(_) => Form::Sphere,
-                Shape::Aabb(_) => Form::Aabb,
-                _ => Form::Obb,
-            };
-            let shapes: Vec<_> = shapes.iter().filter(|s| form(s) == T::FORM).cloned().collect();
+            let shapes: Vec<_> =
+                shapes.iter().filter(|s| Form::of(s) == T::FORM).cloned().collect();
             let expected = Expected::new(&numbered(&shapes), probes);
             expected.check(shared(store::<T>(&shapes).query(), parallel), Order::ById);
             let table = Table::<T>::new(&shapes, 1);
@@ -175,6 +173,7 @@ impl<'a> Run<'a> {
         ask::<Sphere>(&shapes, &self.probes, self.parallel);
         ask::<Aabb>(&shapes, &self.probes, self.parallel);
         ask::<Obb>(&shapes, &self.probes, self.parallel);
+        ask::<Capsule>(&shapes, &self.probes, self.parallel);
         self.effort += 8 * (self.probes.len() + 1) * (self.len() + 150);
     }
 

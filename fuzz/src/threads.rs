@@ -4,7 +4,7 @@ use std::sync::{Condvar, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use cullet::{Hits, Ids, Queries, Query, Ray, Scene, Sphere};
+use cullet::{Hits, Ids, Manifolds, Queries, Query, Ray, Scene, Sphere};
 
 use crate::common::Probe;
 use crate::model::Change;
@@ -39,15 +39,17 @@ pub fn shared(query: Query, parallel: bool) -> Query {
 /// Asserts that threads leave the order of unsorted results as it is.
 pub fn check_order(query: Query, probes: &[Probe]) {
     let listed = |query: Query, probe: &Probe| {
-        let (mut ids, mut hits) = (Ids::new(), Hits::new());
+        let (mut ids, mut hits, mut manifolds) = (Ids::new(), Hits::new(), Manifolds::new());
         match probe {
             Probe::Cull(frustum) => query.cull(frustum, &mut ids),
             Probe::Overlap(shape) => query.overlap(shape, &mut ids),
             Probe::Ray(ray) => query.cast_all(ray, &mut hits),
             Probe::Sweep(sweep) => query.cast_all(sweep, &mut hits),
-            Probe::Nearest { .. } | Probe::Pairs(_) => {}
+            Probe::Contacts { shape, margin } => query.contacts(shape, *margin, &mut manifolds),
+            Probe::Nearest { .. } | Probe::Pairs(_) | Probe::Bodies(_) => {}
         }
-        Vec::from_iter(ids.iter().copied().chain(hits.iter().map(|hit| hit.id)))
+        let touched = manifolds.iter().map(|manifold| manifold.ids[1]);
+        Vec::from_iter(ids.iter().copied().chain(hits.iter().map(|hit| hit.id)).chain(touched))
     };
     for probe in probes {
         assert_eq!(listed(query.parallel(), probe), listed(query, probe), "{probe:?}");

@@ -3,39 +3,14 @@
 use std::collections::HashMap;
 use std::fmt::Debug;
 
-use cullet::{Bits, Cast, Classes, Containment, Frustum, Hit, Hits, Ids, Lists, Pairs};
 use cullet::{
-    Properties, Queries, Query, Ray, Shape, SimdLevel, Sweep, View, Visibility, reference,
+    Bits, Classes, Containment, Frustum, Hit, Hits, Ids, Lists, Manifold, Manifolds, Pairs,
+};
+use cullet::{
+    Properties, Queries, Query, Shape, SimdLevel, SurfaceHit, View, Visibility, reference,
 };
 
-use super::borrowed;
-
-/// One question for a container.
-#[derive(Clone, Debug)]
-pub enum Probe {
-    Cull(Box<Frustum>),
-    Overlap(Shape),
-    Ray(Ray),
-    Sweep(Sweep),
-    Nearest { point: [f32; 3], count: usize, within: f32 },
-    Pairs(Vec<[u32; 2]>),
-}
-
-impl Probe {
-    /// Whether the scalar test finds `shape`.
-    pub fn matches(&self, shape: &Shape) -> bool {
-        match self {
-            Self::Cull(frustum) => frustum.keeps(shape),
-            Self::Overlap(other) => other.overlaps(shape),
-            Self::Ray(ray) => ray.hit(shape).is_some(),
-            Self::Sweep(sweep) => sweep.hit(shape).is_some(),
-            Self::Nearest { point, within, .. } => {
-                shape.distance(*point).is_some_and(|distance| distance <= *within)
-            }
-            Self::Pairs(_) => false,
-        }
-    }
-}
+use super::{Bodies, Mover, Narrow, Probe, Words, borrowed};
 
 /// How a container lists results that were not asked to be sorted.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,6 +33,9 @@ pub fn pool(threads: usize) -> rayon::ThreadPool {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started")
 }
 
+/// How many casts of a batch are also asked for their points and normals. It is more than a packet.
+const SURFACES: usize = 20;
+
 /// An id, with the bits of its `t`, its class or its partner.
 type Row = [u32; 2];
 
@@ -75,6 +53,8 @@ struct Answer {
     all: Vec<Row>,
     /// Of a cull, the objects inside. Of a cast, the closest hit.
     best: Vec<Row>,
+    /// Of a cast, the impact of that hit.
+    narrow: Narrow,
 }
 
 /// The reference's answers, to hold several containers to.
@@ -96,11 +76,18 @@ impl<'a> Expected<'a> {
         properties: impl Fn(u32) -> Properties,
         probes: &'a [Probe],
     ) -> Self {
-        fn cast(objects: &[(u32, Shape)], cast: &impl Cast) -> Answer {
+        fn cast(objects: &[(u32, Shape)], cast: &impl Mover) -> Answer {
             let all = reference::cast_all(borrowed(objects), cast);
             let met = || borrowed(objects).filter(|o| is_listed(&all, o.0));
             assert_eq!(reference::cast_any(met(), cast), !all.is_empty());
-            Answer { all: hit_rows(&all), best: hit_rows(&reference::cast(met(), cast)) }
+            let best = reference::cast(met(), cast);
+            let shape = best.and_then(|hit| met().find(|object| object.0 == hit.id));
+            let impacts = vec![shape.and_then(|object| cast.impact(object.1))];
+            Answer {
+                all: hit_rows(&all),
+                best: hit_rows(&best),
+                narrow: Narrow { impacts, ..Narrow::default() },
+            }
         }
         fn is_listed(hits: &[Hit], id: u32) -> bool {
             hits.binary_search_by_key(&id, |hit| hit.id).is_ok()
@@ -118,22 +105,29 @@ impl<'a> Expected<'a> {
                 let dressed = each().map(|(id, shape)| (id, shape, properties(id)));
                 let seen = reference::cull_view(dressed, &View::frustum((**frustum).clone()));
                 let all = id_rows(seen);
-                Answer { all, best: id_rows(inside.map(|class| class.0)) }
+                Answer { best: id_rows(inside.map(|class| class.0)), ..only(all) }
             }
             Probe::Overlap(shape) => only(id_rows(reference::overlap(each(), shape))),
             Probe::Ray(ray) => cast(&objects, ray),
             Probe::Sweep(sweep) => cast(&objects, sweep),
-            &Probe::Nearest { point, count, within } => {
-                only(hit_rows(&reference::nearest(each(), point, count, within)))
+            Probe::Nearest { from, count, within } => {
+                only(hit_rows(&reference::nearest(each(), from, *count, *within)))
+            }
+            Probe::Contacts { shape, margin } => {
+                let manifolds = reference::contacts(each(), shape, *margin);
+                let all = id_rows(manifolds.iter().map(|manifold| manifold.ids[1]));
+                Answer { narrow: Narrow { manifolds, ..Narrow::default() }, ..only(all) }
+            }
+            Probe::Bodies(bodies) => {
+                Answer { narrow: bodies.answer(|id| shapes.get(&id)), ..Answer::default() }
             }
             Probe::Pairs(pairs) => only(reference::filter_pairs(|id| shapes.get(&id), pairs)),
         };
-        Self {
-            answers: probes.iter().map(answer).collect(),
-            invalid: id_rows(reference::invalid(each())),
-            shapes,
-            probes,
+        let answers: Vec<_> = probes.iter().map(answer).collect();
+        for (probe, Answer { narrow, .. }) in probes.iter().zip(&answers) {
+            assert!(narrow.is_sound(), "{probe:?} gives {narrow:?}");
         }
+        Self { answers, invalid: id_rows(reference::invalid(each())), shapes, probes }
     }
 
     /// See [`check`].
@@ -181,7 +175,8 @@ impl Run<'_> {
         let (mut ids, mut bits, mut classes) = (Ids::new(), Bits::new(), Classes::new());
         let (mut hits, mut pairs, mut lists) = (Hits::new(), Pairs::new(), Lists::new());
         let (mut shapes, mut rays, mut sweeps) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut vec, mut visibility) = (vec![7; 3], Visibility::new());
+        let (mut vec, mut visibility, mut manifolds) =
+            (vec![7; 3], Visibility::new(), Manifolds::new());
         for (probe, answer) in expected.probes.iter().zip(&expected.answers) {
             match probe {
                 Probe::Cull(frustum) => {
@@ -213,15 +208,30 @@ impl Run<'_> {
                 }
                 Probe::Ray(ray) => rays.push((*ray, answer)),
                 Probe::Sweep(sweep) => sweeps.push((sweep.clone(), answer)),
-                &Probe::Nearest { point, count, within } => {
-                    query.nearest(point, count, within, &mut hits);
+                &Probe::Nearest { ref from, count, within } => {
+                    query.nearest(from, count, within, &mut hits);
                     self.same("nearest", probe, &hit_rows(&hits), &answer.all);
-                    query.nearest_each(&[point, [f32::NAN; 3], point], count, within, &mut lists);
+                    query.nearest_each(
+                        &[from, &[f32::NAN; 3].into(), from],
+                        count,
+                        within,
+                        &mut lists,
+                    );
                     assert_eq!(lists.len(), 3);
                     for (list, rows) in lists.iter().zip([&answer.all[..], &[], &answer.all]) {
                         self.same("nearest_each", probe, &hit_rows(list), rows);
                     }
                 }
+                Probe::Contacts { shape, margin } => {
+                    query.contacts(shape, *margin, &mut manifolds);
+                    let ids = id_rows(manifolds.iter().map(|manifold| manifold.ids[1]));
+                    self.same_set("contacts", probe, ids, &answer.all);
+                    manifolds.sort_unstable_by_key(|manifold| manifold.ids);
+                    self.same_words("contacts", &manifolds, &answer.narrow.manifolds, |at| {
+                        (probe, self.shapes(manifolds[at].ids))
+                    });
+                }
+                Probe::Bodies(bodies) => self.bodies(bodies, &answer.narrow, &mut manifolds),
                 Probe::Pairs(candidates) => {
                     query.filter_pairs(candidates, &mut pairs);
                     self.same("filter_pairs", &candidates.len(), &pairs, &answer.all);
@@ -246,7 +256,27 @@ impl Run<'_> {
         }
     }
 
-    fn casts<C: Cast + Debug>(&mut self, probes: &[(C, &Answer)]) {
+    fn bodies(&self, bodies: &Bodies, wanted: &Narrow, manifolds: &mut Manifolds) {
+        let (query, Bodies { pairs, margin, .. }) = (self.query, bodies);
+        query.contacts_of(pairs, *margin, manifolds);
+        let ids = |list: &[Manifold]| Vec::from_iter(list.iter().map(|manifold| manifold.ids));
+        self.same("contacts_of", bodies, &ids(manifolds), &ids(&wanted.manifolds));
+        self.same_words("contacts_of", manifolds, &wanted.manifolds, |at| {
+            (margin, self.shapes(manifolds[at].ids))
+        });
+
+        // They start out with answers that are stale.
+        let mut closest = Vec::from_iter(wanted.closest.iter().rev().copied().chain([None]));
+        let mut impacts = Vec::from_iter(wanted.impacts.iter().skip(1).copied());
+        query.closest_of(pairs, &mut closest);
+        self.same_words("closest_of", &closest, &wanted.closest, |at| self.shapes(pairs[at]));
+        query.impacts_of(pairs, |id| bodies.velocity(id), &mut impacts);
+        self.same_words("impacts_of", &impacts, &wanted.impacts, |at| {
+            (self.shapes(pairs[at]), pairs[at].map(|id| bodies.velocity(id)))
+        });
+    }
+
+    fn casts<C: Mover>(&mut self, probes: &[(C, &Answer)]) {
         let query = self.query;
         let casts: Vec<_> = probes.iter().map(|probe| probe.0.clone()).collect();
         let (mut closest, mut any) = (vec![Some(Hit { id: 7, t: 7.0 }); 3], vec![true; 3]);
@@ -255,14 +285,60 @@ impl Run<'_> {
         query.cast_any_each(&casts, &mut any);
         query.cast_all_each(&casts, &mut lists);
         assert_eq!([closest.len(), any.len(), lists.len()], [casts.len(); 3]);
+        let (mut surfaces, few) = (vec![None; 3], casts.len().min(SURFACES));
+        query.cast_surface_each(&casts[..few], &mut surfaces);
+        assert_eq!(surfaces.len(), few);
         for (index, (cast, answer)) in probes.iter().enumerate() {
             query.cast_all(cast, &mut hits);
             self.same_set("cast_all", cast, hit_rows(&hits), &answer.all);
             self.same_set("cast_all_each", cast, hit_rows(&lists[index]), &answer.all);
             self.same("cast", cast, &hit_rows(&query.cast(cast)), &answer.best);
             self.same("cast_each", cast, &hit_rows(&closest[index]), &answer.best);
+            if let Some(&surface) = surfaces.get(index) {
+                self.same_surface("cast_surface_each", cast, surface, answer);
+            }
+            if index + 1 == few {
+                self.same_surface("cast_surface", cast, query.cast_surface(cast), answer);
+            }
             let blocked = [!answer.all.is_empty(); 2];
             assert_eq!([query.cast_any(cast), any[index]], blocked, "{cast:?} on {query:?}");
+        }
+    }
+
+    fn shapes(&self, ids: [u32; 2]) -> [Option<&Shape>; 2] {
+        ids.map(|id| self.expected.shapes.get(&id))
+    }
+
+    fn same_surface(&self, verb: &str, cast: &dyn Debug, got: Option<SurfaceHit>, answer: &Answer) {
+        self.same(verb, cast, got.map(|hit| [hit.id, hit.t.to_bits()]).as_slice(), &answer.best);
+        let wanted = answer.narrow.impacts[0];
+        let words = |t: f32, point, normal| {
+            (t.to_bits(), bytemuck::cast::<[[f32; 3]; 2], [u32; 6]>([point, normal]))
+        };
+        assert!(
+            got.map(|it| words(it.t, it.point, it.normal))
+                == wanted.map(|it| words(it.t, it.point, it.normal)),
+            "{verb} of {cast:?} on {:?} gives {got:?} and not {wanted:?}",
+            self.query
+        );
+    }
+
+    /// `about` describes the question at a place.
+    fn same_words<T: Words, D: Debug>(
+        &self,
+        verb: &str,
+        got: &[T],
+        wanted: &[T],
+        about: impl Fn(usize) -> D,
+    ) {
+        assert_eq!(got.len(), wanted.len(), "{verb} on {:?}", self.query);
+        for (place, (got, wanted)) in got.iter().zip(wanted).enumerate() {
+            assert!(
+                got.words() == wanted.words(),
+                "{verb} differs at place {place}\n about: {:?}\n query: {:?}\n   got: {got:?}\nwanted: {wanted:?}",
+                about(place),
+                self.query,
+            );
         }
     }
 

@@ -33,11 +33,16 @@ pub fn edge(yes: f32, no: f32, test: impl Fn(f32) -> bool) -> Option<[f32; 2]> {
     Some(ends.map(from_ordinal))
 }
 
-/// The centre, or an oriented box's translation.
+/// The centre, or the translation of an oriented box or a hull.
 pub fn position(shape: &Shape) -> Vec3 {
     match shape {
         Shape::Sphere(sphere) => sphere.center.into(),
         Shape::Obb(obb) => Vec3::from_slice(&obb.transform[9..]),
+        Shape::Hull(placed) => Vec3::from_slice(&placed.transform()[9..]),
+        Shape::Triangle(triangle) => {
+            triangle.corners.iter().map(|&corner| Vec3::from(corner) / 3.0).sum()
+        }
+        Shape::Cylinder(cylinder) => cylinder.center.into(),
         _ => shape.bounds().center().into(),
     }
 }
@@ -45,6 +50,8 @@ pub fn position(shape: &Shape) -> Vec3 {
 /// `shape`, moved to `target`.
 pub fn placed(shape: impl Into<Shape>, target: Vec3) -> Shape {
     let mut shape = shape.into();
+    let from = position(&shape);
+    let moved = |point: [f32; 3]| (Vec3::from(point) - from + target).to_array();
     match &mut shape {
         Shape::Sphere(sphere) => sphere.center = target.into(),
         Shape::Aabb(aabb) => {
@@ -52,6 +59,14 @@ pub fn placed(shape: impl Into<Shape>, target: Vec3) -> Shape {
             *aabb = Aabb::new(target - half, target + half);
         }
         Shape::Obb(obb) => target.write_to_slice(&mut obb.transform[9..]),
+        Shape::Capsule(capsule) => [capsule.a, capsule.b] = [capsule.a, capsule.b].map(moved),
+        Shape::Triangle(triangle) => triangle.corners = triangle.corners.map(moved),
+        Shape::Hull(placed) => {
+            let mut transform = *placed.transform();
+            target.write_to_slice(&mut transform[9..]);
+            *placed = placed.hull().placed(&transform);
+        }
+        Shape::Cylinder(cylinder) => cylinder.center = target.into(),
         _ => unreachable!("a new kind of shape"),
     }
     shape
@@ -69,11 +84,13 @@ pub fn grazing(world: &mut World, form: Form, probe: &Probe) -> Option<Shape> {
         let (shape, axis) = (world.shape(form), world.rng.below(3));
         let t = world.rng.range(0.0, 1.0);
         let start = match probe {
-            Probe::Overlap(other) => position(other),
+            Probe::Overlap(other)
+            | Probe::Nearest { from: other, .. }
+            | Probe::Contacts { shape: other, .. } => position(other),
             Probe::Ray(ray) => ray.at(t * ray.t_max.min(1.0)).into(),
             Probe::Sweep(sweep) => sweep.path().at(t * sweep.path().t_max.min(1.0)).into(),
-            Probe::Nearest { point, .. } => Vec3::from(*point),
-            Probe::Cull(_) | Probe::Pairs(_) => world.point(),
+
+            Probe::Cull(_) | Probe::Pairs(_) | Probe::Bodies(_) => world.point(),
         };
         let at = |value: f32| {
             let mut target = start;

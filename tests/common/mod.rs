@@ -4,7 +4,10 @@
 
 mod allocations;
 mod check;
+mod convex;
 mod edge;
+mod narrow;
+mod probe;
 mod rng;
 mod stored;
 mod world;
@@ -12,8 +15,10 @@ mod world;
 pub use allocations::{CountingAllocator, Usage, held_bytes, usage};
 #[cfg(feature = "parallel")]
 pub use check::pool;
-pub use check::{Expected, Order, Probe, check};
+pub use check::{Expected, Order, check};
 pub use edge::{edge, grazing, placed, position, stepped};
+pub use narrow::{Bodies, Mover, Narrow, Words};
+pub use probe::Probe;
 pub use rng::Rng;
 pub use stored::{Stored, Table, borrowed, numbered, store};
 pub use world::{EVERYWHERE, Form, World, sort_spatially};

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::marker::PhantomData;
 
-use cullet::{Aabb, Columns, Element, Obb, Shape, Sphere, Store};
+use cullet::{Aabb, Capsule, Columns, Element, Obb, Shape, Sphere, Store};
 
 use super::Form;
 
@@ -34,6 +34,7 @@ macro_rules! stored {
 }
 stored!(Sphere, column => Columns::spheres(from_fn(&column), column(3)));
 stored!(Aabb, column => Columns::aabbs(from_fn(&column), from_fn(|k| column(3 + k))));
+stored!(Capsule, column => Columns::capsules(from_fn(&column), from_fn(|k| column(3 + k)), column(6)));
 stored!(Obb, column => {
     Columns::obbs(from_fn(&column), from_fn(|k| column(3 + k)), from_fn(|k| column(6 + k)))
 });

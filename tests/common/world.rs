@@ -1,8 +1,8 @@
-//! Seeded shapes and queries.
+//! Seeded shapes and motions.
 
 use std::array::from_fn;
 
-use cullet::{Aabb, DepthRange, Frustum, Obb, Plane, Ray, Shape, Sphere, Sweep};
+use cullet::{Aabb, DepthRange, Frustum, Obb, Plane, Ray, Shape, Sphere, Sweep, Velocity};
 use glam::camera::rh::proj::directx;
 use glam::{Affine3A, Mat3, Mat4, Vec3};
 
@@ -16,10 +16,41 @@ pub enum Form {
     Sphere,
     Aabb,
     Obb,
+    Capsule,
+    Triangle,
+    Hull,
+    Cylinder,
 }
 
 impl Form {
-    pub const ALL: [Self; 3] = [Self::Sphere, Self::Aabb, Self::Obb];
+    /// Those with formulas of their own. Only they can be infinite.
+    pub const BASIC: [Self; 3] = [Self::Sphere, Self::Aabb, Self::Obb];
+
+    /// Those that go through the convex core.
+    pub const CONVEX: [Self; 4] = [Self::Capsule, Self::Triangle, Self::Hull, Self::Cylinder];
+
+    pub const ALL: [Self; 7] = [
+        Self::Sphere,
+        Self::Aabb,
+        Self::Obb,
+        Self::Capsule,
+        Self::Triangle,
+        Self::Hull,
+        Self::Cylinder,
+    ];
+
+    pub fn of(shape: &Shape) -> Self {
+        match shape {
+            Shape::Sphere(_) => Self::Sphere,
+            Shape::Aabb(_) => Self::Aabb,
+            Shape::Obb(_) => Self::Obb,
+            Shape::Capsule(_) => Self::Capsule,
+            Shape::Triangle(_) => Self::Triangle,
+            Shape::Hull(_) => Self::Hull,
+            Shape::Cylinder(_) => Self::Cylinder,
+            _ => unreachable!("a new kind of shape"),
+        }
+    }
 }
 
 /// A source of shapes and queries in the cube that reaches `scale` from `center`.
@@ -127,6 +158,10 @@ impl World {
             Form::Aabb => self.aabb().into(),
             Form::Obb if self.rng.one_in(4) => self.sheared().into(),
             Form::Obb => self.obb().into(),
+            Form::Capsule => self.capsule().into(),
+            Form::Triangle => self.triangle().into(),
+            Form::Hull => self.hull().into(),
+            Form::Cylinder => self.cylinder().into(),
         }
     }
 
@@ -135,7 +170,12 @@ impl World {
         self.shape(form)
     }
 
-    /// A valid shape that is infinite on some side.
+    pub fn basic_shape(&mut self) -> Shape {
+        let form = self.rng.pick(&Form::BASIC);
+        self.shape(form)
+    }
+
+    /// A valid shape that is infinite on some side, or as large as its kind can be.
     pub fn unbounded(&mut self, form: Form) -> Shape {
         let mut shape = self.shape(form);
         match &mut shape {
@@ -148,6 +188,16 @@ impl World {
                     }
                 }
             }
+            Shape::Capsule(capsule) if self.rng.one_in(2) => capsule.radius = f32::MAX,
+            Shape::Capsule(capsule) => capsule.a[self.rng.below(3)] = f32::MIN,
+            Shape::Triangle(triangle) => triangle.corners[0][self.rng.below(3)] = f32::MAX,
+            Shape::Hull(placed) => {
+                let mut transform = *placed.transform();
+                transform[self.rng.below(9)] = f32::MAX;
+                *placed = placed.hull().placed(&transform);
+            }
+            Shape::Cylinder(cylinder) if self.rng.one_in(2) => cylinder.radius = f32::MAX,
+            Shape::Cylinder(cylinder) => cylinder.half_height = f32::MAX,
             _ => unreachable!("a new kind of shape"),
         }
         shape
@@ -160,7 +210,11 @@ impl World {
             Shape::Sphere(sphere) => self.rng.spoil(sphere).into(),
             Shape::Aabb(aabb) => self.rng.spoil(aabb).into(),
             Shape::Obb(obb) => self.rng.spoil(obb).into(),
-            shape => shape,
+            Shape::Capsule(capsule) => self.rng.spoil(capsule).into(),
+            Shape::Triangle(triangle) => self.rng.spoil(triangle).into(),
+            Shape::Hull(placed) => self.spoilt_hull(&placed).into(),
+            Shape::Cylinder(cylinder) => self.rng.spoil(cylinder).into(),
+            _ => unreachable!("a new kind of shape"),
         }
     }
 
@@ -186,12 +240,35 @@ impl World {
     }
 
     pub fn sweep(&mut self) -> Sweep {
-        let sweep = match self.rng.one_in(2) {
-            true => Sweep::sphere(self.sphere(), self.delta()),
-            false => Sweep::aabb(self.aabb(), self.delta()),
+        let sweep = match self.rng.below(8) {
+            0..3 => Sweep::sphere(self.sphere(), self.delta()),
+            3..6 => Sweep::aabb(self.aabb(), self.delta()),
+            _ => Sweep::new(self.any_shape(), self.delta()),
         };
         let sweep = sweep.with_t_max(self.rng.pick(&[1.0, 1.0, 0.3, f32::INFINITY]));
         if self.rng.one_in(3) { sweep.sliding() } else { sweep }
+    }
+
+    /// How near counts as a contact.
+    pub fn margin(&mut self) -> f32 {
+        self.scale * self.rng.pick(&[0.0, 0.0, 1e-6, 0.02, 0.2])
+    }
+
+    /// A quarter of them spin, and a few hold arbitrary bits.
+    pub fn velocity(&mut self) -> Velocity {
+        let straight = Velocity::new(self.delta());
+        match self.rng.below(16) {
+            0 => {
+                let [linear, angular, pivot] =
+                    [self.delta(), self.rng.vector(), self.point()].map(|v| v.to_array());
+                let [linear, angular, pivot] = self.rng.spoil([linear, angular, pivot]);
+                Velocity { linear, angular, pivot }
+            }
+            1..4 => straight
+                .with_spin(self.rng.vector() * self.rng.pick(&[1e-4, 0.3, 2.0]), self.point()),
+            4..7 => Velocity::default(),
+            _ => straight,
+        }
     }
 
     /// A camera in the world, for [`DepthRange::ZeroToOne`].
@@ -227,58 +304,6 @@ impl World {
         }
     }
 
-    /// `rounds` valid queries of each kind.
-    pub fn probes(&mut self, rounds: usize) -> Vec<Probe> {
-        let mut probes = Vec::new();
-        for _ in 0..rounds {
-            let reach = self.scale * self.rng.range(0.0, 1.0);
-            probes.extend(Form::ALL.map(|form| Probe::Overlap(self.shape(form))));
-            probes.extend([
-                Probe::Overlap(self.point().into()),
-                Probe::Overlap(Sphere::new(self.point(), reach).into()),
-                Probe::Overlap(Aabb::from_center_half_size(self.point(), [reach; 3]).into()),
-                Probe::Cull(self.frustum().into()),
-                Probe::Ray(self.ray()),
-                Probe::Sweep(self.sweep()),
-                Probe::Nearest {
-                    point: self.point().into(),
-                    count: self.rng.pick(&[1, 5, 32, 33, 70, usize::MAX]),
-                    within: self.rng.pick(&[reach, reach, 0.0, f32::INFINITY]),
-                },
-            ]);
-        }
-        probes
-    }
-
-    /// `rounds` queries of each kind that are infinite or hold arbitrary bits.
-    pub fn nasty_probes(&mut self, rounds: usize) -> Vec<Probe> {
-        let mut probes = Vec::new();
-        for _ in 0..rounds {
-            let (matrix, plane) = (self.view_projection(), self.planes(1)[0]);
-            let frusta = [
-                Frustum::from_view_projection(&self.rng.spoil(matrix), DepthRange::ZeroToOne),
-                Frustum::from_planes(&[self.rng.spoil(plane)]),
-            ];
-            probes.extend(frusta.into_iter().flatten().map(|frustum| Probe::Cull(frustum.into())));
-            probes.extend(Form::ALL.map(|form| Probe::Overlap(self.nasty(form))));
-
-            let (ray, point) = (self.ray(), self.point().to_array());
-            let (sphere, aabb, delta) = (self.sphere(), self.aabb(), self.delta().to_array());
-            let ball = Sweep::sphere(self.rng.spoil(sphere), delta);
-            let block = Sweep::aabb(self.rng.spoil(aabb), delta);
-            let fast = Sweep::sphere(sphere, self.rng.spoil(delta));
-            let odd = Sweep::aabb(aabb, self.rng.spoil(delta)).with_t_max(self.rng.any_float());
-            let slide = |sweep: Sweep| if self.rng.one_in(3) { sweep.sliding() } else { sweep };
-            probes.extend([ball, block, fast, odd].map(slide).map(Probe::Sweep));
-            probes.extend([
-                Probe::Ray(self.rng.spoil(ray)),
-                Probe::Nearest { point: self.rng.spoil(point), count: 9, within: f32::INFINITY },
-                Probe::Nearest { point, count: self.rng.below(3), within: self.rng.any_float() },
-            ]);
-        }
-        probes
-    }
-
     /// `count` valid objects, of which about half are within a few steps of touching a probe.
     pub fn objects(&mut self, form: Form, count: usize, probes: &[Probe]) -> Vec<Shape> {
         let object = |_| {
@@ -286,16 +311,6 @@ impl World {
             probe.and_then(|probe| grazing(self, form, probe)).unwrap_or_else(|| self.shape(form))
         };
         (0..count).map(object).collect()
-    }
-
-    /// Candidate pairs of `objects`: neighbours, random ones, repeats and absent ids.
-    pub fn pairs(&mut self, objects: &[(u32, Shape)], count: usize) -> Probe {
-        let pair = |_| {
-            let first = self.rng.below(objects.len() + 1);
-            let second = if self.rng.one_in(2) { first + 1 } else { self.rng.below(first + 1) };
-            [first, second].map(|index| objects.get(index).map_or(u32::MAX - 7, |object| object.0))
-        };
-        Probe::Pairs((0..count).map(pair).collect())
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Bound;
 use cullet::{Aabb, Bits, Columns, Error, Frustum, Instances, Queries, Ray, Shape, Sphere};
 use glam::Vec3;
 
-use crate::common::{EVERYWHERE, Expected, Order, Probe, Stored, Table, World};
+use crate::common::{EVERYWHERE, Expected, Form, Order, Probe, Stored, Table, World};
 use crate::common::{check, grazing, numbered, placed, sort_spatially, store};
 
 for_each_store!(
@@ -29,18 +29,23 @@ fn check_each<T: Stored>(shapes: &[Shape], probes: &[Probe]) {
         .check(Instances::new(shapes.len(), |id| T::of(&shapes[id as usize])).query(), Order::ById);
 }
 
+/// Every case, but a fifth of them for capsules, whose scalar tests are slow.
+fn share<T: Stored, I: Iterator>(cases: I) -> impl Iterator<Item = I::Item> {
+    cases.step_by(if T::FORM == Form::Capsule { 5 } else { 1 })
+}
+
 fn every_length_agrees_with_the_reference<T: Stored>() {
-    for len in (0..=130).chain(254..=258).chain(4095..=4097) {
+    for len in share::<T, _>((0..=130).chain(254..=258).chain(4095..=4097)) {
         let mut world = World::varied(len as u64);
         let mut probes = world.probes(2);
         let shapes = world.objects(T::FORM, len, &probes);
-        probes.push(world.pairs(&numbered(&shapes), len));
+        probes.extend(world.pairs(&numbered(&shapes), len));
         check_each::<T>(&shapes, &probes);
     }
 }
 
 fn shuffled_and_sorted_objects_agree_with_the_reference<T: Stored>() {
-    for seed in 0..6 {
+    for seed in share::<T, _>(0..6) {
         let mut world = World::varied(1000 + seed);
         let probes = world.probes(3);
         let mut shapes = world.objects(T::FORM, 2000, &probes);
@@ -71,17 +76,17 @@ fn a_tile_never_decides_against_its_only_object<T: Stored>() {
 }
 
 fn extreme_scales_agree_with_the_reference<T: Stored>() {
-    for seed in 0..80 {
+    for seed in share::<T, _>(0..80) {
         let mut world = World::extreme(seed);
         let mut probes = world.probes(2);
         let shapes = world.objects(T::FORM, 150, &probes);
-        probes.push(world.pairs(&numbered(&shapes), 200));
+        probes.extend(world.pairs(&numbered(&shapes), 200));
         check_each::<T>(&shapes, &probes);
     }
 }
 
 fn arbitrary_bits_agree_with_the_reference<T: Stored>() {
-    for seed in 0..200 {
+    for seed in share::<T, _>(0..200) {
         let mut world = World::varied(seed);
         let mut probes = world.probes(1);
         let mut shapes = world.objects(T::FORM, 30, &probes);
@@ -92,7 +97,7 @@ fn arbitrary_bits_agree_with_the_reference<T: Stored>() {
             shapes.retain(Shape::is_valid);
         }
         probes.extend(world.nasty_probes(3));
-        probes.push(world.pairs(&numbered(&shapes), 200));
+        probes.extend(world.pairs(&numbered(&shapes), 200));
         check_each::<T>(&shapes, &probes);
     }
 }
@@ -104,11 +109,11 @@ fn padding_and_removed_objects_never_match<T: Stored>() {
         Probe::Overlap(EVERYWHERE.into()),
         Probe::Ray(Ray::new([0.0; 3], [0.0; 3])),
         Probe::Cull(Frustum::from_planes(&[]).unwrap().into()),
-        Probe::Nearest { point: [0.0; 3], count: usize::MAX, within: f32::INFINITY },
+        Probe::Nearest { from: [0.0; 3].into(), count: usize::MAX, within: f32::INFINITY },
     ];
     let at_origin = std::iter::repeat_with(|| placed(world.shape(T::FORM), Vec3::ZERO));
     let hit = at_origin.take(99).find(|shape| probes[2].matches(shape)).unwrap();
-    for len in 0..=257 {
+    for len in share::<T, _>(0..=257) {
         let mut shapes = vec![placed(&hit, Vec3::splat(1e4)); len];
         shapes.last_mut().into_iter().for_each(|last| *last = hit.clone());
         check_each::<T>(&shapes, &probes);
@@ -143,7 +148,7 @@ fn ranges_keep_their_ids<T: Stored>() {
         sort_spatially(&mut shapes);
         shapes[len / 2] = world.nasty(T::FORM);
         let objects = numbered(&shapes);
-        probes.push(world.pairs(&objects, 100));
+        probes.extend(world.pairs(&objects, 100));
         let (store, table) = (store::<T>(&shapes), Table::<T>::new(&shapes, 3));
         for _ in 0..25 {
             let [start, end] = [(); 2].map(|()| {
@@ -178,6 +183,7 @@ fn columns_of_unequal_length_are_refused() {
     assert_eq!(Columns::spheres([long; 3], short).err(), Some(Error::UnequalColumns));
     assert_eq!(Columns::aabbs([short, long, long], [long; 3]).err(), Some(Error::UnequalColumns));
     assert_eq!(Columns::obbs([long; 3], [long; 3], [short; 12]).err(), Some(Error::UnequalColumns));
+    assert_eq!(Columns::capsules([long; 3], [long; 3], short).err(), Some(Error::UnequalColumns));
 }
 
 #[test]

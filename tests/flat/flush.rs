@@ -7,8 +7,12 @@
 use std::hint::black_box;
 
 use bytemuck::Pod;
-use cullet::{Aabb, Broadphase, DepthRange, Frustum, Obb, PairFinder, PairOptions, Properties};
-use cullet::{Queries, Ray, Scene, Shape, SimdLevel, Sphere, Sweep, View, Visibility, reference};
+use cullet::{
+    Aabb, Broadphase, Capsule, DepthRange, Frustum, Obb, PairFinder, PairOptions, Properties,
+};
+use cullet::{
+    Queries, Ray, Scene, Shape, SimdLevel, Sphere, Sweep, Velocity, View, Visibility, reference,
+};
 use glam::Vec3;
 
 use crate::common::{Expected, Form, Order, Probe, Rng, Stored, Table, World};
@@ -47,6 +51,10 @@ fn ranged_shape(shape: Shape) -> Shape {
         Shape::Sphere(sphere) => ranged(sphere).into(),
         Shape::Aabb(aabb) => ranged(aabb).into(),
         Shape::Obb(obb) => ranged(obb).into(),
+        Shape::Capsule(capsule) => ranged(capsule).into(),
+        Shape::Triangle(triangle) => ranged(triangle).into(),
+        Shape::Hull(placed) => placed.hull().placed(&ranged(*placed.transform())).into(),
+        Shape::Cylinder(cylinder) => ranged(cylinder).into(),
         _ => unreachable!("a new kind of shape"),
     }
 }
@@ -62,8 +70,11 @@ fn probes(world: &mut World) -> Vec<Probe> {
     for probe in world.probes(2) {
         probes.extend(match probe {
             Probe::Overlap(shape) => Some(Probe::Overlap(ranged_shape(shape))),
-            Probe::Nearest { point, count, within } => {
-                Some(Probe::Nearest { point: ranged(point), count, within: ranged(within) })
+            Probe::Nearest { from, count, within } => {
+                Some(Probe::Nearest { from: ranged_shape(from), count, within: ranged(within) })
+            }
+            Probe::Contacts { shape, margin } => {
+                Some(Probe::Contacts { shape: ranged_shape(shape), margin: ranged(margin) })
             }
             _ => None,
         });
@@ -77,8 +88,9 @@ fn probes(world: &mut World) -> Vec<Probe> {
 
         let ball = Sweep::sphere(ranged(world.sphere()), velocity(world));
         let block = Sweep::aabb(ranged(world.aabb()), velocity(world));
-        let sliding = world.rng.pick(&[&ball, &block]).sliding();
-        for sweep in [ball, block, sliding] {
+        let other = Sweep::new(ranged_shape(world.any_shape()), velocity(world));
+        let sliding = world.rng.pick(&[&ball, &block, &other]).sliding();
+        for sweep in [ball, block, other, sliding] {
             probes.push(Probe::Sweep(sweep.with_t_max(world.rng.pick(&[1.0, f32::INFINITY]))));
         }
     }
@@ -98,7 +110,9 @@ fn objects(world: &mut World, form: Form, count: usize, probes: &[Probe]) -> Vec
 }
 
 fn mixed(world: &mut World, count: usize, probes: &[Probe]) -> Vec<(u32, Shape)> {
-    numbered(&Form::ALL.map(|form| objects(world, form, count / 3, probes)).concat())
+    numbered(
+        &Form::ALL.map(|form| objects(world, form, count.div_ceil(7), probes)).concat()[..count],
+    )
 }
 
 /// A scene that has been through a bulk build, moves of everything, and single inserts.
@@ -125,7 +139,11 @@ fn stores_agree<T: Stored>() {
         let mut probes = probes(&mut world);
         let mut shapes = objects(&mut world, T::FORM, 600, &probes);
         sort_spatially(&mut shapes);
-        probes.push(world.pairs(&numbered(&shapes), 200));
+        probes.extend(world.pairs(&numbered(&shapes), 200));
+        if let Some(Probe::Bodies(bodies)) = probes.last_mut() {
+            bodies.margin = ranged(bodies.margin);
+            bodies.velocities.fill_with(|| Velocity::new(velocity(&mut world)));
+        }
         let expected = Expected::new(&numbered(&shapes), &probes);
         flushing(|| {
             expected.check(store::<T>(&shapes).query(), Order::ById);
@@ -150,6 +168,34 @@ fn scenes_agree() {
     }
 }
 
+/// The mover starts out in both, and the ball ranks one float later than zero.
+#[test]
+fn a_face_still_comes_first_for_a_sliding_box_that_starts_in_contact() {
+    let local = Aabb::new(
+        [-5.870_538_7e13, -5.292_59e13, -2.944_692e12],
+        [6.031_676_5e12, 5.955_423_5e13, 7.5e13],
+    );
+    let transform = [
+        [0.410_072_92, 0.518_633_4, -0.683_157_3f32],
+        [0.629_868_3, -0.270_436, -0.276_453_23],
+        [1.039_941_3, 0.248_197_44, -0.959_610_6],
+        [-4.817_595e13, -9.437_651e13, 4.659_218e13],
+    ];
+    let mover = Obb::from_local(local, &bytemuck::cast(transform));
+    let probes =
+        [Probe::Sweep(Sweep::new(mover, [-0.695_531_55, 0.592_461_7, 0.733_878_1]).sliding())];
+    let objects = numbered(&[
+        Sphere::new([-1.942_184_6e13, -9.998_998_4e13, 2.909_566_5e13], 2.285_033e10).into(),
+        Aabb::new(
+            [4.051_760_6e13, -1.020_398_4e14, -4.918_983_3e13],
+            [1.905_176e14, -5.771_403_4e13, 9.456_247e11],
+        )
+        .into(),
+    ]);
+    let (expected, scene) = (Expected::new(&objects, &probes), Scene::from_iter(objects.clone()));
+    flushing(|| expected.check(scene.query(), Order::Unspecified));
+}
+
 #[test]
 fn pairs_agree() {
     fn assert_same(found: &[[u32; 2]], expected: &[[u32; 2]], world: &World) {
@@ -172,6 +218,7 @@ fn pairs_agree() {
         flat::<Sphere>(&mut world, distance);
         flat::<Aabb>(&mut world, distance);
         flat::<Obb>(&mut world, distance);
+        flat::<Capsule>(&mut world, distance);
 
         let objects = mixed(&mut world, 300, &[]);
         let expected = reference::pairs(objects.iter().cloned(), distance);

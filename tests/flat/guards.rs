@@ -1,7 +1,9 @@
 //! Inputs that need a kernel's guards, and that random worlds do not draw. Scenes run the same
 //! kernels, so they are checked too.
 
-use cullet::{Aabb, Frustum, Obb, Plane, Queries, Ray, Scene, Shape, Sphere, Sweep};
+use cullet::{
+    Aabb, Capsule, Frustum, Obb, Plane, Queries, Ray, Scene, Shape, Sphere, Sweep, Triangle,
+};
 use glam::Vec3;
 
 use crate::common::{EVERYWHERE, Expected, Order, Probe, Stored, World};
@@ -73,6 +75,17 @@ fn boxes_far_from_their_own_origin_are_culled_as_the_reference_says() {
         let ways = edge(1e3, -1e3, |way| probe.matches(&shifted(way))).unwrap();
         check_both::<Obb>(&ways.map(shifted), &[probe]);
     }
+}
+
+/// The convex core doubts a pair in proportion to the larger shape, and a tree must doubt as much.
+#[test]
+fn a_slanted_query_meets_a_far_larger_object_as_the_reference_says() {
+    let rod = Capsule::new([0.0, -5.5e9, 2.2], [-1.9, -0.25, 1.5], 0.02);
+    let spike = Triangle::new([-1.0, -2.0, f32::MAX], [0.0, -2.0, -0.5], [-1.0, -1.9, -0.5]);
+    let shapes = [Shape::from(rod), spike.into()];
+    let probes = shapes.clone().map(Probe::Overlap);
+    let scene = Scene::from_iter(numbered(&shapes));
+    Expected::new(&numbered(&shapes), &probes).check(scene.query(), Order::Unspecified);
 }
 
 /// Three roundings put the centre of its bounds at zero, in front of a plane that it is behind.

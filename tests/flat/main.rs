@@ -1,6 +1,6 @@
 //! The flat stores and borrowed columns.
 
-/// Makes a module of three tests from each function that is generic over the stored shape.
+/// Makes a module of four tests from each function that is generic over the stored shape.
 macro_rules! for_each_store {
     ($($test:ident),* $(,)?) => {$(
         mod $test {
@@ -18,6 +18,11 @@ macro_rules! for_each_store {
             fn obbs() {
                 super::$test::<cullet::Obb>();
             }
+
+            #[test]
+            fn capsules() {
+                super::$test::<cullet::Capsule>();
+            }
         }
     )*};
 }
@@ -34,6 +39,7 @@ mod flush;
 mod guards;
 mod levels;
 mod memory;
+mod narrow;
 mod options;
 mod oriented;
 #[cfg(feature = "parallel")]

@@ -1,7 +1,7 @@
 //! What stores and queries allocate.
 
 use cullet::{Aabbs, Bits, Classes, Hit, Hits, Ids, Lists, Obb, Pairs, Queries, Query};
-use cullet::{SimdLevel, Store};
+use cullet::{Closest, Impact, Manifolds, SimdLevel, Store, SurfaceHit};
 
 use crate::common::{Form, Probe, Stored, Table, World, numbered, store, usage};
 
@@ -22,6 +22,10 @@ struct Outputs {
     hit_lists: Lists<Hit>,
     closest: Vec<Option<Hit>>,
     any: Vec<bool>,
+    surfaces: Vec<Option<SurfaceHit>>,
+    manifolds: Manifolds,
+    gaps: Vec<Option<Closest>>,
+    impacts: Vec<Option<Impact>>,
 }
 
 impl Outputs {
@@ -39,9 +43,17 @@ impl Outputs {
             }
             Probe::Ray(ray) => self.cast(query, ray),
             Probe::Sweep(sweep) => self.cast(query, sweep),
-            &Probe::Nearest { point, count, within } => {
-                query.nearest(point, count, within, &mut self.hits);
-                query.nearest_each(&[point; 3], count, within, &mut self.hit_lists);
+            &Probe::Nearest { ref from, count, within } => {
+                query.nearest(from, count, within, &mut self.hits);
+                query.nearest_each(&[from; 3], count, within, &mut self.hit_lists);
+            }
+            Probe::Contacts { shape, margin } => {
+                query.contacts(shape, *margin, &mut self.manifolds)
+            }
+            Probe::Bodies(bodies) => {
+                query.contacts_of(&bodies.pairs, bodies.margin, &mut self.manifolds);
+                query.closest_of(&bodies.pairs, &mut self.gaps);
+                query.impacts_of(&bodies.pairs, |id| bodies.velocity(id), &mut self.impacts);
             }
             Probe::Pairs(candidates) => query.filter_pairs(candidates, &mut self.pairs),
         }
@@ -51,6 +63,8 @@ impl Outputs {
     fn cast(&mut self, query: Query, cast: &impl cullet::Cast) {
         let casts = [cast; 3].map(Clone::clone);
         assert_eq!(query.cast(cast).is_some(), query.cast_any(cast));
+        assert_eq!(query.cast_surface(cast).is_some(), query.cast_any(cast));
+        query.cast_surface_each(&casts, &mut self.surfaces);
         query.cast_all(cast, &mut self.hits);
         query.cast_each(&casts, &mut self.closest);
         query.cast_any_each(&casts, &mut self.any);
@@ -62,8 +76,9 @@ fn warm_queries_allocate_nothing<T: Stored>() {
     let mut world = World::new(1);
     for len in [9, 1500] {
         let mut probes = world.probes(3);
+        probes.extend((0..8).map(|_| world.narrow_probe()));
         let shapes = world.objects(T::FORM, len, &probes);
-        probes.push(world.pairs(&numbered(&shapes), 500));
+        probes.extend(world.pairs(&numbered(&shapes), 500));
         let (store, table) = (store::<T>(&shapes), Table::<T>::new(&shapes, 1));
         let (columns, mut outputs) = (table.columns(), Outputs::default());
         let mut ask_all = |query| probes.iter().for_each(|probe| outputs.ask(query, probe));

@@ -12,7 +12,7 @@ fn fixture<T: Stored>() -> (Vec<Shape>, Vec<Probe>) {
     let mut shapes = world.objects(T::FORM, 1100, &probes);
     sort_spatially(&mut shapes);
     probes.push(Probe::Overlap(crate::common::EVERYWHERE.into()));
-    probes.push(world.pairs(&numbered(&shapes), 500));
+    probes.extend(world.pairs(&numbered(&shapes), 500));
     (shapes, probes)
 }
 

@@ -6,6 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use cullet::{Bits, Frustum, Hits, Ids, Lists, Pairs, Queries, Query, Ray, Shape, Sphere, Store};
+use cullet::{Manifolds, Velocity};
 use rayon::prelude::*;
 
 use crate::common::{Expected, Order, Probe, Stored, World};
@@ -26,7 +27,11 @@ fn large_stores_answer_alike_on_any_number_of_threads<T: Stored>() {
     let mut world = World::new(1);
     let mut probes = world.probes(1);
     probes.retain(|probe| !matches!(probe, Probe::Nearest { .. }));
-    probes.extend([3, 50].map(|count| Probe::Nearest { point: [9.0; 3], count, within: 80.0 }));
+    probes.extend([3, 50].map(|count| Probe::Nearest {
+        from: [9.0; 3].into(),
+        count,
+        within: 80.0,
+    }));
     let mut small = World { scale: 4.0, ..World::new(2) };
     let mut shapes: Vec<_> =
         (0..large::<T>()).map(|_| placed(small.shape(T::FORM), world.point())).collect();
@@ -37,7 +42,7 @@ fn large_stores_answer_alike_on_any_number_of_threads<T: Stored>() {
     }
     shapes[5000] = world.nasty(T::FORM);
     let objects = numbered(&shapes);
-    probes.push(world.pairs(&objects, 5000));
+    probes.extend(world.pairs(&objects, 5000));
     let store = store::<T>(&shapes);
     Expected::new(&objects, &probes).check_threads(store.query(), Order::ById);
 
@@ -63,7 +68,7 @@ const BALL: Sphere = Sphere { center: [0.0; 3], radius: 1e4 };
 const RAY: Ray = Ray { origin: [0.0; 3], direction: [1.0; 3], t_max: 1.0 };
 
 /// Every verb, with batches of the given size. Each finds all of [`crowd`].
-const VERBS: [fn(Query, usize); 12] = [
+const VERBS: [fn(Query, usize); 16] = [
     |query, _| query.cull(&Frustum::from_planes(&[]).unwrap(), &mut Ids::new()),
     |query, _| query.overlap(BALL, &mut Bits::new()),
     |query, _| _ = query.cast(&RAY),
@@ -76,6 +81,10 @@ const VERBS: [fn(Query, usize); 12] = [
     |query, size| query.cast_all_each(&vec![RAY; size], &mut Lists::new()),
     |query, size| query.nearest_each(&vec![[0.0; 3]; size], 2, 1.0, &mut Lists::new()),
     |query, size| query.filter_pairs(&vec![[0, 1]; size], &mut Pairs::new()),
+    |query, size| query.cast_surface_each(&vec![RAY; size], &mut Vec::new()),
+    |query, size| query.contacts_of(&vec![[0, 1]; size], 0.0, &mut Manifolds::new()),
+    |query, size| query.closest_of(&vec![[0, 1]; size], &mut Vec::new()),
+    |query, size| query.impacts_of(&vec![[0, 1]; size], |_| Velocity::default(), &mut Vec::new()),
 ];
 
 /// Copies of one object at the origin.

@@ -4,7 +4,7 @@ use bytemuck::{Pod, cast};
 use cullet::{Aabb, Circle, Containment, DepthRange, Frustum, Line, Obb, Plane, Ray, Rect};
 use cullet::{Shape, Sphere, Sweep};
 
-use crate::common::{Form, Rng, World};
+use crate::common::{Form, Narrow, Rng, World};
 
 /// Asserts that there is no NaN in any of `values`, which may be an `Option` or a `Result`.
 #[track_caller]
@@ -118,7 +118,7 @@ fn tests_between_shapes_keep_their_promises() {
         assert_eq!(a.overlaps(b), b.overlaps(a), "{a:?} {b:?}");
         assert_eq!(a.overlaps(a), a.is_valid(), "{a:?}");
         // What a tree tests before it looks at `b`.
-        let coarse = if let Shape::Obb(obb) = a { obb.bounds().into() } else { a.clone() };
+        let coarse = if let Shape::Sphere(_) = a { a.clone() } else { a.bounds().into() };
         assert!(!a.overlaps(b) || coarse.overlaps(b.bounds()), "{a:?} {b:?}");
 
         let point = floats(rng);
@@ -133,11 +133,7 @@ fn tests_between_shapes_keep_their_promises() {
         let ray: Ray = cast(floats::<7>(rng));
         let (hit, span) = (ray.hit(a), ray.entry_exit(a));
         assert!(span.map_or(hit.is_none(), |[entry, exit]| entry <= exit), "{ray:?} {a:?}");
-        let sweep = match b {
-            Shape::Sphere(sphere) => Sweep::sphere(*sphere, ray.direction),
-            _ => Sweep::aabb(b.bounds(), ray.direction),
-        };
-        let sweep = sweep.with_t_max(ray.t_max);
+        let sweep = Sweep::new(b, ray.direction).with_t_max(ray.t_max);
         assert!(sweep.sliding().hit(a).is_none_or(|t| Some(t) == sweep.hit(a)));
         let casts = [
             (ray, hit, ray.normal(a), ray.hit(a.bounds())),
@@ -149,6 +145,27 @@ fn tests_between_shapes_keep_their_promises() {
             assert!(hit.is_none_or(sound), "{ray:?} {a:?} {b:?}");
             assert_eq!(normal.map(is_unit), hit.map(|_| true), "{ray:?} {a:?} {b:?}");
         }
+    }
+}
+
+#[test]
+fn the_narrow_phase_keeps_its_promises() {
+    for seed in 0..20_000 {
+        let mut world = World { scale: 2.0, ..World::new(seed) };
+        let [a, b] = &[(); 2].map(|()| {
+            let form = world.rng.pick(&Form::ALL);
+            if world.rng.one_in(3) { world.shape(form) } else { world.nasty(form) }
+        });
+        let margin = if world.rng.one_in(4) { world.rng.any_float() } else { world.margin() };
+        let [own, other] = [(); 2].map(|()| world.velocity());
+        let (contact, closest) = (a.contact(b, margin), a.closest(b));
+        let impacts = vec![a.impact(own, b, other), Sweep::new(a, own.linear).impact(b)];
+        let narrow = Narrow { manifolds: Vec::from_iter(contact), closest: vec![closest], impacts };
+        let about = || format!("{a:?} {b:?} within {margin:?} at {own:?} {other:?}: {narrow:?}");
+        assert!(narrow.is_sound(), "{}", about());
+        assert_eq!(contact.is_some(), a.is_within(b, margin), "{}", about());
+        assert_eq!(closest.is_some(), a.is_valid() && b.is_valid(), "{}", about());
+        assert_eq!(closest.map(|it| it.distance), b.distance(a), "{}", about());
     }
 }
 

@@ -47,8 +47,7 @@ fn a_sweep_hits_at_once_whatever_it_barely_overlaps() {
     let mut judged = 0;
     for seed in 0..3000 {
         let mut world = World::varied(seed);
-        let (ball, block, delta) = (world.sphere(), world.aabb(), world.delta());
-        let mover = if world.rng.one_in(2) { Shape::from(ball) } else { block.into() };
+        let (mover, delta) = (world.any_shape(), world.delta());
         let sweep = Sweep::new(&mover, delta);
         let form = world.rng.pick(&Form::ALL);
         let shape = grazing(&mut world, form, &Probe::Overlap(mover.clone()));

@@ -69,7 +69,7 @@ impl Motion {
 }
 
 fn judge_grazing(mover: Option<Form>) {
-    for form in Form::ALL {
+    for form in Form::BASIC {
         let mut judged = 0;
         for (mut world, in_range) in worlds(1000) {
             let (motion, shape) = (Motion::new(&mut world, mover), world.shape(form));
@@ -139,7 +139,7 @@ fn infinite_and_wild_casts_miss_nothing() {
     for seed in 0..20_000 {
         let mut world = World::varied(seed);
         let mover = world.rng.pick(&[None, Some(Form::Sphere), Some(Form::Aabb)]);
-        let (mut motion, form) = (Motion::new(&mut world, mover), world.rng.pick(&Form::ALL));
+        let (mut motion, form) = (Motion::new(&mut world, mover), world.rng.pick(&Form::BASIC));
         let shape = if world.rng.one_in(3) { world.shape(form) } else { world.nasty(form) };
         if world.rng.one_in(2) {
             motion.path = world.rng.spoil(motion.path);

@@ -53,7 +53,7 @@ fn culling_drops_nothing_and_stays_within_its_bound() {
     let mut judged = 0;
     for (mut world, in_range) in worlds(6000) {
         let Some((frustum, halves)) = frustum(&mut world) else { continue };
-        for form in Form::ALL {
+        for form in Form::BASIC {
             for class in [Containment::Outside, Containment::Inside] {
                 let (shape, start) = (world.shape(form), world.point().lerp(world.center, 0.6));
                 let test = |shape: &Shape| {

@@ -10,7 +10,7 @@ use crate::{at_the_edge, worlds};
 
 #[test]
 fn overlaps_miss_nothing_and_stay_within_their_bound() {
-    for forms in Form::ALL.into_iter().flat_map(|a| Form::ALL.map(|b| [a, b])) {
+    for forms in Form::BASIC.into_iter().flat_map(|a| Form::BASIC.map(|b| [a, b])) {
         let mut judged = 0;
         for (mut world, in_range) in worlds(1200) {
             let [a, b] = &forms.map(|form| world.shape(form));
@@ -35,7 +35,7 @@ fn the_slack_of_a_huge_or_infinite_box_follows_what_it_meets() {
     let mut judged = 0;
     for seed in 0..4000 {
         let mut world = World::varied(seed);
-        let (huge, small) = &(Shape::from(world.stretched()), world.any_shape());
+        let (huge, small) = &(Shape::from(world.stretched()), world.basic_shape());
         let Some([hit, miss]) =
             &at_the_edge(&mut world, small, position(huge), |b| huge.overlaps(b))
         else {
@@ -53,7 +53,8 @@ fn the_slack_of_a_huge_or_infinite_box_follows_what_it_meets() {
 fn a_box_is_hit_wherever_its_unrounded_rotation_would_put_it() {
     let mut judged = 0;
     for (mut world, _) in worlds(2000) {
-        let (half, rotation, other) = (world.half_size(), world.rng.rotation(), world.any_shape());
+        let (half, rotation, other) =
+            (world.half_size(), world.rng.rotation(), world.basic_shape());
         let (obb, start) = (Obb::new(Vec3::ZERO, half, rotation), position(&other));
         if let Some([_, miss]) = at_the_edge(&mut world, &obb.into(), start, |b| other.overlaps(b))
         {
@@ -73,8 +74,8 @@ fn infinite_and_wild_shapes_miss_nothing() {
     let mut judged = 0;
     for seed in 0..12_000 {
         let mut world = World::varied(seed);
-        let form = world.rng.pick(&Form::ALL);
-        let (a, b, start) = (&world.nasty(form), &world.any_shape(), world.point());
+        let form = world.rng.pick(&Form::BASIC);
+        let (a, b, start) = (&world.nasty(form), &world.basic_shape(), world.point());
         let edge = at_the_edge(&mut world, b, start, |b| a.overlaps(b));
         let b = edge.as_ref().map_or(b, |ends| &ends[1]);
         if a.is_valid() && !a.overlaps(b) {
@@ -88,7 +89,7 @@ fn infinite_and_wild_shapes_miss_nothing() {
 #[test]
 fn distances_are_within_their_bound() {
     for (mut world, in_range) in worlds(5000) {
-        let (shape, anywhere) = (&world.any_shape(), world.point());
+        let (shape, anywhere) = (&world.basic_shape(), world.point());
         let edge =
             at_the_edge(&mut world, &anywhere.into(), position(shape), |p| shape.overlaps(p));
         let point =

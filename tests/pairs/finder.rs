@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use cullet::{
-    Aabb, Aabbs, Error, Obb, PairFinder, PairOptions, PairSource, Shape, Sphere, reference,
+    Aabb, Aabbs, Capsule, Error, Obb, PairFinder, PairOptions, PairSource, Shape, Sphere, reference,
 };
 
 use crate::common::{Form, Stored, Table, World, numbered, store};
@@ -82,6 +82,7 @@ fn a_store_its_range_and_columns_have_the_pairs_of_the_double_loop() {
     within_one::<Sphere>();
     within_one::<Aabb>();
     within_one::<Obb>();
+    within_one::<Capsule>();
 }
 
 fn between_two<A: Stored, B: Stored>() {
@@ -112,6 +113,8 @@ fn two_stores_have_the_pairs_of_the_double_loop_in_their_own_order() {
     between_two::<Sphere, Obb>();
     between_two::<Obb, Aabb>();
     between_two::<Obb, Obb>();
+    between_two::<Capsule, Obb>();
+    between_two::<Sphere, Capsule>();
 }
 
 #[test]

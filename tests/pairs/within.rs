@@ -59,18 +59,15 @@ fn solid(world: &mut World, form: Form) -> Shape {
 #[test]
 fn shapes_are_within_their_distance_and_not_within_less() {
     let mut world = World::new(1);
-    for (first, second) in Form::ALL.into_iter().flat_map(|a| Form::ALL.map(|b| (a, b))) {
+    for (first, second) in Form::BASIC.into_iter().flat_map(|a| Form::BASIC.map(|b| (a, b))) {
         let forms = [first, second];
-        // Corner to corner, separating axes see no less than a cube's side for its diagonal.
-        let by_axes = forms.contains(&Form::Obb) && !forms.contains(&Form::Sphere);
-        let share = if by_axes { 3f64.sqrt().recip() } else { 1.0 };
         let mut judged = 0;
         for _ in 0..1000 {
             let (a, b) = (solid(&mut world, first), solid(&mut world, second));
             let [least, most] = distance(&a, &b);
             let enough = (most as f32).next_up();
             assert!(a.is_within(&b, enough), "{a:?} and {b:?} are {most} apart");
-            let short = (least * share - 1e-5 * f64::from(world.scale)) as f32;
+            let short = (least - 1e-5 * f64::from(world.scale)) as f32;
             if short > 0.0 {
                 assert!(!a.is_within(&b, short), "{a:?} and {b:?} are {least} apart");
                 judged += 1;

@@ -5,8 +5,10 @@ mod common;
 
 mod batches;
 mod edits;
+mod hulls;
 mod memory;
 mod model;
+mod narrow;
 mod options;
 mod queries;
 mod scheduler;

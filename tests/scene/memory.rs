@@ -1,6 +1,10 @@
 //! What a scene holds on the heap, and when it allocates.
 
-use cullet::{Bits, Hits, Ids, Lists, Obb, Properties, Queries, Scene, Shape, Sphere};
+use std::sync::LazyLock;
+
+use cullet::{
+    Bits, Capsule, Hits, Hull, Ids, Lists, Obb, Properties, Queries, Scene, Shape, Sphere,
+};
 use glam::Vec3;
 
 use crate::common::{World, held_bytes, usage};
@@ -85,9 +89,12 @@ fn edits_allocate_nothing_once_the_movers_are_known() {
 
 #[test]
 fn warm_edits_of_every_shape_allocate_nothing() {
-    let shape = |at: Vec3| match at.x.to_bits() % 3 {
+    static ROCK: LazyLock<Hull> = LazyLock::new(|| Hull::new(Vec3::AXES).unwrap());
+    let shape = |at: Vec3| match at.x.to_bits() % 5 {
         0 => cube(at, 1.0),
         1 => Sphere::new(at, 1.0).into(),
+        2 => Capsule::new(at, at + 1.0, 0.5).into(),
+        3 => Shape::from(&*ROCK).translated(at),
         _ => Obb::new(at, [1.0; 3], [0.6, 0.0, 0.0, 0.8]).into(),
     };
     let mut world = World::new(3);

@@ -15,6 +15,14 @@ pub fn shape_bits(shape: &Shape) -> Vec<u32> {
         Shape::Sphere(sphere) => bytemuck::cast_slice(&[*sphere]).to_vec(),
         Shape::Aabb(aabb) => bytemuck::cast_slice(&[*aabb]).to_vec(),
         Shape::Obb(obb) => bytemuck::cast_slice(&[*obb]).to_vec(),
+        Shape::Capsule(capsule) => bytemuck::cast_slice(&[*capsule]).to_vec(),
+        Shape::Triangle(triangle) => bytemuck::cast_slice(&[*triangle]).to_vec(),
+        Shape::Hull(placed) => {
+            // With its kind in front, a hull of two vertices differs from an oriented box.
+            let floats = placed.transform().iter().chain(placed.hull().vertices().as_flattened());
+            [Form::Hull as u32].into_iter().chain(floats.map(|v| v.to_bits())).collect()
+        }
+        Shape::Cylinder(cylinder) => bytemuck::cast_slice(&[*cylinder]).to_vec(),
         _ => unreachable!("a new kind of shape"),
     }
 }
@@ -257,7 +265,7 @@ impl Model {
         if self.mix.nasty {
             probes.extend(self.world.nasty_probes(1));
         }
-        probes.push(self.world.pairs(&self.shapes(), 50));
+        probes.extend(self.world.pairs(&self.shapes(), 50));
         let layers = self.world.rng.one_in(2).then(|| self.layers());
         let divisor = self.world.rng.one_in(3).then(|| self.world.rng.pick(&[2, 7]));
         let accepts = |id: u32| divisor.is_none_or(|divisor| !id.is_multiple_of(divisor));

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cullet::{Aabbs, Classes, Containment, Frustum, Hits, Ids, Lists, Pairs, Plane, Properties};
-use cullet::{Queries, Query, Ray, Scene, Shape, Sphere, reference};
+use cullet::{Manifolds, Queries, Query, Ray, Scene, Shape, Sphere, Velocity, reference};
 use glam::Vec3;
 
 use crate::common::{Form, Order, World, check, numbered};
@@ -81,7 +81,15 @@ fn a_verb_refuses_a_hook_that_it_cannot_use() {
         |query| query.nearest(AT, 1, 1.0, &mut Hits::new()),
         |query| query.nearest_each(&[AT], 1, 1.0, &mut Lists::new()),
     ];
-    let others: [fn(Query); 4] = [
+    let others: [fn(Query); 11] = [
+        |query| _ = query.cast_surface(&RAY),
+        |query| query.cast_surface_each(&[RAY], &mut Vec::new()),
+        |query| query.contacts(AT, 0.0, &mut Manifolds::new()),
+        |query| query.contacts_of(&[], 0.0, &mut Manifolds::new()),
+        |query| query.closest_of(&[], &mut Vec::new()),
+        |query| query.impacts_of(&[], |_| Velocity::default(), &mut Vec::new()),
+        // The hook measures from a point.
+        |query| query.nearest(Sphere::new(AT, 1.0), 1, 1.0, &mut Hits::new()),
         |query| query.cull(&Frustum::from_planes(&[]).unwrap(), &mut Ids::new()),
         |query| query.overlap(AT, &mut Ids::new()),
         |query| query.overlap_each(&[AT], &mut Lists::new()),
@@ -99,7 +107,16 @@ fn a_verb_refuses_a_hook_that_it_cannot_use() {
     };
     assert_eq!(casts.map(runs), [[true, false, true]; 6]);
     assert_eq!(distances.map(runs), [[false, true, true]; 2]);
-    assert_eq!(others.map(runs), [[false; 3]; 4]);
+    assert_eq!(others.map(runs), [[false; 3]; 11]);
+    let mixed = |query: Query| {
+        query.nearest_each(
+            &[Shape::from(AT), Sphere::new(AT, 1.0).into()],
+            1,
+            1.0,
+            &mut Lists::new(),
+        )
+    };
+    assert_eq!(runs(mixed), [false; 3]);
 }
 
 #[test]

@@ -53,7 +53,7 @@ fn the_tree_drops_no_grazing_ray_from_far_away() {
     for (seed, center) in (0..).zip([Vec3::ZERO, Vec3::splat(1e5)]) {
         let mut world = World { center, scale: 10.0, ..World::new(seed) };
         let spread = |index: usize| {
-            let shape = world.shape(Form::ALL[index % 3]);
+            let shape = world.shape(Form::ALL[index % 7]);
             placed(shape, center + world.rng.vector() * 300.0)
         };
         let objects = numbered(&(0..1000).map(spread).collect::<Vec<_>>());
@@ -93,7 +93,11 @@ fn neighbours_on_a_grid_with_ties_and_duplicates_are_exact() {
         for point in [[2.0; 3], [2.5; 3], [-7.0, 2.5, 0.1]] {
             for count in [0, 1, 16, 33, LEN, LEN + 1, usize::MAX] {
                 let within = f32::INFINITY;
-                check_scene(&scene, &objects, &[Probe::Nearest { point, count, within }]);
+                check_scene(
+                    &scene,
+                    &objects,
+                    &[Probe::Nearest { from: point.into(), count, within }],
+                );
                 scene.nearest(point, count, within, &mut hits);
                 assert_eq!(hits.len(), count.min(LEN));
                 for hit in hits.first().into_iter().chain(hits.last()) {

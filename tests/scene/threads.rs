@@ -80,7 +80,7 @@ fn a_panic_on_a_thread_leaves_each_object_old_or_new() {
 fn parallel_batches_give_the_same_answers() {
     let mut model = Model::new(World::new(4), Mix::ALL, 300);
     let (scene, objects, world) = (model.worn_scene(20), model.shapes(), &mut model.world);
-    let mut probes = vec![world.pairs(&objects, 10_000)];
+    let mut probes = world.pairs(&objects, 10_000).to_vec();
     for _ in 0..1100 {
         let shape = world.any_shape();
         probes.extend([

@@ -2,7 +2,7 @@
 
 use cullet::{Aabb, Aabbs, Bits, Broadphase, Classes, Containment, Frustum, Ids, Lists, Obb};
 use cullet::{
-    PairFinder, PairOptions, Properties, Queries, Scene, Shape, Sphere, View, Visibility,
+    Manifolds, PairFinder, PairOptions, Properties, Queries, Scene, Shape, Sphere, View, Visibility,
 };
 use glam::{Vec3, vec3};
 
@@ -57,6 +57,9 @@ fn outputs_follow_their_results() {
     follows_its_use(|ids, much| scene.overlap(reach(much), ids), Ids::shrink_to_fit);
     follows_its_use(|bits, much| scene.overlap(reach(much), bits), Bits::shrink_to_fit);
     follows_its_use(|lists, much| scene.overlap_each(&[reach(much)], lists), Lists::shrink_to_fit);
+    let (scene, ball) =
+        (cubes(12_000), |much| Sphere::new([0.0; 3], if much { 999.0 } else { 30.0 }));
+    follows_its_use(|found, much| scene.contacts(ball(much), 0.0, found), Manifolds::shrink_to_fit);
 }
 
 #[test]

@@ -40,7 +40,9 @@ fn follow(mut stage: Stage, frames: usize) -> usize {
 
 #[test]
 fn plain_objects_are_seen_as_the_reference_says() {
-    for (seed, forms) in (0..).zip([&[Form::Aabb], &[Form::Sphere], &[Form::Obb]]) {
+    for (seed, forms) in
+        (0..).zip([&[Form::Aabb][..], &[Form::Sphere], &[Form::Obb], &Form::CONVEX])
+    {
         let stage = Stage::new(World::varied(seed), Mix { forms, ..Mix::CROWDED_BOXES }, 600);
         assert!(follow(stage, 25) > 3_000);
     }

@@ -1,6 +1,8 @@
 //! Views of objects that have no index: flat containers, and a scene's movers.
 
-use cullet::{Aabb, Instances, Obb, Properties, Queries, Query, Scene, Shape, SimdLevel, Sphere};
+use cullet::{
+    Aabb, Capsule, Instances, Obb, Properties, Queries, Query, Scene, Shape, SimdLevel, Sphere,
+};
 use cullet::{View, Visibility, reference};
 
 use crate::common::{Form, Stored, Table, World, borrowed, numbered, sort_spatially, store};
@@ -43,7 +45,7 @@ fn flat_containers_see_what_the_reference_does_in_the_order_of_their_ids() {
             SimdLevel::available()
                 .for_each(|level| assert!(lists(query.simd(level), &views) == all));
         }
-        let odd: Vec<_> = objects.iter().cloned().filter(|object| object.0 % 2 == 1).collect();
+        let odd: Vec<_> = objects.iter().filter(|object| object.0 % 2 == 1).cloned().collect();
         assert!(
             lists(instances.query().filter(&|id| id % 2 == 1), &views) == expected(&odd, &views)
         );
@@ -56,7 +58,10 @@ fn flat_containers_see_what_the_reference_does_in_the_order_of_their_ids() {
     }
     let lens = (0..).zip([0, 1, 15, 17, 63, 64, 65, 300, 1023, 1024, 1025, 2500]);
     let seen = lens.map(|(seed, len)| {
-        check::<Sphere>(seed, len) + check::<Aabb>(seed, len) + check::<Obb>(seed, len)
+        check::<Sphere>(seed, len)
+            + check::<Aabb>(seed, len)
+            + check::<Obb>(seed, len)
+            + check::<Capsule>(seed, len)
     });
     assert!(seen.sum::<usize>() > 20_000);
 }
@@ -80,7 +85,7 @@ fn a_flat_container_has_history_too() {
 /// A scene of 40,000 objects of all kinds, most of them movers.
 fn crowd(world: &mut World) -> (Scene, Vec<(u32, Shape)>) {
     let objects =
-        numbered(&(0..40_000).map(|id| world.shape(Form::ALL[id % 3])).collect::<Vec<_>>());
+        numbered(&(0..40_000).map(|id| world.shape(Form::ALL[id % 7])).collect::<Vec<_>>());
     let mut scene = objects.iter().cloned().collect();
     set_moving(&mut scene, |id| id % 10 != 0);
     (scene, objects)

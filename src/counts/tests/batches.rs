@@ -21,7 +21,7 @@ fn camera_rays() -> Vec<Ray> {
 #[test]
 fn packets_carry_camera_rays() {
     let rays = camera_rays();
-    for form in Form::ALL {
+    for form in Form::BASIC {
         let mut shapes = scattered(form, LEN);
         shapes.retain(|shape| !shape.overlaps(Sphere::new(rays[0].origin, 0.2 * REACH)));
         Home::Scene.ask(form, &shapes, |query| {
@@ -43,7 +43,7 @@ fn stray_searches_take_their_steps_in_turn() {
     let points = origins(&rays);
     let balls: Vec<_> = points.iter().map(|&point| Sphere::new(point, 3.0)).collect();
     let boxes: Vec<_> = balls.iter().map(Sphere::bounds).collect();
-    for form in Form::ALL {
+    for form in Form::BASIC {
         Home::Scene.ask(form, &scattered(form, LEN), |query| {
             for (verb, counts) in [
                 ("first", counted(|| query.cast_each(&rays, &mut Vec::new()))),

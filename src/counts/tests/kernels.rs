@@ -10,7 +10,7 @@ use crate::{Aabb, Classes, Lists, Obb, Queries, Query, Shape, Sphere, Sweep};
 const LEN: usize = 8192 + 203;
 
 fn everywhere(check: impl Fn(Form, Home, Query)) {
-    for form in Form::ALL {
+    for form in Form::BASIC {
         let shapes = scattered(form, LEN);
         Home::ALL.iter().for_each(|&home| home.ask(form, &shapes, |q| check(form, home, q)));
     }

@@ -8,6 +8,7 @@ pub(crate) mod common;
 mod batches;
 mod cliffs;
 mod kernels;
+mod narrow;
 mod occlusion;
 mod pruning;
 #[cfg(feature = "parallel")]
@@ -18,8 +19,10 @@ use glam::camera::rh::proj::directx::perspective;
 use glam::{Mat4, Quat, Vec3};
 
 use super::{Counts, counted};
-use crate::{Aabb, DepthRange, Frustum, Obb, Queries, Query, Ray, Scene, Shape, SimdLevel, Sphere};
-use common::{Form, Rng, Stored, Table, numbered, store};
+use crate::{
+    Aabb, Capsule, DepthRange, Frustum, Obb, Queries, Query, Ray, Scene, Shape, SimdLevel, Sphere,
+};
+use common::{Form, Rng, Stored, Table, World, numbered, placed, store};
 
 /// Objects lie within this of the origin on each axis.
 const REACH: f32 = 100.0;
@@ -33,6 +36,7 @@ fn scattered(form: Form, len: usize) -> Vec<Shape> {
             Form::Sphere => Sphere::new(center, half.x).into(),
             Form::Aabb => Aabb::from_center_half_size(center, half).into(),
             Form::Obb => Obb::new(center, half, rng.rotation()).into(),
+            _ => placed(World { scale: 5.0 * size, ..World::new(rng.bits()) }.shape(form), center),
         }
     };
     (0..len).map(shape).collect()
@@ -100,6 +104,8 @@ impl Home {
             Form::Sphere => ask::<Sphere>(self, shapes, &check),
             Form::Aabb => ask::<Aabb>(self, shapes, &check),
             Form::Obb => ask::<Obb>(self, shapes, &check),
+            Form::Capsule => ask::<Capsule>(self, shapes, &check),
+            _ => unreachable!("no store holds a {form:?}"),
         }
     }
 }

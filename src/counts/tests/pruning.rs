@@ -9,7 +9,7 @@ use crate::{Frustum, Properties, Queries, Scene, SimdLevel, Sphere, View, Visibi
 const LEN: usize = 60_000;
 
 static SCENES: LazyLock<[(Form, Scene); 3]> =
-    LazyLock::new(|| Form::ALL.map(|form| (form, scene(&scattered(form, LEN)))));
+    LazyLock::new(|| Form::BASIC.map(|form| (form, scene(&scattered(form, LEN)))));
 
 fn on_each_scene(check: impl Fn(Form, &Scene, SimdLevel)) {
     for (form, scene) in &*SCENES {

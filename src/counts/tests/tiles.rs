@@ -8,7 +8,7 @@ const LEN: usize = 1 << 15;
 
 /// Calls `check` with stores whose neighbours in space are neighbours in memory.
 fn in_spatial_order(check: impl Fn(Form, Query)) {
-    for form in Form::ALL {
+    for form in Form::BASIC {
         let mut shapes = scattered(form, LEN);
         sort_spatially(&mut shapes);
         Home::Store.ask(form, &shapes, |query| check(form, query));
@@ -50,7 +50,8 @@ fn tiles_inside_are_taken_untested() {
 #[test]
 fn tiles_that_cross_a_camera_are_culled_whole() {
     let frustum = camera(1.2, 1.4 * REACH);
-    for (form, home) in Form::ALL.into_iter().flat_map(|form| Home::FLAT.map(|home| (form, home))) {
+    for (form, home) in Form::BASIC.into_iter().flat_map(|form| Home::FLAT.map(|home| (form, home)))
+    {
         home.ask(form, &scattered(form, LEN), |query| {
             let counts = listed(|ids| query.cull(&frustum, ids)).0;
             // One object in doubt sends its tile the slow way.

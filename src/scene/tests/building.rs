@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::common::{EVERYWHERE, Form, Probe, World, numbered, position, stepped};
 use super::{QUERIES, built_both_ways, built_every_way, check, costs, cube, height, visits};
 use crate::{Aabb, Frustum, Hits, Ids, Lists, Obb, Queries, Ray, Scene, Shape, Sphere, Sweep};
+use crate::{Capsule, Cylinder, Hull, Triangle};
 
 const INFINITY: f32 = f32::INFINITY;
 
@@ -21,7 +22,7 @@ fn aimed(objects: &[(u32, Shape)]) -> Vec<Probe> {
             Probe::Ray(Ray::new(point, Vec3::NEG_X)),
             Probe::Ray(Ray::from_points([1.0, 2.0, 3.0], point)),
             Probe::Sweep(Sweep::sphere(Sphere::new(point + Vec3::Y, 0.5), Vec3::NEG_Y)),
-            Probe::Nearest { point: point.into(), count: 3, within: INFINITY },
+            Probe::Nearest { from: point.into(), count: 3, within: INFINITY },
         ]);
     }
     probes
@@ -105,6 +106,23 @@ fn skewed_scenes_fit_a_small_stack() {
 }
 
 #[test]
+fn the_narrow_phase_fits_a_small_stack() {
+    let mut world = World::new(4);
+    let objects = numbered(&Form::ALL.map(|form| world.objects(form, 40, &[])).concat());
+    let mut probes = vec![Probe::Bodies(world.bodies(&objects, 200))];
+    for shape in Form::ALL.map(|form| world.shape(form)) {
+        probes.extend([(); 3].map(|()| Probe::Sweep(Sweep::new(&shape, world.delta()).sliding())));
+        probes.push(Probe::Nearest { from: shape.clone(), count: 3, within: INFINITY });
+        probes.push(Probe::Contacts { shape, margin: 30.0 });
+    }
+    let work =
+        || built_every_way(&objects).iter().for_each(|scene| check(scene, &objects, &probes));
+    std::thread::scope(|scope| {
+        std::thread::Builder::new().stack_size(64 << 10).spawn_scoped(scope, work).unwrap();
+    });
+}
+
+#[test]
 fn centres_at_the_limits_of_precision_and_range_are_sorted_out() {
     let spread = |index: i64| (index - 500) as f32 * (f32::MAX / 500.0);
     let recipes: [&dyn Fn(i64) -> Shape; 7] = [
@@ -128,7 +146,12 @@ fn centres_at_the_limits_of_precision_and_range_are_sorted_out() {
 #[test]
 fn an_invalid_object_hides_nothing_and_is_found_once_mended() {
     let (nan, unit) = (f32::NAN, Aabb::new([0.0; 3], [1.0; 3]));
-    let invalid: [Shape; 11] = [
+    let invalid: [Shape; 16] = [
+        Capsule::new([0.0; 3], [INFINITY; 3], 1.0).into(),
+        Capsule::new([0.0; 3], [1.0; 3], -1.0).into(),
+        Triangle::new([0.0; 3], [1.0; 3], [nan, 0.0, 0.0]).into(),
+        Cylinder::new([0.0; 3], [0.0; 3], 1.0, 1.0).into(),
+        Hull::new(Vec3::AXES).unwrap().placed(&[INFINITY; 12]).into(),
         Sphere::new([0.0, nan, 0.0], 1.0).into(),
         Sphere::new([INFINITY, 0.0, 0.0], 1.0).into(),
         Sphere::new([0.0; 3], nan).into(),

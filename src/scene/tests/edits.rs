@@ -107,7 +107,7 @@ fn shrink_in_every_order(most: u32, clump: u32) {
         Probe::Overlap(EVERYWHERE.into()),
         Probe::Cull(crate::Frustum::from_planes(&[]).unwrap().into()),
         Probe::Ray(Ray::new([-5.0, 0.0, 0.0], [1.0, 0.0, 0.0])),
-        Probe::Nearest { point: [20.0; 3], count: 2, within: f32::INFINITY },
+        Probe::Nearest { from: [20.0; 3].into(), count: 2, within: f32::INFINITY },
     ];
     for (count, order) in (1..=most).flat_map(|n| orders(n).into_iter().map(move |o| (n, o))) {
         let mut objects: Vec<_> = (0..count * clump).map(object).collect();

@@ -1,5 +1,6 @@
 //! Occlusion culling. The eye is at the origin and looks along −z, unless a test says otherwise.
 
+mod convex;
 mod occluders;
 mod random;
 mod recipes;

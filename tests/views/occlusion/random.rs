@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use cullet::{
-    Aabb, DepthRange, Frustum, Hits, Obb, Occluder, Properties, Queries, Ray, Scene, Shape, Sphere,
-    View, Visibility,
+    Aabb, Capsule, Cylinder, DepthRange, Frustum, Hits, Hull, Obb, Occluder, Properties, Queries,
+    Ray, Scene, Shape, Sphere, Triangle, View, Visibility,
 };
 use glam::camera::rh::proj::directx;
 use glam::{Affine3A, Mat4, Quat, Vec2, Vec3, Vec3Swizzles};
@@ -52,10 +52,17 @@ fn town(seed: u64) -> Town {
             (turn * Vec3::Z).into(),
             at.into(),
         );
-        let shape: Shape = match rng.below(5) {
+        let shape: Shape = match rng.below(9) {
             0 => Sphere::new(at, half.x / 2.0).into(),
             1 => Obb::new(at, half, turn).into(),
             2 => Obb::from_local(Aabb::new(-half, half * 0.5), &sheared.to_cols_array()).into(),
+            3 => Capsule::new(at - turn * half, at + turn * half, size / 3.0).into(),
+            4 => Triangle::new(at - turn * half, at + turn * half, at + shear * size * 2.0).into(),
+            5 => Cylinder::new(at, turn * Vec3::Y, half.y, half.x / 2.0).into(),
+            6 => Hull::new([(); 9].map(|()| rng.vector() * half))
+                .unwrap()
+                .placed(&sheared.to_cols_array())
+                .into(),
             _ => Aabb::from_center_half_size(at, half).into(),
         };
         let kind = rng.below(6);
@@ -68,6 +75,11 @@ fn town(seed: u64) -> Town {
         });
         match kind {
             0 => {}
+            // A stand-in of the same kind, which is somewhere else.
+            2 if Form::CONVEX.contains(&Form::of(&shape)) => {
+                edit.set_occluder(id, shape.translated(shear * size));
+                solid_edit.set(id, shape.translated(shear * size));
+            }
             1 | 2 => {
                 edit.set_occluder(
                     id,
@@ -202,7 +214,7 @@ fn worn_scenes_of_any_numbers_give_the_answer_of_the_reference() {
             let world = &mut stage.model.world;
             let (id, occluder) = (
                 stage.model.objects.keys().nth(world.rng.below(50)),
-                world.nasty(Form::ALL[seed as usize % 3]),
+                world.nasty(Form::ALL[seed as usize % 7]),
             );
             let mut scene = stage.scene.clone();
             id.inspect(|&&id| _ = scene.edit().set_occluder(id, occluder));
