@@ -51,12 +51,12 @@ fn compare<T: Element>(shapes: &[T]) {
     let expected = Expected::new(&objects, &probes);
     expected.check(shapes.iter().copied().collect::<Store<T>>().query(), Order::ById);
 
-    let mut scene: Scene = objects.iter().copied().collect();
+    let mut scene: Scene = objects.iter().cloned().collect();
     expected.check(scene.query(), Order::Unspecified);
 
     // The same objects again, after a tenth of them have been elsewhere.
-    let some = || objects.iter().copied().step_by(10);
-    scene.edit().extend(some().map(|(id, _)| (id, objects[id as usize / 2].1)));
+    let some = || objects.iter().cloned().step_by(10);
+    scene.edit().extend(some().map(|(id, _)| (id, &objects[id as usize / 2].1)));
     scene.edit().extend(some());
     expected.check(scene.query(), Order::Unspecified);
 }
@@ -86,7 +86,7 @@ fn probes(objects: &[(u32, Shape)]) -> Vec<Probe> {
             Probe::Ray(Ray::new(to.max, Vec3::NEG_Y)),
             Probe::Sweep(Sweep::sphere(Sphere::new(eye, size / 2.0), way * reach)),
             Probe::Sweep(Sweep::aabb(from, way * reach).sliding()),
-            Probe::Nearest { point: eye.into(), count: 8, within: f32::INFINITY },
+            Probe::Nearest { from: eye.into(), count: 8, within: f32::INFINITY },
         ]);
     }
     // A fan, which a scene casts as packets.

@@ -1,27 +1,8 @@
 //! Casts with a refining hook, held to what `Query::refine` documents.
 
-use std::fmt::Debug;
+use cullet::{Hit, Hits, Lists, Queries, Query, Ray, Shape, SimdLevel, reference};
 
-use cullet::{Cast, Hit, Hits, Lists, Queries, Query, Ray, Shape, SimdLevel, Sweep, reference};
-
-use crate::common::Rng;
-
-/// A ray or a sweep.
-pub trait Mover: Cast + Debug {
-    fn path(&self) -> Ray;
-}
-
-impl Mover for Ray {
-    fn path(&self) -> Ray {
-        *self
-    }
-}
-
-impl Mover for Sweep {
-    fn path(&self) -> Ray {
-        Sweep::path(self)
-    }
-}
+use crate::common::{Mover, Rng, borrowed};
 
 /// Meshes that are met anywhere: before their shapes, past the path's end, at no time at all, and
 /// often in ties.
@@ -53,7 +34,7 @@ impl Meshes {
             let t = self.hit(id, &path).filter(|&t| t <= path.t_max && t < f32::INFINITY)?;
             Some(Hit { id, t: if t > own { t } else { own } })
         };
-        let offered = reference::cast_all(objects.iter().copied(), cast);
+        let offered = reference::cast_all(borrowed(objects), cast);
         let mut hits: Vec<_> = offered.into_iter().filter_map(refined).collect();
         hits.sort_by_key(row);
         hits
@@ -63,7 +44,7 @@ impl Meshes {
     /// whose hits the hook is to be offered.
     pub fn check<C: Mover>(&self, query: Query, objects: &[(u32, Shape)], casts: &[[C; 2]]) {
         let expected: Vec<_> = casts.iter().map(|c| rows(&self.expected(objects, &c[1]))).collect();
-        let casts: Vec<_> = casts.iter().map(|cast| cast[0]).collect();
+        let casts: Vec<_> = casts.iter().map(|cast| cast[0].clone()).collect();
         let hook = |id, path: &Ray| self.hit(id, path);
         let (mut firsts, mut anys) = (Vec::new(), Vec::new());
         let (mut hits, mut lists) = (Hits::new(), Lists::new());

@@ -1,7 +1,9 @@
 //! Inputs that need a kernel's guards, and that random worlds do not draw. Scenes run the same
 //! kernels, so they are checked too.
 
-use cullet::{Aabb, Frustum, Obb, Plane, Queries, Ray, Scene, Shape, Sphere, Sweep};
+use cullet::{
+    Aabb, Capsule, Frustum, Obb, Plane, Queries, Ray, Scene, Shape, Sphere, Sweep, Triangle,
+};
 use glam::Vec3;
 
 use crate::common::{EVERYWHERE, Expected, Order, Probe, Stored, World};
@@ -15,7 +17,7 @@ fn check_both<T: Stored>(shapes: &[Shape], probes: &[Probe]) {
 
 /// Every probe hits `ball`.
 fn check_hits(ball: Sphere, probes: &[Probe]) {
-    assert!(probes.iter().all(|probe| probe.matches(ball.into())), "{ball:?} {probes:?}");
+    assert!(probes.iter().all(|probe| probe.matches(&ball.into())), "{ball:?} {probes:?}");
     check_both::<Sphere>(&[ball.into()], probes);
 }
 
@@ -69,10 +71,21 @@ fn boxes_far_from_their_own_origin_are_culled_as_the_reference_says() {
         let mut world = World { center: Vec3::splat(1e6), ..World::new(seed) };
         let (plane, local) = (world.planes(1)[0], world.aabb());
         let probe = Probe::Cull(Frustum::from_planes(&[plane]).unwrap().into());
-        let shifted = |way: f32| placed(Obb::from(local).into(), Vec3::from(plane.normal) * way);
-        let ways = edge(1e3, -1e3, |way| probe.matches(shifted(way))).unwrap();
+        let shifted = |way: f32| placed(Obb::from(local), Vec3::from(plane.normal) * way);
+        let ways = edge(1e3, -1e3, |way| probe.matches(&shifted(way))).unwrap();
         check_both::<Obb>(&ways.map(shifted), &[probe]);
     }
+}
+
+/// The convex core doubts a pair in proportion to the larger shape, and a tree must doubt as much.
+#[test]
+fn a_slanted_query_meets_a_far_larger_object_as_the_reference_says() {
+    let rod = Capsule::new([0.0, -5.5e9, 2.2], [-1.9, -0.25, 1.5], 0.02);
+    let spike = Triangle::new([-1.0, -2.0, f32::MAX], [0.0, -2.0, -0.5], [-1.0, -1.9, -0.5]);
+    let shapes = [Shape::from(rod), spike.into()];
+    let probes = shapes.clone().map(Probe::Overlap);
+    let scene = Scene::from_iter(numbered(&shapes));
+    Expected::new(&numbered(&shapes), &probes).check(scene.query(), Order::Unspecified);
 }
 
 /// Three roundings put the centre of its bounds at zero, in front of a plane that it is behind.
@@ -84,5 +97,5 @@ fn a_box_whose_terms_cancel_is_not_judged_by_the_centre_of_its_bounds() {
     let speck = Obb::from_local(Aabb::new(point, point), &transform);
     let frustum = Frustum::from_planes(&[Plane::new(Vec3::X, -0.1 * step)]).unwrap();
     assert!(frustum.keeps(speck.bounds().center()) && !frustum.keeps(speck));
-    check_both::<Obb>(&[speck.into(); 40], &[Probe::Cull(frustum.into())]);
+    check_both::<Obb>(&vec![speck.into(); 40], &[Probe::Cull(frustum.into())]);
 }

@@ -1,7 +1,7 @@
 //! What stores and queries allocate.
 
 use cullet::{Aabbs, Bits, Classes, Hit, Hits, Ids, Lists, Obb, Pairs, Queries, Query};
-use cullet::{SimdLevel, Store};
+use cullet::{Closest, Impact, Manifolds, SimdLevel, Store, SurfaceHit};
 
 use crate::common::{Form, Probe, Stored, Table, World, numbered, store, usage};
 
@@ -22,6 +22,10 @@ struct Outputs {
     hit_lists: Lists<Hit>,
     closest: Vec<Option<Hit>>,
     any: Vec<bool>,
+    surfaces: Vec<Option<SurfaceHit>>,
+    manifolds: Manifolds,
+    gaps: Vec<Option<Closest>>,
+    impacts: Vec<Option<Impact>>,
 }
 
 impl Outputs {
@@ -33,27 +37,38 @@ impl Outputs {
                 query.cull(frustum, &mut self.classes);
             }
             Probe::Overlap(shape) => {
-                query.overlap(*shape, &mut self.ids);
-                query.overlap(*shape, &mut self.bits);
-                query.overlap_each(&[*shape; 3], &mut self.id_lists);
+                query.overlap(shape, &mut self.ids);
+                query.overlap(shape, &mut self.bits);
+                query.overlap_each(&[shape; 3], &mut self.id_lists);
             }
-            Probe::Ray(ray) => self.cast(query, *ray),
-            Probe::Sweep(sweep) => self.cast(query, *sweep),
-            &Probe::Nearest { point, count, within } => {
-                query.nearest(point, count, within, &mut self.hits);
-                query.nearest_each(&[point; 3], count, within, &mut self.hit_lists);
+            Probe::Ray(ray) => self.cast(query, ray),
+            Probe::Sweep(sweep) => self.cast(query, sweep),
+            &Probe::Nearest { ref from, count, within } => {
+                query.nearest(from, count, within, &mut self.hits);
+                query.nearest_each(&[from; 3], count, within, &mut self.hit_lists);
+            }
+            Probe::Contacts { shape, margin } => {
+                query.contacts(shape, *margin, &mut self.manifolds)
+            }
+            Probe::Bodies(bodies) => {
+                query.contacts_of(&bodies.pairs, bodies.margin, &mut self.manifolds);
+                query.closest_of(&bodies.pairs, &mut self.gaps);
+                query.impacts_of(&bodies.pairs, |id| bodies.velocity(id), &mut self.impacts);
             }
             Probe::Pairs(candidates) => query.filter_pairs(candidates, &mut self.pairs),
         }
         query.invalid(&mut self.ids);
     }
 
-    fn cast(&mut self, query: Query, cast: impl cullet::Cast) {
-        assert_eq!(query.cast(&cast).is_some(), query.cast_any(&cast));
-        query.cast_all(&cast, &mut self.hits);
-        query.cast_each(&[cast; 3], &mut self.closest);
-        query.cast_any_each(&[cast; 3], &mut self.any);
-        query.cast_all_each(&[cast; 3], &mut self.hit_lists);
+    fn cast(&mut self, query: Query, cast: &impl cullet::Cast) {
+        let casts = [cast; 3].map(Clone::clone);
+        assert_eq!(query.cast(cast).is_some(), query.cast_any(cast));
+        assert_eq!(query.cast_surface(cast).is_some(), query.cast_any(cast));
+        query.cast_surface_each(&casts, &mut self.surfaces);
+        query.cast_all(cast, &mut self.hits);
+        query.cast_each(&casts, &mut self.closest);
+        query.cast_any_each(&casts, &mut self.any);
+        query.cast_all_each(&casts, &mut self.hit_lists);
     }
 }
 
@@ -61,8 +76,9 @@ fn warm_queries_allocate_nothing<T: Stored>() {
     let mut world = World::new(1);
     for len in [9, 1500] {
         let mut probes = world.probes(3);
+        probes.extend((0..8).map(|_| world.narrow_probe()));
         let shapes = world.objects(T::FORM, len, &probes);
-        probes.push(world.pairs(&numbered(&shapes), 500));
+        probes.extend(world.pairs(&numbered(&shapes), 500));
         let (store, table) = (store::<T>(&shapes), Table::<T>::new(&shapes, 1));
         let (columns, mut outputs) = (table.columns(), Outputs::default());
         let mut ask_all = |query| probes.iter().for_each(|probe| outputs.ask(query, probe));
@@ -77,7 +93,7 @@ fn warm_queries_allocate_nothing<T: Stored>() {
 
 fn warm_edits_allocate_nothing<T: Stored>() {
     let mut world = World::new(2);
-    let shapes: Vec<_> = (0..1000).map(|_| T::of(world.shape(T::FORM))).collect();
+    let shapes: Vec<_> = (0..1000).map(|_| T::of(&world.shape(T::FORM))).collect();
     let mut store: Store<T> = shapes.iter().copied().collect();
     let edits = usage(|| {
         for len in [1000, 3, 0, 999, 1000] {
@@ -104,7 +120,7 @@ fn warm_world_bounds_allocate_nothing() {
 }
 
 fn a_store_filled_in_bulk_is_within_a_tenth_of_its_floats<T: Stored>() {
-    let shape = T::of(World::new(4).shape(T::FORM));
+    let shape = T::of(&World::new(4).shape(T::FORM));
     for len in [500, 1025, 4097, 70_000] {
         let (mut sized, mut hidden) = (Store::<T>::new(), Store::<T>::new());
         let shapes = || std::iter::repeat_n(shape, len);
