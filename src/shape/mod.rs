@@ -66,7 +66,7 @@ pub use triangle::Triangle;
 
 pub(crate) use carry::{flat_axes, frame};
 pub(crate) use cast::{Casts, Motion};
-pub(crate) use convex::{Convex, MOST_LANES, Real, Task};
+pub(crate) use convex::{Convex, Group, MOST_LANES, Real, Task};
 pub(crate) use frustum::WidePlane;
 pub(crate) use lens::Lens;
 pub(crate) use occluder::{Solid, edges};

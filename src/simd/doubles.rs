@@ -4,7 +4,9 @@ use core::ops::{Add, Div, Mul, Neg, Sub};
 
 use fearless_simd::prelude::*;
 
-use crate::shape::{MOST_LANES, Real};
+use super::Floats;
+use crate::shape::float::max;
+use crate::shape::{Group, MOST_LANES, Real};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Doubles<S: Simd>(S::f64s);
@@ -77,6 +79,21 @@ impl<S: Simd> Real for Doubles<S> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn bits(mask: Self::Mask) -> u32 {
         mask.to_bitmask() as u32
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn contenders(
+        self,
+        Group([xs, ys, zs]): &Group,
+        [x, y, z]: [f32; 3],
+        doubt: f32,
+        top: &mut f32,
+    ) -> u32 {
+        let simd = self.0.token();
+        let heights = Floats::load(simd, xs)
+            .mul_add(x, Floats::load(simd, ys).mul_add(y, Floats::load(simd, zs) * z));
+        *top = max(heights.greatest(), *top);
+        !heights.lt(*top - doubt).bits()
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

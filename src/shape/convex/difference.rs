@@ -48,9 +48,9 @@ impl<'a, F: Real> Difference<'a, F> {
         (offset * (one / length)).pick(zero.lt(length), Triple([zero, one, zero]))
     }
 
-    /// The point that lies least far along `direction`.
+    /// The point that lies least far along `direction`, in those `lanes`.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn lowest(&self, direction: Triple<F>) -> Vertices<F> {
+    pub fn lowest(&self, direction: Triple<F>, lanes: F::Mask) -> Vertices<F> {
         let like = direction.0[0];
         // Each unit is asked on its own, and all else goes side by side.
         let mut local = [[[0.0; MOST_LANES]; 3]; 2];
@@ -60,12 +60,18 @@ impl<'a, F: Real> Difference<'a, F> {
                 (if is_first { -along } else { along }).store(local);
             }
         }
-        for (side, [x, y, z]) in local.iter_mut().enumerate() {
-            for lane in 0..F::LANES {
-                let unit = self.pairs[lane].cores[side].unit;
-                DVec3 { x: x[lane], y: y[lane], z: z[lane] } =
-                    unit.support(x[lane], y[lane], z[lane]);
+        let mut rest = F::bits(lanes);
+        while rest != 0 {
+            let lane = rest.trailing_zeros() as usize % F::LANES;
+            for (core, [x, y, z]) in self.pairs[lane].cores.iter().zip(&mut local) {
+                DVec3 { x: x[lane], y: y[lane], z: z[lane] } = match core.cloud {
+                    Some(cloud) => {
+                        cloud.point(cloud.farthest(like, DVec3::new(x[lane], y[lane], z[lane])))
+                    }
+                    None => core.unit.support(x[lane], y[lane], z[lane]),
+                };
             }
+            rest &= rest - 1;
         }
         let mut points = self.centers;
         for ((point, [x, y, z]), local) in points.iter_mut().zip(&self.axes).zip(&local) {

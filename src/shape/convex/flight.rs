@@ -80,7 +80,7 @@ impl Task for Flight<'_> {
         let (mut t, mut axis, mut upper) = (zero, direction, like.filled(f64::INFINITY));
         let (mut lanes, mut missed) = (zero.lt(one), one.lt(zero));
         for _ in 0..2 * STEPS {
-            let vertex = difference.lowest(direction);
+            let vertex = difference.lowest(direction, lanes);
             let (slack, tolerance) =
                 (slack + rounding * t, tolerance + rounding * t * like.filled(0.125));
             let (gap, speed) =

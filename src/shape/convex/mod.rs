@@ -6,6 +6,7 @@
 
 mod boxes;
 mod closing;
+mod cloud;
 mod depth;
 mod difference;
 mod face;
@@ -20,6 +21,7 @@ mod simplex;
 mod sweep;
 mod turning;
 
+pub(crate) use cloud::{Cloud, Group};
 pub(super) use face::{Face, Facing};
 pub(crate) use flight::{Flight, Landing};
 pub(super) use pair::{Approach, Pair};
@@ -72,6 +74,8 @@ pub(crate) struct Core<'a> {
     pub axes: DMat3,
     pub radius: f64,
     pub unit: &'a dyn Unit,
+    /// The unit's vertices, if it has many. A search looks through those with its own registers.
+    pub cloud: Option<&'a Cloud>,
     /// The magnitude of the terms that `center` was summed from.
     pub terms: f64,
     /// Of a box, how far `center` is from the origin of its axes, whose rounding it feels.
@@ -86,6 +90,7 @@ impl<'a> Core<'a> {
             axes: DMat3::from_cols(x, y, z),
             radius: 0.0,
             unit,
+            cloud: None,
             terms: magnitude(center),
             arm: 0.0,
         }

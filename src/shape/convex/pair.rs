@@ -7,7 +7,7 @@ use super::search::{Bracket, Search, Task};
 use super::simplex::Vertex;
 use crate::shape::float::{SLACK, magnitude, max, min, narrow_finite};
 use crate::shape::frame::Frame;
-use crate::shape::{Form, Shape};
+use crate::shape::{Convex, Form, Shape};
 
 /// How closely a search approaches a curved side, relative to the shape's size: 2⁻³².
 const CURVE: f64 = 1.0 / (1u64 << 32) as f64;
@@ -62,7 +62,7 @@ impl<'a> Source<'a> {
 
 impl<'a> Pair<'a> {
     /// At rest.
-    #[inline]
+    #[inline(always)]
     pub fn new(first: &'a Shape, second: &'a Shape) -> Self {
         Self::moving([first, second], |_, _| (DVec3::ZERO, 0.0)).0
     }
@@ -75,20 +75,22 @@ impl<'a> Pair<'a> {
     /// Also returns whether part of a box was left out. `roams` is given the smaller shape's centre,
     /// and one if that is the first shape or else minus one. It says where that centre goes, as the
     /// other shape sees it: by a shift, and up to some distance from there.
-    #[inline]
+    #[inline(always)]
     pub(super) fn moving(
         shapes: [&'a Shape; 2],
         roams: impl Fn(DVec3, f64) -> (DVec3, f64),
     ) -> (Self, bool) {
-        if let (Form::Convex(a), Form::Convex(b)) = (shapes[0].form(), shapes[1].form()) {
+        // The commonest pair is built where it is wanted, without a copy.
+        if let [Shape::Hull(a), Shape::Hull(b)] = shapes {
             let cores = [a.core(), b.core()];
             return (Self::of_cores(cores, cores[0].center), false);
         }
-        Self::with_sources([Source::new(shapes[0]), Source::new(shapes[1])], &roams)
+        Self::with_sources(shapes, &roams)
     }
 
+    #[inline(never)]
     fn with_sources(
-        sources: [Source<'a>; 2],
+        shapes: [&'a Shape; 2],
         roams: &dyn Fn(DVec3, f64) -> (DVec3, f64),
     ) -> (Self, bool) {
         let cut = |large: &Frame, small: &Core, sign: f64| {
@@ -98,7 +100,7 @@ impl<'a> Pair<'a> {
         };
         let whole =
             |small: &Frame, large: &Frame| small.whole_core(large.origin, large.finite_reach());
-        let (small, large, is_first) = match sources {
+        let (small, large, is_first) = match [Source::new(shapes[0]), Source::new(shapes[1])] {
             [Source::Core(a), Source::Core(b)] => return (Self::of_cores([a, b], a.center), false),
             [Source::Core(a), Source::Box(b)] => (a, b, true),
             [Source::Box(a), Source::Core(b)] => (b, a, false),
@@ -112,7 +114,7 @@ impl<'a> Pair<'a> {
         (Self::of_cores(cores, small.center), is_cut)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn of_cores(mut cores: [Core<'a>; 2], origin: DVec3) -> Self {
         let (mut slack, mut curve, mut both) = (0.0, 0.0, 0.0);
         for core in &mut cores {

@@ -8,6 +8,8 @@ use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use glam::DVec3;
 
+use super::Group;
+
 /// The most lanes that a [`Real`] has.
 pub(crate) const MOST_LANES: usize = 8;
 
@@ -48,6 +50,12 @@ pub(crate) trait Real:
 
     /// Bit `i` for lane `i`.
     fn bits(mask: Self::Mask) -> u32;
+
+    /// [`Group::contenders`], with whatever rounding is fastest.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn contenders(self, group: &Group, direction: [f32; 3], doubt: f32, top: &mut f32) -> u32 {
+        group.contenders(direction, doubt, top)
+    }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn any(mask: Self::Mask) -> bool {

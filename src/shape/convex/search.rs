@@ -76,7 +76,7 @@ impl Task for Search<'_> {
         let (mut lower, mut upper) = (like.filled(f64::NEG_INFINITY), like.filled(f64::INFINITY));
         let (mut axis, mut lanes) = (direction, zero.lt(one));
         for _ in 0..STEPS {
-            let vertex = difference.lowest(direction);
+            let vertex = difference.lowest(direction, lanes);
             let gap = direction.dot(vertex.point);
             let is_wider = lanes & lower.lt(gap);
             (lower, axis) = (gap.pick(is_wider, lower), direction.pick(is_wider, axis));

@@ -143,12 +143,14 @@ impl Convex for PlacedHull {
         self.bounds
     }
 
+    #[inline(always)]
     fn core(&self) -> Core<'_> {
         let ([x, y, z, shift], unit) = (transform::columns(&self.transform), &*self.hull.0);
         let (linear, half) = (DMat3::from_cols(x, y, z), unit.half_size);
         let terms = magnitude(shift) + magnitude(linear.abs() * unit.middle.abs());
         Core {
             terms,
+            cloud: Some(&unit.scaled),
             ..Core::new(unit, shift + linear * unit.middle, [x * half.x, y * half.y, z * half.z])
         }
     }
