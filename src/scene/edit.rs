@@ -132,7 +132,8 @@ impl<'a> Edit<'a> {
     ///
     /// Give it in the world, where the object is now. It then follows the object: an oriented box
     /// or a hull through any transform, and other shapes from place to place. While the object has
-    /// another kind, size, local box or hull than now, it hides nothing.
+    /// another kind, size, local box or hull than now, it hides nothing. For that, the occluder keeps
+    /// the object's hull alive until it is replaced or removed.
     pub fn set_occluder(&mut self, id: u32, occluder: impl Into<Occluder>) -> bool {
         self.scene.set_occluder(id, occluder.into())
     }

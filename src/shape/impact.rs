@@ -124,7 +124,7 @@ impl Velocity {
     }
 
     /// A box that holds `shape` all along its way, or [`Aabb::EMPTY`] if either is invalid. Only shapes
-    /// whose boxes overlap can have an [impact](Shape::impact).
+    /// whose boxes overlap can touch, so it finds the pairs for [`Shape::impact`].
     pub fn bounds(&self, shape: impl Into<Shape>) -> Aabb {
         let bounds = shape.into().bounds();
         if !(self.is_valid() && bounds.is_valid()) {

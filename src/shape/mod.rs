@@ -152,15 +152,24 @@ impl Shape {
         }
     }
 
+    /// The geometry that it holds by reference.
+    #[inline(always)]
+    fn shared(&self) -> Option<&Hull> {
+        match self {
+            Self::Hull(placed) => Some(placed.hull()),
+            Self::Sphere(_) | Self::Aabb(_) | Self::Obb(_) => None,
+            Self::Capsule(_) | Self::Triangle(_) | Self::Cylinder(_) => None,
+        }
+    }
+
     /// Whether the two are of one kind and have the same bits.
     #[inline(always)]
     pub(crate) fn is_identical(&self, other: &Self) -> bool {
         let ((a, _), (b, _)) = (self.bits(), other.bits());
-        let shares = || match (self, other) {
-            (Self::Hull(a), Self::Hull(b)) => a.hull() == b.hull(),
-            _ => true,
-        };
-        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b) && shares()
+        // Equal digests do not prove that what they share is equal.
+        a.len() == b.len()
+            && a.iter().zip(b).all(|(a, b)| a == b)
+            && self.shared() == other.shared()
     }
 
     /// The two in an order that does not depend on how they were given, which makes a test's rounding

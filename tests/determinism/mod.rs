@@ -32,7 +32,7 @@ const ORDER: u64 = 0xf71896a3e0253bd8;
 const OCCLUSION: u64 = 0xc73023e143dc1b0a;
 
 /// It changes with the convex core, manifolds and impacts, and never with a tree or a level.
-const NARROW: u64 = 0xd3040d1c8ca0dfac;
+const NARROW: u64 = 0x83191ac2075de2dd;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[

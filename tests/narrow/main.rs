@@ -17,6 +17,7 @@ mod casts;
 mod contacts;
 mod culling;
 mod distances;
+mod edges;
 mod hulls;
 mod impacts;
 mod overlaps;

@@ -51,7 +51,7 @@ pub(super) fn boxes<S: Simd>(
     let (middle, small) = (a.middle().pick(is_first, b.middle()), is_first.select(a.size, b.size));
     let (origin, is_square) = (a.origin.pick(is_first, b.origin), a.is_square & b.is_square);
     let shifts = [middle.pick(is_first, middle - offset), (middle + offset).pick(is_first, middle)];
-    let (a, b) = (a.near(shifts[0], small + margin), b.near(shifts[1], small + margin));
+    let (a, b) = (a.near(shifts[0], small), b.near(shifts[1], small));
     let (size, slop) = ((a.half + b.half).sum() * 2.0, small * (SLOP / 4.0));
     let terms = size + shifts[0].magnitude() + shifts[1].magnitude();
     let slack = terms * (4.0 * DOUBT) + origin.magnitude() * 1e-11 + 1e-17;

@@ -101,8 +101,8 @@ pub(super) fn capsules<S: Simd>(
     let mut points = [Point { at: v * t, gap, id: zero }; 2];
     let mut count = zero + 1.0;
 
-    let is_parallel = ((uv / uu) * (uv / vv)).gt(0.98);
-    if (is_parallel & gap.le(margin)).any() {
+    let is_parallel = ((uv / uu) * (uv / vv)).gt(0.98) & gap.le(margin);
+    if is_parallel.any() {
         let slop = ((uu.sqrt() * 0.5 + radii[0]).min(vv.sqrt() * 0.5 + radii[1])) * SLOP;
         // The second's ends are kept while they are within the slop of the first's.
         let (play, mut ends) = (origin.rim(slop) / uu.sqrt(), points);

@@ -138,7 +138,10 @@ impl<'a> Core<'a> {
         let mut edges = [self.axes.x_axis, self.axes.y_axis, self.axes.z_axis];
         edges.sort_unstable_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
         let x = edges[0].try_normalize()?;
-        let z = x.cross(edges[1]).try_normalize().unwrap_or_else(|| x.any_orthonormal_vector());
+        // Of parallel edges, the cross product is rounding that points anywhere.
+        let across = x.cross(edges[1]).reject_from_normalized(x);
+        let is_known = across.length() > 1e-9 * edges[1].length();
+        let z = if is_known { across.normalize() } else { x.any_orthonormal_vector() };
         let axes = [x, z.cross(x), z];
         // The margin covers rounding the box to `f32`.
         let margin = self.radius + 1e-6 * (self.terms + self.radius + self.size());

@@ -23,6 +23,8 @@ pub(super) struct Faces {
     /// The faces at each vertex, end to end, and where each vertex's start.
     adjacent: Vec<u16>,
     starts: Vec<usize>,
+    /// Of a polygon that has too many corners for one face, each vertex between its two neighbours.
+    ears: Vec<Option<[u16; 3]>>,
 }
 
 impl Faces {
@@ -48,8 +50,12 @@ impl Faces {
                 !(corners.iter().all(|&it| is_on(it)) && other.dot(normal) > 0.0)
             });
             if members.len() > 2 {
+                let is_whole = members.len() == vertices.len();
                 members_of.extend(members.iter().map(|&member| (member, faces.faces.len())));
                 let corners = outline(vertices, members, normal.abs().max_position());
+                if is_whole && corners.len() > Face::MAX_CORNERS {
+                    faces.ears = ears(&corners, vertices.len());
+                }
                 faces.add(normal * scale, thinned(corners, vertices));
             }
         }
@@ -85,9 +91,23 @@ impl Faces {
         self.faces[face].0
     }
 
+    /// The polygon's true edges at `vertex`, if its face leaves some out.
+    pub fn ear(&self, vertex: usize) -> Option<&[u16]> {
+        Some(self.ears.get(vertex)?.as_ref()?)
+    }
+
     pub fn corners(&self, face: usize) -> &[u16] {
         &self.corners[self.faces[face].1.clone()]
     }
+}
+
+fn ears(outline: &[usize], count: usize) -> Vec<Option<[u16; 3]>> {
+    let mut ears = alloc::vec![None; count];
+    for first in 0..outline.len() {
+        let ear = [0, 1, 2].map(|step| outline[(first + step) % outline.len()] as u16);
+        ears[usize::from(ear[1])] = Some(ear);
+    }
+    ears
 }
 
 /// Drops the corners that add the least area, until a [`Face`] has room for the rest.

@@ -53,8 +53,11 @@ impl Unit for Polytope {
     }
 
     fn face(&self, facing: &Facing, face: &mut Face) {
-        let faces = self.faces.at(self.scaled.farthest(0.0, facing.direction));
-        for &corner in self.faces.corners(facing.best(faces, |it| self.faces.normal(it))) {
+        let top = self.scaled.farthest(0.0, facing.direction);
+        let best = facing.best(self.faces.at(top), |it| self.faces.normal(it));
+        let is_edge_on = |_: &_| facing.cosine(self.faces.normal(best)).abs() < 0.5;
+        let ear = self.faces.ear(top).filter(is_edge_on);
+        for &corner in ear.unwrap_or_else(|| self.faces.corners(best)) {
             face.push(self.scaled.point(corner.into()), corner);
         }
     }
