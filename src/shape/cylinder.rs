@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Aabb;
 use super::convex::{Convex, Core, Face, Facing, Unit, side};
-use super::float::{SLACK, enclosing, sqrt, wide};
+use super::float::{SIXTEENTH, SLACK, enclosing, sqrt, wide};
 use crate::error::{self, Error};
 
 /// A solid cylinder with flat ends. With a half height of zero it is a disc.
@@ -108,11 +108,10 @@ impl Unit for Drum {
 
     /// An end is a polygon of 16 corners, and the side is a line.
     fn face(&self, facing: &Facing, face: &mut Face) {
-        const STEP: DVec2 = DVec2::new(0.923_879_532_511_286_7, 0.382_683_432_365_089_8);
         let rim = self.support(facing.direction.x, facing.direction.y, facing.direction.z);
         if facing.cosine(DVec3::Z * rim.z) > 0.7 {
             let corners =
-                core::iter::successors(Some(DVec2::X), |corner| Some(corner.rotate(STEP)));
+                core::iter::successors(Some(DVec2::X), |corner| Some(corner.rotate(SIXTEENTH)));
             let first = if rim.z > 0.0 { 2 } else { 18 };
             (first..first + 16)
                 .zip(corners)

@@ -74,12 +74,12 @@ impl Shape {
         match self.form() {
             Form::Aabb(aabb) => at_least(0.0, aabb, point),
             Form::Sphere(sphere) => to_sphere(sphere, point),
-            Form::Obb(_) | Form::Convex(_) => self.far_from_round(point),
+            Form::Obb(_) | Form::Convex(_) => self.turned_distance_from(point),
         }
     }
 
     #[inline(never)]
-    fn far_from_round(&self, point: [f32; 3]) -> f32 {
+    fn turned_distance_from(&self, point: [f32; 3]) -> f32 {
         let gap = match self {
             Self::Obb(obb) => Frame::of_obb(obb).nearest(wide(point)).offset.length() * LOWER,
             _ => between(&Sphere::new(point, 0.0).into(), self),

@@ -1,6 +1,6 @@
 //! Moving between `f32` and `f64`, with the rounding under control.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::Aabb;
 
@@ -10,6 +10,9 @@ pub(crate) const SLACK: f64 = 1.0 / (1u64 << 44) as f64;
 
 /// The largest relative error of one `f32` operation, 2⁻²⁴.
 pub(crate) const ROUNDING: f32 = f32::EPSILON / 2.0;
+
+/// The cosine and sine of a sixteenth of a turn.
+pub(crate) const SIXTEENTH: DVec2 = DVec2::new(0.923_879_532_511_286_7, 0.382_683_432_365_089_8);
 
 #[inline]
 pub(crate) fn wide(v: [f32; 3]) -> DVec3 {

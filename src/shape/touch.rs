@@ -32,13 +32,16 @@ impl Motion<'_> {
     pub(crate) fn impact(&self, shape: &Shape, t: f32) -> Impact {
         let exact = self.exact_time(shape, t);
         let center = wide(self.path.origin) + wide(self.path.direction) * exact;
-        let normal = self.touch(shape, exact).normal;
-        let point = match self.mover {
+        let touched = || self.touch(shape, exact).normal;
+        let (point, normal) = match self.mover {
             Mover::Ball { radius } if radius == 0.0 || exact > 0.0 => {
-                center - normal * f64::from(radius)
+                let normal = touched();
+                (center - normal * f64::from(radius), normal)
             }
             Mover::Ball { .. } | Mover::Box(_) | Mover::Other(_) => {
-                self.with_arrival(shape, exact, |pair, approach| pair.point_of(&approach))
+                let (point, normal) =
+                    self.with_arrival(shape, exact, |pair, it| (pair.point_of(&it), it.normal));
+                (point, if self.slides || self.has_formula(shape) { touched() } else { normal })
             }
         };
         Impact { t, point: narrow_finite(point), normal: narrow(normal) }

@@ -1,10 +1,11 @@
 //! Boxes against each other on their 15 separating axes, and against spheres.
 
+use super::class::Side;
 use super::clip::faces;
 use super::rounds::Apart;
 use super::solid::{Solid, Stored, edge_label, greatest};
+use super::touches::{FIRST, Outcome, Point, Touches};
 use super::vector::{Vector, sign};
-use super::{FIRST, Outcome, Point, Side, Touches};
 use crate::kernel::DOUBT;
 use crate::shape::manifold::{ALIGNED, BIAS, SLOP};
 use crate::simd::{Register, RegisterMask, Simd};

@@ -3,8 +3,8 @@
 //! The clipped polygon is never built. Its corners are among twelve candidates: where each edge enters
 //! the reference face and leaves it, and that face's own corners (as in Nordby's bepuphysics2).
 
-use super::Point;
 use super::solid::{Solid, edge_label, greatest};
+use super::touches::Point;
 use super::vector::{Vector, sign};
 use crate::shape::manifold::{BIAS, SHUN};
 use crate::simd::{Register, RegisterMask, Simd};

@@ -5,186 +5,24 @@
 //! convex core whatever it has no good answer for, and asks the scalar test about a pair at the margin.
 
 mod boxes;
+mod class;
 mod clip;
 mod rounds;
 mod solid;
+mod touches;
 mod vector;
 
 use core::borrow::Borrow;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
-use self::vector::Vector;
+pub(crate) use self::class::Class;
+use self::class::Side;
+use self::touches::{Outcome, Touches};
 use super::cores::side_by_side;
 use crate::counts::count;
-use crate::shape::{Aabb, Capsule, Contact, Form, Kind, Manifold, Obb, Shape, Task};
-use crate::simd::{LANES, Lanes, Register, RegisterMask, Simd, SimdLevel, dispatch, set_bits};
-
-/// The fields of 16 shapes.
-type Side = [Lanes; 18];
-
-/// The pairs of kinds that have a kernel.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Class {
-    Spheres,
-    Capsules,
-    SphereAndBox,
-    Boxes,
-}
-
-impl Class {
-    const ALL: [Self; 4] = [Self::Spheres, Self::Capsules, Self::SphereAndBox, Self::Boxes];
-
-    /// The kernel that takes two blocks of `kind` as they are.
-    pub fn of_kind(kind: Kind) -> Option<Self> {
-        match kind {
-            Kind::Sphere => Some(Self::Spheres),
-            Kind::Capsule => Some(Self::Capsules),
-            Kind::Obb => Some(Self::Boxes),
-            Kind::Aabb => None,
-        }
-    }
-
-    /// Also returns whether the kernel takes the two the other way round.
-    #[inline]
-    fn of([a, b]: [&Shape; 2]) -> Option<(Self, bool)> {
-        let is_round = |shape: &Shape| matches!(shape, Shape::Sphere(_) | Shape::Capsule(_));
-        match (a.form(), b.form()) {
-            (Form::Sphere(_), Form::Sphere(_)) => Some((Self::Spheres, false)),
-            (Form::Sphere(_), Form::Aabb(_) | Form::Obb(_)) => Some((Self::SphereAndBox, false)),
-            (Form::Aabb(_) | Form::Obb(_), Form::Sphere(_)) => Some((Self::SphereAndBox, true)),
-            (Form::Aabb(_) | Form::Obb(_), Form::Aabb(_) | Form::Obb(_)) => {
-                Some((Self::Boxes, false))
-            }
-            (Form::Convex(_), _) | (_, Form::Convex(_)) => {
-                (is_round(a) && is_round(b)).then_some((Self::Capsules, false))
-            }
-        }
-    }
-
-    /// Writes one shape of a pair of this class into a lane.
-    #[inline]
-    fn pack(self, shape: &Shape, other: &Shape, side: &mut Side, lane: usize) {
-        fn put<T: Pod>(shape: &T, side: &mut Side, lane: usize) {
-            let values: &[f32] = bytemuck::cast_slice(core::slice::from_ref(shape));
-            side.iter_mut().zip(values).for_each(|(field, &value)| field.0[lane % LANES] = value);
-        }
-        match shape {
-            Shape::Sphere(ball) if self == Self::Capsules => {
-                put(&Capsule::new(ball.center, ball.center, ball.radius), side, lane)
-            }
-            Shape::Sphere(sphere) => put(sphere, side, lane),
-            Shape::Capsule(capsule) => put(capsule, side, lane),
-            Shape::Obb(obb) => put(obb, side, lane),
-            Shape::Aabb(aabb) => put(&anchored(aabb, other), side, lane),
-            _ => unreachable!("no class has such a shape"),
-        }
-    }
-}
-
-/// `aabb` as an oriented box whose origin is near `other`, so that subtracting comes first.
-fn anchored(aabb: &Aabb, other: &Shape) -> Obb {
-    let near = match other.form() {
-        Form::Sphere(sphere) => sphere.center,
-        Form::Obb(obb) => [obb.transform[9], obb.transform[10], obb.transform[11]],
-        Form::Aabb(other) => [0, 1, 2].map(|k| {
-            let (low, high) = (other.min[k].max(aabb.min[k]), other.max[k].min(aabb.max[k]));
-            if low.is_finite() { low } else { high }
-        }),
-        Form::Convex(_) => [0.0; 3],
-    };
-    let origin = [0, 1, 2].map(|k| near[k].min(aabb.max[k]).max(aabb.min[k]));
-    let relative = |end: [f32; 3]| [0, 1, 2].map(|k| end[k] - origin[k]);
-    let mut obb = Obb::from(Aabb::new(relative(aabb.min), relative(aabb.max)));
-    obb.transform[9..].copy_from_slice(&origin);
-    // Rounding must not mend a box that is inside out.
-    if aabb.is_valid() { obb } else { Aabb::EMPTY.into() }
-}
-
-/// A contact in each lane.
-#[derive(Clone, Copy)]
-struct Point<S: Simd> {
-    at: Vector<S>,
-    gap: Register<S>,
-    /// The first shape's label times [`FIRST`], plus the second's.
-    id: Register<S>,
-}
-
-impl<S: Simd> Point<S> {
-    /// `self` where `mask` holds, and otherwise `other`.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn pick(self, mask: RegisterMask<S>, other: Self) -> Self {
-        Self {
-            at: self.at.pick(mask, other.at),
-            gap: mask.select(self.gap, other.gap),
-            id: mask.select(self.id, other.id),
-        }
-    }
-}
-
-/// Labels are those of the convex core, but that an edge's has [`EDGE`] for its top bit. Two then fit a
-/// float.
-const FIRST: f32 = 4096.0;
-const EDGE: f32 = 2048.0;
-
-/// What a kernel found in a block.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Touches {
-    normal: [Lanes; 3],
-    /// Position, depth and id. Those past a lane's count are zero.
-    points: [[Lanes; 5]; 4],
-    counts: Lanes,
-}
-
-/// How a register's pairs lie, as bits.
-#[derive(Clone, Copy, Default)]
-struct Outcome {
-    /// Those that are clearly beyond the margin.
-    missed: u32,
-    /// Those that have a manifold, and those that are clearly within the margin.
-    solved: u32,
-    sure: u32,
-}
-
-impl Touches {
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn write<S: Simd>(
-        &mut self,
-        first: usize,
-        normal: Vector<S>,
-        points: &[Point<S>],
-        count: Register<S>,
-        margin: f32,
-    ) {
-        for k in 0..3 {
-            (normal.0[k] + 0.0).write(&mut self.normal[k].0, first);
-        }
-        count.write(&mut self.counts.0, first);
-        for (index, (Point { at, gap, id }, out)) in points.iter().zip(&mut self.points).enumerate()
-        {
-            let values = [at.0[0], at.0[1], at.0[2], -gap.min(margin), *id];
-            for (value, out) in values.into_iter().zip(out) {
-                count.gt(index as f32).select(value + 0.0, 0.0).write(&mut out.0, first);
-            }
-        }
-    }
-
-    /// The manifold in a lane, which has up to `N` points.
-    #[inline(always)]
-    fn manifold<const N: usize>(&self, lane: usize) -> Manifold {
-        let lane = lane % LANES;
-        let mut manifold = Manifold::new(self.normal.each_ref().map(|it| it.0[lane]));
-        manifold.len = if N == 1 { 1 } else { self.counts.0[lane] as u8 as u32 };
-        for (contact, fields) in manifold.contacts[..N].iter_mut().zip(&self.points) {
-            let [x, y, z, depth, id] = fields.each_ref().map(|it| it.0[lane]);
-            let id = if N == 1 { 0 } else { id as u32 };
-            let id = id & 0x7ff | (id & 0x7f_f800) << 4 | (id & 0x80_0000) << 8;
-            *contact = Contact { point: [x, y, z], depth, id };
-        }
-        manifold
-    }
-}
+use crate::shape::{Contact, Manifold, Shape, Task};
+use crate::simd::{LANES, Register, Simd, SimdLevel, dispatch, set_bits};
 
 #[inline(never)]
 fn run(

@@ -1,7 +1,8 @@
 //! Spheres and capsules against each other.
 
+use super::class::Side;
+use super::touches::{FIRST, Outcome, Point, Touches};
 use super::vector::Vector;
-use super::{FIRST, Outcome, Point, Side, Touches};
 use crate::kernel::DOUBT;
 use crate::shape::manifold::{ALIGNED, SLOP};
 use crate::simd::{Register, RegisterMask, Simd};

@@ -1,7 +1,8 @@
 //! Oriented boxes with right angles, as the contact kernels take them.
 
+use super::class::Side;
+use super::touches::EDGE;
 use super::vector::Vector;
-use super::{EDGE, Side};
 use crate::kernel::DOUBT;
 use crate::shape::manifold::EDGE_FACTOR;
 use crate::simd::{Register, RegisterMask, Simd};

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::search::Task;
 use super::{Core, Pair};
-use crate::shape::float::magnitude;
+use crate::shape::float::{SIXTEENTH, magnitude};
 
 const CORNERS: usize = 16;
 
@@ -28,7 +28,6 @@ impl Core<'_> {
     /// As seen from `eye`, or along `heading` if lines of sight are parallel. `None` if it holds the eye,
     /// or shows no area.
     pub fn silhouette(&self, eye: DVec3, heading: Option<DVec3>) -> Option<Silhouette> {
-        const STEP: DVec2 = DVec2::new(0.923_879_532_511_286_7, 0.382_683_432_365_089_8);
         let to_nearest = || {
             Pair::of_cores([*self, Self::of_point(eye)], eye).search(0.0, f64::INFINITY).run().axis
         };
@@ -41,7 +40,7 @@ impl Core<'_> {
         let (x, y) = normal.any_orthonormal_pair();
         let mut spoke = DVec2::X;
         let rim = [(); CORNERS].map(|()| {
-            spoke = spoke.rotate(STEP);
+            spoke = spoke.rotate(SIXTEENTH);
             let way = x * spoke.x + y * spoke.y;
             // From an eye the outermost point is where a line of sight grazes the shape.
             let graze =
