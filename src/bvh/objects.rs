@@ -43,18 +43,24 @@ impl<C: Cargo> Bvh<C> {
         }
     }
 
+    /// Returns the new object's slot, for the caller to store its cargo in.
     #[inline(always)]
-    pub fn add(&mut self, item: u32, aabb: &Aabb, load: &C::Load) {
+    pub fn add(&mut self, item: u32, aabb: &Aabb) -> Slot {
         self.objects += 1;
-        self.set_aside(item, aabb, load);
+        self.append_aside(item, aabb)
     }
 
     /// Puts an object in the side leaf that suits it.
     #[inline(always)]
     pub(super) fn set_aside(&mut self, item: u32, aabb: &Aabb, load: &C::Load) {
-        let leaf = self.side_leaf(if aabb.is_valid() { Place::Pending } else { Place::Invalid });
-        let slot = self.append(leaf, item, aabb);
+        let slot = self.append_aside(item, aabb);
         self.cargo.store(slot, load);
+    }
+
+    #[inline(always)]
+    fn append_aside(&mut self, item: u32, aabb: &Aabb) -> Slot {
+        let leaf = self.side_leaf(if aabb.is_valid() { Place::Pending } else { Place::Invalid });
+        self.append(leaf, item, aabb)
     }
 
     /// Gives the object at `slot` a new box. If that makes it valid or invalid, it changes slots.

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::changes::{Changes, unique_number};
 use super::movers::CACHED_ROWS;
 use super::still::Still;
-use super::{Hosted, Object, Properties, Scene, Tree};
+use super::{Hosted, Properties, Scene, Tree};
 use crate::bvh::{Scratch, Slot};
 use crate::shape::{Occluder, Shape};
 use crate::threads::Threads;
@@ -78,7 +78,7 @@ impl Scene {
     fn set_still(&mut self, id: u32, shape: &Shape, properties: &Properties) -> bool {
         let Some((tree, slot)) = self.still_slot(id) else {
             assert!(self.len() < Self::MAX_LEN, "a scene holds at most {} objects", Self::MAX_LEN);
-            self.still_mut().add(Object { id, shape: shape.clone(), properties: *properties });
+            self.still_mut().add(id, shape, properties);
             self.changes.record(id);
             return false;
         };
@@ -163,7 +163,7 @@ impl Scene {
         self.record_the_unrecorded();
         self.set_restless_moving();
         let Self { still, movers, progress, clock, .. } = self;
-        movers.retire(*clock, |object| unshare(still, progress).add(object));
+        movers.retire(*clock, |it| unshare(still, progress).add(it.id, &it.shape, &it.properties));
         let [used, _] = self.still_tree().map_or([0; 2], Tree::node_bytes);
         if self.progress.has_edited_still {
             unshare(&mut self.still, &mut self.progress).commit(&mut self.scratch, threads);
@@ -212,7 +212,7 @@ impl Scene {
         let movers = core::mem::take(&mut self.movers);
         if self.still.is_some() {
             let still = unshare(&mut self.still, &mut self.progress);
-            movers.objects().for_each(|mover| still.add(mover));
+            movers.objects().for_each(|mover| still.add(mover.id, &mover.shape, &mover.properties));
             still.commit(&mut self.scratch, Threads::One);
             still.compact();
             (self.still_version, self.progress) = (unique_number(), Progress::default());

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Object, Objects, Properties, Tree};
+use super::{Objects, Properties, Tree};
 use crate::bvh::{Scratch, Slot};
 use crate::shape::Shape;
 use crate::threads::Threads;
@@ -21,8 +21,10 @@ const SOON: u8 = 8;
 
 impl Still {
     #[inline(always)]
-    pub fn add(&mut self, Object { id, shape, properties }: Object) {
-        self.tree.add(id, &shape.leaf_box(), &(shape, properties));
+    pub fn add(&mut self, id: u32, shape: &Shape, properties: &Properties) {
+        let slot = self.tree.add(id, &shape.leaf_box());
+        self.tree.cargo.shapes.set(slot, shape);
+        self.tree.cargo.traits.set(slot, properties);
     }
 
     /// Moves the object where it lies, in the commit `now`. Returns whether it is restless: this is
