@@ -72,9 +72,11 @@ fn test<S: Simd>(
 pub(super) fn value(tree: &Tree, object: Slot, measure: &impl Measure, floor: f32) -> Option<f32> {
     match tree.cargo.shapes.get(object) {
         Some(shape) => measure.value_after(floor, &shape),
-        None => measure
-            .exact(floor)
-            .or_else(|| measure.value_after(floor, &Shape::Aabb(tree.aabb(object)))),
+        // With `or_else`, the compiler leaves this out of line.
+        None => match measure.exact(floor) {
+            None => measure.value_after(floor, &Shape::Aabb(tree.aabb(object))),
+            exact => exact,
+        },
     }
 }
 
