@@ -120,7 +120,8 @@ impl Pair {
 
     /// How far a depth may be off.
     pub fn depth_bound(&self, depth: f64) -> f64 {
-        let edges = if self.are_boxes { self.size / 1000.0 } else { 0.0 };
+        let near = self.size.min(16.0 * (2048.0 * self.slop + depth.abs()));
+        let edges = if self.are_boxes { near / 1000.0 } else { 0.0 };
         self.bound() + 4.0 * self.slop + depth.abs() / 1000.0 + edges
     }
 
