@@ -43,6 +43,9 @@ impl Hull {
     /// The hull of any number of `points`, in any order, repeated or not. It is exact: each of them
     /// lies in it or on it. 2D points lie at `z = 0`, and make a polygon.
     ///
+    /// Finding its faces takes time that grows with the square of its vertices, so build it once and
+    /// [place](Self::placed) it many times.
+    ///
     /// # Errors
     ///
     /// If there are no points, one is not finite, or the hull has too many vertices.
