@@ -18,16 +18,6 @@ export CARGO_PROFILE_DEV_CODEGEN_UNITS=1
 # The benchmarks' dependencies would add some, and so make another build of the library.
 declare -ra release=(--release --package cullet --package cullet-tests)
 
-# The library's AVX-512 is Ice Lake's. No processor has this feature without the rest of that set.
-has_avx512() {
-    grep --quiet --word-regexp avx512_vbmi2 /proc/cpuinfo
-}
-
-# `cargo test`, without optimising a level that cannot run here. `avx512` and `release` build that.
-cargo_test() {
-    if has_avx512; then cargo test "$@"; else RUSTFLAGS="--cfg disable_dispatch_avx512" cargo test "$@"; fi
-}
-
 fail() {
     echo "error: $*" >&2
     exit 1
