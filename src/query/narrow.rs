@@ -16,10 +16,12 @@ const BY_KERNEL: usize = 20;
 const BY_CORE: usize = 300;
 
 impl<'a> Query<'a> {
-    /// The shape under `id`, if the options let it through.
+    /// The shapes of a pair, if the options let both through.
     #[inline]
-    fn wanted(&self, id: u32) -> Option<Cow<'a, Shape>> {
-        self.container.shape(id, &self.options).filter(|_| self.options.accepts(id))
+    fn wanted(&self, [a, b]: [u32; 2]) -> Option<[Cow<'a, Shape>; 2]> {
+        let shape =
+            |id| self.container.shape(id, &self.options).filter(|_| self.options.accepts(id));
+        Some([shape(a)?, shape(b)?])
     }
 
     pub(super) fn surface_of(
@@ -65,9 +67,7 @@ impl<'a> Query<'a> {
         };
         let any_kinds = |collider: &mut Collider, pairs: &[[u32; 2]], out: &mut List<Manifold>| {
             for pairs in pairs.chunks(Collider::RUN) {
-                let pair = |index: usize| {
-                    Some([self.wanted(pairs[index][0])?, self.wanted(pairs[index][1])?])
-                };
+                let pair = |index: usize| self.wanted(pairs[index]);
                 mixed(collider, pairs.len(), &pair, &|index| pairs[index], out);
             }
         };
@@ -137,9 +137,7 @@ impl<'a> Query<'a> {
         let size = pairs.len().div_ceil(threads.parts(pairs.len().saturating_mul(BY_CORE))).max(1);
         threads.each_part(out.chunks_mut(size).zip(pairs.chunks(size)), |_, (out, pairs)| {
             for (out, pairs) in out.chunks_mut(Collider::RUN).zip(pairs.chunks(Collider::RUN)) {
-                let pair = |index: usize| {
-                    Some([self.wanted(pairs[index][0])?, self.wanted(pairs[index][1])?])
-                };
+                let pair = |index: usize| self.wanted(pairs[index]);
                 with_shapes(pairs.len(), &pair, |shapes| answer(pairs, shapes, out));
             }
         });
