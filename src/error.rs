@@ -16,6 +16,34 @@ use core::fmt;
 pub enum Error {
     /// The named value holds a NaN, or an infinity where none is allowed.
     NotFinite(&'static str),
+    /// One of a list of values is not finite.
+    #[non_exhaustive]
+    NotFiniteAt {
+        /// What it is, such as `"vertex"`.
+        what: &'static str,
+        /// Its place in the list.
+        index: usize,
+    },
+    /// A triangle has an index that is out of range.
+    #[non_exhaustive]
+    NoSuchVertex {
+        /// The triangle's place in its list.
+        triangle: usize,
+        /// The index.
+        index: u32,
+        /// How many vertices there are.
+        vertices: usize,
+    },
+    /// A list is too long or too short.
+    #[non_exhaustive]
+    WrongLength {
+        /// What it lists, such as `"heights"`.
+        what: &'static str,
+        /// How many were given.
+        given: usize,
+        /// How many are needed.
+        needed: usize,
+    },
     /// The named value is below zero.
     Negative(&'static str),
     /// A box's `min` lies above its `max` on some axis.
@@ -38,6 +66,13 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NotFinite(what) => write!(f, "the {what} is not finite"),
+            Self::NotFiniteAt { what, index } => write!(f, "{what} {index} is not finite"),
+            Self::NoSuchVertex { triangle, index, vertices } => {
+                write!(f, "triangle {triangle} uses vertex {index}, but there are only {vertices}")
+            }
+            Self::WrongLength { what, given, needed } => {
+                write!(f, "{given} {what} were given, and {needed} are needed")
+            }
             Self::Negative(what) => write!(f, "the {what} is negative"),
             Self::Inverted => f.write_str("the box's min lies above its max"),
             Self::Degenerate(why) => f.write_str(why),
@@ -73,4 +108,9 @@ pub(crate) fn length(what: &'static str, value: f32) -> Result<(), Error> {
 pub(crate) fn finite_length(what: &'static str, value: f32) -> Result<(), Error> {
     finite(what, &[value])?;
     length(what, value)
+}
+
+/// Refuses a list that is not as long as it must be.
+pub(crate) fn length_is(what: &'static str, given: usize, needed: usize) -> Result<(), Error> {
+    (given == needed).then_some(()).ok_or(Error::WrongLength { what, given, needed })
 }

@@ -23,6 +23,7 @@
 //! | Objects that last from frame to frame | [`Scene`] |
 //! | Objects that all change, or an engine's own arrays | [`Store`], [`Columns`], [`Instances`] |
 //! | The queries of both, and their options | [`Queries`], [`Query`] |
+//! | Levels and terrain | [`Mesh`], [`HeightField`] |
 //! | Overlapping pairs | [`Broadphase`], [`PairFinder`] |
 //! | Contacts, distances and times of impact | [`Manifold`], [`Closest`], [`Impact`] |
 //! | Many cameras and lights at once | [`View`], [`Visibility`] |
@@ -66,7 +67,7 @@ extern crate alloc;
 #[cfg(test)]
 extern crate self as cullet;
 
-// Each module imports only from those above it.
+// Each module imports only from those above it, except that a shape may be a mesh.
 mod counts;
 
 mod error;
@@ -82,6 +83,8 @@ mod threads;
 mod output;
 
 mod bvh;
+
+mod mesh;
 
 mod query;
 
@@ -104,14 +107,15 @@ pub mod iter {
 
 pub use error::Error;
 pub use flat::{Aabbs, Capsules, Columns, Element, Instances, Obbs, Spheres, Store};
+pub use mesh::{HeightField, Mesh, PlacedMesh};
 pub use output::{Bits, Classes, Hit, Hits, Ids, List, Lists, Manifolds, Pairs, SurfaceHit};
 pub use pairs::{Broadphase, Events, PairFinder, PairOptions, PairSource};
 pub use query::{CullOutput, Queries, Query, Selection};
 pub use scene::{Edit, Levels, Properties, Scene};
 pub use shape::{
     Aabb, Capsule, Cast, Circle, Closest, Contact, Containment, Cylinder, DepthRange, Frustum,
-    Hull, Impact, IntoPoint, IntoShape, Line, Manifold, Obb, Occluder, PlacedHull, Plane, Ray,
-    Rect, Shape, Side, Sphere, Sweep, Triangle, Velocity,
+    Hull, Impact, IntoPoint, IntoShape, Line, Manifold, Obb, Occluder, OnTriangle, PlacedHull,
+    Plane, Ray, Rect, Shape, Side, Sphere, Sweep, Triangle, Velocity,
 };
 pub use simd::SimdLevel;
 pub use threads::{Job, Jobs};

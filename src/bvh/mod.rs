@@ -29,7 +29,7 @@ pub(crate) use build::Scratch;
 pub(crate) use cargo::Cargo;
 pub(crate) use curve::{Curve, Group};
 pub(crate) use pack::{Boxes, Packing, shifted};
-pub(crate) use partition::{Item, size};
+pub(crate) use partition::{Budget, Item, bisect, size};
 pub(crate) use upkeep::leash;
 
 use alloc::collections::VecDeque;

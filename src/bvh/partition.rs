@@ -123,7 +123,7 @@ impl Extent {
 
 /// At most `groups` groups of at most `room` items.
 #[derive(Clone, Copy)]
-pub(super) struct Budget {
+pub(crate) struct Budget {
     pub groups: usize,
     pub room: usize,
 }
@@ -228,7 +228,7 @@ impl<'a> Task<'a> {
 }
 
 /// Reorders `items` into two compact parts that the budget allows, and returns the first's length.
-pub(super) fn bisect(items: &mut [Item], budget: Budget) -> usize {
+pub(crate) fn bisect(items: &mut [Item], budget: Budget) -> usize {
     let count = items.len();
     let (axis, threshold) = best_plane(items, budget);
     let left = match axis {

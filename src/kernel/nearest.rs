@@ -1,5 +1,7 @@
 //! Distances from a point or a shape.
 
+use alloc::borrow::Cow;
+
 use super::{DOUBT, Measure, UNDERFLOW, dot};
 use crate::counts::count;
 use crate::shape::{Aabb, Shape};
@@ -26,6 +28,11 @@ impl<'a> Nearest<'a> {
     pub(crate) fn of_point(point: [f32; 3]) -> Option<Self> {
         let bounds = Aabb::new(point, point);
         bounds.is_valid().then_some(Self { bounds, shape: None })
+    }
+
+    #[inline]
+    pub(crate) fn shape(&self) -> Cow<'a, Shape> {
+        self.shape.map_or(Cow::Owned(self.bounds.into()), Cow::Borrowed)
     }
 
     /// The point, if that is all it is.

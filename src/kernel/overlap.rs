@@ -43,6 +43,10 @@ impl Overlap {
         self.bounds
     }
 
+    pub(crate) fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
     /// The query, if it is a plain box.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn as_aabb(&self) -> Option<&Aabb> {
@@ -185,7 +189,7 @@ impl Overlap {
                 let apart = apart(boxes, aabb).bits();
                 [apart ^ 0xffff, apart, 0]
             }
-            Form::Obb(_) | Form::Convex(_) => {
+            Form::Obb(_) | Form::Convex(_) | Form::Mesh(_) => {
                 match (apart(boxes, &self.bounds).bits(), &self.slants) {
                     (apart @ ..0xffff, Some(slants)) => {
                         let [hit, missed, held] = self.within_slants(simd, slants, &{ *boxes });
@@ -206,7 +210,7 @@ impl Overlap {
         let boxes = Oriented::load(simd, objects, block);
         let [hit, apart] = match self.shape.form() {
             Form::Sphere(ball) => boxes.against_ball(ball),
-            Form::Convex(_) => [0, 0],
+            Form::Convex(_) | Form::Mesh(_) => [0, 0],
             Form::Aabb(aabb) => against_obb(simd, &(*aabb).into(), &{ boxes }),
             Form::Obb(obb) => against_obb(simd, obb, &{ boxes }),
         };
@@ -223,7 +227,7 @@ impl Region for Overlap {
         let held = match self.shape.form() {
             Form::Sphere(ball) => ball_holds(simd, ball, &boxes),
             Form::Aabb(aabb) => inside(&boxes, aabb).bits(),
-            Form::Obb(_) | Form::Convex(_) => held,
+            Form::Obb(_) | Form::Convex(_) | Form::Mesh(_) => held,
         };
         Split::new(missed ^ 0xffff, held)
     }

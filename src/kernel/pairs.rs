@@ -61,8 +61,8 @@ fn as_oriented(a: &Shape, b: &Shape) -> Option<[Obb; 2]> {
         (F::Obb(&a), F::Obb(&b)) => Some([a, b]),
         (F::Obb(&a), F::Aabb(&b)) | (F::Aabb(&b), F::Obb(&a)) => Some([a, b.into()]),
         (F::Aabb(_), F::Aabb(_))
-        | (F::Sphere(_) | F::Convex(_), _)
-        | (_, F::Sphere(_) | F::Convex(_)) => None,
+        | (F::Sphere(_) | F::Convex(_) | F::Mesh(_), _)
+        | (_, F::Sphere(_) | F::Convex(_) | F::Mesh(_)) => None,
     }
 }
 

@@ -180,7 +180,7 @@ impl Bits {
     /// Ends a query that listed so many ids on the way.
     fn finish(&mut self, listed: usize) {
         self.sorted.sort_unstable();
-        self.sorted.dedup();
+        self.sorted.dedup_from(0);
         if self.thrift.review(size_of_val(&*self.words) + listed * size_of::<u32>()).is_some() {
             self.shrink_to_fit();
         }

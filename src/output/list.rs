@@ -176,10 +176,10 @@ impl<T: Pod> List<T> {
 }
 
 impl List<u32> {
-    /// Drops the repeats in a sorted list.
-    pub(crate) fn dedup(&mut self) {
-        let mut kept = self.len.min(1);
-        for index in 1..self.len {
+    /// Drops the repeats from `start` on, where it is sorted.
+    pub(crate) fn dedup_from(&mut self, start: usize) {
+        let mut kept = self.len.min(start + 1);
+        for index in start + 1..self.len {
             self.slots[kept] = self.slots[index];
             kept += usize::from(self.slots[kept] != self.slots[kept - 1]);
         }

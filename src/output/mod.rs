@@ -18,6 +18,8 @@ pub(crate) use thrift::Thrift;
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::shape::{Impact, OnTriangle};
+
 /// A [`List`] of the ids that a query found.
 pub type Ids = List<u32>;
 
@@ -37,18 +39,27 @@ pub struct Hit {
     pub t: f32,
 }
 
-/// A [`Hit`] with its point and its normal, which are those of an [`Impact`](crate::Impact).
+/// A [`Hit`] with its point and its normal, which are those of an [`Impact`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SurfaceHit {
     /// The object.
     pub id: u32,
-    /// The `t` of the first contact.
+    /// The `t` of the first contact, or the distance.
     pub t: f32,
     /// On the object's surface. A ray that starts inside gives its origin.
     pub point: [f32; 3],
     /// Of unit length, out of the object. From inside it is the shortest way out.
     pub normal: [f32; 3],
+    /// Where on a mesh, if the object or the query is one. Its normal is on the side that was met.
+    pub triangle: Option<OnTriangle>,
+}
+
+impl SurfaceHit {
+    #[inline]
+    pub(crate) fn new(id: u32, Impact { t, point, normal, triangle }: Impact) -> Self {
+        Self { id, t, point, normal, triangle }
+    }
 }
 
 impl Hit {

@@ -19,7 +19,7 @@ impl Changed {
     /// Sorts the ids, drops repeats, and readies [`contains`](Self::contains).
     pub fn index(&mut self) {
         self.ids.sort_unstable();
-        self.ids.dedup();
+        self.ids.dedup_from(0);
         let words = self.ids.len().max(64).next_power_of_two();
         self.is_dense = self.ids.last().is_none_or(|&last| (last as usize / 64) < words);
         self.bits.clear();

@@ -15,6 +15,7 @@ pub enum Goal<'a> {
         any: bool,
     },
     All(&'a mut Hits),
+    Each(&'a mut dyn FnMut(Hit)),
     /// The `count` least ones, in order. `count` is not zero.
     Least {
         count: usize,
@@ -42,9 +43,14 @@ const FEW: usize = 16;
 
 impl<'a> Collector<'a> {
     #[inline]
-    fn new(measure: AnyMeasure<'a>, limit: f32, goal: Goal<'a>, options: &'a Options) -> Self {
+    pub(crate) fn new(
+        measure: AnyMeasure<'a>,
+        limit: f32,
+        goal: Goal<'a>,
+        options: &'a Options,
+    ) -> Self {
         let (start, count) = match &goal {
-            Goal::First { .. } => (0, 1),
+            Goal::First { .. } | Goal::Each(_) => (0, 1),
             Goal::All(out) => (out.len(), 1),
             Goal::Least { count, out } => (out.len(), FEW.min(*count)),
         };
@@ -84,7 +90,13 @@ impl<'a> Collector<'a> {
     /// Whether hits are listed as they come, so that their order shows.
     #[inline(always)]
     pub(crate) fn lists_all(&self) -> bool {
-        matches!(self.goal, Goal::All(_))
+        matches!(self.goal, Goal::All(_) | Goal::Each(_))
+    }
+
+    /// Whether the first object that is offered ends the search.
+    #[inline(always)]
+    pub(crate) fn takes_any(&self) -> bool {
+        matches!(self.goal, Goal::First { any: true }) && self.options.refine.is_none()
     }
 
     /// Whether the search can stop.
@@ -96,6 +108,20 @@ impl<'a> Collector<'a> {
     /// `t` is the value of `shape`, which is rarely needed.
     #[inline(always)]
     pub(crate) fn offer<S: Borrow<Shape>>(&mut self, id: u32, t: f32, shape: impl FnOnce() -> S) {
+        self.take(id, t, |measure, t| match measure {
+            AnyMeasure::Motion(motion) => motion.precedence(shape, t),
+            AnyMeasure::Nearest(_) => t,
+        });
+    }
+
+    /// [`offer`](Self::offer), where it is known what the hit is compared by.
+    #[inline(never)]
+    pub(crate) fn offer_ranked(&mut self, id: u32, t: f32, precedence: f32) {
+        self.take(id, t, |_, t| max(t, precedence));
+    }
+
+    #[inline(always)]
+    fn take(&mut self, id: u32, t: f32, precedence: impl FnOnce(AnyMeasure, f32) -> f32) {
         if t > self.limit || !self.options.accepts(id) {
             return;
         }
@@ -103,17 +129,14 @@ impl<'a> Collector<'a> {
         let hit = Hit { id, t };
         match &mut self.goal {
             Goal::First { .. } => {
-                let precedence = match self.measure {
-                    AnyMeasure::Motion(motion) => motion.precedence(shape, t),
-                    AnyMeasure::Nearest(_) => t,
-                };
-                self.best.offer(Hit { id, t: precedence }, true);
+                self.best.offer(Hit { id, t: precedence(self.measure, t) }, true);
                 self.worst = self.best.worst();
                 if self.worst.id == id {
                     self.first = Some(hit);
                 }
             }
             Goal::All(out) => out.push(hit),
+            Goal::Each(found) => found(hit),
             Goal::Least { count: ..=FEW, .. } => {
                 self.best.offer(hit, true);
                 self.worst = self.best.worst();
@@ -156,7 +179,7 @@ impl<'a> Collector<'a> {
         match self.goal {
             Goal::Least { count: ..=FEW, out } => self.best.hits().for_each(|hit| out.push(hit)),
             Goal::Least { count, out } => sort_and_cut(out, self.start, count),
-            Goal::First { .. } | Goal::All(_) => {}
+            Goal::First { .. } | Goal::All(_) | Goal::Each(_) => {}
         }
         self.first
     }

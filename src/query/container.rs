@@ -9,8 +9,9 @@ use core::ops::Range;
 
 use super::{Collector, Goal, Options, Query, Stream};
 use crate::kernel::{Cull, Nearest, Overlap, touching};
+use crate::mesh::{Geometry, PlacedMesh};
 use crate::output::{Bits, Hit, Ids, Lists, Pairs};
-use crate::shape::{Casts, Motion, Shape};
+use crate::shape::{Aabb, Casts, Motion, Shape};
 use crate::simd::{LANES, set_bits};
 use crate::threads::Part;
 
@@ -62,6 +63,7 @@ pub struct Costs {
 /// How views get at a container's objects.
 pub enum Contents<'a> {
     Flat(&'a dyn Stream),
+    Mesh(&'a Geometry),
     /// A scene, which this module cannot name.
     Indexed(&'a dyn Any),
 }
@@ -99,6 +101,16 @@ pub trait Container: Sync {
     /// Offers `collector` every object in one part whose value may be within its limit.
     fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector);
 
+    /// Whether `test` accepts one of the meshes that the options want, and whose bounds meet `near`.
+    fn any_mesh(
+        &self,
+        _near: &Aabb,
+        _: &Options,
+        _test: &mut dyn FnMut(u32, &PlacedMesh) -> bool,
+    ) -> bool {
+        false
+    }
+
     /// Appends the pairs that overlap.
     fn filter_pairs(&self, pairs: &[[u32; 2]], options: &Options, out: &mut Pairs) {
         for pairs in pairs.chunks(LANES) {
@@ -128,12 +140,7 @@ pub trait Container: Sync {
         options: &Options,
         out: &mut Lists<u32>,
     ) {
-        for index in range {
-            if let Some(overlap) = Overlap::new(shapes(index)) {
-                self.select(AnyRegion::Overlap(&overlap), options, Part::WHOLE, &mut out.items);
-            }
-            out.end_list();
-        }
+        overlap_in_turn(self, shapes, range, options, out);
     }
 
     /// Appends a list of neighbours for each of `shapes(range)`. `count` is not zero, and `within`
@@ -153,6 +160,22 @@ pub trait Container: Sync {
 
 /// A batch of shapes of any type.
 pub type Shapes<'a> = &'a (dyn Fn(usize) -> Shape + Sync);
+
+/// [`Container::overlap_each`], one shape after another.
+pub(crate) fn overlap_in_turn<C: Container + ?Sized>(
+    container: &C,
+    shapes: Shapes,
+    range: Range<usize>,
+    options: &Options,
+    out: &mut Lists<u32>,
+) {
+    for index in range {
+        if let Some(overlap) = Overlap::new(shapes(index)) {
+            container.select(AnyRegion::Overlap(&overlap), options, Part::WHOLE, &mut out.items);
+        }
+        out.end_list();
+    }
+}
 
 /// [`Container::cast_each`], one cast after another.
 pub(crate) fn cast_in_turn<C: Container + ?Sized>(

@@ -4,10 +4,13 @@ mod best;
 mod collector;
 mod container;
 mod filters;
+mod meshes;
 mod narrow;
 mod options;
 mod run;
 mod stream;
+mod surfaces;
+mod triangles;
 mod verbs;
 
 pub use options::Query;
@@ -16,7 +19,9 @@ pub use verbs::{CullOutput, Queries, Selection};
 pub(crate) use best::Best;
 pub(crate) use collector::{Collector, Goal};
 pub(crate) use container::{AnyMeasure, AnyRegion, Container, Contents, Costs, Shapes};
-pub(crate) use container::{cast_in_turn, cast_one, nearest_in_turn, with_measure, with_region};
+pub(crate) use container::{
+    cast_in_turn, cast_one, nearest_in_turn, overlap_in_turn, with_measure, with_region,
+};
 pub(crate) use filters::Filters;
 pub(crate) use options::{DEFAULT_LAYERS, IdFilters, Options};
 pub(crate) use run::append;

@@ -5,10 +5,11 @@ use core::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::{AnyRegion, Block, Contents, DEFAULT_LAYERS, Query, Stream, append};
+use super::{AnyRegion, Block, Contents, DEFAULT_LAYERS, Options, Query, Stream, append};
 use crate::kernel::{self, Class, Collider, Overlap};
-use crate::output::{Hit, List, Manifolds, SurfaceHit};
-use crate::shape::{Casts, Closest, Impact, Manifold, Shape, Velocity};
+use crate::mesh::{MeshPair, Rules};
+use crate::output::{List, Manifolds};
+use crate::shape::{Closest, Impact, Manifold, Shape, Velocity};
 use crate::simd::{LANES, prefetch, set_bits};
 
 /// Rough times of one pair, in nanoseconds. They decide only whether threads are used.
@@ -24,34 +25,75 @@ impl<'a> Query<'a> {
         Some([shape(a)?, shape(b)?])
     }
 
-    pub(super) fn surface_of(
-        &self,
-        casts: Casts,
-        index: usize,
-        Hit { id, t }: Hit,
-    ) -> Option<SurfaceHit> {
-        let (motion, shape) = (casts.motion(index)?, self.container.shape(id, &self.options)?);
-        let Impact { t, point, normal } = motion.impact(&shape, t);
-        Some(SurfaceHit { id, t, point, normal })
-    }
-
-    /// Fills `out`, which has a slot for each cast.
-    pub(super) fn surface_hits(&self, casts: Casts, out: &mut [Option<SurfaceHit>]) {
-        self.first_hits_as(casts, false, out, |casts, index, hit| {
-            self.surface_of(casts, index, hit?)
-        });
+    /// Whether a pair overlaps with triangles that the options want.
+    pub(super) fn overlap_by_rules(&self, ids: [u32; 2]) -> bool {
+        self.wanted(ids).is_some_and(|[a, b]| match self.mesh_pair([&a, &b], ids.map(Some)) {
+            Some(pair) => pair.is_within(0.0),
+            None => a.meets(&b),
+        })
     }
 
     pub(super) fn contacts_with(&self, shape: &Shape, margin: f32, out: &mut Manifolds) {
         let Manifolds { list, near } = out;
-        let around = Collider::takes(margin).then(|| Overlap::around(shape, margin)).flatten();
-        self.ids(around.as_ref().map(AnyRegion::Overlap), near);
+        let is_sound = Collider::takes(margin) && shape.is_valid();
+        if let Contents::Mesh(geometry) = self.container.contents() {
+            list.clear();
+            let mut found = |manifold: Manifold| {
+                list.push(Manifold { ids: [manifold.triangle().unwrap_or(0); 2], ..manifold })
+            };
+            if is_sound && !shape.is_mesh() {
+                geometry.seen(&self.options, |surface| surface.contacts(shape, margin, &mut found));
+            }
+            return;
+        }
+        let around = is_sound.then(|| Overlap::around(shape, margin)).flatten();
+        let whole = Query { options: Options { rules: Rules::default(), ..self.options }, ..*self };
+        whole.ids(around.as_ref().map(AnyRegion::Overlap), near);
         self.manifolds(near.len(), BY_CORE, margin, list, |collider, range, out| {
             for ids in near[range].chunks(Collider::RUN) {
                 let pair = |index: usize| {
                     Some([Cow::Borrowed(shape), self.container.shape(ids[index], &self.options)?])
                 };
-                mixed(collider, ids.len(), &pair, &|index| [ids[index]; 2], out);
+                self.mixed(collider, ids.len(), &pair, &|index| (None, ids[index]), out);
+            }
+        });
+    }
+
+    /// Appends the manifolds of up to [`Collider::RUN`] pairs of any kinds. A first shape without an id is
+    /// the query's own.
+    fn mixed<'s>(
+        &self,
+        collider: &mut Collider,
+        count: usize,
+        pair: &dyn Fn(usize) -> Option<[Cow<'s, Shape>; 2]>,
+        ids: &dyn Fn(usize) -> (Option<u32>, u32),
+        out: &mut List<Manifold>,
+    ) {
+        let named = |index: usize, manifold: Manifold| {
+            let (first, second) = ids(index);
+            Manifold { ids: [first.unwrap_or(second), second], ..manifold }
+        };
+        with_shapes(count, pair, |convex, with_mesh| {
+            let mut start = 0;
+            for (end, shapes) in with_mesh
+                .iter()
+                .map(|&(index, shapes)| (index, Some(shapes)))
+                .chain([(count, None)])
+            {
+                let slots = out.spare_slice(end - start);
+                let found = collider.mixed(&convex[start..end], slots);
+                for (place, index) in set_bits(found).enumerate() {
+                    slots[place] = named(start + index, slots[index]);
+                }
+                out.advance(found.count_ones() as usize);
+                if let Some(pair) =
+                    shapes.and_then(|shapes| self.mesh_pair(shapes, [ids(end).0, Some(ids(end).1)]))
+                {
+                    pair.contacts(collider.margin(), &mut |manifold| {
+                        out.push(named(end, manifold))
+                    });
+                }
+                start = end + 1;
             }
         });
     }
@@ -63,12 +105,18 @@ impl<'a> Query<'a> {
             Contents::Flat(stream) if is_open => {
                 stream.kind().and_then(Class::of_kind).map(|it| (stream, it))
             }
-            Contents::Flat(_) | Contents::Indexed(_) => None,
+            Contents::Flat(_) | Contents::Mesh(_) | Contents::Indexed(_) => None,
         };
         let any_kinds = |collider: &mut Collider, pairs: &[[u32; 2]], out: &mut List<Manifold>| {
             for pairs in pairs.chunks(Collider::RUN) {
                 let pair = |index: usize| self.wanted(pairs[index]);
-                mixed(collider, pairs.len(), &pair, &|index| pairs[index], out);
+                self.mixed(
+                    collider,
+                    pairs.len(),
+                    &pair,
+                    &|index| (Some(pairs[index][0]), pairs[index][1]),
+                    out,
+                );
             }
         };
         let cost = if flat.is_some() { BY_KERNEL } else { BY_CORE };
@@ -104,7 +152,7 @@ impl<'a> Query<'a> {
     }
 
     pub(super) fn closest_between(&self, pairs: &[[u32; 2]], out: &mut [Option<Closest>]) {
-        self.each_pair(pairs, out, |_, shapes, out| {
+        self.each_pair(pairs, out, &|_, pair| pair.closest(), |_, shapes, out| {
             kernel::closest(self.options.level, shapes, out)
         });
     }
@@ -115,7 +163,8 @@ impl<'a> Query<'a> {
         velocity_of: &(dyn Fn(u32) -> Velocity + Sync),
         out: &mut [Option<Impact>],
     ) {
-        self.each_pair(pairs, out, |ids, shapes, out| {
+        let with_mesh = |ids: [u32; 2], pair: MeshPair| pair.impact(&ids.map(velocity_of));
+        self.each_pair(pairs, out, &with_mesh, |ids, shapes, out| {
             let mut velocities = [[Velocity::default(); 2]; Collider::RUN];
             for ((velocities, ids), _) in
                 velocities.iter_mut().zip(ids).zip(shapes).filter(|it| it.1.is_some())
@@ -126,30 +175,38 @@ impl<'a> Query<'a> {
         });
     }
 
-    /// Fills `out`, which has a slot for each pair. `answer` gets a run of them, with their shapes.
+    /// Fills `out`, which has a slot for each pair. `answer` gets a run of them, with their shapes, and `with_mesh` each that has a mesh.
     fn each_pair<T: Send>(
         &self,
         pairs: &[[u32; 2]],
-        out: &mut [T],
-        answer: impl Fn(&[[u32; 2]], &[Option<[&Shape; 2]>], &mut [T]) + Sync,
+        out: &mut [Option<T>],
+        with_mesh: &(dyn Fn([u32; 2], MeshPair) -> Option<T> + Sync),
+        answer: impl Fn(&[[u32; 2]], &[Option<[&Shape; 2]>], &mut [Option<T>]) + Sync,
     ) {
         let threads = self.options.threads;
         let size = pairs.len().div_ceil(threads.parts(pairs.len().saturating_mul(BY_CORE))).max(1);
         threads.each_part(out.chunks_mut(size).zip(pairs.chunks(size)), |_, (out, pairs)| {
             for (out, pairs) in out.chunks_mut(Collider::RUN).zip(pairs.chunks(Collider::RUN)) {
                 let pair = |index: usize| self.wanted(pairs[index]);
-                with_shapes(pairs.len(), &pair, |shapes| answer(pairs, shapes, out));
+                with_shapes(pairs.len(), &pair, |convex, others| {
+                    answer(pairs, convex, out);
+                    for &(index, shapes) in others {
+                        let pair = self.mesh_pair(shapes, pairs[index].map(Some));
+                        out[index] = pair.and_then(|pair| with_mesh(pairs[index], pair));
+                    }
+                });
             }
         });
     }
 }
 
-/// Calls `work` with up to [`Collider::RUN`] pairs, which are all looked up first.
+/// Calls `work` with up to [`Collider::RUN`] pairs, which are all looked up first. Those with a mesh are
+/// left out, and listed apart with their places.
 #[inline]
 fn with_shapes<'s>(
     count: usize,
     pair: &dyn Fn(usize) -> Option<[Cow<'s, Shape>; 2]>,
-    work: impl FnOnce(&[Option<[&Shape; 2]>]),
+    work: impl FnOnce(&[Option<[&Shape; 2]>], &[(usize, [&Shape; 2])]),
 ) {
     let (mut held, mut pairs) = ([const { None }; Collider::RUN], [None; Collider::RUN]);
     for (index, (held, shapes)) in held.iter_mut().zip(&mut pairs).enumerate().take(count) {
@@ -157,23 +214,14 @@ fn with_shapes<'s>(
         *shapes = held.as_ref().map(|[a, b]| [&**a, &**b]);
         shapes.iter().flatten().for_each(|shape| prefetch(*shape));
     }
-    work(&pairs[..count]);
-}
-
-/// Appends the manifolds of up to [`Collider::RUN`] pairs of any kinds.
-fn mixed<'s>(
-    collider: &mut Collider,
-    count: usize,
-    pair: &dyn Fn(usize) -> Option<[Cow<'s, Shape>; 2]>,
-    ids: &dyn Fn(usize) -> [u32; 2],
-    out: &mut List<Manifold>,
-) {
-    let (slots, mut found) = (out.spare_slice(count), 0);
-    with_shapes(count, pair, |pairs| found = collider.mixed(pairs, slots));
-    for (place, index) in set_bits(found).enumerate() {
-        slots[place] = Manifold { ids: ids(index), ..slots[index] };
+    let (mut with_mesh, mut len) = (None, 0);
+    for (index, shapes) in pairs[..count].iter_mut().enumerate() {
+        if let Some(shapes) = shapes.take_if(|[a, b]| a.is_mesh() || b.is_mesh()) {
+            with_mesh.get_or_insert([(0, shapes); Collider::RUN])[len] = (index, shapes);
+            len += 1;
+        }
     }
-    out.advance(found.count_ones() as usize);
+    work(&pairs[..count], with_mesh.as_ref().map_or(&[], |all| &all[..len]));
 }
 
 /// Appends the manifolds of pairs in a flat container, whose blocks the kernel takes as they are. A block

@@ -3,6 +3,7 @@
 use core::fmt;
 
 use super::{Container, Filters};
+use crate::mesh::{Rules, TriangleFilter};
 use crate::shape::{Casts, Motion, Ray};
 use crate::simd::SimdLevel;
 use crate::threads::{Jobs, Threads};
@@ -40,6 +41,8 @@ pub struct Options<'a> {
     pub(crate) sorted: bool,
     pub(crate) layers: Option<u64>,
     pub(crate) filters: IdFilters<'a>,
+    pub(crate) rules: Rules<'a>,
+    pub(crate) crossings: bool,
     pub(crate) refine: Option<Refine<'a>>,
     pub(crate) refine_distance: Option<RefineDistance<'a>>,
 }
@@ -69,6 +72,7 @@ impl Options<'_> {
     /// where a hook has the last word, sliding is its business.
     #[inline(always)]
     pub(crate) fn motion<'c>(&self, casts: Casts<'c>, index: usize) -> Option<Motion<'c>> {
+        assert!(!self.crossings || matches!(casts, Casts::Rays(_)), "only a ray has `crossings`");
         let motion = casts.motion(index)?;
         Some(Motion { slides: motion.slides && self.refine.is_none(), ..motion })
     }
@@ -137,7 +141,54 @@ impl<'a> Query<'a> {
         self
     }
 
-    /// Lets rays and sweeps test the real mesh inside each shape that they hit.
+    /// Of a mesh, meets only the triangles that are on one of the [layers](crate::Mesh::set_layers) in
+    /// `mask`. These are apart from the objects' own layers.
+    #[inline]
+    pub fn triangle_layers(mut self, mask: u32) -> Self {
+        self.options.rules.layers = Some(mask);
+        self
+    }
+
+    /// Of a mesh, meets only the triangles that `predicate` accepts. It gets the object's id and the
+    /// triangle's index. For a ray it also gets the weights of the corners where that meets it, with which
+    /// to look up a cut-out. It is asked during the search, so a rejected triangle hides nothing. Giving
+    /// another replaces it.
+    ///
+    /// ```
+    /// use cullet::{Mesh, Queries, Ray};
+    ///
+    /// let leaf = Mesh::new(&[[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]], &[[0u16, 1, 2]])?;
+    /// let is_opaque = |_, _, weights: Option<[f32; 3]>| weights.is_none_or(|it| it[0] > 0.5);
+    /// let blocks = |x| leaf.query().filter_triangles(&is_opaque).cast_any(&Ray::new([x, 0.1, 1.0], [0.0, 0.0, -1.0]));
+    /// assert!(blocks(0.1) && !blocks(0.7));
+    /// # Ok::<(), cullet::Error>(())
+    /// ```
+    #[inline]
+    pub fn filter_triangles(mut self, predicate: TriangleFilter<'a>) -> Self {
+        self.options.rules.filter = Some(predicate);
+        self
+    }
+
+    /// Of a mesh, meets only the fronts of triangles. A ray or a sweep passes through one that faces the
+    /// way it goes, and any other query through one that has the query's centre behind it.
+    #[inline]
+    pub fn front_faces(mut self) -> Self {
+        self.options.rules.fronts_only = true;
+        self
+    }
+
+    /// Has [`cast_all`](super::Queries::cast_all) list a mesh at every `t` at which a ray meets it, and not
+    /// only the first. Triangles that are met at one `t`, as at an edge, count once. The hits are sorted.
+    ///
+    /// A sweep has no crossings, and makes a verb panic.
+    #[inline]
+    pub fn crossings(mut self) -> Self {
+        self.options.crossings = true;
+        self
+    }
+
+    /// Lets rays and sweeps test an engine's own geometry inside each shape that they hit. Triangles are
+    /// better given as a [`Mesh`](crate::Mesh).
     ///
     /// `hook` gets the id and the ray, or the sweep's path, shortened to the closest hit so far.
     /// It returns the `t` at which the mesh is hit. One that is NaN or past the ray's end is a
@@ -214,6 +265,17 @@ impl<'a> Query<'a> {
             ),
         }
         self
+    }
+
+    /// The query, for a verb that culls.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn checked_for_culling(self) -> Self {
+        assert!(
+            self.options.rules.is_open(),
+            "culling keeps or drops whole objects: give no option for triangles"
+        );
+        self.checked(None)
     }
 
     /// The same query on the calling thread, for one part of a parallel batch.

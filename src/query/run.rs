@@ -14,7 +14,7 @@ use crate::threads::{MAX_PARTS, Part, Threads};
 
 impl Query<'_> {
     /// How many parts suit `count` queries that each find a few objects.
-    fn batch_parts(&self, count: usize) -> usize {
+    pub(super) fn batch_parts(&self, count: usize) -> usize {
         if self.options.threads.is_one() {
             return 1;
         }
@@ -123,9 +123,8 @@ impl Query<'_> {
             let mut collector = Collector::of_motion(motion, Goal::All(out), &self.options);
             self.container.measure(AnyMeasure::Motion(motion), part, &mut collector);
         });
-        if self.options.sorted {
-            sort_and_cut(out, start, usize::MAX);
-        }
+        let len = self.put_in_order(&mut out[start..], |&hit| hit);
+        out.truncate(start + len);
     }
 
     pub(super) fn hit_lists(&self, count: usize, casts: Casts, out: &mut Lists<Hit>) {
@@ -185,7 +184,14 @@ impl Query<'_> {
         let parts = self.options.threads.parts(pairs.len().saturating_mul(NANOSECONDS_A_PAIR));
         out.clear();
         append(self.options.threads, parts, out, |part, out| {
-            self.container.filter_pairs(&pairs[part.of(pairs.len())], &self.options, out);
+            let pairs = &pairs[part.of(pairs.len())];
+            if self.options.rules.is_open() {
+                return self.container.filter_pairs(pairs, &self.options, out);
+            }
+            pairs
+                .iter()
+                .filter(|&&pair| self.overlap_by_rules(pair))
+                .for_each(|&pair| out.push(pair));
         });
     }
 

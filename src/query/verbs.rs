@@ -12,7 +12,7 @@ use crate::shape::{Cast, Closest, Frustum, Impact, IntoShape, Shape, Velocity};
 /// The queries of every container, and of a [`Query`] with options. The trait is sealed.
 ///
 /// Each verb overwrites its output, and allocates nothing if that has lately held as large a result.
-/// Invalid objects match nothing, and an invalid query finds nothing. A flat store lists results
+/// Invalid objects match nothing, and an invalid query finds nothing. A flat store or a mesh lists results
 /// by ascending id. A scene's order depends only on the edits made to it, unless the query is
 /// [`sorted`](Query::sorted). A verb panics if the query has [a hook](Query::refine) that it cannot
 /// use.
@@ -58,7 +58,7 @@ pub trait Queries: sealed::Source {
     /// ```
     #[inline]
     fn cull(&self, frustum: &Frustum, out: &mut impl CullOutput) {
-        out.cull(&self.query().checked(None), frustum);
+        out.cull(&self.query().checked_for_culling(), frustum);
     }
 
     /// Finds the objects that overlap a point or any shape, as any
@@ -157,13 +157,19 @@ pub trait Queries: sealed::Source {
     #[must_use]
     fn cast_surface<C: Cast>(&self, cast: &C) -> Option<SurfaceHit> {
         let (query, cast) = (self.query().checked(None), C::batch(from_ref(cast)));
-        query.surface_of(cast, 0, query.first_hit(cast, false)?)
+        query.surface_of(&cast.motion(0)?, query.first_hit(cast, false)?)
     }
 
     /// [`cast_surface`](Self::cast_surface) for each of `casts`.
     fn cast_surface_each<C: Cast>(&self, casts: &[C], out: &mut Vec<Option<SurfaceHit>>) {
         out.resize(casts.len(), None);
         self.query().checked(None).surface_hits(C::batch(casts), out);
+    }
+
+    /// [`cast_all`](Self::cast_all), with the point and the normal of each hit. It stays on the calling
+    /// thread.
+    fn cast_surface_all<C: Cast>(&self, cast: &C, out: &mut Vec<SurfaceHit>) {
+        self.query().checked(None).all_surface_hits(C::batch(from_ref(cast)), out);
     }
 
     /// [`cast_any`](Self::cast_any) for each of `casts`.
@@ -219,6 +225,34 @@ pub trait Queries: sealed::Source {
         query.nearest_lists(from.len(), &|index| from[index].clone().into(), count, within, out);
     }
 
+    /// The [`nearest`](Self::nearest) object, with its closest point. The normal points from there at
+    /// `from`, or is the shortest way out if they overlap. It stays on the calling thread.
+    ///
+    /// ```
+    /// use cullet::{Queries, Sphere, Spheres};
+    ///
+    /// let balls: Spheres = [Sphere::new([10.0, 0.0, 0.0], 2.0)].into_iter().collect();
+    /// let hit = balls.nearest_surface([0.0; 3], f32::INFINITY).unwrap();
+    /// assert_eq!((hit.t, hit.point, hit.normal), (8.0, [8.0, 0.0, 0.0], [-1.0, 0.0, 0.0]));
+    /// ```
+    #[must_use]
+    fn nearest_surface<D>(&self, from: impl IntoShape<D>, within: f32) -> Option<SurfaceHit> {
+        self.query().checked(None).nearest_surface_to(&from.into_shape(), within)
+    }
+
+    /// [`nearest_surface`](Self::nearest_surface) for each of `from`.
+    fn nearest_surface_each<S>(&self, from: &[S], within: f32, out: &mut Vec<Option<SurfaceHit>>)
+    where
+        S: Clone + Into<Shape> + Sync,
+    {
+        out.resize(from.len(), None);
+        self.query().checked(None).nearest_surfaces(
+            &|index| from[index].clone().into(),
+            within,
+            out,
+        );
+    }
+
     /// The `candidates` whose two objects overlap, in their order: the narrow phase after a
     /// broadphase on boxes. A pair with an absent or filtered id is dropped.
     ///
@@ -237,7 +271,7 @@ pub trait Queries: sealed::Source {
 
     /// The [contact](Shape::contact) of `shape` with each object that is within `margin` of it. Normals
     /// point at the shape, and both of a manifold's ids are the object's. A margin that is negative or
-    /// not finite finds nothing.
+    /// not finite finds nothing. A mesh has a manifold for each way that it faces there, deepest first.
     ///
     /// ```
     /// use cullet::{Aabb, Capsule, Manifolds, Queries, Scene};

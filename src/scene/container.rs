@@ -6,13 +6,14 @@ use core::ops::Range;
 use super::search::{self, MOST_NEIGHBOURS, Wanted};
 use super::{Limits, Scene, Sight};
 use crate::kernel::Overlap;
+use crate::mesh::PlacedMesh;
 use crate::output::{Hit, Ids, Lists};
 use crate::query::{
     AnyMeasure, AnyRegion, Collector, Container, Contents, Costs, Options, Queries, Query, Shapes,
     Source,
 };
-use crate::query::{cast_in_turn, cast_one, nearest_in_turn};
-use crate::shape::{Casts, Shape};
+use crate::query::{cast_in_turn, cast_one, nearest_in_turn, overlap_in_turn};
+use crate::shape::{Aabb, Casts, Shape};
 use crate::threads::{Part, Threads};
 
 /// A smaller batch does not repay setting up its searches together.
@@ -73,6 +74,11 @@ impl Container for Scene {
     }
 
     fn select(&self, region: AnyRegion, options: &Options, part: Part, out: &mut Ids) {
+        if let (AnyRegion::Overlap(overlap), false) = (region, options.rules.is_open()) {
+            let query = Query { container: self, options: *options };
+            return query
+                .sifting(overlap.shape(), |options| self.select(region, options, part, out));
+        }
         // The still objects are shared out, and the movers follow in the last part.
         let movers = (part.index + 1 == part.count).then(|| self.mover_tree(options.threads));
         for (tree, part) in [(self.still_tree(), part), (movers.flatten(), Part::WHOLE)] {
@@ -89,7 +95,22 @@ impl Container for Scene {
     }
 
     fn overlap_any(&self, shape: &Overlap, options: &Options) -> bool {
-        self.trees().any(|tree| search::overlap_any(tree, shape, options))
+        let any =
+            |options: &Options| self.trees().any(|tree| search::overlap_any(tree, shape, options));
+        match options.rules.is_open() {
+            true => any(options),
+            false => Query { container: self, options: *options }.sifting(shape.shape(), any),
+        }
+    }
+
+    fn any_mesh(
+        &self,
+        near: &Aabb,
+        options: &Options,
+        test: &mut dyn FnMut(u32, &PlacedMesh) -> bool,
+    ) -> bool {
+        let mut roots = self.trees().filter_map(|tree| Some((tree, tree.root()?.0)));
+        roots.any(|root| search::any_mesh(root, near, options, test))
     }
 
     fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector) {
@@ -100,7 +121,7 @@ impl Container for Scene {
     fn cast(&self, cast: Casts, any: bool, options: &Options) -> Option<Hit> {
         match cast {
             Casts::Rays([ray]) if options.refine.is_none() => {
-                search::cast_ray(self, ray, &Wanted { options, count: 1, any })
+                search::cast_ray(ray, &Wanted { scene: self, options, count: 1, any })
             }
             Casts::Rays(_) | Casts::Sweeps(_) => cast_one(self, cast, any, options),
         }
@@ -109,7 +130,7 @@ impl Container for Scene {
     fn cast_each(&self, casts: Casts, any: bool, options: &Options, out: &mut [Option<Hit>]) {
         match casts {
             Casts::Rays(rays) if rays.len() >= LEAST_BATCH && options.refine.is_none() => {
-                search::cast_rays(self, rays, &Wanted { options, count: 1, any }, out)
+                search::cast_rays(rays, &Wanted { scene: self, options, count: 1, any }, out)
             }
             Casts::Rays(_) | Casts::Sweeps(_) => cast_in_turn(self, casts, any, options, out),
         }
@@ -122,7 +143,10 @@ impl Container for Scene {
         options: &Options,
         out: &mut Lists<u32>,
     ) {
-        search::overlap_each(self, shapes, range, options, out);
+        match options.rules.is_open() {
+            true => search::overlap_each(self, shapes, range, options, out),
+            false => overlap_in_turn(self, shapes, range, options, out),
+        }
     }
 
     fn nearest_each(
@@ -140,10 +164,9 @@ impl Container for Scene {
             return nearest_in_turn(self, shapes, range, count, within, options, out);
         }
         search::neighbours(
-            self,
             (shapes, range),
             within,
-            &Wanted { options, count, any: false },
+            &Wanted { scene: self, options, count, any: false },
             out,
         );
     }

@@ -116,10 +116,6 @@ impl Convex for Capsule {
         let segment = Core::new(&Segment, (a + b) / 2.0, [(b - a) / 2.0, DVec3::ZERO, DVec3::ZERO]);
         Core { radius: self.radius.into(), ..segment }
     }
-
-    fn words(&self) -> &[u32] {
-        bytemuck::cast_ref::<_, [_; 7]>(self)
-    }
 }
 
 struct Segment;

@@ -9,7 +9,7 @@ use super::{Aabb, Form, Obb, Shape, transform};
 
 impl Shape {
     /// The transform that has made `now` of this shape, if one can be told: it is the same but for
-    /// its place, or the same local box or hull under another transform.
+    /// its place, or the same local box, hull or mesh under another transform.
     pub(crate) fn motion_to(&self, now: &Self) -> Option<DAffine3> {
         let between = |[was, now]: [&[f32; 12]; 2]| {
             let [was, now] = [was, now].map(|transform| Obb::from_local(Aabb::EMPTY, transform));
@@ -19,6 +19,10 @@ impl Shape {
         if let (Self::Hull(was), Self::Hull(now)) = (self, now) {
             return between([was.transform(), now.transform()])
                 .filter(|_| was.hull() == now.hull());
+        }
+        if let (Self::Mesh(was), Self::Mesh(now)) = (self, now) {
+            return between([was.transform(), now.transform()])
+                .filter(|_| was.geometry() == now.geometry());
         }
         let shift = match (self.form(), now.form()) {
             (Form::Obb(was), Form::Obb(now)) if was.local == now.local => {
@@ -38,7 +42,10 @@ impl Shape {
                 let rounding = (a.abs() + b.abs() + c.abs() + d.abs()) * 4.0 * f64::from(ROUNDING);
                 ((d - b) - (c - a)).abs().cmple(rounding).all().then_some(c - a)?
             }
-            (Form::Sphere(_) | Form::Aabb(_) | Form::Obb(_) | Form::Convex(_), _) => return None,
+            (
+                Form::Sphere(_) | Form::Aabb(_) | Form::Obb(_) | Form::Convex(_) | Form::Mesh(_),
+                _,
+            ) => return None,
         };
         shift.is_finite().then(|| DAffine3::from_translation(shift))
     }

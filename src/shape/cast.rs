@@ -8,6 +8,7 @@ use super::frame::Frame;
 use super::rounded::{enter_ball, enter_box};
 use super::separation::Separation;
 use super::{Aabb, Form, Ray, Shape, Slabs, Sphere, Sweep};
+use crate::mesh::{MeshCast, PlacedMesh};
 
 /// Something that moves through a container: a [`Ray`] or a [`Sweep`]. The trait is sealed.
 pub trait Cast: Clone + Sync + sealed::Sealed {}
@@ -107,7 +108,7 @@ impl<'a> Motion<'a> {
             mover: match sweep.shape.form() {
                 Form::Sphere(sphere) => Mover::Ball { radius: sphere.radius },
                 Form::Aabb(aabb) => Mover::Box(aabb),
-                Form::Obb(_) | Form::Convex(_) => Mover::Other(&sweep.shape),
+                Form::Obb(_) | Form::Convex(_) | Form::Mesh(_) => Mover::Other(&sweep.shape),
             },
             slabs: Slabs::new(&bounds, sweep.path.direction, sweep.path.t_max),
             slides: sweep.slides,
@@ -115,12 +116,35 @@ impl<'a> Motion<'a> {
     }
 
     /// What moves, at `t = 0`.
-    pub(super) fn shape(&self) -> Cow<'a, Shape> {
+    pub(crate) fn shape(&self) -> Cow<'a, Shape> {
         match self.mover {
             Mover::Ball { radius } => Cow::Owned(Sphere::new(self.path.origin, radius).into()),
             Mover::Box(&aabb) => Cow::Owned(aabb.into()),
             Mover::Other(shape) => Cow::Borrowed(shape),
         }
+    }
+
+    /// Whether a point moves, and stops at whatever it touches.
+    #[inline(always)]
+    pub(crate) fn is_ray(&self) -> bool {
+        matches!(self.mover, Mover::Ball { radius: ..=0.0 }) && !self.slides
+    }
+
+    /// What moves, if it is a mesh.
+    #[inline(always)]
+    pub(crate) fn mesh(&self) -> Option<&'a PlacedMesh> {
+        if let Mover::Other(Shape::Mesh(placed)) = self.mover { Some(placed) } else { None }
+    }
+
+    #[inline(always)]
+    pub(super) fn involves_mesh(&self, shape: &Shape) -> bool {
+        shape.is_mesh() || self.mesh().is_some()
+    }
+
+    /// The time of the first hit, where one of the two is a mesh, and what that is compared by.
+    #[inline(never)]
+    pub(super) fn mesh_hit(&self, entry: f32, shape: &Shape) -> Option<[f32; 2]> {
+        MeshCast::with(self, shape, entry, |cast| cast.first(self.path.t_max, false))
     }
 
     /// The radius of a ball around the path that holds the mover, up to its rounding.
@@ -146,7 +170,7 @@ impl<'a> Motion<'a> {
     /// Whether the two are a pair of spheres or boxes, which need no convex core.
     pub(super) fn has_formula(&self, shape: &Shape) -> bool {
         match (self.mover, shape.form()) {
-            (_, Form::Convex(_)) => false,
+            (_, Form::Convex(_) | Form::Mesh(_)) => false,
             (Mover::Other(mover), Form::Sphere(_) | Form::Aabb(_) | Form::Obb(_)) => {
                 matches!(mover, Shape::Obb(_))
             }
@@ -178,6 +202,8 @@ impl<'a> Motion<'a> {
         let boxes = self.fills_bounds() && matches!(shape, Shape::Aabb(_));
         if boxes && !self.slides {
             return Some(entry);
+        } else if self.involves_mesh(shape) {
+            return Some(self.mesh_hit(entry, shape)?[0]);
         }
         let t = self.contact(shape, 0.0, self.path.t_max.into())?;
         let reported = if boxes { entry } else { min(max(t as f32, entry), self.slabs.last) };
@@ -186,7 +212,11 @@ impl<'a> Motion<'a> {
 
     /// The outward normal of `shape` at the first contact. `None` on a miss.
     pub(super) fn normal(&self, shape: &Shape) -> Option<[f32; 3]> {
-        Some(narrow(self.touch(shape, self.exact_time(shape, self.hit(shape)?)).normal))
+        let t = self.hit(shape)?;
+        Some(match self.involves_mesh(shape) {
+            true => self.impact(shape, t).normal,
+            false => narrow(self.touch(shape, self.exact_time(shape, t)).normal),
+        })
     }
 
     /// The time of a hit that was reported at `t`, before it was rounded.
@@ -220,7 +250,7 @@ impl<'a> Motion<'a> {
                 shrunk(sphere.radius.into()),
                 t_max,
             ),
-            (Mover::Box(_) | Mover::Other(_), _) | (_, Form::Convex(_)) => {
+            (Mover::Box(_) | Mover::Other(_), _) | (_, Form::Convex(_) | Form::Mesh(_)) => {
                 self.other_contact(shape, t_max)
             }
         }
@@ -239,7 +269,8 @@ impl<'a> Motion<'a> {
         {
             Separation::new(&mover, &fixed, velocity).first_contact(0.0, t_max)
         } else {
-            Pair::sweep([&self.shape(), shape], velocity, t_max).map(|arrival| arrival.t)
+            Pair::sweep([self.shape().form(), shape.form()], velocity, t_max)
+                .map(|arrival| arrival.t)
         }
     }
 }

@@ -92,10 +92,6 @@ impl Convex for Cylinder {
         let axes = [x * radius, axis.cross(x) * radius, axis * f64::from(self.half_height)];
         Core::new(&Drum, wide(self.center), axes)
     }
-
-    fn words(&self) -> &[u32] {
-        bytemuck::cast_ref::<_, [_; 8]>(self)
-    }
 }
 
 /// Its axis is z.

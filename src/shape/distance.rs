@@ -8,6 +8,7 @@ use super::convex::{Bracket, Pair, Search, Task};
 use super::float::{SLACK, round_up, wide};
 use super::frame::Frame;
 use super::{Aabb, Form, Shape, Sphere};
+use crate::mesh::MeshPair;
 
 /// Lowering by part of the overlap test's slack keeps an exact distance exact when it is rounded
 /// up.
@@ -46,7 +47,12 @@ impl Shape {
     /// ```
     pub fn closest(&self, other: impl Into<Shape>) -> Option<Closest> {
         let shapes = [self, &other.into()];
-        Closest::search(shapes).map(|search| Closest::new(shapes, &search, &search.run()))
+        match MeshPair::new(shapes) {
+            Some(pair) => pair.closest(),
+            None => {
+                Closest::search(shapes).map(|search| Closest::new(shapes, &search, &search.run()))
+            }
+        }
     }
 
     /// The point, if that is all it is.
@@ -61,6 +67,7 @@ impl Shape {
         match (self.as_point(), other.as_point()) {
             (_, Some(point)) => self.distance_from(point),
             (Some(point), None) => other.distance_from(point),
+            (None, None) if self.is_mesh() || other.is_mesh() => mesh_distance([self, other]),
             (None, None) => {
                 let ([a, b], _) = self.in_order(other);
                 settled(between(a, b), [a, b])
@@ -75,6 +82,7 @@ impl Shape {
             Form::Aabb(aabb) => at_least(0.0, aabb, point),
             Form::Sphere(sphere) => to_sphere(sphere, point),
             Form::Obb(_) | Form::Convex(_) => self.turned_distance_from(point),
+            Form::Mesh(_) => mesh_distance([self, &point.into()]),
         }
     }
 
@@ -89,7 +97,7 @@ impl Shape {
 }
 
 impl Closest {
-    /// The search that finds it. `None` if a shape is invalid.
+    /// The search that finds it, unless a shape is a mesh. `None` if one is invalid.
     #[inline(always)]
     pub(crate) fn search([first, second]: [&Shape; 2]) -> Option<Search<'_>> {
         let ([a, b], _) = first.in_order(second);
@@ -109,6 +117,11 @@ impl Closest {
             points: select_unpredictable(is_swapped, [on_b, on_a], [on_a, on_b]),
         }
     }
+}
+
+#[inline(never)]
+fn mesh_distance(shapes: [&Shape; 2]) -> f32 {
+    MeshPair::new(shapes).and_then(|pair| pair.distance(f32::INFINITY)).expect("they are valid")
 }
 
 /// The distance of two valid shapes, as their cores have it.

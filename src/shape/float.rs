@@ -27,7 +27,7 @@ pub(crate) fn narrow(v: DVec3) -> [f32; 3] {
 
 /// Rounds to the nearest finite value, and NaN to zero.
 #[inline]
-pub(super) fn narrow_finite(v: DVec3) -> [f32; 3] {
+pub(crate) fn narrow_finite(v: DVec3) -> [f32; 3] {
     let finite =
         |v: f64| if v.is_nan() { 0.0 } else { max(min(v as f32, f32::MAX), f32::MIN) + 0.0 };
     [finite(v.x), finite(v.y), finite(v.z)]
@@ -35,7 +35,7 @@ pub(super) fn narrow_finite(v: DVec3) -> [f32; 3] {
 
 /// The least box of `f32` values that holds the one from `low` to `high`.
 #[inline]
-pub(super) fn enclosing(low: DVec3, high: DVec3) -> Aabb {
+pub(crate) fn enclosing(low: DVec3, high: DVec3) -> Aabb {
     let up = |value: f64| {
         if f64::from(value as f32) < value { (value as f32).next_up() } else { value as f32 }
     };
@@ -65,7 +65,7 @@ pub(super) fn flatten([x, y, _]: [f32; 3]) -> [f32; 2] {
 
 /// The least `f32` that is not below `value`, and zero for anything below zero.
 #[inline]
-pub(super) fn round_up(value: f64) -> f32 {
+pub(crate) fn round_up(value: f64) -> f32 {
     let near = if value > 0.0 { value as f32 } else { 0.0 };
     f32::from_bits(near.to_bits() + u32::from(f64::from(near) < value))
 }

@@ -63,7 +63,7 @@ impl Frame {
         match shape.form() {
             Form::Aabb(aabb) => Some(Self::of_aabb(aabb)),
             Form::Obb(obb) => Some(Self::of_obb(obb)),
-            Form::Sphere(_) | Form::Convex(_) => None,
+            Form::Sphere(_) | Form::Convex(_) | Form::Mesh(_) => None,
         }
     }
 
@@ -74,7 +74,7 @@ impl Frame {
             Form::Aabb(local) | Form::Obb(Obb { local, .. }) => {
                 !(wide(local.max) - wide(local.min)).is_finite()
             }
-            Form::Sphere(_) | Form::Convex(_) => false,
+            Form::Sphere(_) | Form::Convex(_) | Form::Mesh(_) => false,
         };
         (endless(a) && endless(b)).then(|| Some([Self::of(a)?, Self::of(b)?]))?
     }
@@ -117,7 +117,7 @@ impl Frame {
 
     /// The middle and the half size of the local box, with each infinite side drawn in.
     #[inline]
-    fn finite_part(&self) -> (DVec3, DVec3) {
+    pub fn finite_part(&self) -> (DVec3, DVec3) {
         let or = |ends: DVec3, other| DVec3::select(ends.is_finite_mask(), ends, other);
         let low = or(self.min, or(self.max, DVec3::ZERO));
         let high = or(self.max, low);

@@ -95,6 +95,9 @@ impl WidePlane {
                 };
                 (self.normal * columns[3], farthest(0) + farthest(1) + farthest(2))
             }
+            Form::Mesh(placed) => {
+                return self.reaches(&placed.bounds().into()) && placed.surface().reaches(self);
+            }
             Form::Convex(convex) => {
                 let core = convex.core();
                 let rounding = SLACK * (core.terms + magnitude(core.spread()));

@@ -2,12 +2,13 @@
 
 use glam::DVec3;
 
-use super::convex::{Flight, Landing, Pair};
+use super::convex::{Flight, Landing, Pair, Task, rotation};
 use super::float::{enclosing, narrow, narrow_finite, wide};
 use super::frame::Frame;
 use super::separation::Separation;
-use super::{Aabb, Shape};
+use super::{Aabb, OnTriangle, Shape};
 use crate::error;
+use crate::mesh::MeshPair;
 
 /// The first contact of something that moves.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +21,8 @@ pub struct Impact {
     /// Of unit length, out of the shape that is met. If the two start out overlapping, it is the
     /// shortest way out.
     pub normal: [f32; 3],
+    /// Where on a mesh, if one of the two is one.
+    pub triangle: Option<OnTriangle>,
 }
 
 impl Impact {
@@ -28,25 +31,27 @@ impl Impact {
     pub(crate) fn new(shapes: [&Shape; 2], velocities: &[Velocity; 2]) -> Option<Self> {
         if !are_valid(shapes, velocities) {
             return None;
+        } else if let Some(pair) = MeshPair::new(shapes) {
+            return pair.impact(velocities);
         } else if is_turning(velocities) {
-            return Pair::turning_impact(shapes, velocities);
+            return Pair::turning_impact(shapes.map(Shape::form), velocities);
         }
         let velocity = wide(velocities[0].linear) - wide(velocities[1].linear);
         let (t, pair, approach) = match Frame::of_endless(shapes) {
             Some([a, b]) => {
                 let t = Separation::new(&a, &b, velocity).first_contact(0.0, 1.0)?.min(1.0);
-                let pair = Pair::at(shapes, velocity * t);
+                let pair = Pair::at(shapes.map(Shape::form), velocity * t);
                 (t, pair, pair.approach(-velocity))
             }
             None => {
-                let arrival = Pair::sweep(shapes, velocity, 1.0)?;
+                let arrival = Pair::sweep(shapes.map(Shape::form), velocity, 1.0)?;
                 (arrival.t, arrival.pair(), arrival.approach())
             }
         };
         Some(Self::carried(t, [pair.point_of(&approach), approach.normal], &velocities[1]))
     }
 
-    /// The one flight that decides it, if there is such.
+    /// The one flight that decides it for shapes that are no meshes, if there is such.
     #[inline(always)]
     pub(crate) fn flight<'a>(
         shapes: [&'a Shape; 2],
@@ -69,7 +74,7 @@ impl Impact {
 
     /// For a point that was found as if the shape that is met stood still.
     #[inline]
-    fn carried(t: f64, [point, normal]: [DVec3; 2], velocity: &Velocity) -> Self {
+    pub(crate) fn carried(t: f64, [point, normal]: [DVec3; 2], velocity: &Velocity) -> Self {
         Self::by(t, narrow_finite(point + wide(velocity.linear) * t), narrow(normal))
     }
 
@@ -78,7 +83,24 @@ impl Impact {
         let near = t as f32 + 0.0;
         // A time that only rounding in `f64` keeps from an exact one stays exact.
         let is_late = f64::from(near) > t * (1.0 + 4.0 * f64::EPSILON);
-        Self { t: if is_late { near.next_down() } else { near }, point, normal }
+        Self { t: if is_late { near.next_down() } else { near }, point, normal, triangle: None }
+    }
+
+    /// Where the second of two valid shapes that are no meshes is nearest to the first, at that `distance`.
+    pub(crate) fn nearest([from, shape]: [&Shape; 2], distance: f32) -> Self {
+        let pair = Pair::new(from, shape);
+        let search = pair.for_distance();
+        let point = search.points(&search.run())[1];
+        Self { t: distance, point, normal: narrow(pair.approach(DVec3::Y).normal), triangle: None }
+    }
+
+    /// As the other of the two shapes has it, where that sees this one moved by `shift`.
+    pub(crate) fn reversed(self, shift: DVec3) -> Self {
+        Self {
+            point: narrow_finite(wide(self.point) + shift),
+            normal: self.normal.map(|v| 0.0 - v),
+            ..self
+        }
     }
 }
 
@@ -89,7 +111,7 @@ fn are_valid([a, b]: [&Shape; 2], velocities: &[Velocity; 2]) -> bool {
 
 #[inline(always)]
 fn is_turning(velocities: &[Velocity; 2]) -> bool {
-    velocities.iter().any(|velocity| velocity.angular != [0.0; 3])
+    velocities.iter().any(Velocity::turns)
 }
 
 /// How a shape moves while `t` goes from 0 to 1, for [`Shape::impact`]. So its rates are those of one
@@ -118,6 +140,17 @@ impl Velocity {
         Self { angular: angular.into(), pivot: pivot.into(), ..self }
     }
 
+    #[inline(always)]
+    pub(crate) fn turns(&self) -> bool {
+        self.angular != [0.0; 3]
+    }
+
+    /// Where a point and a direction that move with it were at the start, from where they are at `t`.
+    pub(crate) fn undone(&self, t: f64, [point, direction]: [DVec3; 2]) -> [DVec3; 2] {
+        let (back, pivot) = (rotation(wide(self.angular), -t), wide(self.pivot));
+        [pivot + back * (point - pivot - wide(self.linear) * t), back * direction]
+    }
+
     /// Whether its numbers are finite.
     pub fn is_valid(&self) -> bool {
         error::finite("velocity", [self.linear, self.angular, self.pivot].as_flattened()).is_ok()
@@ -131,7 +164,7 @@ impl Velocity {
             return Aabb::EMPTY;
         }
         let (mut low, mut high, pivot) = (wide(bounds.min), wide(bounds.max), wide(self.pivot));
-        if self.angular != [0.0; 3] {
+        if self.turns() {
             // No point leaves its sphere around the pivot, or goes farther than its arc.
             let arm = (high - pivot).max(pivot - low).length() * (1.0 + 1e-12);
             let arc = arm * wide(self.angular).length();

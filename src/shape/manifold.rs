@@ -61,6 +61,8 @@ pub struct Manifold {
     /// Of unit length, from the second shape to the first. Moving the first along it parts them.
     pub normal: [f32; 3],
     pub(crate) len: u32,
+    /// One more than its index, or zero.
+    pub(crate) triangle: u32,
     /// Those past `len` are zero.
     pub(crate) contacts: [Contact; 4],
 }
@@ -76,6 +78,19 @@ impl Manifold {
     pub(crate) fn push(&mut self, contact: Contact) {
         self.contacts[self.len as usize] = contact;
         self.len += 1;
+    }
+
+    /// Marks it as lying on a triangle of a mesh, whose `salt` keeps its ids apart from the others'.
+    #[inline]
+    pub(crate) fn set_triangle(&mut self, index: u32, salt: u32) {
+        self.triangle = index + 1;
+        self.contacts.iter_mut().take(self.len as usize).for_each(|contact| contact.id ^= salt);
+    }
+
+    /// If one of the shapes is a mesh, the index of the triangle with the deepest point.
+    #[inline]
+    pub fn triangle(&self) -> Option<u32> {
+        self.triangle.checked_sub(1)
     }
 
     /// The points.
@@ -98,6 +113,7 @@ impl fmt::Debug for Manifold {
             .field("ids", &self.ids)
             .field("normal", &self.normal)
             .field("points", &self.points())
+            .field("triangle", &self.triangle())
             .finish()
     }
 }

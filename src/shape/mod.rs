@@ -6,6 +6,7 @@
 
 mod aabb;
 mod axis;
+mod body;
 mod capsule;
 mod carry;
 mod cast;
@@ -14,6 +15,7 @@ mod convex;
 mod cylinder;
 mod dimensions;
 mod distance;
+mod facet;
 mod features;
 mod frame;
 mod frustum;
@@ -49,6 +51,7 @@ pub use circle::Circle;
 pub use cylinder::Cylinder;
 pub use dimensions::{IntoPoint, IntoShape};
 pub use distance::Closest;
+pub use facet::OnTriangle;
 pub use frustum::{Containment, Frustum};
 pub use hull::{Hull, PlacedHull};
 pub use impact::{Impact, Velocity};
@@ -64,20 +67,25 @@ pub use sphere::Sphere;
 pub use sweep::Sweep;
 pub use triangle::Triangle;
 
+pub(crate) use body::Body;
 pub(crate) use carry::{flat_axes, frame};
 pub(crate) use cast::{Casts, Motion};
 pub(crate) use convex::{Convex, Group, MOST_LANES, Real, Task};
+pub(crate) use facet::{Facet, Meeting};
 pub(crate) use frustum::WidePlane;
 pub(crate) use lens::Lens;
 pub(crate) use occluder::{Solid, edges};
 pub(crate) use slabs::{Face, STRETCH, Slabs};
-pub(crate) use transform::{BOUNDS_FLOOR, BOUNDS_SLACK};
+pub(crate) use sliding::delayed;
+pub(crate) use transform::{BOUNDS_FLOOR, BOUNDS_SLACK, IDENTITY};
 
-/// Any solid: what a scene holds, and what an overlap query asks about.
+use crate::mesh::{Geometry, HeightField, Mesh, PlacedMesh};
+
+/// Any solid or mesh: what a scene holds, and what an overlap query asks about.
 ///
-/// Every solid converts into it, and so does a point, as a box of no size. Calls that take
+/// Every one converts into it, and so does a point, as a box of no size. Calls that take
 /// `impl Into<Shape>` accept them all as they are, and a reference to a `Shape` too. A clone allocates
-/// nothing: it shares a hull with its original.
+/// nothing: it shares a hull or a mesh with its original.
 ///
 /// ```
 /// use cullet::{Aabb, Shape, Sphere};
@@ -103,15 +111,18 @@ pub enum Shape {
     Hull(PlacedHull),
     /// A cylinder.
     Cylinder(Cylinder),
+    /// A mesh or a height field. It is a surface, and what lies within it does not touch it.
+    Mesh(PlacedMesh),
 }
 
-/// A shape as the tables of pairs see it: one with formulas of its own, or any other.
+/// A shape as the tables of pairs see it: one with formulas of its own, any other that is convex, or a mesh.
 #[derive(Clone, Copy)]
 pub(crate) enum Form<'a> {
     Sphere(&'a Sphere),
     Aabb(&'a Aabb),
     Obb(&'a Obb),
     Convex(&'a dyn Convex),
+    Mesh(&'a PlacedMesh),
 }
 
 /// Which shape the fields of a block are those of.
@@ -137,28 +148,42 @@ impl Shape {
             Self::Triangle(triangle) => Form::Convex(triangle),
             Self::Hull(hull) => Form::Convex(hull),
             Self::Cylinder(cylinder) => Form::Convex(cylinder),
+            Self::Mesh(placed) => Form::Mesh(placed),
         }
     }
 
-    /// The bits of its numbers, of which no two kinds have as many, and a hash of the geometry that it
-    /// shares.
+    #[inline(always)]
+    pub(crate) fn is_mesh(&self) -> bool {
+        matches!(self, Self::Mesh(_))
+    }
+
+    /// The bits of its numbers, of which no two convex kinds have as many, and a hash of the geometry that
+    /// it shares.
     #[inline(always)]
     pub(crate) fn bits(&self) -> (&[u32], u64) {
-        match self.form() {
-            Form::Sphere(sphere) => (bytemuck::cast_ref::<_, [_; 4]>(sphere), 0),
-            Form::Aabb(aabb) => (bytemuck::cast_ref::<_, [_; 6]>(aabb), 0),
-            Form::Obb(obb) => (bytemuck::cast_ref::<_, [_; 18]>(obb), 0),
-            Form::Convex(convex) => (convex.words(), convex.digest()),
+        fn words(numbers: &impl bytemuck::Pod) -> &[u32] {
+            bytemuck::cast_slice(core::slice::from_ref(numbers))
+        }
+        match self {
+            Self::Sphere(sphere) => (words(sphere), 0),
+            Self::Aabb(aabb) => (words(aabb), 0),
+            Self::Obb(obb) => (words(obb), 0),
+            Self::Capsule(capsule) => (words(capsule), 0),
+            Self::Triangle(triangle) => (words(triangle), 0),
+            Self::Hull(placed) => (words(placed.transform()), placed.digest()),
+            Self::Cylinder(cylinder) => (words(cylinder), 0),
+            Self::Mesh(placed) => (words(placed.transform()), placed.digest()),
         }
     }
 
     /// The geometry that it holds by reference.
     #[inline(always)]
-    fn shared(&self) -> Option<&Hull> {
+    fn shared(&self) -> (Option<&Hull>, Option<&Geometry>) {
         match self {
-            Self::Hull(placed) => Some(placed.hull()),
-            Self::Sphere(_) | Self::Aabb(_) | Self::Obb(_) => None,
-            Self::Capsule(_) | Self::Triangle(_) | Self::Cylinder(_) => None,
+            Self::Hull(placed) => (Some(placed.hull()), None),
+            Self::Mesh(placed) => (None, Some(placed.geometry())),
+            Self::Sphere(_) | Self::Aabb(_) | Self::Obb(_) => (None, None),
+            Self::Capsule(_) | Self::Triangle(_) | Self::Cylinder(_) => (None, None),
         }
     }
 
@@ -167,7 +192,7 @@ impl Shape {
     pub(crate) fn is_identical(&self, other: &Self) -> bool {
         let ((a, _), (b, _)) = (self.bits(), other.bits());
         // Equal digests do not prove that what they share is equal.
-        a.len() == b.len()
+        core::mem::discriminant(self) == core::mem::discriminant(other)
             && a.iter().zip(b).all(|(a, b)| a == b)
             && self.shared() == other.shared()
     }
@@ -215,6 +240,11 @@ impl Shape {
                 *placed = placed.hull().placed(&transform);
             }
             Self::Cylinder(cylinder) => shift(&mut cylinder.center),
+            Self::Mesh(placed) => {
+                let mut transform = *placed.transform();
+                shift(&mut transform[9..]);
+                *placed = placed.with_transform(&transform);
+            }
         }
         shape
     }
@@ -228,6 +258,7 @@ impl Shape {
             Form::Aabb(aabb) => aabb.is_valid(),
             Form::Obb(obb) => obb.is_valid(),
             Form::Convex(convex) => convex.is_valid(),
+            Form::Mesh(placed) => placed.is_valid(),
         }
     }
 
@@ -240,6 +271,7 @@ impl Shape {
             Form::Aabb(_) => Aabb::EMPTY,
             Form::Obb(obb) => obb.bounds(),
             Form::Convex(convex) => convex.bounds(),
+            Form::Mesh(placed) => placed.bounds(),
         }
     }
 
@@ -251,6 +283,7 @@ impl Shape {
             Form::Sphere(sphere) => sphere.bounds(),
             Form::Obb(obb) => transform::bounds(&obb.local, &obb.transform),
             Form::Convex(convex) => convex.bounds(),
+            Form::Mesh(placed) => placed.bounds(),
         }
     }
 
@@ -258,7 +291,7 @@ impl Shape {
     #[inline]
     pub(crate) fn slanted_box(&self) -> Option<Obb> {
         match self.form() {
-            Form::Sphere(_) | Form::Aabb(_) => None,
+            Form::Sphere(_) | Form::Aabb(_) | Form::Mesh(_) => None,
             Form::Obb(obb) => Some(*obb),
             Form::Convex(convex) => convex.core().slanted_box(&convex.bounds()),
         }
@@ -296,7 +329,10 @@ shape_from!(
     Triangle(Triangle),
     Hull(PlacedHull),
     Hull(&Hull),
-    Cylinder(Cylinder)
+    Cylinder(Cylinder),
+    Mesh(PlacedMesh),
+    Mesh(&Mesh),
+    Mesh(&HeightField)
 );
 
 impl From<&Shape> for Shape {

@@ -5,10 +5,11 @@ use super::float::{SLACK, wide};
 use super::frame::Frame;
 use super::separation::boxes_within;
 use super::{Aabb, Form, Obb, Shape, Sphere};
+use crate::mesh::MeshPair;
 
 impl Shape {
     /// [`overlaps`](Self::overlaps): the table of pairs. It is symmetric. Spheres and boxes have
-    /// formulas, and all else goes to the convex core.
+    /// formulas, and all else but meshes goes to the convex core.
     ///
     /// A shape is only hit where its bounds are hit too. That loses no true hit, and it means that a
     /// tree, which sees only bounds, can never prune what this accepts through its slack.
@@ -24,6 +25,9 @@ impl Shape {
             }
             (F::Sphere(a), F::Obb(b)) | (F::Obb(b), F::Sphere(a)) => is_valid() && sphere_obb(a, b),
             (F::Obb(_) | F::Aabb(_), F::Obb(_)) | (F::Obb(_), F::Aabb(_)) => boxes(self, other),
+            (F::Mesh(_), _) | (_, F::Mesh(_)) => {
+                MeshPair::new([self, other]).is_some_and(|pair| pair.is_within(0.0))
+            }
             (F::Convex(_), _) | (_, F::Convex(_)) => cores(self, other),
         }
     }

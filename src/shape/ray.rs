@@ -150,7 +150,7 @@ impl Ray {
 
     /// The `t` at which the whole line enters `shape` and the `t` at which it leaves, whatever
     /// `t_max` is. A start inside shows as `entry <= 0 <= exit`; with a zero direction they are
-    /// then infinite. `None` if the line misses.
+    /// then infinite. `None` if the line misses. Of a mesh they are the first crossing and the last.
     ///
     /// ```
     /// use cullet::{Ray, Rect};
@@ -178,6 +178,7 @@ impl Ray {
             Form::Obb(obb) => self.span(&Frame::of_obb(obb)),
             Form::Convex(_) => Pair::span([&self.origin.into(), &shape], wide(self.direction))
                 .unwrap_or([touch.into(); 2]),
+            Form::Mesh(placed) => placed.surface().span(self).map(f64::from),
         };
         // A line that only grazes can leave before it enters.
         let span = if entry <= exit { [entry as f32, exit as f32] } else { [touch; 2] };

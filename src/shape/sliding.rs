@@ -14,7 +14,13 @@ use super::{Form, Shape};
 pub(super) const GLANCING: f64 = 1e-6;
 
 /// How deep a sliding shape may sit in its floor, relative to its coordinates and its size.
-const PLAY: f64 = 4.0 * ROUNDING as f64;
+pub(super) const PLAY: f64 = 4.0 * ROUNDING as f64;
+
+/// A time that is `grace` after `t`, and at least the next.
+#[inline]
+pub(crate) fn delayed(t: f32, grace: f64) -> f32 {
+    min(max((f64::from(t) + grace) as f32, max(t.next_up(), f32::MIN_POSITIVE)), f32::MAX)
+}
 
 impl Motion<'_> {
     /// Whether the contact at `t` stops a sliding mover.
@@ -55,9 +61,13 @@ impl Motion<'_> {
 
     #[inline(never)]
     fn sliding_precedence(&self, shape: &Shape, t: f32) -> f32 {
-        self.touch(shape, self.exact_time(shape, t)).grace.map_or(t, |grace| {
-            min(max((f64::from(t) + grace) as f32, max(t.next_up(), f32::MIN_POSITIVE)), f32::MAX)
-        })
+        if self.involves_mesh(shape) {
+            let entry = self.slabs.entry(&shape.bounds());
+            return entry
+                .and_then(|entry| self.mesh_hit(entry, shape))
+                .map_or(t, |[_, later]| later);
+        }
+        self.touch(shape, self.exact_time(shape, t)).grace.map_or(t, |grace| delayed(t, grace))
     }
 
     /// How far rounding may have displaced the mover against `shape` at `t`, in each coordinate.
@@ -76,7 +86,7 @@ impl Motion<'_> {
                 2.0 * (doubt + growth * t)
             }
             Form::Convex(convex) => convex.core().spread().min_element() * PLAY * DVec3::ONE,
-            Form::Sphere(_) | Form::Aabb(_) | Form::Obb(_) => DVec3::ZERO,
+            Form::Sphere(_) | Form::Aabb(_) | Form::Obb(_) | Form::Mesh(_) => DVec3::ZERO,
         };
         let size = wide(size.map(|side| if side.is_finite() { side } else { 0.0 }));
         (wide(self.path.origin).abs() + velocity.abs() * t + size) * PLAY + turn

@@ -40,6 +40,7 @@ impl Sweep {
                 finite(narrow(frame.origin + frame.to_world(wide(finite(obb.local.center())))))
             }
             Form::Convex(convex) => finite(narrow(convex.core().center)),
+            Form::Mesh(placed) => finite(placed.bounds().center()),
         };
         Self { path: Ray::from_delta(start, delta), shape, slides: false }
     }
@@ -85,7 +86,7 @@ impl Sweep {
     }
 
     /// The path of the shape's centre: `path().at(t)` is where it stands at a hit. Along an axis on
-    /// which a box has no finite centre, the path starts at zero. For a triangle or a hull it starts
+    /// which a box has no finite centre, the path starts at zero. For a triangle, a hull or a mesh it starts
     /// near the middle.
     pub fn path(&self) -> Ray {
         self.path

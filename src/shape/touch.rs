@@ -10,6 +10,7 @@ use super::frame::Frame;
 use super::separation::{PAIRS, Separation};
 use super::sliding::GLANCING;
 use super::{Aabb, Form, Impact, Shape};
+use crate::mesh::MeshCast;
 
 /// A contact's direction.
 #[derive(Clone, Copy)]
@@ -30,6 +31,11 @@ impl From<DVec3> for Touch {
 impl Motion<'_> {
     /// The point and the normal of a hit on `shape` that was reported at `t`.
     pub(crate) fn impact(&self, shape: &Shape, t: f32) -> Impact {
+        let entry = || self.slabs.entry(&shape.bounds()).unwrap_or(0.0);
+        if self.involves_mesh(shape) {
+            let impact = MeshCast::with(self, shape, entry(), |cast| cast.impact(t));
+            return impact.expect("it was reported");
+        }
         let exact = self.exact_time(shape, t);
         let center = wide(self.path.origin) + wide(self.path.direction) * exact;
         let touched = || self.touch(shape, exact).normal;
@@ -44,7 +50,7 @@ impl Motion<'_> {
                 (point, if self.slides || self.has_formula(shape) { touched() } else { normal })
             }
         };
-        Impact { t, point: narrow_finite(point), normal: narrow(normal) }
+        Impact { t, point: narrow_finite(point), normal: narrow(normal), triangle: None }
     }
 
     /// Calls `work` with the cores of the mover and of `shape`, which touch at `t`.
@@ -54,17 +60,7 @@ impl Motion<'_> {
         t: f64,
         work: impl FnOnce(&Pair, Approach) -> T,
     ) -> T {
-        let (mover, velocity) = (self.shape(), wide(self.path.direction));
-        match Pair::sweep([&mover, shape], velocity, t * 1.001)
-            .filter(|it| (it.t > 0.0) == (t > 0.0))
-        {
-            Some(arrival) => work(&arrival.pair(), arrival.approach()),
-            // Another formula has found a graze that the cores do not.
-            None => {
-                let pair = Pair::at([&mover, shape], velocity * t);
-                work(&pair, pair.approach(-velocity))
-            }
-        }
+        Pair::with_arrival([self.shape().form(), shape.form()], wide(self.path.direction), t, work)
     }
 
     /// The contact at `t`. Where nothing says which way it faces, as between two points, it opposes

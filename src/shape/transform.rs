@@ -16,7 +16,7 @@ pub(crate) const BOUNDS_SLACK: f32 = 7.0 * ROUNDING;
 /// Covers products that underflow.
 pub(crate) const BOUNDS_FLOOR: f32 = f32::MIN_POSITIVE;
 
-pub(super) const IDENTITY: [f32; 12] = [1., 0., 0., 0., 1., 0., 0., 0., 1., 0., 0., 0.];
+pub(crate) const IDENTITY: [f32; 12] = [1., 0., 0., 0., 1., 0., 0., 0., 1., 0., 0., 0.];
 
 /// The columns x, y, z and translation.
 #[inline]

@@ -74,14 +74,14 @@ impl Convex for Triangle {
     }
 
     fn core(&self) -> Core<'_> {
-        let [a, b, c] = self.corners.map(wide);
-        let (x, y) = (b - a, c - a);
-        Core::new(&Wedge, a + (x + y) / 4.0, [x, y, DVec3::ZERO])
+        core(self.corners.map(wide))
     }
+}
 
-    fn words(&self) -> &[u32] {
-        bytemuck::cast_ref::<_, [_; 9]>(self)
-    }
+#[inline]
+pub(super) fn core([a, b, c]: [DVec3; 3]) -> Core<'static> {
+    let (x, y) = (b - a, c - a);
+    Core::new(&Wedge, a + (x + y) / 4.0, [x, y, DVec3::ZERO])
 }
 
 /// Half a square, around a point within it.

@@ -7,6 +7,7 @@ use super::float::{SLACK, enclosing, magnitude, wide};
 use super::frame::Frame;
 use super::separation::boxes_within;
 use super::{Aabb, Form, Obb, Shape, flat_axes, frame};
+use crate::mesh::MeshPair;
 
 impl Shape {
     /// Whether the two shapes are no more than `distance` apart. At zero this is
@@ -72,6 +73,7 @@ fn within(a: &Shape, b: &Shape, distance: f32) -> bool {
     if !(valid && a_box.reach(distance).meets(&b_box) && b_box.reach(distance).meets(&a_box)) {
         return false;
     }
+    let meshes = || MeshPair::new([a, b]).is_some_and(|pair| pair.is_within(distance));
     let distance = f64::from(distance);
     let close = |gap: DVec3, reach: f64| gap.length_squared() <= reach * reach * (1.0 + SLACK);
     let cores = |[a, b]: [&Shape; 2]| Pair::new(a, b).is_within(distance);
@@ -95,6 +97,7 @@ fn within(a: &Shape, b: &Shape, distance: f32) -> bool {
                     || cores(shapes)
                     || boxes_within(shapes, 0.0))
         }
+        (F::Mesh(_), _) | (_, F::Mesh(_)) => meshes(),
         (F::Convex(_), _) | (_, F::Convex(_)) => cores(a.in_order(b).0),
     }
 }

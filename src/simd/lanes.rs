@@ -4,10 +4,10 @@ use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
+use fearless_simd::{f32x8, f32x16, i32x16, mask32x16, u32x16};
 
 use super::hints::opaque;
-use super::width::{Block, Native, Width};
+use super::width::{Block, Half, Native, Width};
 
 /// The objects in a block.
 pub(crate) const LANES: usize = 16;
@@ -28,6 +28,12 @@ pub(crate) struct Floats<S: Simd, W: Width<S> = Block>(W::Floats);
 /// A block takes two registers on AVX2 and four on NEON. A kernel that streams through columns with
 /// many values alive would spill, and goes a register at a time.
 pub(crate) type Register<S> = Floats<S, Native>;
+
+/// The boxes in a node of a mesh, and the triangles in a leaf.
+pub(crate) const EIGHT: usize = LANES / 2;
+
+/// One value for each of those.
+pub(crate) type Octet<S> = Floats<S, Half>;
 
 /// The lanes of a [`Register`] in which a comparison holds.
 pub(crate) type RegisterMask<S> = Mask<S, Native>;
@@ -74,6 +80,23 @@ impl<S: Simd> Floats<S> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn truncated(self) -> Ints<S> {
         Ints(self.0.to_int::<i32x16<S>>().bitcast())
+    }
+}
+
+impl<S: Simd> Octet<S> {
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn every(simd: S, value: f32) -> Self {
+        Self(f32x8::splat(simd, value))
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn of(simd: S, values: &[f32; EIGHT]) -> Self {
+        Self(f32x8::load_array_ref(simd, values))
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn values(self) -> [f32; EIGHT] {
+        self.0.to_array()
     }
 }
 

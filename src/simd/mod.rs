@@ -21,7 +21,7 @@ pub(crate) use compress::{compress, expand, expand_block, expand_tile};
 pub(crate) use doubles::Doubles;
 pub(crate) use hints::{prefetch, prefetch_in};
 pub(crate) use keys::Keys;
-pub(crate) use lanes::{Floats, Ints, LANES, Lanes, Mask, Register, RegisterMask};
+pub(crate) use lanes::{EIGHT, Floats, Ints, LANES, Lanes, Mask, Octet, Register, RegisterMask};
 pub use level::SimdLevel;
 pub(crate) use width::Width;
 

@@ -1,7 +1,7 @@
-//! A block's lanes, or one register's.
+//! A block's lanes, half of them, or one register's.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16, mask32x16};
+use fearless_simd::{f32x8, f32x16, i32x8, i32x16, mask32x16};
 
 use super::LANES;
 use super::hints::opaque;
@@ -34,6 +34,15 @@ impl<S: Simd> Width<S> for Block {
         }
         mask.to_bitmask() as u32
     }
+}
+
+/// Eight.
+#[derive(Clone, Copy)]
+pub(crate) struct Half;
+
+impl<S: Simd> Width<S> for Half {
+    type Floats = f32x8<S>;
+    type Signed = i32x8<S>;
 }
 
 /// Those of one register.

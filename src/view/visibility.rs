@@ -108,7 +108,8 @@ impl Visibility {
         views: &[View],
         schedule: impl FnOnce(Jobs, Threads),
     ) {
-        let (world, options) = (World::of(query), &self.options(query.checked(None).options));
+        let (world, options) =
+            (World::of(query), &self.options(query.checked_for_culling().options));
         let is_known = self.begin(world.scene(), views);
         let shares = self.stream(world, views, options);
         let frame = Frame {

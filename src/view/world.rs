@@ -18,6 +18,7 @@ impl<'a> World<'a> {
     pub fn of(query: &Query<'a>) -> Self {
         match query.container.contents() {
             Contents::Flat(stream) => Self::Flat(stream),
+            Contents::Mesh(triangles) => Self::Flat(triangles),
             Contents::Indexed(scene) => Self::Scene(scene.downcast_ref().expect("it is a scene")),
         }
     }

@@ -42,7 +42,7 @@ impl Class {
             (Form::Aabb(_) | Form::Obb(_), Form::Aabb(_) | Form::Obb(_)) => {
                 Some((Self::Boxes, false))
             }
-            (Form::Convex(_), _) | (_, Form::Convex(_)) => {
+            (Form::Convex(_) | Form::Mesh(_), _) | (_, Form::Convex(_) | Form::Mesh(_)) => {
                 (is_round(a) && is_round(b)).then_some((Self::Capsules, false))
             }
         }
@@ -77,7 +77,7 @@ fn anchored(aabb: &Aabb, other: &Shape) -> Obb {
             let (low, high) = (other.min[k].max(aabb.min[k]), other.max[k].min(aabb.max[k]));
             if low.is_finite() { low } else { high }
         }),
-        Form::Convex(_) => [0.0; 3],
+        Form::Convex(_) | Form::Mesh(_) => [0.0; 3],
     };
     let origin = [0, 1, 2].map(|k| near[k].min(aabb.max[k]).max(aabb.min[k]));
     let relative = |end: [f32; 3]| [0, 1, 2].map(|k| end[k] - origin[k]);

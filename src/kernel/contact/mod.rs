@@ -21,6 +21,7 @@ use self::class::Side;
 use self::touches::{Outcome, Touches};
 use super::cores::side_by_side;
 use crate::counts::count;
+use crate::mesh::MeshPair;
 use crate::shape::{Contact, Manifold, Shape, Task};
 use crate::simd::{LANES, Register, Simd, SimdLevel, dispatch, set_bits};
 
@@ -80,6 +81,10 @@ impl Collider {
         Self { level, margin, touches: Touches::zeroed() }
     }
 
+    pub fn margin(&self) -> f32 {
+        self.margin
+    }
+
     /// Calls `found` with each lane of `count` that has a manifold, in order. `shapes` is asked only
     /// about a lane that the kernel does not settle.
     #[inline(always)]
@@ -136,7 +141,7 @@ impl Collider {
         }
     }
 
-    /// Puts the manifold of each of up to [`RUN`](Self::RUN) `pairs` of any kinds in its place in `out`.
+    /// Puts the manifold of each of up to [`RUN`](Self::RUN) `pairs` of any convex kinds in its place in `out`.
     /// Returns those that have one, as bits.
     pub fn mixed(&mut self, pairs: &[Option<[&Shape; 2]>], out: &mut [Manifold]) -> u64 {
         let (mut members, mut others, mut swapped, mut found) =
@@ -213,12 +218,21 @@ impl Shape {
     ///
     /// `None` if a shape is invalid, or the margin is negative or not finite. For many pairs,
     /// [`contacts_of`](crate::Queries::contacts_of) is much faster, and gives the same bits.
+    ///
+    /// A shape can touch a mesh in several ways at once. This is the deepest, and
+    /// [`contacts`](crate::Queries::contacts) lists them all. Two meshes have none.
     pub fn contact(&self, other: impl Into<Shape>, margin: f32) -> Option<Manifold> {
         contact([self, &other.into()], margin)
     }
 }
 
 fn contact(pair: [&Shape; 2], margin: f32) -> Option<Manifold> {
+    if pair.iter().any(|shape| shape.is_mesh()) {
+        let (meshes, mut deepest) =
+            (MeshPair::new(pair).filter(|_| Collider::takes(margin))?, None);
+        meshes.contacts(margin, &mut |manifold| deepest = deepest.or(Some(manifold)));
+        return deepest;
+    }
     let mut out = [Manifold::zeroed()];
     let mut collider = Collider::takes(margin).then(|| Collider::new(SimdLevel::best(), margin))?;
     (collider.mixed(&[Some(pair)], &mut out) == 1).then_some(out[0])

@@ -83,6 +83,11 @@ impl Prepared {
 }
 
 impl<'a> Cull<'a> {
+    /// Whether something that lies in `bounds` may match.
+    pub(crate) fn may_keep_part_of(&self, bounds: &Shape) -> bool {
+        self.frustum.admits(bounds)
+    }
+
     /// Matches what `frustum` keeps.
     #[inline]
     pub(crate) fn new(frustum: &'a Frustum) -> Self {

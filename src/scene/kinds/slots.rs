@@ -51,7 +51,7 @@ pub(crate) struct Shapes {
     others: Pool<Others>,
 }
 
-/// A lane that is not in use holds [`Shape::NONE`], so that it keeps no hull alive.
+/// A lane that is not in use holds [`Shape::NONE`], so that it keeps no hull or mesh alive.
 #[derive(Clone)]
 struct Others([Shape; LANES]);
 
@@ -143,7 +143,7 @@ impl Shapes {
         put(&mut kinds.obbs, lane, shelf == Shelf::Obbs);
         match shape.form() {
             Form::Sphere(sphere) => self.spheres.set(&mut kinds.sphere_block, lane, sphere),
-            Form::Aabb(_) | Form::Convex(_) => {}
+            Form::Aabb(_) | Form::Convex(_) | Form::Mesh(_) => {}
             Form::Obb(obb) => {
                 put(&mut kinds.hold_origin, lane, obb.holds_origin());
                 self.obbs.block_mut(&mut kinds.obb_block)[lane] = *obb;

@@ -2,20 +2,23 @@
 //!
 //! Each tree is searched in turn, starting from the hits in those before.
 
+use alloc::borrow::Cow;
 use core::ops::Range;
 
 use bytemuck::Zeroable;
 
 use super::blockers::Blockers;
+use super::meshes::{self, OnMesh};
 use super::packet;
 use crate::bvh::Slot;
 use crate::bvh::walk::interleaved::{self, Batch};
 use crate::bvh::walk::ordered::{self, Search, Trail};
 use crate::kernel::{Blocks, Measure, Nearest};
 use crate::output::{Hit, Lists};
-use crate::query::{AnyMeasure, Best, Collector, Options, Shapes, with_measure};
+use crate::query::{AnyMeasure, Best, Collector, Options, Query, Shapes, with_measure};
 use crate::scene::kinds::Leaf;
 use crate::scene::{Objects, Scene, Tree};
+use crate::shape::float::min;
 use crate::shape::{Motion, Ray, Shape};
 use crate::simd::{Floats, LANES, Mask, Simd, dispatch, set_bits};
 
@@ -67,10 +70,16 @@ fn test<S: Simd>(
     (floors, lanes)
 }
 
-/// The value of an object whose box passed with `floor`.
+/// The value of an object whose box passed with `floor`. That of a mesh is left to `on_mesh`.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn value(tree: &Tree, object: Slot, measure: &impl Measure, floor: f32) -> Option<f32> {
+pub(super) fn value(
+    (tree, object): (&Tree, Slot),
+    measure: &impl Measure,
+    floor: f32,
+    on_mesh: impl FnOnce(&Shape) -> Option<f32>,
+) -> Option<f32> {
     match tree.cargo.shapes.get(object) {
+        Some(Cow::Borrowed(shape @ Shape::Mesh(_))) => on_mesh(shape),
         Some(shape) => measure.value_after(floor, &shape),
         // With `or_else`, the compiler leaves this out of line.
         None => match measure.exact(floor) {
@@ -85,7 +94,7 @@ pub(in crate::scene) fn measure(scene: &Scene, measure: AnyMeasure, collector: &
     for tree in scene.trees() {
         if !collector.is_done() {
             with_measure!(measure => dispatch!(collector.options.level, simd => {
-                ordered::walk(simd, tree, &mut { Trail::NEW }, &mut Single { measure, collector, ties: 0 })
+                ordered::walk(simd, tree, &mut { Trail::NEW }, &mut Single { scene, measure, collector, ties: 0 })
             }));
         }
     }
@@ -93,15 +102,16 @@ pub(in crate::scene) fn measure(scene: &Scene, measure: AnyMeasure, collector: &
 
 /// Any query, with any goal.
 struct Single<'a, 'b, M> {
+    scene: &'a Scene,
     measure: &'a M,
     collector: &'a mut Collector<'b>,
     ties: u8,
 }
 
-impl<S: Simd, M: Measure> Search<S, Objects> for Single<'_, '_, M> {
+impl<S: Simd, M: Measure + OnMesh> Search<S, Objects> for Single<'_, '_, M> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn test(&self, simd: S, tree: &Tree, node: u32) -> (Floats<S>, Mask<S>) {
-        let Self { measure, collector, ties } = self;
+        let Self { measure, collector, ties, .. } = self;
         let (limit, pile) =
             (measure.floor_limit(collector.limit()), (*ties >= PILE).then(|| collector.worst()));
         test(simd, (tree, node), *measure, limit, collector.options.layers, pile)
@@ -114,7 +124,11 @@ impl<S: Simd, M: Measure> Search<S, Objects> for Single<'_, '_, M> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn visit(&mut self, _: S, tree: &Tree, object: Slot, floor: f32) -> bool {
-        if let Some(t) = value(tree, object, self.measure, floor) {
+        let on_mesh = |shape: &Shape| {
+            meshes::offer(self.scene, (tree.item(object), shape), self.measure, self.collector);
+            None
+        };
+        if let Some(t) = value((tree, object), self.measure, floor, on_mesh) {
             self.ties = self.ties.saturating_add(u8::from(t == self.collector.worst().t));
             self.collector.offer(tree.item(object), t, || tree.shape(object));
         }
@@ -124,11 +138,29 @@ impl<S: Simd, M: Measure> Search<S, Objects> for Single<'_, '_, M> {
 
 /// What the queries of a batch have in common.
 pub(in crate::scene) struct Wanted<'a> {
+    pub scene: &'a Scene,
     pub options: &'a Options<'a>,
     /// From one to the search's room.
     pub count: usize,
     /// Whether any hit will do.
     pub any: bool,
+}
+
+impl Wanted<'_> {
+    /// The value of the mesh under an id, unless that is over `most`.
+    #[inline(never)]
+    pub(super) fn value_on(
+        &self,
+        mesh: (u32, &Shape),
+        measure: &dyn OnMesh,
+        most: f32,
+    ) -> Option<f32> {
+        let query = Query { container: self.scene, options: *self.options };
+        self.options
+            .accepts(mesh.0)
+            .then(|| measure.first(&query, mesh, most, self.any))?
+            .map(|[t, _]| t)
+    }
 }
 
 /// A query without hooks that keeps its least hits, out of room for `N`.
@@ -164,7 +196,7 @@ impl<'a, M: Measure, const N: usize> Least<'a, M, N> {
     }
 }
 
-impl<S: Simd, M: Measure, const N: usize> Search<S, Objects> for Least<'_, M, N> {
+impl<S: Simd, M: Measure + OnMesh, const N: usize> Search<S, Objects> for Least<'_, M, N> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn test(&self, simd: S, tree: &Tree, node: u32) -> (Floats<S>, Mask<S>) {
         if !self.masks {
@@ -187,7 +219,10 @@ impl<S: Simd, M: Measure, const N: usize> Search<S, Objects> for Least<'_, M, N>
     #[cfg_attr(not(unoptimised), inline(always))]
     fn visit(&mut self, _: S, tree: &Tree, object: Slot, floor: f32) -> bool {
         let id = tree.item(object);
-        let Some(t) = value(tree, object, &self.measure, floor) else { return false };
+        let on_mesh = |shape: &Shape| {
+            self.wanted.value_on((id, shape), &self.measure, min(self.best.worst().t, self.most))
+        };
+        let Some(t) = value((tree, object), &self.measure, floor, on_mesh) else { return false };
         if !self.wanted.options.accepts(id) {
             return false;
         }
@@ -200,11 +235,11 @@ impl<S: Simd, M: Measure, const N: usize> Search<S, Objects> for Least<'_, M, N>
 
 /// The first hit of one ray.
 #[inline]
-pub(in crate::scene) fn cast_ray(scene: &Scene, ray: &Ray, wanted: &Wanted) -> Option<Hit> {
+pub(in crate::scene) fn cast_ray(ray: &Ray, wanted: &Wanted) -> Option<Hit> {
     dispatch!(wanted.options.level, simd => {
         let mut search = Least::<_, 1>::new(Motion::of_ray(ray)?, ray.t_max, 0, wanted);
         let mut trail = Trail::NEW;
-        for tree in scene.trees() {
+        for tree in wanted.scene.trees() {
             ordered::walk(simd, tree, &mut trail, &mut search);
             if wanted.any && search.best.hits().next().is_some() {
                 break;
@@ -215,17 +250,12 @@ pub(in crate::scene) fn cast_ray(scene: &Scene, ray: &Ray, wanted: &Wanted) -> O
 }
 
 /// The first hit of each ray.
-pub(in crate::scene) fn cast_rays(
-    scene: &Scene,
-    rays: &[Ray],
-    wanted: &Wanted,
-    out: &mut [Option<Hit>],
-) {
+pub(in crate::scene) fn cast_rays(rays: &[Ray], wanted: &Wanted, out: &mut [Option<Hit>]) {
     const RUN: usize = 64 * LANES;
     let level = wanted.options.level;
     for (rays, out) in rays.chunks(RUN).zip(out.chunks_mut(RUN)) {
         out.fill(None);
-        for tree in scene.trees() {
+        for tree in wanted.scene.trees() {
             let packed = dispatch!(level, simd => packet::cast_runs(simd, tree, rays, wanted, out));
             let indices = set_bits(!packed)
                 .flat_map(|packet| packet * LANES..((packet + 1) * LANES).min(rays.len()));
@@ -311,7 +341,6 @@ pub(in crate::scene) const MOST_NEIGHBOURS: usize = 16;
 
 /// Appends a list of neighbours for each of `points(range)`, which are all points.
 pub(in crate::scene) fn neighbours(
-    scene: &Scene,
     (points, range): (Shapes, Range<usize>),
     within: f32,
     wanted: &Wanted,
@@ -320,7 +349,7 @@ pub(in crate::scene) fn neighbours(
     const RUN: usize = 1024;
     for start in range.clone().step_by(RUN) {
         let (len, mut counts) = (RUN.min(range.end - start), [0; RUN]);
-        for tree in scene.trees() {
+        for tree in wanted.scene.trees() {
             let points = (0..len).filter_map(|index| {
                 Some((index, Nearest::of_point(points(start + index).as_point()?)?))
             });

@@ -2,12 +2,14 @@
 
 mod blockers;
 mod least;
+mod meshes;
 mod overlaps;
 mod packet;
 mod reached;
 mod sieve;
 
 pub(super) use least::{MOST_NEIGHBOURS, Wanted, cast_ray, cast_rays, measure, neighbours};
+pub(super) use meshes::any_mesh;
 pub(super) use overlaps::{overlap_any, overlap_each};
 pub(crate) use reached::Form;
 pub(crate) use sieve::Sight;

@@ -13,7 +13,7 @@ use crate::counts::count;
 use crate::kernel::{RayLanes, slab_test};
 use crate::output::Hit;
 use crate::scene::{Objects, Tree};
-use crate::shape::{Motion, Ray, Slabs};
+use crate::shape::{Motion, Ray, Shape, Slabs};
 use crate::simd::{Floats, Ints, LANES, Mask, Simd, set_bits};
 
 /// The limit of a ray that is finished.
@@ -200,7 +200,9 @@ impl<S: Simd> Search<S, Objects> for Packet<'_, S> {
             let mut t = entries[ray];
             if !(is_box && t < lasts[ray]) {
                 let motion = Motion::of_ray(&self.rays[ray]).expect("a packet's rays are valid");
-                let Some(exact) = value(tree, object, &motion, t) else { continue };
+                let most = self.ts[ray].min(motion.path.t_max);
+                let on_mesh = |shape: &Shape| self.wanted.value_on((id, shape), &motion, most);
+                let Some(exact) = value((tree, object), &motion, t, on_mesh) else { continue };
                 t = exact;
             }
             self.offer(ray, Hit { id, t }, lasts[ray]);

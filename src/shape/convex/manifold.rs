@@ -2,11 +2,12 @@
 
 use core::hint::select_unpredictable;
 
+use bytemuck::Zeroable;
 use glam::DVec3;
 
 use super::polygon::{Corner, Label, MOST_CORNERS, Polygon};
-use super::{Approach, Bracket, Face, Pair, Search};
-use crate::shape::float::{max, min, narrow, narrow_finite};
+use super::{Approach, Bracket, Face, Pair, Search, Task};
+use crate::shape::float::{max, min, narrow, narrow_finite, wide};
 use crate::shape::frame::Frame;
 use crate::shape::manifold::{ALIGNED, BIAS, EDGE_FACTOR, MOST_RIM, SHUN, SLOP, STEP};
 use crate::shape::{Contact, Manifold, Shape};
@@ -35,13 +36,49 @@ struct Candidate {
 
 impl Manifold {
     /// The search that the manifold of any two shapes starts with, for a `margin` that is finite and not
-    /// negative. `None` if a shape is invalid.
+    /// negative. `None` if a shape is invalid. Neither is a mesh.
     #[inline(always)]
     pub(crate) fn search([a, b]: [&Shape; 2], margin: f32) -> Option<Search<'_>> {
         let pair = (a.is_valid() && b.is_valid()).then(|| Pair::new(a, b))?;
         // Two endless boxes may meet beyond where their cores end.
         let far = if Frame::of_endless([a, b]).is_some() { f64::INFINITY } else { margin.into() };
         Some(pair.search(0.0, (pair.radius + far + 2.0 * pair.doubt()) * (1.0 + 1e-6)))
+    }
+
+    /// Takes in the points of an `other` that faces the same way, and keeps the four that span the most.
+    /// The normal and the triangle are those of the deeper.
+    pub(crate) fn absorb(&mut self, other: &Self, slop: f64) {
+        let (all, origin) = ([*self, *other], wide(self.contacts[0].point));
+        let mut kept = Self {
+            len: 0,
+            contacts: Zeroable::zeroed(),
+            ..all[usize::from(other.depth() > self.depth())]
+        };
+        let (normal, mut len) = (wide(kept.normal), 0);
+        let mut candidates = [Candidate { point: DVec3::ZERO, gap: 0.0, labels: [0; 2] }; 8];
+        for (side, manifold) in (0..).zip(&all) {
+            for (index, contact) in (0..).zip(manifold.points()) {
+                let (point, gap) = (wide(contact.point) - origin, -f64::from(contact.depth));
+                (candidates[len], len) = (Candidate { point, gap, labels: [side, index] }, len + 1);
+            }
+        }
+        // The first of the deepest always stays, so it should be an outer one.
+        let rank = |it: &Candidate| (it.point.dot(DVec3::new(0.83, 0.47, 0.29)), it.labels);
+        candidates[..len]
+            .sort_unstable_by(|a, b| rank(a).partial_cmp(&rank(b)).expect("it is finite"));
+        for &Candidate { labels: [side, index], .. } in widest(&candidates[..len], normal, slop) {
+            kept.push_distinct(all[usize::from(side)].contacts[usize::from(index)]);
+        }
+        *self = kept;
+    }
+
+    /// Two edges of a large hull can have one label.
+    #[inline]
+    fn push_distinct(&mut self, mut contact: Contact) {
+        while self.points().iter().any(|it| it.id == contact.id) {
+            contact.id = contact.id.wrapping_add(1);
+        }
+        self.push(contact);
     }
 
     /// The manifold, if the shapes are [within](Shape::is_within) `margin`.
@@ -66,44 +103,87 @@ impl Pair<'_> {
         1e-6 * (self.spread + self.cores[0].arm + self.cores[1].arm) + 4.0 * self.slack
     }
 
+    /// Their approach, if they are [within](Self::is_within) `margin`.
+    pub fn approach_within(&self, margin: f64, hint: DVec3) -> Option<Approach> {
+        let search = self.search(0.0, (self.radius + margin + 2.0 * self.doubt()) * (1.0 + 1e-6));
+        let found = search.run();
+        let approach = (found.lower <= search.far).then(|| self.approach_from(&found, hint))?;
+        (approach.gap + self.doubt() < margin || self.is_within(margin)).then_some(approach)
+    }
+
+    /// The manifold of an approach whose `point` is given in the world.
+    pub fn manifold_at(&self, point: DVec3, normal: DVec3, gap: f64, margin: f64) -> Manifold {
+        self.manifold(&Approach { normal, gap, point: point - self.origin }, margin)
+    }
+
+    /// The manifold of the part of the first shape that lies over the face of the second with that `normal`,
+    /// if any is within `margin`. Points that are clearly nearer than `least` are left out.
+    pub fn pressed(&self, normal: DVec3, least: f64, margin: f64) -> Option<Manifold> {
+        let (sizes, slop) = self.sizes();
+        let mut candidates =
+            [Candidate { point: DVec3::ZERO, gap: 0.0, labels: [0; 2] }; MOST_CORNERS];
+        let mut len = 0;
+        self.clip_faces(normal, sizes, slop, |corner, core_gap, base| {
+            let gap = core_gap - self.radius;
+            candidates[len % MOST_CORNERS] = self.candidate(corner, gap, normal, base);
+            len += usize::from((least - slop..=margin).contains(&gap));
+        });
+        (len > 0).then(|| self.reduced(&candidates[..len], normal, slop))
+    }
+
+    /// Of the two cores, and the slop that goes with them.
+    #[inline(always)]
+    fn sizes(&self) -> ([f64; 2], f64) {
+        let [a, b] = &self.cores;
+        let sizes = [a.size(), b.size()];
+        (sizes, f64::from(SLOP) * min(sizes[0] + a.radius, sizes[1] + b.radius))
+    }
+
+    #[inline(always)]
+    fn candidate(&self, corner: &Corner, gap: f64, normal: DVec3, base: usize) -> Candidate {
+        let (inwards, [own, other]) = (if base == 1 { -normal } else { normal }, corner.labels);
+        Candidate {
+            point: corner.point + inwards * (self.cores[1 - base].radius + gap / 2.0),
+            gap,
+            labels: if base == 0 { [own, other] } else { [other, own] },
+        }
+    }
+
+    /// Takes at least one candidate.
+    #[inline]
+    fn reduced(&self, candidates: &[Candidate], normal: DVec3, slop: f64) -> Manifold {
+        let mut manifold = Manifold::new(narrow(normal));
+        for &Candidate { point, gap, labels: [first, second] } in widest(candidates, normal, slop) {
+            let ([depth, ..], id) =
+                (narrow_finite(DVec3::splat(-gap)), u32::from(first) << 16 | u32::from(second));
+            manifold.push_distinct(Contact {
+                point: narrow_finite(self.origin + point),
+                depth,
+                id,
+            });
+        }
+        manifold
+    }
+
     #[inline(never)]
     fn manifold(&self, approach: &Approach, margin: f64) -> Manifold {
-        let (normal, [a, b]) = (approach.normal, &self.cores);
-        let sizes = [a.size(), b.size()];
-        let slop = f64::from(SLOP) * min(sizes[0] + a.radius, sizes[1] + b.radius);
+        let (normal, (sizes, slop)) = (approach.normal, self.sizes());
         let point = approach.point + normal * (approach.gap / 2.0);
         let nearest = Candidate { point, gap: min(approach.gap, margin), labels: [0; 2] };
-        let mut manifold = Manifold::new(narrow(normal));
-        let mut push = |&Candidate { point, gap, labels: [first, second] }: &Candidate| {
-            let mut id = u32::from(first) << 16 | u32::from(second);
-            // Two edges of a large hull can have one label.
-            while manifold.points().iter().any(|it| it.id == id) {
-                id = id.wrapping_add(1);
-            }
-            let [depth, ..] = narrow_finite(DVec3::splat(-gap));
-            manifold.push(Contact { point: narrow_finite(self.origin + point), depth, id });
-        };
         if sizes[0] == 0.0 || sizes[1] == 0.0 {
-            push(&nearest);
-            return manifold;
+            return self.reduced(&[nearest], normal, slop);
         }
 
         // The nearest point stays, unless a corner stands for it.
         let (mut candidates, mut len) = ([nearest; MOST_CORNERS], 1);
         let crossing = self.clip_faces(normal, sizes, slop, |corner, core_gap, base| {
             let gap = max(core_gap - self.radius, approach.gap);
-            let (inwards, [own, other]) = (if base == 1 { -normal } else { normal }, corner.labels);
-            candidates[len % MOST_CORNERS] = Candidate {
-                point: corner.point + inwards * (self.cores[1 - base].radius + gap / 2.0),
-                gap,
-                labels: if base == 0 { [own, other] } else { [other, own] },
-            };
+            candidates[len % MOST_CORNERS] = self.candidate(corner, gap, normal, base);
             len += usize::from(gap <= margin);
         });
         candidates[0].labels = crossing;
         let is_covered = candidates[1..len].iter().any(|it| it.gap <= approach.gap + slop);
-        widest(&candidates[usize::from(is_covered)..len], normal, slop).for_each(push);
-        manifold
+        self.reduced(&candidates[usize::from(is_covered)..len], normal, slop)
     }
 
     /// Clips one core's face to the other's, which is the *base*. Calls `found` with each corner, its gap,

@@ -27,6 +27,7 @@ pub(crate) use flight::{Flight, Landing};
 pub(super) use pair::{Approach, Pair};
 pub(crate) use real::{MOST_LANES, Real};
 pub(crate) use search::{Bracket, Search, Task};
+pub(super) use turning::rotation;
 
 use glam::{DMat3, DVec3};
 
@@ -42,14 +43,6 @@ pub(crate) trait Convex {
 
     /// It means nothing if the shape is invalid.
     fn core(&self) -> Core<'_>;
-
-    /// The bits of its numbers.
-    fn words(&self) -> &[u32];
-
-    /// A hash of the geometry that it shares with others.
-    fn digest(&self) -> u64 {
-        0
-    }
 }
 
 /// A convex set in the cube from -1 to 1.

@@ -12,7 +12,7 @@ use crate::shape::{Convex, Form, Shape};
 /// How closely a search approaches a curved side, relative to the shape's size: 2⁻³².
 const CURVE: f64 = 1.0 / (1u64 << 32) as f64;
 
-/// Two valid shapes. Normals point from the second to the first.
+/// Two valid shapes that are no meshes. Normals point from the second to the first.
 #[derive(Clone, Copy)]
 pub(in crate::shape) struct Pair<'a> {
     /// Their centres are relative to `origin`.
@@ -50,12 +50,13 @@ enum Source<'a> {
 
 impl<'a> Source<'a> {
     #[inline]
-    fn new(shape: &'a Shape) -> Self {
-        match shape.form() {
+    fn new(form: Form<'a>) -> Self {
+        match form {
             Form::Sphere(sphere) => Self::Core(Core::of_sphere(sphere)),
             Form::Aabb(aabb) => Self::Box(Frame::of_aabb(aabb)),
             Form::Obb(obb) => Self::Box(Frame::of_obb(obb)),
             Form::Convex(convex) => Self::Core(convex.core()),
+            Form::Mesh(_) => unreachable!("a mesh is taken a triangle at a time"),
         }
     }
 }
@@ -64,33 +65,37 @@ impl<'a> Pair<'a> {
     /// At rest.
     #[inline(always)]
     pub fn new(first: &'a Shape, second: &'a Shape) -> Self {
-        Self::moving([first, second], |_, _| (DVec3::ZERO, 0.0)).0
+        Self::resting([first, second]).0
+    }
+
+    /// At rest.
+    #[inline]
+    pub fn of(forms: [Form<'a>; 2]) -> Self {
+        Self::moving(forms, &|_, _| (DVec3::ZERO, 0.0)).0
     }
 
     /// With the first shape moved by `shift`.
-    pub fn at(shapes: [&'a Shape; 2], shift: DVec3) -> Self {
-        Self::moving(shapes, |_, sign| (shift * sign, 0.0)).0.shifted(shift)
+    pub fn at(forms: [Form<'a>; 2], shift: DVec3) -> Self {
+        Self::moving(forms, &|_, sign| (shift * sign, 0.0)).0.shifted(shift)
     }
 
-    /// Also returns whether part of a box was left out. `roams` is given the smaller shape's centre,
-    /// and one if that is the first shape or else minus one. It says where that centre goes, as the
-    /// other shape sees it: by a shift, and up to some distance from there.
+    /// Also returns whether part of a box was left out.
     #[inline(always)]
-    pub(super) fn moving(
-        shapes: [&'a Shape; 2],
-        roams: impl Fn(DVec3, f64) -> (DVec3, f64),
-    ) -> (Self, bool) {
+    pub(super) fn resting(shapes: [&'a Shape; 2]) -> (Self, bool) {
         // The commonest pair is built where it is wanted, without a copy.
         if let [Shape::Hull(a), Shape::Hull(b)] = shapes {
             let cores = [a.core(), b.core()];
             return (Self::of_cores(cores, cores[0].center), false);
         }
-        Self::with_sources(shapes, &roams)
+        Self::moving(shapes.map(Shape::form), &|_, _| (DVec3::ZERO, 0.0))
     }
 
+    /// Also returns whether part of a box was left out. `roams` is given the smaller shape's centre,
+    /// and one if that is the first shape or else minus one. It says where that centre goes, as the
+    /// other shape sees it: by a shift, and up to some distance from there.
     #[inline(never)]
-    fn with_sources(
-        shapes: [&'a Shape; 2],
+    pub(super) fn moving(
+        shapes: [Form<'a>; 2],
         roams: &dyn Fn(DVec3, f64) -> (DVec3, f64),
     ) -> (Self, bool) {
         let cut = |large: &Frame, small: &Core, sign: f64| {

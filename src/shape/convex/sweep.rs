@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{Approach, Face, Flight, Landing, Pair, Task};
-use crate::shape::Shape;
+use crate::shape::{Form, Shape};
 
 /// The first contact of a sweep.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ impl<'a> Flight<'a> {
         velocity: DVec3,
         t_max: f64,
     ) -> Option<Self> {
-        let (pair, is_cut) = Pair::moving(shapes, |_, _| (DVec3::ZERO, 0.0));
+        let (pair, is_cut) = Pair::resting(shapes);
         (!is_cut).then_some(Self { pair, velocity, t_max })
     }
 
@@ -51,8 +51,8 @@ impl<'a> Pair<'a> {
     ///
     /// Of a box that is much larger than the other shape, only the part along a stretch of the path is
     /// taken. Each stretch is 64 times as long as the one before.
-    pub fn sweep(shapes: [&'a Shape; 2], velocity: DVec3, t_max: f64) -> Option<Arrival<'a>> {
-        let (pair, is_cut) = Self::moving(shapes, |_, _| (DVec3::ZERO, 0.0));
+    pub fn sweep(shapes: [Form<'a>; 2], velocity: DVec3, t_max: f64) -> Option<Arrival<'a>> {
+        let (pair, is_cut) = Self::moving(shapes, &|_, _| (DVec3::ZERO, 0.0));
         if !is_cut || velocity == DVec3::ZERO {
             return pair.advance(velocity, t_max);
         }
@@ -63,12 +63,29 @@ impl<'a> Pair<'a> {
         loop {
             let half = (until.min(t_max) - from) / 2.0;
             let roams = |_, sign: f64| (velocity * (sign * (from + half)), speed * half);
-            let (pair, is_cut) = Self::moving(shapes, roams);
+            let (pair, is_cut) = Self::moving(shapes, &roams);
             let last = if is_cut { until.min(t_max) } else { t_max };
             match pair.shifted(velocity * from).advance(velocity, last - from) {
                 Some(arrival) => return Some(Arrival { t: from + arrival.t, ..arrival }),
                 None if last < t_max => (from, until) = (until, 64.0 * until),
                 None => return None,
+            }
+        }
+    }
+
+    /// Calls `work` with the cores of two shapes that touch at `t`, when the first moves by `velocity`.
+    pub fn with_arrival<T>(
+        shapes: [Form<'a>; 2],
+        velocity: DVec3,
+        t: f64,
+        work: impl FnOnce(&Pair, Approach) -> T,
+    ) -> T {
+        match Self::sweep(shapes, velocity, t * 1.001).filter(|it| (it.t > 0.0) == (t > 0.0)) {
+            Some(arrival) => work(&arrival.pair(), arrival.approach()),
+            // Another formula has found a graze that the cores do not.
+            None => {
+                let pair = Self::at(shapes, velocity * t);
+                work(&pair, pair.approach(-velocity))
             }
         }
     }

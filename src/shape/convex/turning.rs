@@ -9,7 +9,7 @@ use glam::{DMat3, DQuat, DVec3};
 use super::Pair;
 use super::search::{Bracket, Task};
 use crate::shape::float::{SLACK, magnitude, narrow, narrow_finite, sqrt, wide};
-use crate::shape::{Impact, Shape, Velocity};
+use crate::shape::{Form, Impact, Velocity};
 
 /// Shapes that turn have met once they are this near, relative to how far they reach from their
 /// pivots: 2⁻²⁰.
@@ -25,17 +25,16 @@ struct Course {
     pivot: DVec3,
 }
 
-impl Course {
-    fn rotation(&self, t: f64) -> DMat3 {
-        let (sin, cos) = libm::sincos(self.angular.length() * t / 2.0);
-        DMat3::from_quat(DQuat::from_vec4((self.angular.normalize_or_zero() * sin).extend(cos)))
-    }
+/// The turn that an `angular` velocity has made by `t`.
+pub(in crate::shape) fn rotation(angular: DVec3, t: f64) -> DMat3 {
+    let (sin, cos) = libm::sincos(angular.length() * t / 2.0);
+    DMat3::from_quat(DQuat::from_vec4((angular.normalize_or_zero() * sin).extend(cos)))
 }
 
 impl Pair<'_> {
     /// The first contact for `t` from 0 to 1, where the velocities are finite and one of them turns.
     #[inline(never)]
-    pub fn turning_impact(shapes: [&Shape; 2], velocities: &[Velocity; 2]) -> Option<Impact> {
+    pub fn turning_impact(shapes: [Form; 2], velocities: &[Velocity; 2]) -> Option<Impact> {
         let relative = wide(velocities[0].linear) - wide(velocities[1].linear);
         let roams = |center: DVec3, _| {
             let swing = |it: &Velocity| {
@@ -44,7 +43,7 @@ impl Pair<'_> {
             };
             (DVec3::ZERO, relative.length() + 3.0 * (swing(&velocities[0]) + swing(&velocities[1])))
         };
-        let mut start = Pair::moving(shapes, roams).0;
+        let mut start = Pair::moving(shapes, &roams).0;
         let courses = velocities.map(|it| Course {
             linear: wide(it.linear),
             angular: wide(it.angular),
@@ -62,7 +61,7 @@ impl Pair<'_> {
         let at = |t: f64| {
             let mut pair = start;
             for (core, course) in pair.cores.iter_mut().zip(&courses) {
-                let rotation = course.rotation(t);
+                let rotation = rotation(course.angular, t);
                 core.center =
                     course.pivot + course.linear * t + rotation * (core.center - course.pivot);
                 core.axes = rotation * core.axes;

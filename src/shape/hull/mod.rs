@@ -110,6 +110,10 @@ impl PlacedHull {
         &self.transform
     }
 
+    pub(super) fn digest(&self) -> u64 {
+        self.hull.0.digest
+    }
+
     /// Whether the transform is finite.
     pub fn is_valid(&self) -> bool {
         self.bounds.is_valid()
@@ -156,13 +160,5 @@ impl Convex for PlacedHull {
             cloud: Some(&unit.scaled),
             ..Core::new(unit, shift + linear * unit.middle, [x * half.x, y * half.y, z * half.z])
         }
-    }
-
-    fn words(&self) -> &[u32] {
-        bytemuck::cast_slice(&self.transform)
-    }
-
-    fn digest(&self) -> u64 {
-        self.hull.0.digest
     }
 }

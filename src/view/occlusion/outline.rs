@@ -158,6 +158,7 @@ impl Sightlines {
                 Form::Obb(obb) => self.trace_oriented(obb, out),
                 Form::Sphere(sphere) => self.trace_sphere(sphere, out),
                 Form::Convex(convex) => self.trace_convex(convex, out),
+                Form::Mesh(_) => false,
             },
             Solid::Polygon(polygon) => {
                 self.trace_polygon(&polygon.corners, polygon.normal, polygon.thickness, out)

@@ -1,0 +1,287 @@
+//! Rays and sweeps against a mesh.
+
+use glam::DVec3;
+
+use super::geometry::Store;
+use super::node::Local;
+use super::seams::Spot;
+use super::surface::{Party, Surface};
+use super::walk::{DONE, RayProbe, SolidProbe, Stack};
+use crate::shape::float::{max, min, narrow, narrow_finite, wide};
+use crate::shape::{Body, Facet, Impact, Ray, Shape, Sphere, delayed};
+
+/// A valid ray, or a party on its way.
+#[derive(Clone, Copy)]
+pub(crate) struct Course<'a> {
+    /// Of a party, only its direction and its end count.
+    pub path: Ray,
+    /// `None` for a ray.
+    pub party: Option<Party<'a>>,
+    pub slides: bool,
+    /// When the mesh's bounds are entered. No time is reported before that.
+    pub entry: f32,
+}
+
+impl Course<'_> {
+    #[inline(always)]
+    pub fn of_ray(ray: &Ray) -> Self {
+        Self { path: *ray, party: None, slides: false, entry: 0.0 }
+    }
+
+    #[inline(always)]
+    fn reported(&self, t: f64) -> f32 {
+        min(max(t as f32, self.entry), min(self.path.t_max + 0.0, f32::MAX))
+    }
+}
+
+/// A triangle that is met.
+#[derive(Clone, Copy)]
+pub(crate) struct Stop {
+    pub t: f32,
+    /// What it is compared by, to find the first: `t`, or a moment later if another triangle that is met by
+    /// then would describe the contact better.
+    pub precedence: f32,
+    pub index: u32,
+}
+
+impl Stop {
+    #[inline(always)]
+    fn new(t: f32, grace: Option<f64>, index: u32) -> Self {
+        Self { t, precedence: grace.map_or(t, |grace| delayed(t, grace)), index }
+    }
+
+    /// Keeps the first of two, and returns the greatest time that can still beat it.
+    #[inline(always)]
+    fn keep_first(self, best: &mut Option<Self>) -> f32 {
+        let rank = |stop: &Self| u64::from(stop.precedence.to_bits()) << 32 | u64::from(stop.index);
+        best.insert(best.filter(|best| rank(best) <= rank(&self)).unwrap_or(self)).precedence
+    }
+}
+
+impl Surface<'_> {
+    /// The first triangle that is met by `most`, or with `any` the first that is found.
+    pub fn first(&self, course: &Course, most: f32, any: bool) -> Option<Stop> {
+        if course.party.is_none() {
+            return self.first_of_ray(course, &mut { Stack::EMPTY }, most, any);
+        }
+        let mut best = None;
+        self.stops(course, most, &mut |stop| {
+            min(stop.keep_first(&mut best), if any { DONE } else { most })
+        });
+        best
+    }
+
+    #[inline(never)]
+    fn first_of_ray(
+        &self,
+        course: &Course,
+        stack: &mut Stack,
+        most: f32,
+        any: bool,
+    ) -> Option<Stop> {
+        let mut best = None;
+        self.ray_stops(course, stack, most, |stop| {
+            min(stop.keep_first(&mut best), if any { DONE } else { most })
+        });
+        best
+    }
+
+    /// [`first`](Self::first) for each of `rays`, which may be invalid.
+    pub fn first_of_rays(
+        &self,
+        rays: &[Ray],
+        any: bool,
+        found: &mut dyn FnMut(usize, Option<Stop>),
+    ) {
+        let stack = &mut { Stack::EMPTY };
+        for (index, ray) in rays.iter().enumerate() {
+            let first = || self.first_of_ray(&Course::of_ray(ray), stack, ray.t_max, any);
+            found(index, ray.is_valid().then(first).flatten());
+        }
+    }
+
+    /// Calls `found` with every triangle that is met by `most`. It returns the greatest time that is still
+    /// wanted, or less than zero to stop. Each piece of a mesh that moves may meet the same one.
+    pub fn stops(&self, course: &Course, mut most: f32, found: &mut dyn FnMut(Stop) -> f32) {
+        let Some(party) = &course.party else {
+            return self.ray_stops(course, &mut { Stack::EMPTY }, most, found);
+        };
+        let velocity = wide(course.path.direction);
+        self.search(party, Some(velocity), max(most, course.entry), &mut |body, facet| {
+            let stop = self.arrival(course, body, facet).map(|(t, sunk)| {
+                Stop::new(course.reported(t), sunk.map(|(grace, _)| grace), facet.index)
+            });
+            if let Some(stop) = stop.filter(|stop| stop.t <= most) {
+                most = found(stop);
+            }
+            most
+        });
+    }
+
+    #[inline(always)]
+    fn ray_stops(
+        &self,
+        course: &Course,
+        stack: &mut Stack,
+        mut most: f32,
+        mut found: impl FnMut(Stop) -> f32,
+    ) {
+        let (ray, limit) = (&course.path, most);
+        self.ray_walk(ray, stack, limit, &mut |local| {
+            let facet = self.place(local);
+            if let Some((t, is_glancing)) = self.piercing(ray, &facet)
+                && course.reported(t) <= most
+                && self.admits(
+                    &facet,
+                    -wide(ray.direction),
+                    Some(wide(ray.origin) + wide(ray.direction) * t),
+                )
+            {
+                most =
+                    found(Stop::new(course.reported(t), is_glancing.then_some(0.0), facet.index));
+            }
+            most
+        });
+    }
+
+    /// Visits every triangle that a valid ray may meet by `most`.
+    #[inline(always)]
+    pub(super) fn ray_walk(
+        &self,
+        ray: &Ray,
+        stack: &mut Stack,
+        most: f32,
+        visit: &mut dyn FnMut(&Local) -> f32,
+    ) {
+        match RayProbe::new(self, ray.origin, ray.direction) {
+            Some(probe) => probe.walk(self, stack, most, visit),
+            None => SolidProbe::moving(self, &Body::new(&ray.origin.into()), wide(ray.direction))
+                .walk(self, most, visit),
+        }
+    }
+
+    /// When a ray meets a triangle, and whether it only glances off it.
+    #[inline(always)]
+    fn piercing(&self, ray: &Ray, facet: &Facet) -> Option<(f64, bool)> {
+        match facet.pierce(ray.origin, wide(ray.direction), ray.t_max.into()) {
+            Some(piercing) => Some((piercing.t, piercing.is_glancing)),
+            None => self.transform.and_then(|_| self.skirt_arrival(ray, facet)).map(|t| (t, true)),
+        }
+    }
+
+    /// When a point comes within the skirt of those edges of a triangle that are on a height field's rim.
+    #[cold]
+    fn skirt_arrival(&self, path: &Ray, facet: &Facet) -> Option<f64> {
+        let Store::Grid(grid) = &self.geometry.store else { return None };
+        let ball = Shape::from(Sphere::new(path.origin, self.skirt() as f32));
+        let edges = (1..3).zip(grid.rim(facet.index)).filter(|&(_, is_rim)| is_rim);
+        let arrival = |(corner, _)| {
+            facet.edge_to(corner).arrival(
+                &Body::new(&ball),
+                wide(path.direction),
+                path.t_max.into(),
+            )
+        };
+        edges.filter_map(arrival).min_by(f64::total_cmp)
+    }
+
+    /// When a body meets a triangle. If it slides, also how much later that counts, and with what normal.
+    fn arrival(
+        &self,
+        course: &Course,
+        body: &Body,
+        facet: &Facet,
+    ) -> Option<(f64, Option<(f64, DVec3)>)> {
+        let (velocity, t_max) = (wide(course.path.direction), course.path.t_max.into());
+        if course.slides && facet.is_glided(body, velocity) {
+            return None;
+        }
+        let is_thin = || body.size() < self.skirt() && !course.slides;
+        let path = Ray { origin: narrow(body.center), ..course.path };
+        let t = facet
+            .arrival(body, velocity, t_max)
+            .or_else(|| is_thin().then(|| self.skirt_arrival(&path, facet))?)?;
+        if !course.slides {
+            return Some((t, None));
+        }
+        let meeting = &facet.meeting_at(body, velocity, t);
+        let (mut is_covered, spot) = (false, Spot { body, shift: velocity * t, facet, meeting });
+        if !Facet::is_entered(meeting.normal, velocity)
+            || self.any_cover(&spot, &mut |cover| {
+                is_covered = true;
+                cover.is_above && !Facet::is_entered(cover.normal, velocity)
+            })
+        {
+            return None;
+        }
+        let (grace, normal) = facet.sink(body, velocity, t, meeting)?;
+        let mended = is_covered.then(|| self.true_normal(&spot, velocity)).flatten();
+        Some((t, Some((grace, mended.unwrap_or(normal)))))
+    }
+
+    /// The point and the normal where a body that does not slide arrives at a triangle at `t`.
+    pub(super) fn touch(
+        &self,
+        body: &Body,
+        facet: &Facet,
+        velocity: DVec3,
+        t: f64,
+    ) -> (DVec3, DVec3) {
+        let meeting = &facet.meeting_at(body, velocity, t);
+        let spot = Spot { body, shift: velocity * t, facet, meeting };
+        (meeting.point, self.true_normal(&spot, velocity).unwrap_or(meeting.normal))
+    }
+
+    /// How the triangle with that `index` is met, which a search has reported at `t`.
+    pub fn impact(&self, course: &Course, index: u32, t: f32) -> Impact {
+        let (facet, velocity) = (&self.facet(index), wide(course.path.direction));
+        let (mut first, mut point, mut normal) = (f64::INFINITY, facet.corners[0], DVec3::Y);
+        if let Some(party) = &course.party {
+            party.any_piece(&mut |body, is_box| {
+                if is_box {
+                    return facet
+                        .arrival(body, velocity, min(first, course.path.t_max.into()))
+                        .is_some();
+                }
+                if let Some((t, sunk)) = self.arrival(course, body, facet).filter(|it| it.0 < first)
+                {
+                    (first, (point, normal)) = (t, self.touch(body, facet, velocity, t));
+                    normal = sunk.map_or(normal, |(_, normal)| normal);
+                }
+                false
+            });
+        } else {
+            let exact = self.piercing(&course.path, facet).map_or(t.into(), |(t, _)| t);
+            let front = self.front(facet).normalize_or((-velocity).normalize_or(DVec3::Y));
+            point = wide(course.path.origin) + velocity * exact;
+            normal = if front.dot(velocity) > 0.0 { -front } else { front };
+        }
+        let triangle = Some(self.on_triangle(facet, point, normal));
+        Impact { t, point: narrow_finite(point), normal: narrow(normal), triangle }
+    }
+
+    /// The least and the greatest `t` at which the whole line of a valid ray meets it.
+    pub fn span(&self, ray: &Ray) -> [f32; 2] {
+        let mut span = [f32::INFINITY, f32::NEG_INFINITY];
+        for sign in [1.0, -1.0] {
+            let half = Ray::new(ray.origin, ray.direction.map(|speed| speed * sign));
+            self.stops(&Course::of_ray(&half), half.t_max, &mut |stop| {
+                span = [min(stop.t * sign, span[0]), max(stop.t * sign, span[1])];
+                half.t_max
+            });
+        }
+        span
+    }
+
+    /// The impact on the first of the triangles that a search has reported at `t`.
+    pub fn impact_at(&self, course: &Course, t: f32) -> Option<Impact> {
+        let mut best = None;
+        self.stops(course, t, &mut |stop| {
+            if stop.t == t {
+                stop.keep_first(&mut best);
+            }
+            t
+        });
+        best.map(|stop| self.impact(course, stop.index, t))
+    }
+}

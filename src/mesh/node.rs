@@ -1,0 +1,103 @@
+//! What a walk sees of a mesh or a height field: nodes of eight boxes, and leaves of eight triangles.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::shape::Aabb;
+use crate::simd::{EIGHT, Octet, Simd};
+
+/// A node or a leaf. Each kind of geometry has its own use for the bits below the top one.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct Link(pub u32);
+
+impl Link {
+    pub const LEAF: u32 = 1 << 31;
+
+    #[inline(always)]
+    pub fn is_leaf(self) -> bool {
+        self.0 >= Self::LEAF
+    }
+}
+
+/// A lane that is not in use holds the empty box.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(super) struct Node {
+    /// The least x, y and z, and the greatest.
+    pub bounds: [[f32; EIGHT]; 6],
+    pub links: [Link; EIGHT],
+}
+
+impl Node {
+    pub const EMPTY: Self = {
+        let [low, high] = [[f32::INFINITY; EIGHT], [f32::NEG_INFINITY; EIGHT]];
+        Self { bounds: [low, low, low, high, high, high], links: [Link(0); EIGHT] }
+    };
+
+    #[inline]
+    pub fn aabb(&self, lane: usize) -> Aabb {
+        bytemuck::cast(self.bounds.map(|row| row[lane % EIGHT]))
+    }
+
+    #[inline]
+    pub fn set_aabb(&mut self, lane: usize, aabb: &Aabb) {
+        let values = bytemuck::cast_ref::<_, [f32; 6]>(aabb);
+        self.bounds.iter_mut().zip(values).for_each(|(row, &value)| row[lane % EIGHT] = value);
+    }
+
+    /// The links in use, with their boxes.
+    pub fn children(&self) -> impl Iterator<Item = (Link, Aabb)> {
+        (0..EIGHT).map(|lane| (self.links[lane], self.aabb(lane))).filter(|it| it.1.is_valid())
+    }
+
+    /// The box around its boxes.
+    #[inline]
+    pub fn enclose(&self) -> Aabb {
+        (0..EIGHT).fold(Aabb::EMPTY, |all, lane| all.union(&self.aabb(lane)))
+    }
+}
+
+/// The rows of a leaf: the x, y and z of each corner, and the triangles' indices.
+pub(super) const ROWS: usize = 10;
+
+/// Room for a full leaf.
+pub(super) type Words = [u32; ROWS * EIGHT];
+
+/// Up to eight triangles, row by row. Rows are only as long as the leaf, so no memory is wasted, and a
+/// register that is loaded from one ends in the next.
+#[derive(Clone, Copy)]
+pub(super) struct Leaf<'a> {
+    pub words: &'a Words,
+    /// The length of a row, less one.
+    pub last: u32,
+    /// The lanes in use, as bits.
+    pub lanes: u32,
+}
+
+/// A triangle where its mesh has it.
+#[derive(Clone, Copy)]
+pub(super) struct Local {
+    pub corners: [[f32; 3]; 3],
+    pub index: u32,
+}
+
+impl Leaf<'_> {
+    #[inline(always)]
+    fn start(&self, row: usize) -> usize {
+        row * (self.last as usize % EIGHT + 1)
+    }
+
+    /// One coordinate of one corner.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn row<S: Simd>(&self, simd: S, corner: usize, axis: usize) -> Octet<S> {
+        let words = &self.words[self.start(3 * corner + axis.min(2))..];
+        Octet::of(simd, bytemuck::cast_ref(words.first_chunk::<EIGHT>().expect("it has room")))
+    }
+
+    #[inline(always)]
+    pub fn triangle(&self, lane: usize) -> Local {
+        let word = |row: usize| self.words[self.start(row) + lane % EIGHT];
+        let corner = |first: usize| [0, 1, 2].map(|k| f32::from_bits(word(first + k)));
+        Local { corners: [corner(0), corner(3), corner(6)], index: word(ROWS - 1) }
+    }
+}

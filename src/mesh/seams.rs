@@ -1,0 +1,141 @@
+//! Telling the inner edges of a surface from its true ones.
+//!
+//! Each triangle alone has a rim that a shape can run into. That contact is a *ghost* if another triangle
+//! goes on from the same point towards the shape: it *covers* the rim. The rule looks at nothing but where
+//! triangles lie, so it holds at T-junctions and between meshes as it does at shared vertices.
+
+use glam::DVec3;
+
+use super::Surface;
+use super::walk::{DONE, SolidProbe};
+use crate::shape::float::{ROUNDING, enclosing, magnitude, narrow};
+use crate::shape::manifold::SLOP;
+use crate::shape::{Body, Facet, Meeting, Shape};
+
+/// A shape that is sunk into a floor by up to this share of its size meets nothing that lies under it.
+const SUNK: f64 = 1.0 / 4.0;
+
+/// How far two vertices that were meant to be one may be apart, relative to their terms.
+const GRAIN: f64 = 2.0 * ROUNDING as f64;
+
+/// A contact with one triangle.
+pub(super) struct Spot<'a> {
+    pub body: &'a Body<'a>,
+    /// How far the body has moved.
+    pub shift: DVec3,
+    pub facet: &'a Facet,
+    pub meeting: &'a Meeting,
+}
+
+/// A triangle that covers a spot.
+#[derive(Clone, Copy)]
+pub(super) struct Cover {
+    /// On the body's side. Zero if it is degenerate.
+    pub normal: DVec3,
+    /// Whether all of the spot's triangle is in its plane or behind.
+    pub is_above: bool,
+}
+
+impl Spot<'_> {
+    /// A round shape that faces the inside of a triangle meets no rim.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.meeting.is_round & self.meeting.is_face
+    }
+
+    /// How far from its point a cover may be, rounding aside.
+    fn range(&self) -> f64 {
+        let is_sunk = !self.meeting.is_round && self.body.size().is_finite();
+        if is_sunk { SUNK * self.body.size() } else { 0.0 }
+    }
+
+    /// Whether `other` goes on towards the body, and is near enough to matter.
+    #[inline(always)]
+    pub fn is_overlooked_by(&self, other: &Facet) -> bool {
+        let Meeting { point, normal, .. } = *self.meeting;
+        let grain = GRAIN * (self.facet.terms + other.terms);
+        other.reach(point, normal) > grain.dot(normal.abs())
+            && (other.corners.contains(&point) || {
+                let range = grain.length() + self.range();
+                let ([a, b, c], grown) = (other.corners, DVec3::splat(range));
+                (a.min(b).min(c) - grown).cmple(point).all()
+                    && (a.max(b).max(c) + grown).cmpge(point).all()
+                    && other.nearest(point).distance_squared(point) <= range * range
+            })
+    }
+
+    pub fn cover(&self, other: &Facet) -> Option<Cover> {
+        if !self.is_overlooked_by(other) {
+            return None;
+        }
+        let (point, grain) = (self.meeting.point, GRAIN * (self.facet.terms + other.terms));
+        let normal = other.normal_towards(self.body.center + self.shift);
+        // Its plane is the less certain, the farther it is drawn out.
+        let lever = self.facet.size() * other.size() / other.area().length();
+        let noise = grain.dot(normal.abs()) * (1.0 + lever.min(1000.0));
+        let is_above = normal != DVec3::ZERO && self.facet.reach(other.corners[0], normal) <= noise;
+        let beyond = other.nearest(point).distance(point) - grain.length();
+        // A wall that ends at a floor, or the side of a tile, is met with its face and below its rim.
+        let is_sunk_in = || {
+            let slop = f64::from(SLOP) * self.body.size();
+            other.shifted(-self.shift).meeting(self.body, f64::INFINITY).is_some_and(|own| {
+                own.normal.dot(normal) > 0.9 && beyond <= slop + (-own.gap).max(0.0)
+            })
+        };
+        (beyond <= 0.0 && !self.meeting.is_face || is_above && is_sunk_in())
+            .then_some(Cover { normal, is_above })
+    }
+}
+
+impl Surface<'_> {
+    /// Whether `test` accepts a cover of `spot` among its own triangles.
+    pub(super) fn any_own_cover(&self, spot: &Spot, test: &mut dyn FnMut(Cover) -> bool) -> bool {
+        let (point, mut is_found) = (Shape::from(narrow(spot.meeting.point)), false);
+        let range = spot.range() + 2.0 * GRAIN * magnitude(self.terms() + spot.facet.terms);
+        SolidProbe::at_rest(self, &Body::new(&point)).walk(self, range as f32, &mut |local| {
+            let other = self.place(local);
+            is_found = spot
+                .cover(&other)
+                .is_some_and(|cover| self.admits(&other, cover.normal, None) && test(cover));
+            if is_found { DONE } else { range as f32 }
+        });
+        is_found
+    }
+
+    /// The same among those of the other meshes in its world.
+    pub(super) fn any_foreign_cover(
+        &self,
+        spot: &Spot,
+        test: &mut dyn FnMut(Cover) -> bool,
+    ) -> bool {
+        self.around.is_some_and(|around| {
+            // The other mesh may be the larger, and have the coarser grain.
+            let (point, range) =
+                (spot.meeting.point, spot.range() + 16.0 * GRAIN * magnitude(self.terms()));
+            let near = enclosing(point - range, point + range);
+            around.any_mesh(&near, &mut |other| {
+                other.id != self.id && other.any_own_cover(spot, test)
+            })
+        })
+    }
+
+    pub(super) fn any_cover(&self, spot: &Spot, test: &mut dyn FnMut(Cover) -> bool) -> bool {
+        !spot.is_plain() && (self.any_own_cover(spot, test) || self.any_foreign_cover(spot, test))
+    }
+
+    /// The normal of the surface at a spot that is a ghost, for a body that moves at `velocity`.
+    pub(super) fn true_normal(&self, spot: &Spot, velocity: DVec3) -> Option<DVec3> {
+        let (mut is_covered, mut best) = (false, None);
+        // The choice must not depend on the order in which covers are found.
+        let rank = |normal: &DVec3| [normal.dot(velocity), normal.x, normal.y, normal.z];
+        self.any_cover(spot, &mut |Cover { normal, is_above }| {
+            is_covered = true;
+            if is_above && best.is_none_or(|best| rank(&normal) < rank(&best)) {
+                best = Some(normal);
+            }
+            false
+        });
+        let own = spot.facet.normal_towards(spot.body.center + spot.shift);
+        best.or((is_covered && own.dot(velocity) < 0.0).then_some(own))
+    }
+}

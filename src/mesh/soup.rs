@@ -1,0 +1,179 @@
+//! How a mesh keeps its triangles.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::node::{Leaf, Link, Local, Node, ROWS};
+use super::{DEFAULT_TRIANGLE_LAYERS, Mesh, build, digest};
+use crate::bvh::Item;
+use crate::error::{self, Error};
+use crate::shape::Aabb;
+use crate::shape::float::{max, min};
+use crate::simd::EIGHT;
+use crate::threads::Threads;
+
+/// Triangles in no particular arrangement, and a tree over them.
+#[derive(Clone)]
+pub(super) struct Soup {
+    pub nodes: Vec<Node>,
+    /// The leaves, one after another, and room to read a full one from the last.
+    words: Vec<u32>,
+    /// Of each triangle, the bits of its leaf's link, and then three for its lane.
+    places: Vec<u32>,
+    /// The corners' vertices in the order of the leaves, each in as few bytes as the greatest needs.
+    indices: Vec<u8>,
+    vertex_count: usize,
+    /// Of each triangle, unless all have the default.
+    pub layers: Vec<u32>,
+}
+
+/// The link to the leaf of the triangles at those places.
+fn link(range: Range<usize>) -> Link {
+    Link(Link::LEAF | (range.start * EIGHT + range.len() - 1) as u32)
+}
+
+fn range(Link(bits): Link) -> Range<usize> {
+    let bits = (bits & !Link::LEAF) as usize;
+    bits / EIGHT..bits / EIGHT + bits % EIGHT + 1
+}
+
+#[inline(always)]
+fn bounds([a, b, c]: [[f32; 3]; 3]) -> Aabb {
+    Aabb {
+        min: [0, 1, 2].map(|k| min(min(a[k], b[k]), c[k])),
+        max: [0, 1, 2].map(|k| max(max(a[k], b[k]), c[k])),
+    }
+}
+
+fn check(vertices: &[[f32; 3]]) -> Result<(), Error> {
+    match vertices.iter().position(|vertex| error::finite("vertex", vertex).is_err()) {
+        Some(index) => Err(Error::NotFiniteAt { what: "vertex", index }),
+        None => Ok(()),
+    }
+}
+
+impl Soup {
+    pub fn new(
+        vertices: &[[f32; 3]],
+        triangles: &[[u32; 3]],
+        threads: Threads,
+    ) -> Result<Self, Error> {
+        check(vertices)?;
+        let mut items = Vec::with_capacity(triangles.len());
+        for (triangle, corners) in triangles.iter().enumerate() {
+            if let Some(&index) = corners.iter().find(|&&index| index as usize >= vertices.len()) {
+                return Err(Error::NoSuchVertex { triangle, index, vertices: vertices.len() });
+            }
+            let aabb = bounds(corners.map(|index| vertices[index as usize]));
+            items.push(Item::new(&aabb, triangle as u32, triangle as u32));
+        }
+        let mut soup = Self {
+            nodes: build::build(&mut items, link, threads),
+            words: vec![0; ROWS * (triangles.len() + EIGHT)],
+            places: vec![0; triangles.len()],
+            indices: Vec::new(),
+            vertex_count: vertices.len(),
+            layers: Vec::new(),
+        };
+        let width = soup.index_width();
+        soup.indices = vec![0; 3 * width * items.len() + size_of::<u32>()];
+        for (place, item) in items.iter().enumerate() {
+            for (corner, index) in triangles[item.id as usize].into_iter().enumerate() {
+                soup.indices[(3 * place + corner) * width..][..4]
+                    .copy_from_slice(&index.to_le_bytes());
+            }
+        }
+        for leaf in soup.nodes.iter().flat_map(|node| node.links).filter(|link| link.is_leaf()) {
+            let range = range(leaf);
+            for (lane, item) in items[range.clone()].iter().enumerate() {
+                soup.words[ROWS * range.end - range.len() + lane] = item.id;
+                soup.places[item.id as usize] = leaf.0 << EIGHT.ilog2() | lane as u32;
+            }
+        }
+        soup.fit(vertices);
+        Ok(soup)
+    }
+
+    fn index_width(&self) -> usize {
+        (self.vertex_count.saturating_sub(1).max(1).ilog2() as usize / 8 + 1).min(size_of::<u32>())
+    }
+
+    /// Refuses what [`fit`](Self::fit) cannot take.
+    pub fn check_vertices(&self, vertices: &[[f32; 3]]) -> Result<(), Error> {
+        error::length_is("vertices", vertices.len(), self.vertex_count)?;
+        check(vertices)
+    }
+
+    /// Gives the triangles their corners, and the nodes their boxes.
+    pub fn fit(&mut self, vertices: &[[f32; 3]]) {
+        for node in (0..self.nodes.len()).rev() {
+            for (lane, link) in self.nodes[node].links.into_iter().enumerate() {
+                let aabb = match link {
+                    Link(0) => continue,
+                    _ if link.is_leaf() => self.fit_leaf(range(link), vertices),
+                    Link(child) => self.nodes[child as usize].enclose(),
+                };
+                self.nodes[node].set_aabb(lane, &aabb);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn fit_leaf(&mut self, range: Range<usize>, vertices: &[[f32; 3]]) -> Aabb {
+        let (width, mut all) = (self.index_width(), Aabb::EMPTY);
+        let words = &mut self.words[ROWS * range.start..ROWS * range.end];
+        for (lane, place) in range.clone().enumerate() {
+            let corners = [0, 1, 2].map(|corner| {
+                let bytes = self.indices[(3 * place + corner) * width..].first_chunk();
+                let word = u32::from_le_bytes(*bytes.expect("the indices are padded"));
+                vertices[(word & u32::MAX >> (32 - 8 * width)) as usize]
+            });
+            for (row, value) in corners.as_flattened().iter().enumerate() {
+                words[row * range.len() + lane] = (value + 0.0).to_bits();
+            }
+            all = all.union(&bounds(corners));
+        }
+        all
+    }
+
+    pub fn len(&self) -> usize {
+        self.places.len()
+    }
+
+    #[inline(always)]
+    pub fn leaf(&self, link: Link) -> Leaf<'_> {
+        let (start, last) = (range(link).start, link.0 % EIGHT as u32);
+        let words = self.words[ROWS * start..].first_chunk().expect("the words are padded");
+        Leaf { words, last, lanes: (2 << last) - 1 }
+    }
+
+    pub fn triangle(&self, index: u32) -> Option<Local> {
+        const { assert!(Mesh::MAX_TRIANGLES as u64 * (EIGHT * EIGHT) as u64 <= 1 << 32) };
+        let place = *self.places.get(index as usize)?;
+        Some(self.leaf(Link(place >> EIGHT.ilog2())).triangle(place as usize))
+    }
+
+    #[inline]
+    pub fn layers(&self, index: u32) -> u32 {
+        self.layers.get(index as usize).copied().unwrap_or(DEFAULT_TRIANGLE_LAYERS)
+    }
+
+    pub fn digest(&self) -> u64 {
+        digest(digest(0, &self.words), &self.layers)
+    }
+
+    pub fn bytes(&self) -> usize {
+        let words = self.words.capacity() + self.places.capacity() + self.layers.capacity();
+        self.nodes.capacity() * size_of::<Node>()
+            + words * size_of::<u32>()
+            + self.indices.capacity()
+    }
+}
+
+/// The same triangles in the same leaves.
+impl PartialEq for Soup {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.words, &self.places, &self.layers) == (&other.words, &other.places, &other.layers)
+    }
+}

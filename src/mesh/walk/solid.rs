@@ -1,0 +1,227 @@
+//! Any convex solid against eight boxes or triangles, at rest or moving.
+//!
+//! A triangle is ruled out only by an axis along which the two are apart. That holds however the axis
+//! was found, so the search for a good one needs no care.
+
+use glam::{DMat3, DVec3};
+
+use super::frame::{DOUBT, Frame, Points, along, between, dot};
+use super::{Probe, Stack, Visit, walk};
+use crate::mesh::Surface;
+use crate::mesh::node::{Leaf, Node};
+use crate::shape::Body;
+use crate::shape::float::{magnitude, narrow, sqrt, wide};
+use crate::simd::{Octet, Simd, dispatch};
+
+/// At rest its values are distances, and its floors their squares. In motion they are times.
+pub(in crate::mesh) struct SolidProbe {
+    /// Along the world's axes, and along the solid's own if it is large and slanted.
+    frame: Frame,
+    slanted: Option<Frame>,
+    /// The solid lies within `radius` of the box that these half edges span. The longest is the first.
+    edges: [[f32; 3]; 3],
+    radius: f32,
+    /// How many of them are not zero.
+    rank: usize,
+    /// Its greatest component is one, which is `rate` of the caller's. `None` at rest.
+    velocity: Option<[f32; 3]>,
+    rate: f64,
+    /// If not, everything passes.
+    is_sound: bool,
+}
+
+impl SolidProbe {
+    /// For distances from a valid `body`.
+    #[inline]
+    pub fn at_rest(surface: &Surface, body: &Body) -> Self {
+        Self { rate: 1.0, ..Self::moving(surface, body, DVec3::ZERO) }
+    }
+
+    /// For the times at which a valid `body` arrives.
+    pub fn moving(surface: &Surface, body: &Body, velocity: DVec3) -> Self {
+        let (origin, rate) = (body.center, velocity.abs().max_element());
+        let velocity = if rate > 0.0 { velocity * rate.recip() } else { velocity };
+        let bounds = [wide(body.bounds.min) - origin, wide(body.bounds.max) - origin];
+        let frame = Frame::new(surface, (origin, None), bounds, velocity);
+        let (edges, radius) = body.span();
+        let slanted = slant(surface, edges).map(|turn| {
+            let rows = turn.transpose();
+            let reach = |sign: f64| {
+                let end = |axis: DVec3| body.reach(axis * sign) - axis.dot(origin) * sign;
+                DVec3::new(end(rows.x_axis), end(rows.y_axis), end(rows.z_axis)) * sign
+            };
+            let slack = f64::from(DOUBT) * magnitude(edges[0]);
+            Frame::new(
+                surface,
+                (origin, Some(turn)),
+                [reach(-1.0) - slack, reach(1.0) + slack],
+                turn * velocity,
+            )
+        });
+        let size = edges.map(magnitude).iter().sum::<f64>() + radius;
+        Self {
+            is_sound: frame.is_sound() && slanted.as_ref().is_none_or(Frame::is_sound),
+            edges: edges.map(narrow),
+            radius: (radius + 2.0 * f64::from(DOUBT) * size) as f32 + frame.pad,
+            rank: edges.iter().filter(|&&edge| edge != DVec3::ZERO).count(),
+            velocity: (rate > 0.0).then(|| narrow(velocity)),
+            rate,
+            frame,
+            slanted,
+        }
+    }
+
+    /// Visits every triangle whose value may be `most` or less.
+    #[inline(never)]
+    pub fn walk(&self, surface: &Surface, most: f32, visit: Visit) {
+        let stack = &mut { Stack::EMPTY };
+        dispatch!(surface.level, simd => walk(simd, surface.geometry, self, stack, most, visit));
+    }
+
+    /// The least and the greatest offset of each triangle along an `axis` of any length, widened by the
+    /// solid. Also returns the axis that they are measured along, which is at most of unit length.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn shadow<S: Simd>(
+        &self,
+        corners: &[Points<S>; 3],
+        axis: Points<S>,
+        radius: Octet<S>,
+    ) -> ([Octet<S>; 2], Points<S>) {
+        let scale = radius.filled(1.0) / (dot(&axis, &axis) + 1e-30).sqrt();
+        let (unit, mut reach) = ([axis[0] * scale, axis[1] * scale, axis[2] * scale], radius);
+        for &edge in &self.edges[..self.rank] {
+            reach = reach + along(&unit, edge).abs();
+        }
+        let [a, b, c] = [dot(&unit, &corners[0]), dot(&unit, &corners[1]), dot(&unit, &corners[2])];
+        ([a.min(b).min(c) - reach, a.max(b).max(c) + reach], unit)
+    }
+
+    /// The shortest way from the solid's longest edge, laid through its middle, to an edge of each triangle.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn nearest_edge<S: Simd>(&self, corners: &[Points<S>; 3], sides: &[Points<S>; 3]) -> Points<S> {
+        let spine = self.edges[0];
+        let per_length = (spine[0] * spine[0] + spine[1] * spine[1] + spine[2] * spine[2]).recip();
+        let (mut best, mut least) = (corners[0], corners[0][0].filled(f32::INFINITY));
+        for (&(mut way), side) in corners.iter().zip(sides) {
+            let (length, start) = (dot(side, side), dot(&way, side));
+            let mut share = -start / length;
+            if self.rank > 0 {
+                let (slant, height) = (along(side, spine), along(&way, spine));
+                let lean = slant * per_length;
+                let first = ((height * lean - start) / (length - slant * lean)).max(0.0).min(1.0);
+                let on_spine = (height * per_length + first * lean).max(-1.0).min(1.0);
+                share = (on_spine * slant - start) / length;
+                for k in 0..3 {
+                    way[k] = way[k] - on_spine * spine[k];
+                }
+            }
+            let share = share.max(0.0).min(1.0);
+            for k in 0..3 {
+                way[k] = way[k] + share * side[k];
+            }
+            let is_nearer = dot(&way, &way).lt(least);
+            least = dot(&way, &way).min(least);
+            for k in 0..3 {
+                best[k] = is_nearer.select(way[k], best[k]);
+            }
+        }
+        best
+    }
+}
+
+/// The turn to the axes of a solid with these half `edges`, if it spans many triangles.
+#[inline]
+fn slant(surface: &Surface, edges: [DVec3; 3]) -> Option<DMat3> {
+    let size = wide(surface.geometry.bounds.size());
+    let size = surface.placement().map_or(size, |placement| placement.matrix3.abs() * size);
+    if magnitude(edges[0]) * sqrt(surface.geometry.len() as f64) < 16.0 * magnitude(size) {
+        return None;
+    }
+    let x = edges[0].try_normalize()?;
+    let z = x.cross(edges[1]).try_normalize().filter(|z| z.dot(x).abs() < 1e-9);
+    let z = z.unwrap_or_else(|| x.any_orthonormal_vector());
+    Some(DMat3::from_cols(x, z.cross(x), z).transpose())
+}
+
+impl Probe for SolidProbe {
+    #[inline(always)]
+    fn floor_limit(&self, value: f32) -> f32 {
+        // A sweep that does not move has a rate of zero, and `max` drops the NaN of an endless one.
+        let value = (((f64::from(value) + 1.5e-45) * self.rate) as f32 * (1.0 + DOUBT)).max(0.0);
+        (if self.velocity.is_some() { value.min(f32::MAX / 2.0) } else { value * value }) + 1e-36
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn boxes<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> (Octet<S>, u32) {
+        let zero = Octet::every(simd, 0.0);
+        let mut local = [[zero; 3]; 2];
+        for row in 0..6 {
+            local[row / 3][row % 3] = Octet::of(simd, &node.bounds[row]);
+        }
+        let (mut times, used) = ([zero, zero.filled(limit)], local[0][1].le(local[1][1]).bits());
+        if !self.is_sound {
+            return (zero, used);
+        }
+        let (mut frame, mut next) = (&self.frame, self.slanted.as_ref());
+        loop {
+            let boxes = frame.boxes(local);
+            match self.velocity {
+                Some(_) => frame.narrow(&boxes, &mut times),
+                None => times[0] = frame.gaps_squared(&boxes).max(times[0]),
+            }
+            let Some(other) = next.take() else { break };
+            frame = other;
+        }
+        (times[0], used & times[0].le(times[1] * (1.0 + DOUBT)).bits())
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn triangles<S: Simd>(&self, simd: S, leaf: &Leaf, limit: f32) -> (Octet<S>, u32) {
+        let zero = Octet::every(simd, 0.0);
+        if !self.is_sound {
+            return (zero, leaf.lanes);
+        }
+        let (mut corners, mut times) = ([[zero; 3]; 3], [zero, zero.filled(limit)]);
+        for (number, corner) in corners.iter_mut().enumerate() {
+            let local =
+                [leaf.row(simd, number, 0), leaf.row(simd, number, 1), leaf.row(simd, number, 2)];
+            *corner = self.frame.points(local);
+        }
+        let ([a, b, c], mut boxes, mut sides, mut size) = (corners, [[zero; 3]; 2], corners, zero);
+        for k in 0..3 {
+            (boxes[0][k], boxes[1][k]) = (a[k].min(b[k]).min(c[k]), a[k].max(b[k]).max(c[k]));
+            (sides[0][k], sides[1][k], sides[2][k]) = (b[k] - a[k], c[k] - b[k], a[k] - c[k]);
+            size = size + boxes[1][k].max(-boxes[0][k]);
+        }
+        match self.velocity {
+            Some(_) => self.frame.narrow(&boxes, &mut times),
+            None => times[0] = self.frame.gaps_squared(&boxes),
+        }
+        let ([u, v, _], radius) = (sides, size * DOUBT + self.radius);
+        let mut axis =
+            [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]];
+        // The plane's normal comes first. In motion each later axis is taken where the mover has got to.
+        for step in 0..2 + usize::from(self.velocity.is_some()) {
+            if times[0].le(times[1] * (1.0 + DOUBT)).bits() & leaf.lanes == 0 {
+                return (zero, 0);
+            } else if step > 0 {
+                let mut moved = corners;
+                if let Some(velocity) = self.velocity {
+                    for (corner, k) in (0..9).map(|index| (index / 3, index % 3)) {
+                        moved[corner][k] = corners[corner][k] - times[0] * velocity[k];
+                    }
+                }
+                axis = self.nearest_edge(&moved, &sides);
+            }
+            let ([low, high], unit) = self.shadow(&corners, axis, radius);
+            if let Some(velocity) = self.velocity {
+                let inverse = zero.filled(1.0) / along(&unit, velocity);
+                between([low * inverse, high * inverse], &mut times);
+            } else {
+                let gap = low.max(-high).max(0.0);
+                times[0] = (gap * gap).max(times[0]);
+            }
+        }
+        (times[0], times[0].le(times[1] * (1.0 + DOUBT)).bits())
+    }
+}

@@ -1,0 +1,82 @@
+//! The verbs that say where on an object's surface it was met.
+
+use alloc::vec::Vec;
+
+use super::{AnyMeasure, Collector, Contents, Goal, Query};
+use crate::kernel::Nearest;
+use crate::mesh::{MeshCast, Party};
+use crate::output::{Hit, SurfaceHit};
+use crate::shape::{Casts, Impact, Motion, Shape};
+use crate::threads::Part;
+
+impl Query<'_> {
+    pub(super) fn surface_of(&self, motion: &Motion, Hit { id, t }: Hit) -> Option<SurfaceHit> {
+        if let (Contents::Mesh(geometry), None) = (self.container.contents(), motion.mesh()) {
+            let impact = |it: &MeshCast| SurfaceHit::new(id, it.surface.impact(&it.course, id, t));
+            return geometry
+                .seen(&self.options, |surface| MeshCast::at(motion, *surface, 0.0, impact));
+        }
+        let shape = self.container.shape(id, &self.options)?;
+        let impact = match &*shape {
+            Shape::Mesh(placed) => {
+                let entry = motion.slabs.entry(&placed.bounds())?;
+                MeshCast::at(motion, self.see(id, placed.surface()), entry, |it| it.impact(t))?
+            }
+            shape => motion.impact(shape, t),
+        };
+        Some(SurfaceHit::new(id, impact))
+    }
+
+    /// Fills `out`, which has a slot for each cast.
+    pub(super) fn surface_hits(&self, casts: Casts, out: &mut [Option<SurfaceHit>]) {
+        self.first_hits_as(casts, false, out, |casts, index, hit| {
+            self.surface_of(&casts.motion(index)?, hit?)
+        });
+    }
+
+    pub(super) fn all_surface_hits(&self, cast: Casts, out: &mut Vec<SurfaceHit>) {
+        out.clear();
+        let Some(motion) = &self.options.motion(cast, 0) else { return };
+        let mut found = |hit| out.extend(self.surface_of(motion, hit));
+        let mut collector = Collector::of_motion(motion, Goal::Each(&mut found), &self.options);
+        self.container.measure(AnyMeasure::Motion(motion), Part::WHOLE, &mut collector);
+        let len = self.put_in_order(out, |&SurfaceHit { id, t, .. }| Hit { id, t });
+        out.truncate(len);
+    }
+
+    pub(super) fn nearest_surface_to(&self, from: &Shape, within: f32) -> Option<SurfaceHit> {
+        let nearest = Nearest::new(from).filter(|_| within >= 0.0)?;
+        if let (Contents::Mesh(geometry), false) = (self.container.contents(), from.is_mesh()) {
+            return geometry.seen(&self.options, |surface| {
+                let found @ (_, index) = surface.nearest(&Party::Solid(from), within)?;
+                Some(SurfaceHit::new(index, surface.closest(&Party::Solid(from), found).1))
+            })?;
+        }
+        let measure = AnyMeasure::Nearest(&nearest);
+        let mut collector =
+            Collector::new(measure, within, Goal::First { any: false }, &self.options);
+        self.container.measure(measure, Part::WHOLE, &mut collector);
+        let Hit { id, t } = collector.finish()?;
+        let shapes = [from, &*self.container.shape(id, &self.options)?];
+        let impact = match self.mesh_pair(shapes, [None, Some(id)]) {
+            Some(pair) => pair.nearest_on_second(t)?,
+            None => Impact::nearest(shapes, t),
+        };
+        Some(SurfaceHit::new(id, impact))
+    }
+
+    /// Fills `out`, which has a slot for each of `from`.
+    pub(super) fn nearest_surfaces(
+        &self,
+        from: super::Shapes,
+        within: f32,
+        out: &mut [Option<SurfaceHit>],
+    ) {
+        let size = out.len().div_ceil(self.batch_parts(out.len())).max(1);
+        self.options.threads.each_part(out.chunks_mut(size), |part, out| {
+            for (index, hit) in (part.index * size..).zip(out) {
+                *hit = self.nearest_surface_to(&from(index), within);
+            }
+        });
+    }
+}

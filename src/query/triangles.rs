@@ -1,0 +1,184 @@
+//! The verbs on a mesh or a height field alone, whose objects are its triangles.
+
+use alloc::borrow::Cow;
+use core::ops::Range;
+
+use super::{AnyMeasure, AnyRegion, Block, Collector, Container, Contents, Costs, DEFAULT_LAYERS};
+use super::{Options, Queries, Query, Source, Stream, cast_in_turn, cast_one};
+use crate::kernel::{Measure, Overlap, Region};
+use crate::mesh::{DONE, Geometry, HeightField, Mesh, MeshCast, Party, Rules, Stop, Surface};
+use crate::output::{Hit, Ids};
+use crate::shape::{Aabb, Casts, Kind, Motion, Shape};
+use crate::simd::LANES;
+use crate::threads::Part;
+
+impl Queries for Mesh {}
+impl Source for Mesh {
+    #[inline]
+    fn source(&self) -> Query<'_> {
+        Query::new(&*self.0)
+    }
+}
+
+impl Queries for HeightField {}
+impl Source for HeightField {
+    #[inline]
+    fn source(&self) -> Query<'_> {
+        Query::new(&*self.0)
+    }
+}
+
+impl Geometry {
+    /// Calls `work` with those of its triangles that `options` want, unless they want no layer of its.
+    #[inline]
+    pub(super) fn seen<T>(&self, options: &Options, work: impl FnOnce(&Surface) -> T) -> Option<T> {
+        let both = |id, index, weights| {
+            options.accepts(id) && options.rules.filter.is_none_or(|it| it(id, index, weights))
+        };
+        let filter =
+            if options.filters.is_empty() { options.rules.filter } else { Some(&both as _) };
+        let surface = Surface {
+            geometry: self,
+            transform: None,
+            level: options.level,
+            rules: Rules { filter, ..options.rules },
+            id: None,
+            around: None,
+        };
+        options.admits(DEFAULT_LAYERS).then(|| work(&surface))
+    }
+}
+
+/// Shows `test` each triangle as a shape, with its index, and before that the boxes around it.
+fn any_shape(surface: &Surface, mut test: impl FnMut(Shape, Option<u32>) -> bool) -> bool {
+    surface.any_facet(&mut |body, facet| match facet.map(|facet| facet.index) {
+        Some(index) => test(surface.geometry.shape_in(index).into_owned(), Some(index)),
+        None => test(body.bounds.into(), None),
+    })
+}
+
+fn hit_of(Stop { t, index, .. }: Stop) -> Hit {
+    Hit { id: index, t }
+}
+
+/// Offers `collector` each triangle once, where a mesh moves or is measured from. `rough` is the measure
+/// of the boxes around them.
+fn offer_singly(surface: &Surface, [exact, rough]: [&impl Measure; 2], collector: &mut Collector) {
+    any_shape(surface, |shape, index| match index {
+        Some(index) => {
+            exact.value(&shape).inspect(|&t| collector.offer(index, t, || &shape));
+            collector.is_done()
+        }
+        None => rough.value(&shape).is_some_and(|t| t <= collector.limit()),
+    });
+}
+
+impl Container for Geometry {
+    fn len(&self) -> usize {
+        self.len()
+    }
+
+    fn costs(&self) -> Costs {
+        Costs { wide: 0, narrow: 200 }
+    }
+
+    fn contents(&self) -> Contents<'_> {
+        Contents::Mesh(self)
+    }
+
+    fn shape(&self, id: u32, options: &Options) -> Option<Cow<'_, Shape>> {
+        Some(Cow::Owned(self.seen(options, |surface| surface.triangle(id))??.into()))
+    }
+
+    fn invalid(&self, _: &mut Ids) {}
+
+    fn select(&self, region: AnyRegion, options: &Options, _: Part, out: &mut Ids) {
+        let start = out.len();
+        self.seen(options, |surface| match region {
+            AnyRegion::Cull(cull) => any_shape(surface, |shape, index| {
+                index.filter(|_| cull.decide(&shape)).inspect(|&index| out.push(index));
+                index.is_none() && cull.may_keep_part_of(&shape)
+            }),
+            AnyRegion::Overlap(overlap) => {
+                surface.any_within(&Party::new(overlap.shape()), 0.0, &mut |index| {
+                    out.push(index);
+                    false
+                })
+            }
+        });
+        out[start..].sort_unstable();
+        out.dedup_from(start);
+    }
+
+    fn overlap_any(&self, overlap: &Overlap, options: &Options) -> bool {
+        self.seen(options, |surface| surface.is_within(&Party::new(overlap.shape()), 0.0))
+            == Some(true)
+    }
+
+    fn measure(&self, measure: AnyMeasure, _: Part, collector: &mut Collector) {
+        let most = collector.limit();
+        self.seen(collector.options, |surface| match measure {
+            AnyMeasure::Motion(motion) if motion.mesh().is_some() => {
+                offer_singly(surface, [motion, &Motion { slides: false, ..*motion }], collector)
+            }
+            AnyMeasure::Motion(motion) => MeshCast::at(motion, *surface, 0.0, |cast| {
+                surface.stops(&cast.course, most, &mut |stop| {
+                    collector.offer_ranked(stop.index, stop.t, stop.precedence);
+                    if collector.is_done() { DONE } else { collector.limit() }
+                })
+            }),
+            AnyMeasure::Nearest(nearest) => match &*nearest.shape() {
+                Shape::Mesh(_) => offer_singly(surface, [nearest; 2], collector),
+                shape => surface.distances(&Party::new(shape), most, |index, distance| {
+                    collector.offer_ranked(index, distance, distance);
+                    collector.limit()
+                }),
+            },
+        });
+    }
+
+    fn cast(&self, cast: Casts, any: bool, options: &Options) -> Option<Hit> {
+        let motion = options.motion(cast, 0)?;
+        if options.refine.is_some() || motion.mesh().is_some() {
+            return cast_one(self, cast, any, options);
+        }
+        let first = |it: &MeshCast| it.surface.first(&it.course, motion.path.t_max, any);
+        self.seen(options, |surface| MeshCast::at(&motion, *surface, 0.0, first))?.map(hit_of)
+    }
+
+    fn cast_each(&self, casts: Casts, any: bool, options: &Options, out: &mut [Option<Hit>]) {
+        let (Casts::Rays(rays), None) = (casts, options.refine) else {
+            return cast_in_turn(self, casts, any, options, out);
+        };
+        out.fill(None);
+        self.seen(options, |surface| {
+            surface.first_of_rays(rays, any, &mut |index, stop| out[index] = stop.map(hit_of))
+        });
+    }
+}
+
+/// For views. An open cell's triangles are invalid.
+impl Stream for Geometry {
+    fn kind(&self) -> Option<Kind> {
+        None
+    }
+
+    fn rows(&self) -> Range<usize> {
+        0..self.len()
+    }
+
+    fn load(&self, rows: Range<usize>, block: &mut Block) {
+        block.number(rows.start);
+        self.pick(&{ block.ids }[..rows.len()], &[], block);
+    }
+
+    fn pick(&self, rows: &[u32], _: &[u32], block: &mut Block) {
+        let mut bounds = [Aabb::EMPTY; LANES];
+        bounds.iter_mut().zip(rows).for_each(|(aabb, &row)| *aabb = self.shape_in(row).bounds());
+        block.fill(rows.len(), |lane| &bounds[lane]);
+    }
+
+    fn shape_in(&self, row: u32) -> Cow<'_, Shape> {
+        Cow::Owned(self.triangle(row).map_or(Shape::NONE, Shape::from))
+    }
+}

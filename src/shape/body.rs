@@ -1,0 +1,112 @@
+//! A convex shape, prepared for meeting many triangles.
+
+use glam::DVec3;
+
+use super::float::{magnitude, max, term, wide};
+use super::frame::Frame;
+use super::{Aabb, Convex, Facet, Form, Shape};
+
+/// A valid shape that is no mesh.
+#[derive(Clone, Copy)]
+pub(crate) struct Body<'a> {
+    pub(super) form: Form<'a>,
+    /// The ends of its axis, if it is a point, a sphere or a capsule. Those have formulas.
+    pub(super) axis: Option<[DVec3; 2]>,
+    pub bounds: Aabb,
+    /// It is finite, even if the shape is not.
+    pub center: DVec3,
+    /// It lies within `radius` of the box that these half edges span around the centre.
+    edges: [DVec3; 3],
+    pub(super) radius: f64,
+}
+
+impl<'a> Body<'a> {
+    #[inline]
+    pub fn new(shape: &'a Shape) -> Self {
+        let (form, bounds) = (shape.form(), shape.bounds());
+        let round = |ends: [[f32; 3]; 2], radius: f32| {
+            let [a, b] = ends.map(wide);
+            let (center, edges) = ((a + b) / 2.0, [(b - a) / 2.0, DVec3::ZERO, DVec3::ZERO]);
+            let axis = radius.is_finite().then_some([a, b]);
+            Self { form, axis, bounds, center, edges, radius: radius.into() }
+        };
+        match (shape, form) {
+            (Shape::Capsule(capsule), _) => round([capsule.a, capsule.b], capsule.radius),
+            (_, Form::Sphere(sphere)) => round([sphere.center; 2], sphere.radius),
+            (_, Form::Aabb(aabb)) if aabb.min == aabb.max => round([aabb.min; 2], 0.0),
+            (_, Form::Aabb(aabb)) => Self::of_box(form, bounds, &Frame::of_aabb(aabb)),
+            (_, Form::Obb(obb)) => Self::of_box(form, bounds, &Frame::of_obb(obb)),
+            (_, Form::Convex(convex)) => Self::of_core(convex),
+            (_, Form::Mesh(_)) => unreachable!("a mesh is taken a triangle at a time"),
+        }
+    }
+
+    pub fn of_facet(facet: &'a Facet) -> Self {
+        Self::of_core(facet)
+    }
+
+    fn of_core(convex: &'a dyn Convex) -> Self {
+        let (core, form) = (convex.core(), Form::Convex(convex));
+        let edges = longest_first([core.axes.x_axis, core.axes.y_axis, core.axes.z_axis]);
+        Self {
+            form,
+            axis: None,
+            bounds: convex.bounds(),
+            center: core.center,
+            edges,
+            radius: core.radius,
+        }
+    }
+
+    fn of_box(form: Form<'a>, bounds: Aabb, frame: &Frame) -> Self {
+        let (middle, half) = frame.finite_part();
+        let center = frame.origin + frame.to_world(middle);
+        let (edges, radius) = match (frame.max - frame.min).is_finite() {
+            true => (longest_first([0, 1, 2].map(|k| frame.columns[k] * half[k])), 0.0),
+            false => ([DVec3::ZERO; 3], f64::INFINITY),
+        };
+        Self { form, axis: None, bounds, center, edges, radius }
+    }
+
+    /// The half edges, longest first, of a box around its centre, and a radius by which that must grow to
+    /// hold it.
+    #[inline]
+    pub fn span(&self) -> ([DVec3; 3], f64) {
+        (self.edges, self.radius)
+    }
+
+    /// How far it reaches from its centre, roughly. It may be infinite.
+    #[inline]
+    pub fn size(&self) -> f64 {
+        (self.edges[0].abs() + self.edges[1].abs() + self.edges[2].abs()).length() + self.radius
+    }
+
+    /// The greatest product of one of its points with the unit vector `direction`.
+    pub fn reach(&self, direction: DVec3) -> f64 {
+        let of_box = |frame: Frame| {
+            let end = |k: usize| {
+                let along = frame.columns[k].dot(direction);
+                max(term(along, frame.min[k]), term(along, frame.max[k]))
+            };
+            frame.origin.dot(direction) + end(0) + end(1) + end(2)
+        };
+        match (self.axis, self.form) {
+            (Some([a, b]), _) => max(a.dot(direction), b.dot(direction)) + self.radius,
+            (None, Form::Aabb(aabb)) => of_box(Frame::of_aabb(aabb)),
+            (None, Form::Obb(obb)) => of_box(Frame::of_obb(obb)),
+            (None, Form::Convex(convex)) => {
+                convex.core().support(direction).dot(direction) + self.radius
+            }
+            (None, Form::Sphere(_) | Form::Mesh(_)) => f64::INFINITY,
+        }
+    }
+}
+
+fn longest_first(mut edges: [DVec3; 3]) -> [DVec3; 3] {
+    for (first, second) in [(0, 1), (1, 2), (0, 1)] {
+        if magnitude(edges[second]) > magnitude(edges[first]) {
+            edges.swap(first, second);
+        }
+    }
+    edges
+}
