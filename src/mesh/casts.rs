@@ -6,9 +6,9 @@ use super::geometry::Store;
 use super::node::Local;
 use super::seams::Spot;
 use super::surface::{Party, Surface};
-use super::walk::{DONE, RayProbe, SolidProbe, Stack};
+use super::walk::{DONE, RayProbe, SolidProbe};
 use crate::shape::float::{max, min, narrow, narrow_finite, wide};
-use crate::shape::{Body, Facet, Impact, Ray, Shape, Sphere, delayed};
+use crate::shape::{Body, Facet, Impact, Ray, Shape, Sphere, Sweep, delayed};
 
 /// A valid ray, or a party on its way.
 #[derive(Clone, Copy)]
@@ -22,7 +22,15 @@ pub(crate) struct Course<'a> {
     pub entry: f32,
 }
 
-impl Course<'_> {
+impl<'a> Course<'a> {
+    #[inline(always)]
+    pub(super) fn of_sweep(sweep: &'a Sweep) -> Self {
+        let is_ray =
+            matches!(sweep.shape(), Shape::Sphere(Sphere { radius: 0.0, .. })) && !sweep.slides;
+        let party = (!is_ray).then(|| Party::new(sweep.shape()));
+        Self { path: sweep.path(), party, slides: sweep.slides, entry: 0.0 }
+    }
+
     #[inline(always)]
     pub fn of_ray(ray: &Ray) -> Self {
         Self { path: *ray, party: None, slides: false, entry: 0.0 }
@@ -61,103 +69,63 @@ impl Stop {
 impl Surface<'_> {
     /// The first triangle that is met by `most`, or with `any` the first that is found.
     pub fn first(&self, course: &Course, most: f32, any: bool) -> Option<Stop> {
-        if course.party.is_none() {
-            return self.first_of_ray(course, &mut { Stack::EMPTY }, most, any);
-        }
         let mut best = None;
-        self.stops(course, most, &mut |stop| {
+        self.each_stop(course, most, |stop| {
             min(stop.keep_first(&mut best), if any { DONE } else { most })
         });
         best
-    }
-
-    #[inline(never)]
-    fn first_of_ray(
-        &self,
-        course: &Course,
-        stack: &mut Stack,
-        most: f32,
-        any: bool,
-    ) -> Option<Stop> {
-        let mut best = None;
-        self.ray_stops(course, stack, most, |stop| {
-            min(stop.keep_first(&mut best), if any { DONE } else { most })
-        });
-        best
-    }
-
-    /// [`first`](Self::first) for each of `rays`, which may be invalid.
-    pub fn first_of_rays(
-        &self,
-        rays: &[Ray],
-        any: bool,
-        found: &mut dyn FnMut(usize, Option<Stop>),
-    ) {
-        let stack = &mut { Stack::EMPTY };
-        for (index, ray) in rays.iter().enumerate() {
-            let first = || self.first_of_ray(&Course::of_ray(ray), stack, ray.t_max, any);
-            found(index, ray.is_valid().then(first).flatten());
-        }
     }
 
     /// Calls `found` with every triangle that is met by `most`. It returns the greatest time that is still
     /// wanted, or less than zero to stop. Each piece of a mesh that moves may meet the same one.
-    pub fn stops(&self, course: &Course, mut most: f32, found: &mut dyn FnMut(Stop) -> f32) {
-        let Some(party) = &course.party else {
-            return self.ray_stops(course, &mut { Stack::EMPTY }, most, found);
-        };
-        let velocity = wide(course.path.direction);
-        self.search(party, Some(velocity), max(most, course.entry), &mut |body, facet| {
-            let stop = self.arrival(course, body, facet).map(|(t, sunk)| {
-                Stop::new(course.reported(t), sunk.map(|(grace, _)| grace), facet.index)
-            });
+    pub fn stops(&self, course: &Course, most: f32, found: &mut dyn FnMut(Stop) -> f32) {
+        self.each_stop(course, most, found);
+    }
+
+    #[inline(always)]
+    fn each_stop(&self, course: &Course, limit: f32, mut found: impl FnMut(Stop) -> f32) {
+        let mut most = limit;
+        let mut offer = |stop: Option<Stop>| {
             if let Some(stop) = stop.filter(|stop| stop.t <= most) {
                 most = found(stop);
             }
             most
-        });
-    }
-
-    #[inline(always)]
-    fn ray_stops(
-        &self,
-        course: &Course,
-        stack: &mut Stack,
-        mut most: f32,
-        mut found: impl FnMut(Stop) -> f32,
-    ) {
-        let (ray, limit) = (&course.path, most);
-        self.ray_walk(ray, stack, limit, &mut |local| {
-            let facet = self.place(local);
-            if let Some((t, is_glancing)) = self.piercing(ray, &facet)
-                && course.reported(t) <= most
-                && self.admits(
-                    &facet,
-                    -wide(ray.direction),
-                    Some(wide(ray.origin) + wide(ray.direction) * t),
-                )
-            {
-                most =
-                    found(Stop::new(course.reported(t), is_glancing.then_some(0.0), facet.index));
+        };
+        match &course.party {
+            None => {
+                self.ray_walk(&course.path, limit, &mut |local| offer(self.ray_stop(course, local)))
             }
-            most
-        });
+            Some(party) => {
+                self.search(party, Some(wide(course.path.direction)), limit, &mut |body, facet| {
+                    offer(self.stop(course, body, facet))
+                })
+            }
+        }
     }
 
     /// Visits every triangle that a valid ray may meet by `most`.
     #[inline(always)]
-    pub(super) fn ray_walk(
-        &self,
-        ray: &Ray,
-        stack: &mut Stack,
-        most: f32,
-        visit: &mut dyn FnMut(&Local) -> f32,
-    ) {
-        match RayProbe::new(self, ray.origin, ray.direction) {
-            Some(probe) => probe.walk(self, stack, most, visit),
+    pub(super) fn ray_walk(&self, ray: &Ray, most: f32, visit: &mut dyn FnMut(&Local) -> f32) {
+        match RayProbe::new(self, ray) {
+            Some(probe) => probe.walk(self, most, visit),
             None => SolidProbe::moving(self, &Body::new(&ray.origin.into()), wide(ray.direction))
                 .walk(self, most, visit),
         }
+    }
+
+    /// Where a ray meets a triangle, if the rules let it.
+    #[inline(always)]
+    pub(super) fn ray_stop(&self, course: &Course, triangle: &Local) -> Option<Stop> {
+        let (ray, facet) = (&course.path, self.place(triangle));
+        let ((t, is_glancing), direction) = (self.piercing(ray, &facet)?, wide(ray.direction));
+        (self.rules.is_open()
+            || self.admits(&facet, -direction, Some(wide(ray.origin) + direction * t)))
+        .then(|| Stop::new(course.reported(t), is_glancing.then_some(0.0), facet.index))
+    }
+
+    pub(super) fn stop(&self, course: &Course, body: &Body, facet: &Facet) -> Option<Stop> {
+        let (t, sunk) = self.arrival(course, body, facet)?;
+        Some(Stop::new(course.reported(t), sunk.map(|(grace, _)| grace), facet.index))
     }
 
     /// When a ray meets a triangle, and whether it only glances off it.

@@ -4,14 +4,17 @@ use super::grid::Grid;
 use super::inside::Closure;
 use super::node::{Leaf, Link, Local, Node, Words};
 use super::soup::Soup;
+use super::walk::Ground;
 use crate::error::Error;
 use crate::shape::Aabb;
+use crate::simd::EIGHT;
 use crate::threads::Lazy;
 
 #[derive(Clone)]
 pub struct Geometry {
     pub(super) store: Store,
     pub(super) bounds: Aabb,
+    pub(super) ground: Ground,
     /// A hash of the triangles and their layers.
     pub(super) digest: u64,
     /// Worked out when it is first asked about its inside.
@@ -33,7 +36,13 @@ pub(super) struct Room {
 
 impl Geometry {
     pub(super) fn new(store: Store) -> Self {
-        let mut geometry = Self { store, bounds: Aabb::EMPTY, digest: 0, closure: Lazy::default() };
+        let mut geometry = Self {
+            store,
+            bounds: Aabb::EMPTY,
+            ground: Ground::default(),
+            digest: 0,
+            closure: Lazy::default(),
+        };
         geometry.edit(|_| ());
         geometry
     }
@@ -41,6 +50,7 @@ impl Geometry {
     pub(super) fn edit(&mut self, change: impl FnOnce(&mut Store)) {
         change(&mut self.store);
         self.bounds = self.owned_node(self.root()).enclose();
+        self.ground = Ground::new(&self.bounds, self.len());
         self.closure = Lazy::default();
         self.digest = match &self.store {
             Store::Soup(soup) => soup.digest(),
@@ -76,6 +86,23 @@ impl Geometry {
             Store::Grid(grid) => {
                 grid.fill_leaf(link, &mut room.get_or_insert_with(bytemuck::Zeroable::zeroed).words)
             }
+        }
+    }
+
+    /// What is in a `lane` of the node at `link`.
+    #[inline(always)]
+    pub(super) fn child(&self, link: Link, lane: usize) -> Link {
+        match &self.store {
+            Store::Soup(soup) => soup.nodes[link.0 as usize].links[lane % EIGHT],
+            Store::Grid(grid) => grid.child(link, lane),
+        }
+    }
+
+    /// Starts loading a mesh's node or leaf.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, link: Link) {
+        if let Store::Soup(soup) = &self.store {
+            soup.prefetch(link);
         }
     }
 

@@ -166,6 +166,12 @@ impl Grid {
         self.link(self.upper.len() as u32 + 1, [0; 2])
     }
 
+    #[inline(always)]
+    pub fn child(&self, link: Link, lane: usize) -> Link {
+        let level = link.0 >> PLACE_BITS;
+        self.link(level - 1, child(level, self.place(link), lane))
+    }
+
     /// The band that holds a cell, and the index there of its node.
     #[inline(always)]
     fn node_of(&self, [x, z]: [usize; 2]) -> (usize, usize) {

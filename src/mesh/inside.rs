@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::digest;
 use super::geometry::{Geometry, Store};
 use super::surface::{Party, Surface};
-use super::walk::{DONE, Stack};
+use super::walk::DONE;
 use crate::error::{self, Error};
 use crate::shape::Ray;
 use crate::shape::float::{mix, wide};
@@ -68,13 +68,13 @@ impl Surface<'_> {
         if !self.place_box(&self.geometry.bounds).contains(point) {
             return Ok(false);
         }
-        let (stack, mut windings) = (&mut { Stack::EMPTY }, 0i32);
+        let mut windings = 0i32;
         for attempt in 1..=TRIES {
             let ray =
                 Ray::new(point, [0, 21, 42].map(|bits| (mix(attempt) >> bits) as i16 as f32 + 0.5));
             let (mut is_on, mut is_clean) = (false, true);
             windings = 0;
-            self.ray_walk(&ray, stack, f32::INFINITY, &mut |local| {
+            self.ray_walk(&ray, f32::INFINITY, &mut |local| {
                 let (facet, index) = (self.place(local), local.index as usize);
                 if closure.repeats[index / 64] >> (index % 64) & 1 == 0
                     && let Some(piercing) = facet.pierce(point, wide(ray.direction), f64::INFINITY)

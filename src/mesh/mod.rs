@@ -6,6 +6,7 @@
 //!
 //! A [`Shape`](crate::Shape) may hold a mesh, so this is the one module that `shape` calls back into.
 
+mod batches;
 mod build;
 mod casts;
 mod contacts;
@@ -27,6 +28,7 @@ pub use height_field::HeightField;
 pub use placed::PlacedMesh;
 pub use triangle_mesh::Mesh;
 
+pub(crate) use batches::RUN;
 pub(crate) use casts::Stop;
 pub(crate) use geometry::Geometry;
 pub(crate) use pairs::{MeshCast, MeshPair};

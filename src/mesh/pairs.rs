@@ -147,10 +147,10 @@ impl<'a> MeshPair<'a> {
         };
         if is_turning {
             self.surface.any_facet(&mut |part, facet| {
-                let near = own.bounds(part.bounds);
+                let near = own.bounds(part.bounds());
                 let Some(facet) = facet else { return near.meets(&way) };
                 self.other.any_piece(&mut |body, is_box| {
-                    other.bounds(body.bounds).meets(&near) && (is_box || meet(body, facet) == 0.0)
+                    other.bounds(body.bounds()).meets(&near) && (is_box || meet(body, facet) == 0.0)
                 })
             });
         } else {

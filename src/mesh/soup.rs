@@ -4,13 +4,13 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::node::{Leaf, Link, Local, Node, ROWS};
+use super::node::{Leaf, Link, Local, Node, ROWS, Words};
 use super::{DEFAULT_TRIANGLE_LAYERS, Mesh, build, digest};
 use crate::bvh::Item;
 use crate::error::{self, Error};
 use crate::shape::Aabb;
 use crate::shape::float::{max, min};
-use crate::simd::EIGHT;
+use crate::simd::{EIGHT, prefetch_at};
 use crate::threads::Threads;
 
 /// Triangles in no particular arrangement, and a tree over them.
@@ -146,6 +146,17 @@ impl Soup {
         let (start, last) = (range(link).start, link.0 % EIGHT as u32);
         let words = self.words[ROWS * start..].first_chunk().expect("the words are padded");
         Leaf { words, last, lanes: (2 << last) - 1 }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, link: Link) {
+        let leaf = self.words.as_ptr().wrapping_add(ROWS * range(link).start);
+        let node = self.nodes.as_ptr().wrapping_add(link.0 as usize);
+        prefetch_at(core::hint::select_unpredictable(
+            link.is_leaf(),
+            leaf.cast::<Words>(),
+            node.cast(),
+        ));
     }
 
     pub fn triangle(&self, index: u32) -> Option<Local> {

@@ -9,6 +9,9 @@ use crate::output::{Hit, SurfaceHit};
 use crate::shape::{Casts, Impact, Motion, Shape};
 use crate::threads::Part;
 
+/// The shapes that are measured from at once. They and their walks must fit a stack of 64 KiB together.
+const STEP: usize = 192;
+
 impl Query<'_> {
     pub(super) fn surface_of(&self, motion: &Motion, Hit { id, t }: Hit) -> Option<SurfaceHit> {
         if let (Contents::Mesh(geometry), None) = (self.container.contents(), motion.mesh()) {
@@ -65,6 +68,26 @@ impl Query<'_> {
         Some(SurfaceHit::new(id, impact))
     }
 
+    fn nearest_surfaces_to(&self, from: &[Shape], within: f32, out: &mut [Option<SurfaceHit>]) {
+        let is_plain = within >= 0.0 && !from.iter().any(Shape::is_mesh);
+        let (Contents::Mesh(geometry), true) = (self.container.contents(), is_plain) else {
+            return out
+                .iter_mut()
+                .zip(from)
+                .for_each(|(out, from)| *out = self.nearest_surface_to(from, within));
+        };
+        out.fill(None);
+        geometry.seen(&self.options, |surface| {
+            let hits = &mut [None; STEP][..from.len()];
+            surface.nearest_to_each(from, within, hits);
+            for ((out, from), hit) in out.iter_mut().zip(from).zip(hits) {
+                *out = hit.map(|Hit { id, t }| {
+                    SurfaceHit::new(id, surface.closest(&Party::Solid(from), (t, id)).1)
+                });
+            }
+        });
+    }
+
     /// Fills `out`, which has a slot for each of `from`.
     pub(super) fn nearest_surfaces(
         &self,
@@ -74,8 +97,12 @@ impl Query<'_> {
     ) {
         let size = out.len().div_ceil(self.batch_parts(out.len())).max(1);
         self.options.threads.each_part(out.chunks_mut(size), |part, out| {
-            for (index, hit) in (part.index * size..).zip(out) {
-                *hit = self.nearest_surface_to(&from(index), within);
+            let shapes = &mut [Shape::NONE; STEP];
+            for (out, start) in out.chunks_mut(STEP).zip((part.index * size..).step_by(STEP)) {
+                (start..)
+                    .zip(&mut shapes[..out.len()])
+                    .for_each(|(index, shape)| *shape = from(index));
+                self.nearest_surfaces_to(&shapes[..out.len()], within, out);
             }
         });
     }

@@ -6,7 +6,7 @@ use core::ops::Range;
 use super::{AnyMeasure, AnyRegion, Block, Collector, Container, Contents, Costs, DEFAULT_LAYERS};
 use super::{Options, Queries, Query, Source, Stream, cast_in_turn, cast_one};
 use crate::kernel::{Measure, Overlap, Region};
-use crate::mesh::{DONE, Geometry, HeightField, Mesh, MeshCast, Party, Rules, Stop, Surface};
+use crate::mesh::{DONE, Geometry, HeightField, Mesh, MeshCast, Party, RUN, Rules, Stop, Surface};
 use crate::output::{Hit, Ids};
 use crate::shape::{Aabb, Casts, Kind, Motion, Shape};
 use crate::simd::LANES;
@@ -53,7 +53,7 @@ impl Geometry {
 fn any_shape(surface: &Surface, mut test: impl FnMut(Shape, Option<u32>) -> bool) -> bool {
     surface.any_facet(&mut |body, facet| match facet.map(|facet| facet.index) {
         Some(index) => test(surface.geometry.shape_in(index).into_owned(), Some(index)),
-        None => test(body.bounds.into(), None),
+        None => test(body.bounds().into(), None),
     })
 }
 
@@ -147,13 +147,20 @@ impl Container for Geometry {
     }
 
     fn cast_each(&self, casts: Casts, any: bool, options: &Options, out: &mut [Option<Hit>]) {
-        let (Casts::Rays(rays), None) = (casts, options.refine) else {
+        let moves_mesh =
+            matches!(casts, Casts::Sweeps(all) if all.iter().any(|it| it.shape().is_mesh()));
+        if options.refine.is_some() || options.crossings || moves_mesh {
             return cast_in_turn(self, casts, any, options, out);
+        }
+        let cast = |surface: &Surface| {
+            for (out, start) in out.chunks_mut(RUN).zip((0..).step_by(RUN)) {
+                match casts.part(start..start + out.len()) {
+                    Casts::Rays(rays) => surface.first_of_rays(rays, any, out),
+                    Casts::Sweeps(sweeps) => surface.first_of_sweeps(sweeps, any, out),
+                }
+            }
         };
-        out.fill(None);
-        self.seen(options, |surface| {
-            surface.first_of_rays(rays, any, &mut |index, stop| out[index] = stop.map(hit_of))
-        });
+        self.seen(options, cast).unwrap_or_else(|| out.fill(None));
     }
 }
 

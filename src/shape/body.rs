@@ -12,7 +12,6 @@ pub(crate) struct Body<'a> {
     pub(super) form: Form<'a>,
     /// The ends of its axis, if it is a point, a sphere or a capsule. Those have formulas.
     pub(super) axis: Option<[DVec3; 2]>,
-    pub bounds: Aabb,
     /// It is finite, even if the shape is not.
     pub center: DVec3,
     /// It lies within `radius` of the box that these half edges span around the centre.
@@ -20,24 +19,33 @@ pub(crate) struct Body<'a> {
     pub(super) radius: f64,
 }
 
+impl Shape {
+    /// The ends of its axis and its radius, if it is a point, a sphere or a capsule.
+    #[inline(always)]
+    pub(crate) fn as_round(&self) -> Option<([[f32; 3]; 2], f32)> {
+        match self {
+            Self::Capsule(capsule) => Some(([capsule.a, capsule.b], capsule.radius)),
+            Self::Sphere(sphere) => Some(([sphere.center; 2], sphere.radius)),
+            _ => self.as_point().map(|point| ([point; 2], 0.0)),
+        }
+    }
+}
+
 impl<'a> Body<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(shape: &'a Shape) -> Self {
-        let (form, bounds) = (shape.form(), shape.bounds());
-        let round = |ends: [[f32; 3]; 2], radius: f32| {
-            let [a, b] = ends.map(wide);
+        let form = shape.form();
+        if let Some((ends, radius)) = shape.as_round() {
+            let [a, b] = [wide(ends[0]), wide(ends[1])];
             let (center, edges) = ((a + b) / 2.0, [(b - a) / 2.0, DVec3::ZERO, DVec3::ZERO]);
             let axis = radius.is_finite().then_some([a, b]);
-            Self { form, axis, bounds, center, edges, radius: radius.into() }
-        };
-        match (shape, form) {
-            (Shape::Capsule(capsule), _) => round([capsule.a, capsule.b], capsule.radius),
-            (_, Form::Sphere(sphere)) => round([sphere.center; 2], sphere.radius),
-            (_, Form::Aabb(aabb)) if aabb.min == aabb.max => round([aabb.min; 2], 0.0),
-            (_, Form::Aabb(aabb)) => Self::of_box(form, bounds, &Frame::of_aabb(aabb)),
-            (_, Form::Obb(obb)) => Self::of_box(form, bounds, &Frame::of_obb(obb)),
-            (_, Form::Convex(convex)) => Self::of_core(convex),
-            (_, Form::Mesh(_)) => unreachable!("a mesh is taken a triangle at a time"),
+            return Self { form, axis, center, edges, radius: radius.into() };
+        }
+        match form {
+            Form::Aabb(aabb) => Self::of_box(form, &Frame::of_aabb(aabb)),
+            Form::Obb(obb) => Self::of_box(form, &Frame::of_obb(obb)),
+            Form::Convex(convex) => Self::of_core(convex),
+            Form::Sphere(_) | Form::Mesh(_) => unreachable!("one is round, and the other no body"),
         }
     }
 
@@ -48,24 +56,21 @@ impl<'a> Body<'a> {
     fn of_core(convex: &'a dyn Convex) -> Self {
         let (core, form) = (convex.core(), Form::Convex(convex));
         let edges = longest_first([core.axes.x_axis, core.axes.y_axis, core.axes.z_axis]);
-        Self {
-            form,
-            axis: None,
-            bounds: convex.bounds(),
-            center: core.center,
-            edges,
-            radius: core.radius,
-        }
+        Self { form, axis: None, center: core.center, edges, radius: core.radius }
     }
 
-    fn of_box(form: Form<'a>, bounds: Aabb, frame: &Frame) -> Self {
+    fn of_box(form: Form<'a>, frame: &Frame) -> Self {
         let (middle, half) = frame.finite_part();
         let center = frame.origin + frame.to_world(middle);
         let (edges, radius) = match (frame.max - frame.min).is_finite() {
             true => (longest_first([0, 1, 2].map(|k| frame.columns[k] * half[k])), 0.0),
             false => ([DVec3::ZERO; 3], f64::INFINITY),
         };
-        Self { form, axis: None, bounds, center, edges, radius }
+        Self { form, axis: None, center, edges, radius }
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        self.form.bounds()
     }
 
     /// The half edges, longest first, of a box around its centre, and a radius by which that must grow to

@@ -125,6 +125,20 @@ pub(crate) enum Form<'a> {
     Mesh(&'a PlacedMesh),
 }
 
+impl Form<'_> {
+    #[inline(always)]
+    fn bounds(self) -> Aabb {
+        match self {
+            Self::Sphere(sphere) => sphere.bounds(),
+            Self::Aabb(aabb) if aabb.is_valid() => *aabb,
+            Self::Aabb(_) => Aabb::EMPTY,
+            Self::Obb(obb) => obb.bounds(),
+            Self::Convex(convex) => convex.bounds(),
+            Self::Mesh(placed) => placed.bounds(),
+        }
+    }
+}
+
 /// Which shape the fields of a block are those of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -265,14 +279,7 @@ impl Shape {
     /// A box that holds the shape, or [`Aabb::EMPTY`] if the shape is invalid.
     #[inline]
     pub fn bounds(&self) -> Aabb {
-        match self.form() {
-            Form::Sphere(sphere) => sphere.bounds(),
-            Form::Aabb(aabb) if aabb.is_valid() => *aabb,
-            Form::Aabb(_) => Aabb::EMPTY,
-            Form::Obb(obb) => obb.bounds(),
-            Form::Convex(convex) => convex.bounds(),
-            Form::Mesh(placed) => placed.bounds(),
-        }
+        self.form().bounds()
     }
 
     /// What a block of boxes holds for the shape: its bounds, but a box as it is, even if invalid.

@@ -23,11 +23,12 @@ use super::{Aabb, Form, Impact, Ray, Shape, Sphere};
 pub struct Sweep {
     pub(super) path: Ray,
     pub(super) shape: Shape,
-    pub(super) slides: bool,
+    pub(crate) slides: bool,
 }
 
 impl Sweep {
     /// Moves any shape by `delta`, without turning it.
+    #[inline]
     pub fn new(shape: impl Into<Shape>, delta: impl Into<[f32; 3]>) -> Self {
         let shape = shape.into();
         // A half-infinite box has its centre at infinity, and its path needs a finite start.
@@ -39,7 +40,10 @@ impl Sweep {
                 let frame = Frame::of_obb(obb);
                 finite(narrow(frame.origin + frame.to_world(wide(finite(obb.local.center())))))
             }
-            Form::Convex(convex) => finite(narrow(convex.core().center)),
+            Form::Convex(convex) => finite(narrow(match &shape {
+                Shape::Capsule(capsule) => (wide(capsule.a) + wide(capsule.b)) / 2.0,
+                _ => convex.core().center,
+            })),
             Form::Mesh(placed) => finite(placed.bounds().center()),
         };
         Self { path: Ray::from_delta(start, delta), shape, slides: false }
@@ -85,9 +89,16 @@ impl Sweep {
         Self { slides: true, ..self.clone() }
     }
 
+    /// What moves, where it starts.
+    #[inline]
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
     /// The path of the shape's centre: `path().at(t)` is where it stands at a hit. Along an axis on
     /// which a box has no finite centre, the path starts at zero. For a triangle, a hull or a mesh it starts
     /// near the middle.
+    #[inline]
     pub fn path(&self) -> Ray {
         self.path
     }

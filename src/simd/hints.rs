@@ -6,8 +6,14 @@
 /// long before it reads them.
 #[inline(always)]
 pub(crate) fn prefetch<T>(value: &T) {
+    prefetch_at(value);
+}
+
+/// [`prefetch`], at any address.
+#[inline(always)]
+pub(crate) fn prefetch_at<T>(place: *const T) {
     for offset in (0..size_of::<T>()).step_by(64) {
-        prefetch_line(core::ptr::from_ref(value).cast::<i8>().wrapping_add(offset));
+        prefetch_line(place.cast::<i8>().wrapping_add(offset));
     }
 }
 

@@ -21,7 +21,7 @@ pub struct Lanes(pub [f32; LANES]);
 ///
 /// Every operation gives the same bits on every level, unless it says otherwise.
 #[derive(Clone, Copy)]
-pub(crate) struct Floats<S: Simd, W: Width<S> = Block>(W::Floats);
+pub(crate) struct Floats<S: Simd, W: Width<S> = Block>(pub(super) W::Floats);
 
 /// As many values as one register holds, which divides [`LANES`].
 ///
@@ -34,6 +34,7 @@ pub(crate) const EIGHT: usize = LANES / 2;
 
 /// One value for each of those.
 pub(crate) type Octet<S> = Floats<S, Half>;
+pub(crate) type OctetMask<S> = Mask<S, Half>;
 
 /// The lanes of a [`Register`] in which a comparison holds.
 pub(crate) type RegisterMask<S> = Mask<S, Native>;
@@ -44,7 +45,7 @@ pub(crate) struct Ints<S: Simd>(pub(super) u32x16<S>);
 
 /// The lanes in which a comparison holds. Comparisons with NaN do not.
 #[derive(Clone, Copy)]
-pub(crate) struct Mask<S: Simd, W: Width<S> = Block>(<W::Floats as SimdBase<S>>::Mask);
+pub(crate) struct Mask<S: Simd, W: Width<S> = Block>(pub(super) <W::Floats as SimdBase<S>>::Mask);
 
 const X86: bool =
     cfg!(all(any(target_arch = "x86", target_arch = "x86_64"), target_feature = "sse2"));

@@ -14,15 +14,19 @@ mod hints;
 mod keys;
 mod lanes;
 mod level;
+mod pile;
 mod width;
 
 pub(crate) use bits::set_bits;
 pub(crate) use compress::{compress, expand, expand_block, expand_tile};
 pub(crate) use doubles::Doubles;
-pub(crate) use hints::{prefetch, prefetch_in};
+pub(crate) use hints::{prefetch, prefetch_at, prefetch_in};
 pub(crate) use keys::Keys;
-pub(crate) use lanes::{EIGHT, Floats, Ints, LANES, Lanes, Mask, Octet, Register, RegisterMask};
+pub(crate) use lanes::{
+    EIGHT, Floats, Ints, LANES, Lanes, Mask, Octet, OctetMask, Register, RegisterMask,
+};
 pub use level::SimdLevel;
+pub(crate) use pile::Pile;
 pub(crate) use width::Width;
 
 pub(crate) use fearless_simd::{Simd, dispatch as dispatch_level};

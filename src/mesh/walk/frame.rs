@@ -1,6 +1,6 @@
 //! A mesh as a solid sees it: along three axes at right angles, from the solid's middle.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3A};
 
 use crate::mesh::Surface;
 use crate::shape::float::{ROUNDING, SLACK, magnitude, narrow, wide};
@@ -11,7 +11,7 @@ pub(super) type Points<S> = [Octet<S>; 3];
 /// The relative doubt of a few roundings, and of what the scalar tests allow.
 pub(super) const DOUBT: f32 = 16.0 * ROUNDING;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Frame {
     /// The rows of the transform into it, unless it only shifts.
     rows: Option<[[f32; 3]; 3]>,
@@ -62,6 +62,14 @@ impl Frame {
             high: narrow(outwards(high)),
             inverse: narrow(velocity).map(f32::recip),
         }
+    }
+
+    /// Along the mesh's own axes, for a solid that reaches so far from `origin`, padding included.
+    #[inline(always)]
+    pub fn plain(origin: Vec3A, reach: Vec3A, velocity: Vec3A) -> Self {
+        let [shift, low, high, inverse] =
+            [-origin, -reach, reach, velocity.recip()].map(Vec3A::into);
+        Self { rows: None, shift, pad: 0.0, low, high, inverse }
     }
 
     /// Whether its numbers stay finite.

@@ -1,16 +1,21 @@
 //! The walk of every query through a mesh: nearest first, and pruned as hits come in.
 
 mod frame;
+mod ground;
+mod interleaved;
+mod packet;
 mod ray;
 mod solid;
 
+pub(super) use ground::Ground;
+pub(super) use interleaved::Batch;
 pub(super) use ray::RayProbe;
 pub(super) use solid::SolidProbe;
 
 use super::geometry::Geometry;
 use super::node::{Leaf, Link, Local, Node};
 use crate::counts::count;
-use crate::simd::{EIGHT, Octet, Simd, set_bits};
+use crate::simd::{EIGHT, Octet, OctetMask, Simd, set_bits};
 
 /// The limit that ends a walk.
 pub(crate) const DONE: f32 = -1.0;
@@ -24,7 +29,7 @@ pub(super) trait Probe {
     /// The greatest floor under which a value of `value` or less can lie.
     fn floor_limit(&self, value: f32) -> f32;
 
-    fn boxes<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> (Octet<S>, u32);
+    fn boxes<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> (Octet<S>, OctetMask<S>);
 
     /// It may pass lanes that are not in use.
     fn triangles<S: Simd>(&self, simd: S, leaf: &Leaf, limit: f32) -> (Octet<S>, u32);
@@ -33,45 +38,53 @@ pub(super) trait Probe {
 /// A node leaves at most seven lanes waiting for every three halvings.
 const STACK: usize = (super::build::DEPTH.div_ceil(3) + 1) * (EIGHT - 1);
 
-/// What a walk has yet to enter, as the bits of a floor above those of a link. The nearest is on top.
-pub(super) struct Stack([u64; STACK]);
-
-impl Stack {
-    pub const EMPTY: Self = Self([0; STACK]);
+/// Visits those `lanes` of a leaf whose `floors` stay within the `limit`, nearest first. Returns whether the
+/// walk goes on.
+#[inline(always)]
+fn visit_lanes(
+    leaf: &Leaf,
+    (floors, mut lanes): (&[f32; EIGHT], u32),
+    probe: &impl Probe,
+    limit: &mut f32,
+    mut visit: impl FnMut(&Local) -> f32,
+) -> bool {
+    while let Some(lane) = set_bits(lanes).min_by_key(|&lane| floors[lane % EIGHT].to_bits())
+        && floors[lane % EIGHT] <= *limit
+    {
+        count!(scalar += 1);
+        let most = visit(&leaf.triangle(lane));
+        if most < 0.0 {
+            return false;
+        }
+        (*limit, lanes) = (probe.floor_limit(most), lanes ^ 1 << lane);
+    }
+    true
 }
 
 /// Visits every triangle whose value may be `most` or less.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn walk<S: Simd>(
-    simd: S,
-    geometry: &Geometry,
-    probe: &impl Probe,
-    Stack(stack): &mut Stack,
-    most: f32,
-    visit: Visit,
-) {
+fn walk<S: Simd>(simd: S, geometry: &Geometry, probe: &impl Probe, most: f32, visit: Visit) {
     let (mut link, mut limit, mut len) = (geometry.root(), probe.floor_limit(most), 0);
-    let room = &mut None;
+    // What it has yet to enter, as the bits of a floor above those of a link. The nearest is on top.
+    let (stack, room) = (&mut [0u64; STACK], &mut None);
     loop {
         count!(lanes += EIGHT);
         if link.is_leaf() {
             let leaf = geometry.leaf(link, room);
             let (floors, lanes) = probe.triangles(simd, &leaf, limit);
-            let (floors, mut lanes) = (floors.values(), lanes & leaf.lanes);
-            while let Some(lane) =
-                set_bits(lanes).min_by_key(|&lane| floors[lane % EIGHT].to_bits())
-                && floors[lane % EIGHT] <= limit
-            {
-                count!(scalar += 1);
-                let most = visit(&leaf.triangle(lane));
-                if most < 0.0 {
-                    return;
-                }
-                (limit, lanes) = (probe.floor_limit(most), lanes ^ 1 << lane);
+            if !visit_lanes(
+                &leaf,
+                (&floors.values(), lanes & leaf.lanes),
+                probe,
+                &mut limit,
+                &mut *visit,
+            ) {
+                return;
             }
         } else {
             let node = geometry.node(link, room);
             let (floors, lanes) = probe.boxes(simd, node, limit);
+            let lanes = lanes.bits();
             if lanes != 0 {
                 let floors = floors.values();
                 let entry = |lane: usize| {

@@ -4,27 +4,21 @@ use core::hint::select_unpredictable;
 
 use glam::{DVec3, Vec3A};
 
-use super::{Probe, Stack, Visit, walk};
-use crate::mesh::Surface;
+use super::{Batch, Probe, Visit, interleaved, packet, walk};
 use crate::mesh::node::{Leaf, Node};
-use crate::shape::Face;
+use crate::mesh::{Geometry, Surface};
 use crate::shape::float::{ROUNDING, SLACK, magnitude, wide};
-use crate::simd::{Octet, Simd, dispatch};
+use crate::shape::{Face, Ray};
+use crate::simd::{Octet, OctetMask, Simd, dispatch};
 
 /// Outweighs the roundings of two times together.
-const STRETCH: f32 = 1.0 + 16.0 * ROUNDING;
-
-/// Within these magnitudes no product overflows, and none that matters underflows.
-const RANGE: [f32; 2] = [1e-12, 1e12];
-
-/// A ray that starts this many times a mesh's size away is first brought up to it.
-const FAR: f32 = 64.0;
+pub(super) const STRETCH: f32 = 1.0 + 16.0 * ROUNDING;
 
 /// The most that a transform may stretch one way more than another, for a ray to be taken through it.
 const SKEW: f64 = 1e6;
 
 /// A thin tube around a ray, which holds whatever the scalar test accepts.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(in crate::mesh) struct RayProbe {
     origin: [f32; 3],
     /// The leading and the trailing side of a small box around the origin.
@@ -45,26 +39,37 @@ pub(in crate::mesh) struct RayProbe {
 }
 
 impl RayProbe {
-    /// `None` if the numbers are too extreme, or the mesh is flattened.
+    /// Within these magnitudes no product overflows, and none that matters underflows.
+    pub const RANGE: [f32; 2] = [1e-12, 1e12];
+
+    /// For a valid ray. `None` if the numbers are too extreme, or the mesh is flattened.
     #[inline(always)]
-    pub fn new(surface: &Surface, origin: [f32; 3], direction: [f32; 3]) -> Option<Self> {
-        let bounds = &surface.geometry.bounds;
-        let (low, high) = (Vec3A::from(bounds.min), Vec3A::from(bounds.max));
-        let (from, way) = (Vec3A::from(origin), Vec3A::from(direction));
-        let (reach, speed) = (low.abs().max(high.abs()).max_element(), way.abs().max_element());
-        if !(RANGE[0]..RANGE[1]).contains(&reach) {
-            return None;
+    pub fn new(surface: &Surface, ray: &Ray) -> Option<Self> {
+        match surface.transform.is_none() && Self::is_plain(surface.geometry, ray) {
+            true => Some(Self::plain(surface.geometry, ray)),
+            false => Self::brought_in(surface, wide(ray.origin), wide(ray.direction)),
         }
-        let is_near = (from - low).abs().max_element() <= FAR * (high - low).max_element();
-        if surface.transform.is_none() && is_near && (RANGE[0]..RANGE[1]).contains(&speed) {
-            let slack = 64.0 * SLACK as f32 * (1.0 + FAR) * reach;
-            return Some(Self::of_local(from, way, slack, [0.0, 1.0]));
-        }
-        Self::brought_in(surface, wide(origin), wide(direction), reach.into())
+    }
+
+    /// Whether a ray is valid, starts near the mesh and has an ordinary speed.
+    #[inline(always)]
+    pub fn is_plain(geometry: &Geometry, ray: &Ray) -> bool {
+        let (speeds, [least, most]) =
+            (Vec3A::from(ray.direction).abs(), Self::RANGE.map(Vec3A::splat));
+        (geometry.ground.is_near(ray.origin.into()) & speeds.cmplt(most)).all()
+            & speeds.cmpge(least).any()
+            & (ray.t_max >= 0.0)
+    }
+
+    /// For a ray that [is plain](Self::is_plain), where there is no transform.
+    #[inline(always)]
+    pub fn plain(geometry: &Geometry, ray: &Ray) -> Self {
+        Self::of_local(ray.origin.into(), ray.direction.into(), geometry.ground.slack, [0.0, 1.0])
     }
 
     #[inline(never)]
-    fn brought_in(surface: &Surface, mut from: DVec3, mut way: DVec3, reach: f64) -> Option<Self> {
+    fn brought_in(surface: &Surface, mut from: DVec3, mut way: DVec3) -> Option<Self> {
+        let reach = f64::from(Some(&surface.geometry.ground).filter(|it| it.range >= 0.0)?.reach);
         let mut slack = 64.0 * SLACK * (magnitude(from) + reach);
         if let Some(placement) = surface.placement() {
             let (forth, back) = (placement.matrix3, placement.matrix3.inverse());
@@ -83,7 +88,7 @@ impl RayProbe {
         let ahead = ((low - from) * way).min((high - from) * way).element_sum() - 4.0 * slack;
         let skipped = (ahead / way.length_squared()).max(0.0);
         from += way * skipped;
-        let is_sound = rate > 0.0 && slack + magnitude(from) < RANGE[1].into();
+        let is_sound = rate > 0.0 && slack + magnitude(from) < Self::RANGE[1].into();
         is_sound.then(|| {
             Self::of_local(from.as_vec3a(), way.as_vec3a(), slack as f32, [skipped / rate, rate])
         })
@@ -113,8 +118,20 @@ impl RayProbe {
 
     /// Visits every triangle that may be met by `t_max`.
     #[inline(never)]
-    pub fn walk(&self, surface: &Surface, stack: &mut Stack, t_max: f32, visit: Visit) {
-        dispatch!(surface.level, simd => walk(simd, surface.geometry, self, stack, t_max, visit));
+    pub fn walk(&self, surface: &Surface, t_max: f32, visit: Visit) {
+        dispatch!(surface.level, simd => walk(simd, surface.geometry, self, t_max, visit));
+    }
+
+    /// The same for each ray of a `batch`.
+    #[inline(never)]
+    pub fn walk_all(surface: &Surface, batch: &mut dyn Batch<Self>) {
+        dispatch!(surface.level, simd => interleaved::run(simd, surface.geometry, batch));
+    }
+
+    /// The same for those runs of 16 `rays` that go the same way, which it returns as bits.
+    #[inline(never)]
+    pub fn walk_packets(surface: &Surface, rays: &[Ray], batch: &mut dyn Batch<Self>) -> u64 {
+        dispatch!(surface.level, simd => packet::cast_runs(simd, surface.geometry, rays, batch))
     }
 }
 
@@ -127,7 +144,7 @@ impl Probe for RayProbe {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn boxes<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> (Octet<S>, u32) {
+    fn boxes<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> (Octet<S>, OctetMask<S>) {
         let (mut entry, mut exit) = (Octet::every(simd, 0.0), Octet::every(simd, limit));
         for k in 0..3 {
             let near = Octet::of(simd, &node.bounds[self.near[k] as usize]);
@@ -136,7 +153,7 @@ impl Probe for RayProbe {
             entry = ((near - self.front[k]) * self.inverse[k]).max(entry);
             exit = ((far - self.back[k]) * self.inverse[k]).min(exit);
         }
-        (entry, entry.le(exit * STRETCH).bits())
+        (entry, entry.le(exit * STRETCH))
     }
 
     /// The corners are sheared so that the ray is an axis, and its side of each edge is a determinant
@@ -163,9 +180,6 @@ impl Probe for RayProbe {
         let least = weights[0].min(weights[1]).min(weights[2]);
         let most = weights[0].max(weights[1]).max(weights[2]);
         let lanes = most.min(-least).le(doubt).bits();
-        if lanes & leaf.lanes == 0 {
-            return (zero, 0);
-        }
         let (sum, rises) = (weights[0] + weights[1] + weights[2], [z[1] - z[0], z[2] - z[0]]);
         let (share, inverse) = (zero.filled(1.0) / sum, self.inverse[self.axes[2] % 3]);
         let t = (z[0] + (weights[1] * share * rises[0] + weights[2] * share * rises[1])) * inverse;

@@ -3,17 +3,18 @@
 //! A triangle is ruled out only by an axis along which the two are apart. That holds however the axis
 //! was found, so the search for a good one needs no care.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3A};
 
 use super::frame::{DOUBT, Frame, Points, along, between, dot};
-use super::{Probe, Stack, Visit, walk};
-use crate::mesh::Surface;
+use super::{Batch, Probe, RayProbe, Visit, interleaved, walk};
 use crate::mesh::node::{Leaf, Node};
-use crate::shape::Body;
-use crate::shape::float::{magnitude, narrow, sqrt, wide};
-use crate::simd::{Octet, Simd, dispatch};
+use crate::mesh::{Geometry, Surface};
+use crate::shape::float::{ROUNDING, magnitude, narrow, wide};
+use crate::shape::{Body, Shape};
+use crate::simd::{Octet, OctetMask, Simd, dispatch};
 
 /// At rest its values are distances, and its floors their squares. In motion they are times.
+#[derive(Clone, Copy, Default)]
 pub(in crate::mesh) struct SolidProbe {
     /// Along the world's axes, and along the solid's own if it is large and slanted.
     frame: Frame,
@@ -41,7 +42,8 @@ impl SolidProbe {
     pub fn moving(surface: &Surface, body: &Body, velocity: DVec3) -> Self {
         let (origin, rate) = (body.center, velocity.abs().max_element());
         let velocity = if rate > 0.0 { velocity * rate.recip() } else { velocity };
-        let bounds = [wide(body.bounds.min) - origin, wide(body.bounds.max) - origin];
+        let bounds = body.bounds();
+        let bounds = [wide(bounds.min) - origin, wide(bounds.max) - origin];
         let frame = Frame::new(surface, (origin, None), bounds, velocity);
         let (edges, radius) = body.span();
         let slanted = slant(surface, edges).map(|turn| {
@@ -71,11 +73,44 @@ impl SolidProbe {
         }
     }
 
+    /// Prepares it in few steps for a `shape` that is at rest or moves, where there is no transform. Returns
+    /// `false` unless that is a valid point, sphere or capsule near the mesh, and its size and speed are ordinary.
+    #[inline(always)]
+    pub fn set_round(
+        &mut self,
+        geometry: &Geometry,
+        shape: &Shape,
+        velocity: Option<[f32; 3]>,
+    ) -> bool {
+        let Some((ends, radius)) = shape.as_round() else { return false };
+        let ([a, b], ground) = (ends.map(Vec3A::from), &geometry.ground);
+        let (center, spine, way) =
+            (a * 0.5 + b * 0.5, b * 0.5 - a * 0.5, Vec3A::from(velocity.unwrap_or([1.0; 3])));
+        let (length, rate) = (spine.abs().max_element(), way.abs().max_element());
+        let rounding = center.abs().max_element() * (4.0 * ROUNDING) + ground.slack;
+        self.radius = radius + (3.0 * length + radius) * (2.0 * DOUBT) + rounding;
+        let unit = way * rate.recip();
+        (self.frame, self.slanted) = (Frame::plain(center, spine.abs() + self.radius, unit), None);
+        (self.edges[0], self.rank) = (spine.into(), usize::from(length > 0.0));
+        (self.velocity, self.rate, self.is_sound) =
+            (velocity.map(|_| unit.into()), rate.into(), true);
+        let [least, most] = RayProbe::RANGE;
+        (ground.is_near(a) & ground.is_near(b) & way.abs().cmplt(Vec3A::splat(most))).all()
+            & (0.0..most).contains(&radius)
+            & (rate >= least)
+            & (length < ground.long)
+    }
+
     /// Visits every triangle whose value may be `most` or less.
     #[inline(never)]
     pub fn walk(&self, surface: &Surface, most: f32, visit: Visit) {
-        let stack = &mut { Stack::EMPTY };
-        dispatch!(surface.level, simd => walk(simd, surface.geometry, self, stack, most, visit));
+        dispatch!(surface.level, simd => walk(simd, surface.geometry, self, most, visit));
+    }
+
+    /// The same for each solid of a `batch`.
+    #[inline(never)]
+    pub fn walk_all(surface: &Surface, batch: &mut dyn Batch<Self>) {
+        dispatch!(surface.level, simd => interleaved::run(simd, surface.geometry, batch));
     }
 
     /// The least and the greatest offset of each triangle along an `axis` of any length, widened by the
@@ -134,7 +169,7 @@ impl SolidProbe {
 fn slant(surface: &Surface, edges: [DVec3; 3]) -> Option<DMat3> {
     let size = wide(surface.geometry.bounds.size());
     let size = surface.placement().map_or(size, |placement| placement.matrix3.abs() * size);
-    if magnitude(edges[0]) * sqrt(surface.geometry.len() as f64) < 16.0 * magnitude(size) {
+    if magnitude(edges[0]) < surface.geometry.ground.long_share * magnitude(size) {
         return None;
     }
     let x = edges[0].try_normalize()?;
@@ -152,13 +187,13 @@ impl Probe for SolidProbe {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn boxes<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> (Octet<S>, u32) {
+    fn boxes<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> (Octet<S>, OctetMask<S>) {
         let zero = Octet::every(simd, 0.0);
         let mut local = [[zero; 3]; 2];
         for row in 0..6 {
             local[row / 3][row % 3] = Octet::of(simd, &node.bounds[row]);
         }
-        let (mut times, used) = ([zero, zero.filled(limit)], local[0][1].le(local[1][1]).bits());
+        let (mut times, used) = ([zero, zero.filled(limit)], local[0][1].le(local[1][1]));
         if !self.is_sound {
             return (zero, used);
         }
@@ -172,7 +207,7 @@ impl Probe for SolidProbe {
             let Some(other) = next.take() else { break };
             frame = other;
         }
-        (times[0], used & times[0].le(times[1] * (1.0 + DOUBT)).bits())
+        (times[0], used & times[0].le(times[1] * (1.0 + DOUBT)))
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

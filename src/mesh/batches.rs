@@ -1,0 +1,202 @@
+//! Many rays, sweeps or points against one mesh, where its vertices are.
+
+use super::casts::{Course, Stop};
+use super::node::Local;
+use super::surface::{Party, Surface};
+use super::walk::{Batch, DONE, RayProbe, SolidProbe};
+use crate::output::Hit;
+use crate::shape::float::{min, round_up, wide};
+use crate::shape::{Body, Ray, Shape, Sweep};
+use crate::simd::LANES;
+
+/// The most queries that one call takes.
+pub(crate) const RUN: usize = 32 * LANES;
+
+/// A smaller batch does not repay setting up its walks together.
+const LEAST_BATCH: usize = 8;
+
+/// The first hits of some casts.
+struct Firsts<'a, C> {
+    surface: &'a Surface<'a>,
+    casts: &'a [C],
+    any: bool,
+    next: usize,
+    /// The runs of 16 that need no walk, as bits.
+    done: u64,
+    /// The time that each hit is compared by, where there is one.
+    precedences: [f32; RUN],
+    out: &'a mut [Option<Hit>],
+}
+
+impl<C> Firsts<'_, C> {
+    #[inline(always)]
+    fn take_next(&mut self) -> Option<usize> {
+        while self.next < self.casts.len() && self.done >> (self.next / LANES) & 1 == 1 {
+            self.next += LANES;
+        }
+        self.next += 1;
+        (self.next <= self.casts.len()).then_some(self.next - 1)
+    }
+
+    /// Takes in a cast's `stop`, and returns the greatest time that can still beat its first.
+    #[inline(always)]
+    fn offer(&mut self, index: usize, stop: Option<Stop>, t_max: f32) -> f32 {
+        let (out, precedence) = (&mut self.out[index], &mut self.precedences[index]);
+        if let Some(stop) = stop
+            && out.is_none_or(|hit| (stop.precedence, stop.index) < (*precedence, hit.id))
+        {
+            (*out, *precedence) = (Some(Hit { id: stop.index, t: stop.t }), stop.precedence);
+        }
+        match out {
+            Some(_) if self.any => DONE,
+            Some(_) => min(*precedence, t_max),
+            None => t_max,
+        }
+    }
+
+    fn alone(&mut self, index: usize, course: &Course) {
+        let t_max = course.path.t_max;
+        self.offer(index, self.surface.first(course, t_max, self.any), t_max);
+    }
+}
+
+impl Batch<RayProbe> for Firsts<'_, Ray> {
+    fn start(&mut self, probe: &mut RayProbe) -> Option<(usize, f32)> {
+        loop {
+            let index = self.take_next()?;
+            let ray = &self.casts[index];
+            if RayProbe::is_plain(self.surface.geometry, ray) {
+                *probe = RayProbe::plain(self.surface.geometry, ray);
+                return Some((index, ray.t_max));
+            }
+            self.finish_alone(index);
+        }
+    }
+
+    fn visit(&mut self, index: usize, triangle: &Local) -> f32 {
+        let ray = &self.casts[index];
+        self.offer(index, self.surface.ray_stop(&Course::of_ray(ray), triangle), ray.t_max)
+    }
+
+    #[inline(never)]
+    fn finish_alone(&mut self, index: usize) {
+        if self.casts[index].is_valid() {
+            self.alone(index, &Course::of_ray(&self.casts[index]));
+        }
+    }
+}
+
+impl Batch<SolidProbe> for Firsts<'_, Sweep> {
+    fn start(&mut self, probe: &mut SolidProbe) -> Option<(usize, f32)> {
+        loop {
+            let index = self.take_next()?;
+            let (shape, path) = (self.casts[index].shape(), self.casts[index].path());
+            if probe.set_round(self.surface.geometry, shape, Some(path.direction))
+                && path.is_valid()
+            {
+                return Some((index, path.t_max));
+            }
+            self.finish_alone(index);
+        }
+    }
+
+    fn visit(&mut self, index: usize, triangle: &Local) -> f32 {
+        let (sweep, facet) = (&self.casts[index], &self.surface.place(triangle));
+        let (course, t_max) = (Course::of_sweep(sweep), sweep.path().t_max);
+        let stop = match course.party {
+            None => self.surface.ray_stop(&course, triangle),
+            Some(_) if !self.surface.admits(facet, -wide(course.path.direction), None) => None,
+            Some(_) => self.surface.stop(&course, &Body::new(sweep.shape()), facet),
+        };
+        self.offer(index, stop, t_max)
+    }
+
+    #[inline(never)]
+    fn finish_alone(&mut self, index: usize) {
+        let sweep = &self.casts[index];
+        if sweep.shape().is_valid() && sweep.path().is_valid() {
+            self.alone(index, &Course::of_sweep(sweep));
+        }
+    }
+}
+
+/// The nearest triangle to each of some shapes. A hit's `t` is the distance.
+struct Nearests<'a> {
+    surface: &'a Surface<'a>,
+    from: &'a [Shape],
+    within: f32,
+    next: usize,
+    out: &'a mut [Option<Hit>],
+}
+
+impl Batch<SolidProbe> for Nearests<'_> {
+    fn start(&mut self, probe: &mut SolidProbe) -> Option<(usize, f32)> {
+        loop {
+            let (index, shape) = (self.next, self.from.get(self.next)?);
+            self.next += 1;
+            if probe.set_round(self.surface.geometry, shape, None) {
+                return Some((index, self.within));
+            }
+            self.finish_alone(index);
+        }
+    }
+
+    fn visit(&mut self, index: usize, triangle: &Local) -> f32 {
+        let (body, facet, best) =
+            (Body::new(&self.from[index]), self.surface.place(triangle), &mut self.out[index]);
+        let hit = Hit { id: facet.index, t: round_up(facet.distance(&body)) };
+        if best.map_or(hit.t <= self.within, |best| hit.rank() < best.rank())
+            && self.surface.admits(&facet, body.center - facet.corners[0], None)
+        {
+            *best = Some(hit);
+        }
+        best.map_or(self.within, |best| best.t)
+    }
+
+    #[inline(never)]
+    fn finish_alone(&mut self, index: usize) {
+        let shape = Some(&self.from[index]).filter(|shape| shape.is_valid());
+        let nearest = shape.and_then(|shape| self.surface.nearest(&Party::new(shape), self.within));
+        self.out[index] = nearest.map(|(t, id)| Hit { id, t });
+    }
+}
+
+/// Each takes up to [`RUN`] queries, which may be invalid, and has a slot in `out` for each. Ids are the
+/// triangles' indices. There is no transform.
+impl<'a> Surface<'a> {
+    fn firsts<C>(&'a self, casts: &'a [C], any: bool, out: &'a mut [Option<Hit>]) -> Firsts<'a, C> {
+        out.fill(None);
+        Firsts { surface: self, casts, any, next: 0, done: 0, precedences: [0.0; _], out }
+    }
+
+    /// [`first`](Self::first) for each of `rays`.
+    pub fn first_of_rays(&self, rays: &[Ray], any: bool, out: &mut [Option<Hit>]) {
+        let batch = &mut self.firsts(rays, any, out);
+        if rays.len() < LEAST_BATCH {
+            return (0..rays.len()).for_each(|index| batch.finish_alone(index));
+        }
+        batch.done = RayProbe::walk_packets(self, rays, batch);
+        if batch.done.trailing_ones() as usize * LANES < rays.len() {
+            RayProbe::walk_all(self, batch);
+        }
+    }
+
+    /// [`first`](Self::first) for each of `sweeps`.
+    pub fn first_of_sweeps(&self, sweeps: &[Sweep], any: bool, out: &mut [Option<Hit>]) {
+        let batch = &mut self.firsts(sweeps, any, out);
+        if sweeps.len() < LEAST_BATCH {
+            return (0..sweeps.len()).for_each(|index| batch.finish_alone(index));
+        }
+        SolidProbe::walk_all(self, batch);
+    }
+
+    /// [`nearest`](Self::nearest) for each of `from`, where `within` is at least zero.
+    pub fn nearest_to_each(&self, from: &[Shape], within: f32, out: &mut [Option<Hit>]) {
+        out.fill(None);
+        let batch = &mut Nearests { surface: self, from, within, next: 0, out };
+        if from.len() < LEAST_BATCH {
+            return (0..from.len()).for_each(|index| batch.finish_alone(index));
+        }
+        SolidProbe::walk_all(self, batch);
+    }
+}

@@ -1,0 +1,112 @@
+//! Many walks at once.
+//!
+//! One walk is a chain of waits, for memory and for branches that cannot be predicted. Here a few dozen each
+//! take one step in turn, sorted by the kind of step, and none of those branches.
+
+use super::{Probe, visit_lanes};
+use crate::counts::count;
+use crate::mesh::geometry::Geometry;
+use crate::mesh::node::{Link, Local};
+use crate::simd::{EIGHT, Pile, Simd, set_bits};
+
+/// Walks in flight: enough to make the loops long, and few enough for the first-level cache.
+const WIDTH: usize = 32;
+
+/// Where queries come from, and what becomes of their triangles.
+pub(in crate::mesh) trait Batch<P> {
+    /// Prepares the next query, and returns its index and the greatest value that it wants.
+    fn start(&mut self, probe: &mut P) -> Option<(usize, f32)>;
+
+    /// Looks at a triangle, and returns the greatest value that the query still wants.
+    fn visit(&mut self, index: usize, triangle: &Local) -> f32;
+
+    /// Runs a query by itself, which has found too much to wait here.
+    fn finish_alone(&mut self, index: usize);
+}
+
+#[derive(Clone, Copy)]
+struct Walk<P> {
+    pile: Pile,
+    floors: [f32; EIGHT],
+    probe: P,
+    limit: f32,
+    link: Link,
+    /// The lanes of its leaf that have passed.
+    lanes: u32,
+    index: usize,
+}
+
+#[inline(always)]
+fn each(walks: u32) -> impl Iterator<Item = usize> {
+    set_bits(walks).map(|slot| slot % WIDTH)
+}
+
+#[cfg_attr(not(unoptimised), inline(always))]
+pub(super) fn run<S: Simd, P: Probe + Copy + Default>(
+    simd: S,
+    geometry: &Geometry,
+    batch: &mut dyn Batch<P>,
+) {
+    let (root, room, probe) = (geometry.root(), &mut None, P::default());
+    let walks = &mut [Walk {
+        pile: Pile::EMPTY,
+        floors: [0.0; _],
+        probe,
+        limit: 0.0,
+        link: root,
+        lanes: 0,
+        index: 0,
+    }; WIDTH];
+    // Sets of walks, as bits.
+    let (mut running, mut over, mut at_nodes, mut at_leaves) = (0, u32::MAX, 0, 0);
+    loop {
+        running &= !over;
+        for slot in each(over) {
+            let walk = &mut walks[slot];
+            let Some((index, most)) = batch.start(&mut walk.probe) else { break };
+            (walk.index, walk.link, walk.limit) = (index, root, walk.probe.floor_limit(most));
+            (running, at_nodes) = (running | 1 << slot, at_nodes | 1 << slot);
+        }
+        if running == 0 {
+            return;
+        }
+        count!(lanes += EIGHT * (at_nodes | at_leaves).count_ones() as usize);
+        for slot in each(at_nodes) {
+            let walk = &mut walks[slot];
+            let (floors, lanes) =
+                walk.probe.boxes(simd, geometry.node(walk.link, room), walk.limit);
+            walk.pile.push(simd, floors, lanes, walk.link.0);
+            if walk.pile.is_full() {
+                walk.pile.clear();
+                batch.finish_alone(walk.index);
+            }
+        }
+        let mut passed = 0;
+        for slot in each(at_leaves) {
+            let walk = &mut walks[slot];
+            let leaf = geometry.leaf(walk.link, room);
+            let (floors, lanes) = walk.probe.triangles(simd, &leaf, walk.limit);
+            (walk.floors, walk.lanes) = (floors.values(), lanes & leaf.lanes);
+            passed |= u32::from(walk.lanes != 0) << slot;
+        }
+        for slot in each(passed) {
+            let Walk { pile, floors, probe, limit, link, lanes, index } = &mut walks[slot];
+            let leaf = geometry.leaf(*link, room);
+            if !visit_lanes(&leaf, (floors, *lanes), probe, limit, |it| batch.visit(*index, it)) {
+                pile.clear();
+            }
+        }
+        (over, at_nodes, at_leaves) = (0, 0, 0);
+        for slot in each(running) {
+            let walk = &mut walks[slot];
+            let (is_wanted, owner, lane) = walk.pile.pop(simd, walk.limit);
+            walk.link = geometry
+                .child(core::hint::select_unpredictable(is_wanted, Link(owner), root), lane);
+            geometry.prefetch(walk.link);
+            over |= u32::from(!is_wanted & walk.pile.is_empty()) << slot;
+            at_nodes |= u32::from(is_wanted) << slot;
+            at_leaves |= u32::from(walk.link.is_leaf()) << slot;
+        }
+        (at_nodes, at_leaves) = (at_nodes & !at_leaves, at_nodes & at_leaves);
+    }
+}
