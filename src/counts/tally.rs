@@ -8,6 +8,8 @@ pub(crate) struct Counts {
     pub visits: usize,
     /// Objects, boxes around objects, and pairs that a kernel tested. Padding counts.
     pub lanes: usize,
+    /// Leaves of a mesh whose triangles a kernel tested.
+    pub leaves: usize,
     /// Lanes that a kernel's verdict left open.
     pub unsure: usize,
     /// Objects that a query put to its scalar test, for that reason or any other.

@@ -91,7 +91,9 @@ impl Batch<SolidProbe> for Firsts<'_, Sweep> {
         loop {
             let index = self.take_next()?;
             let (shape, path) = (self.casts[index].shape(), self.casts[index].path());
-            if probe.set_round(self.surface.geometry, shape, Some(path.direction))
+            if shape
+                .as_round()
+                .is_some_and(|it| probe.set_round(self.surface.geometry, it, Some(path.direction)))
                 && path.is_valid()
             {
                 return Some((index, path.t_max));
@@ -134,7 +136,7 @@ impl Batch<SolidProbe> for Nearests<'_> {
         loop {
             let (index, shape) = (self.next, self.from.get(self.next)?);
             self.next += 1;
-            if probe.set_round(self.surface.geometry, shape, None) {
+            if shape.as_round().is_some_and(|it| probe.set_round(self.surface.geometry, it, None)) {
                 return Some((index, self.within));
             }
             self.finish_alone(index);

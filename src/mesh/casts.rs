@@ -69,21 +69,32 @@ impl Stop {
 impl Surface<'_> {
     /// The first triangle that is met by `most`, or with `any` the first that is found.
     pub fn first(&self, course: &Course, most: f32, any: bool) -> Option<Stop> {
+        if course.party.is_none() {
+            return self.first_of_ray(course, most, any);
+        }
         let mut best = None;
-        self.each_stop(course, most, |stop| {
+        self.stops(course, most, &mut |stop| {
             min(stop.keep_first(&mut best), if any { DONE } else { most })
         });
         best
     }
 
-    /// Calls `found` with every triangle that is met by `most`. It returns the greatest time that is still
-    /// wanted, or less than zero to stop. Each piece of a mesh that moves may meet the same one.
-    pub fn stops(&self, course: &Course, most: f32, found: &mut dyn FnMut(Stop) -> f32) {
-        self.each_stop(course, most, found);
+    /// [`first`](Self::first), for a ray.
+    #[inline(always)]
+    pub fn first_of_ray(&self, course: &Course, limit: f32, any: bool) -> Option<Stop> {
+        let (mut best, mut most) = (None, limit);
+        self.ray_walk(&course.path, limit, &mut |local| {
+            if let Some(stop) = self.ray_stop(course, local).filter(|stop| stop.t <= most) {
+                most = min(stop.keep_first(&mut best), if any { DONE } else { limit });
+            }
+            most
+        });
+        best
     }
 
-    #[inline(always)]
-    fn each_stop(&self, course: &Course, limit: f32, mut found: impl FnMut(Stop) -> f32) {
+    /// Calls `found` with every triangle that is met by `limit`. It returns the greatest time that is still
+    /// wanted, or less than zero to stop. Each piece of a mesh that moves may meet the same one.
+    pub fn stops(&self, course: &Course, limit: f32, found: &mut dyn FnMut(Stop) -> f32) {
         let mut most = limit;
         let mut offer = |stop: Option<Stop>| {
             if let Some(stop) = stop.filter(|stop| stop.t <= most) {
@@ -108,8 +119,10 @@ impl Surface<'_> {
     pub(super) fn ray_walk(&self, ray: &Ray, most: f32, visit: &mut dyn FnMut(&Local) -> f32) {
         match RayProbe::new(self, ray) {
             Some(probe) => probe.walk(self, most, visit),
-            None => SolidProbe::moving(self, &Body::new(&ray.origin.into()), wide(ray.direction))
-                .walk(self, most, visit),
+            None => {
+                SolidProbe::new(self, &Body::new(&ray.origin.into()), Some(wide(ray.direction)))
+                    .walk(self, most, visit)
+            }
         }
     }
 

@@ -1,21 +1,41 @@
 //! The manifolds of a convex shape on a mesh: one for each way that the surface faces.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3A};
 
-use super::seams::{Cover, Spot};
+use super::seams::{Cover, GRAIN, Spot};
 use super::surface::{Party, Surface};
-use crate::shape::float::{mix, wide};
+use crate::shape::float::{magnitude, mix, wide};
 use crate::shape::manifold::{ALIGNED, SLOP};
 use crate::shape::{Body, Facet, Manifold, Meeting, Shape};
+use crate::simd::set_bits;
 
 /// The most manifolds of one shape on one mesh.
 const MOST_MANIFOLDS: usize = 16;
 
-/// Up to this many triangles look for their covers among each other, and not in the tree.
-const FEW: usize = 32;
+/// Triangles look for their covers among this many that were found together, and only then in the tree.
+const WINDOW: usize = 64;
 
 /// A triangle stands across one that covers it if their normals have less than this cosine.
 const ACROSS: f64 = 0.7;
+
+/// A triangle, and its bounds grown by its grain.
+struct Near {
+    facet: Facet,
+    low: Vec3A,
+    high: Vec3A,
+}
+
+impl Near {
+    #[inline]
+    fn new(facet: &Facet) -> Self {
+        let ([a, b, c], grain) = (facet.corners, 2.0 * GRAIN * magnitude(facet.terms));
+        Self {
+            facet: *facet,
+            low: (a.min(b).min(c) - grain).as_vec3a(),
+            high: (a.max(b).max(c) + grain).as_vec3a(),
+        }
+    }
+}
 
 struct Gathering<'a> {
     surface: &'a Surface<'a>,
@@ -33,17 +53,16 @@ impl Surface<'_> {
         let (body, manifolds) = (&Body::new(shape), [const { None }; _]);
         let mut gathering =
             Gathering { surface: self, body, margin: margin.into(), manifolds, spare: None };
-        let (mut near, mut count) = ([const { None }; FEW], 0);
+        let (window, mut len, mut is_all) = (&mut [const { None }; WINDOW], 0, true);
         self.search(&Party::Solid(shape), None, margin, &mut |_, facet| {
-            match near.get_mut(count) {
-                Some(place) => *place = Some(*facet),
-                None => gathering.add(facet, None),
+            if len == WINDOW {
+                (len, is_all) = (0, false);
+                gathering.add_each(window, false);
             }
-            count += 1;
+            (window[len], len) = (Some(Near::new(facet)), len + 1);
             margin
         });
-        let all = near.get(..count);
-        near.iter().map_while(Option::as_ref).for_each(|facet| gathering.add(facet, all));
+        gathering.add_each(&window[..len], is_all);
         if let (None, Some((facet, meeting))) = (gathering.manifolds[0], gathering.spare) {
             gathering.keep(facet.manifold(body, &meeting, margin.into()), &facet);
         }
@@ -58,8 +77,13 @@ impl Surface<'_> {
 }
 
 impl Gathering<'_> {
-    /// Takes in a triangle. `all` are those near the body, if they are known.
-    fn add(&mut self, facet: &Facet, all: Option<&[Option<Facet>]>) {
+    /// Takes in a `window` of triangles, which may be all that are near the body.
+    fn add_each(&mut self, window: &[Option<Near>], is_all: bool) {
+        window.iter().flatten().for_each(|near| self.add(&near.facet, window, is_all));
+    }
+
+    #[inline(always)]
+    fn add(&mut self, facet: &Facet, window: &[Option<Near>], is_all: bool) {
         let (body, margin) = (self.body, self.margin);
         let Some(meeting) = &facet.meeting(body, margin) else { return };
         let spot = Spot { body, shift: DVec3::ZERO, facet, meeting };
@@ -73,11 +97,21 @@ impl Gathering<'_> {
                 (true, cover.is_above && cover.normal.dot(own).abs() < ACROSS);
             is_buried || meeting.is_round
         };
-        let is_settled = match all.map(|all| all.iter().flatten()) {
-            Some(mut all) if meeting.is_round => all.any(|other| spot.is_overlooked_by(other)),
-            Some(all) => all.filter_map(|other| spot.cover(other)).any(&mut note),
-            None => self.surface.any_own_cover(&spot, &mut note),
-        };
+        let (point, range) = (meeting.point.as_vec3a(), spot.search_range(facet.terms) as f32);
+        let may_cover =
+            |near: &Near| (near.low.cmple(point + range) & near.high.cmpge(point - range)).all();
+        let close = (0..).zip(window).fold(0u64, |all, (index, near)| {
+            all | u64::from(near.as_ref().is_some_and(may_cover)) << index
+        });
+        let is_settled = set_bits(close).filter_map(|index| window[index].as_ref()).any(
+            |Near { facet: other, .. }| {
+                if meeting.is_round {
+                    spot.is_overlooked_by(other)
+                } else {
+                    spot.cover(other).is_some_and(&mut note)
+                }
+            },
+        ) || !is_all && self.surface.any_own_cover(&spot, &mut note);
         let mut is_foreign = false;
         if !is_settled {
             self.surface.any_foreign_cover(&spot, &mut |cover| {

@@ -13,7 +13,7 @@ use bytemuck::Zeroable;
 
 use super::node::{Leaf, Link, Local, Node, ROWS, Words};
 use super::{DEFAULT_TRIANGLE_LAYERS, digest};
-use crate::shape::float::{max, min};
+use crate::shape::float::{max, min, three};
 use crate::simd::EIGHT;
 
 /// The rows of cells in a band.
@@ -102,7 +102,11 @@ impl Heights {
     fn range(&self, lane: usize) -> [f32; 2] {
         let (bottom, top) = (self.bottoms[lane], self.tops[lane]);
         let range = [self.at(bottom), min(self.at(top), f32::MAX)];
-        [0, 1].map(|end| if bottom > top { NO_HEIGHTS[end] } else { range[end] })
+        let is_empty = bottom > top;
+        [
+            if is_empty { NO_HEIGHTS[0] } else { range[0] },
+            if is_empty { NO_HEIGHTS[1] } else { range[1] },
+        ]
     }
 }
 
@@ -147,7 +151,8 @@ impl Grid {
     /// How many there are on `level`, each way.
     #[inline(always)]
     fn count(&self, level: u32) -> [usize; 2] {
-        [0, 1].map(|k| ((self.cells[k] - 1) >> extent(level)[k]) + 1)
+        let count = |k: usize| ((self.cells[k] - 1) >> extent(level)[k]) + 1;
+        [count(0), count(1)]
     }
 
     #[inline(always)]
@@ -180,7 +185,7 @@ impl Grid {
 
     #[inline(always)]
     fn heights(&self, level: u32, place: [u32; 2]) -> &Heights {
-        let [x, z] = place.map(|v| v as usize);
+        let [x, z] = [place[0] as usize, place[1] as usize];
         if level == 1 {
             let (band, node) = self.node_of([x << extent(1)[0], z << extent(1)[1]]);
             return &self.bands[band].nodes[node];
@@ -213,16 +218,18 @@ impl Grid {
     /// The leaf at `link`, which is written to `words`.
     #[inline(always)]
     pub fn fill_leaf<'a>(&self, link: Link, words: &'a mut Words) -> Leaf<'a> {
-        let first = self.place(link).map(|v| 2 * v);
-        let ([x, z], [columns, rows]) = (first.map(|v| v as usize), self.cells);
+        let (place, [columns, rows]) = (self.place(link), self.cells);
+        let (first, [x, z]) =
+            ([2 * place[0], 2 * place[1]], [2 * place[0] as usize, 2 * place[1] as usize]);
         let (band, node) = self.node_of([x, z]);
         let (band, is_whole) = (&*self.bands[band], [x + 1 < columns, z + 1 < rows]);
         let step = |k: usize, steps: usize| steps.min(1 + usize::from(is_whole[k]));
-        let heights: [[f32; 3]; 3] = from_fn(|j| {
+        let heights = three(|j| {
             let row = &band.samples[(z % BAND + step(1, j)) * (columns + 1) + x..];
-            from_fn(|i| row[step(0, i)])
+            three(|i| row[step(0, i)])
         });
-        let lines: [[f32; 3]; 2] = from_fn(|k| from_fn(|i| self.line(k, first[k] + i as u32)));
+        let lines = |k: usize| three(|i| self.line(k, first[k] + i as u32));
+        let lines = [lines(0), lines(1)];
         for lane in 0..EIGHT {
             let cell = [lane / 2 % 2, lane / 4];
             for (corner, offset) in CORNERS[lane % 2].into_iter().enumerate() {
@@ -357,7 +364,7 @@ impl Grid {
 
     /// The least and the greatest height of what lies at `place` on `level`, if anything does.
     fn range(&self, level: u32, place: [u32; 2]) -> [f32; 2] {
-        let [x, z] = place.map(|v| v as usize);
+        let [x, z] = [place[0] as usize, place[1] as usize];
         if x >= self.count(level)[0] || z >= self.count(level)[1] {
             return NO_HEIGHTS;
         } else if level > 0 {

@@ -29,7 +29,7 @@ pub use placed::PlacedMesh;
 pub use triangle_mesh::Mesh;
 
 pub(crate) use batches::RUN;
-pub(crate) use casts::Stop;
+pub(crate) use casts::{Course, Stop};
 pub(crate) use geometry::Geometry;
 pub(crate) use pairs::{MeshCast, MeshPair};
 pub(crate) use surface::{Around, Party, Rules, Surface, TriangleFilter};
@@ -45,7 +45,8 @@ fn digest(start: u64, words: &[u32]) -> u64 {
     // Four chains do not wait for each other.
     let (blocks, rest) = words.as_chunks::<8>();
     let chains = blocks.iter().fold([start; 4], |chains, block| {
-        [0, 1, 2, 3].map(|k| mix(chains[k] ^ u64::from(block[k]) << 32 ^ u64::from(block[k + 4])))
+        let step = |k: usize| mix(chains[k] ^ u64::from(block[k]) << 32 ^ u64::from(block[k + 4]));
+        [step(0), step(1), step(2), step(3)]
     });
     let all = chains.into_iter().chain(rest.iter().map(|&word| word.into()));
     all.fold(words.len() as u64 + 1, |hash, value| mix(hash ^ value))

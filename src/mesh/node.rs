@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::shape::Aabb;
+use crate::shape::float::three;
 use crate::simd::{EIGHT, Octet, Simd};
 
 /// A node or a leaf. Each kind of geometry has its own use for the bits below the top one.
@@ -36,7 +37,10 @@ impl Node {
 
     #[inline]
     pub fn aabb(&self, lane: usize) -> Aabb {
-        bytemuck::cast(self.bounds.map(|row| row[lane % EIGHT]))
+        Aabb {
+            min: three(|k| self.bounds[k][lane % EIGHT]),
+            max: three(|k| self.bounds[k + 3][lane % EIGHT]),
+        }
     }
 
     #[inline]
@@ -74,6 +78,16 @@ pub(super) struct Leaf<'a> {
     pub lanes: u32,
 }
 
+/// An index of this type needs no bounds check.
+#[derive(Clone, Copy, Default)]
+#[repr(u32)]
+pub(super) enum Axis {
+    #[default]
+    X,
+    Y,
+    Z,
+}
+
 /// A triangle where its mesh has it.
 #[derive(Clone, Copy)]
 pub(super) struct Local {
@@ -89,15 +103,15 @@ impl Leaf<'_> {
 
     /// One coordinate of one corner.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn row<S: Simd>(&self, simd: S, corner: usize, axis: usize) -> Octet<S> {
-        let words = &self.words[self.start(3 * corner + axis.min(2))..];
+    pub fn row<S: Simd>(&self, simd: S, corner: usize, axis: Axis) -> Octet<S> {
+        let words = &self.words[self.start(3 * corner + axis as usize)..];
         Octet::of(simd, bytemuck::cast_ref(words.first_chunk::<EIGHT>().expect("it has room")))
     }
 
     #[inline(always)]
     pub fn triangle(&self, lane: usize) -> Local {
         let word = |row: usize| self.words[self.start(row) + lane % EIGHT];
-        let corner = |first: usize| [0, 1, 2].map(|k| f32::from_bits(word(first + k)));
+        let corner = |first: usize| three(|k| f32::from_bits(word(first + k)));
         Local { corners: [corner(0), corner(3), corner(6)], index: word(ROWS - 1) }
     }
 }

@@ -4,9 +4,10 @@ use alloc::sync::Arc;
 use core::fmt;
 
 use super::geometry::{Geometry, Store};
-use super::{HeightField, Mesh, Surface};
+use super::{HeightField, Mesh, Rules, Surface};
 use crate::error::{self, Error};
 use crate::shape::{Aabb, IDENTITY};
+use crate::simd::SimdLevel;
 
 /// A [`Mesh`] or a [`HeightField`] in the world, made by their `placed`. It shares their triangles.
 #[derive(Clone, PartialEq)]
@@ -36,8 +37,19 @@ impl PlacedMesh {
     /// With all its triangles, and on its own.
     #[inline]
     pub(crate) fn surface(&self) -> Surface<'_> {
+        self.seen(SimdLevel::best(), Rules::default(), None)
+    }
+
+    /// On its own.
+    #[inline(always)]
+    pub(crate) fn seen<'a>(
+        &'a self,
+        level: SimdLevel,
+        rules: Rules<'a>,
+        id: Option<u32>,
+    ) -> Surface<'a> {
         let transform = Some(&self.transform).filter(|&it| *it != IDENTITY);
-        Surface { transform, ..Surface::alone(&self.geometry) }
+        Surface { geometry: &self.geometry, transform, level, rules, id, around: None }
     }
 
     pub(crate) fn geometry(&self) -> &Geometry {

@@ -16,7 +16,7 @@ use crate::shape::{Body, Facet, Meeting, Shape};
 const SUNK: f64 = 1.0 / 4.0;
 
 /// How far two vertices that were meant to be one may be apart, relative to their terms.
-const GRAIN: f64 = 2.0 * ROUNDING as f64;
+pub(super) const GRAIN: f64 = 2.0 * ROUNDING as f64;
 
 /// A contact with one triangle.
 pub(super) struct Spot<'a> {
@@ -47,6 +47,12 @@ impl Spot<'_> {
     fn range(&self) -> f64 {
         let is_sunk = !self.meeting.is_round && self.body.size().is_finite();
         if is_sunk { SUNK * self.body.size() } else { 0.0 }
+    }
+
+    /// The same with the rounding of such `terms`.
+    #[inline]
+    pub fn search_range(&self, terms: DVec3) -> f64 {
+        self.range() + 2.0 * GRAIN * magnitude(terms)
     }
 
     /// Whether `other` goes on towards the body, and is near enough to matter.
@@ -91,8 +97,8 @@ impl Surface<'_> {
     /// Whether `test` accepts a cover of `spot` among its own triangles.
     pub(super) fn any_own_cover(&self, spot: &Spot, test: &mut dyn FnMut(Cover) -> bool) -> bool {
         let (point, mut is_found) = (Shape::from(narrow(spot.meeting.point)), false);
-        let range = spot.range() + 2.0 * GRAIN * magnitude(self.terms() + spot.facet.terms);
-        SolidProbe::at_rest(self, &Body::new(&point)).walk(self, range as f32, &mut |local| {
+        let range = spot.search_range(self.terms() + spot.facet.terms);
+        SolidProbe::new(self, &Body::new(&point), None).walk(self, range as f32, &mut |local| {
             let other = self.place(local);
             is_found = spot
                 .cover(&other)
@@ -110,8 +116,7 @@ impl Surface<'_> {
     ) -> bool {
         self.around.is_some_and(|around| {
             // The other mesh may be the larger, and have the coarser grain.
-            let (point, range) =
-                (spot.meeting.point, spot.range() + 16.0 * GRAIN * magnitude(self.terms()));
+            let (point, range) = (spot.meeting.point, spot.search_range(8.0 * self.terms()));
             let near = enclosing(point - range, point + range);
             around.any_mesh(&near, &mut |other| {
                 other.id != self.id && other.any_own_cover(spot, test)

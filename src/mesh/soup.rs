@@ -9,7 +9,7 @@ use super::{DEFAULT_TRIANGLE_LAYERS, Mesh, build, digest};
 use crate::bvh::Item;
 use crate::error::{self, Error};
 use crate::shape::Aabb;
-use crate::shape::float::{max, min};
+use crate::shape::float::{max, min, three};
 use crate::simd::{EIGHT, prefetch_at};
 use crate::threads::Threads;
 
@@ -40,10 +40,7 @@ fn range(Link(bits): Link) -> Range<usize> {
 
 #[inline(always)]
 fn bounds([a, b, c]: [[f32; 3]; 3]) -> Aabb {
-    Aabb {
-        min: [0, 1, 2].map(|k| min(min(a[k], b[k]), c[k])),
-        max: [0, 1, 2].map(|k| max(max(a[k], b[k]), c[k])),
-    }
+    Aabb { min: three(|k| min(min(a[k], b[k]), c[k])), max: three(|k| max(max(a[k], b[k]), c[k])) }
 }
 
 fn check(vertices: &[[f32; 3]]) -> Result<(), Error> {
@@ -65,7 +62,7 @@ impl Soup {
             if let Some(&index) = corners.iter().find(|&&index| index as usize >= vertices.len()) {
                 return Err(Error::NoSuchVertex { triangle, index, vertices: vertices.len() });
             }
-            let aabb = bounds(corners.map(|index| vertices[index as usize]));
+            let aabb = bounds(three(|k| vertices[corners[k] as usize]));
             items.push(Item::new(&aabb, triangle as u32, triangle as u32));
         }
         let mut soup = Self {
@@ -124,7 +121,7 @@ impl Soup {
         let (width, mut all) = (self.index_width(), Aabb::EMPTY);
         let words = &mut self.words[ROWS * range.start..ROWS * range.end];
         for (lane, place) in range.clone().enumerate() {
-            let corners = [0, 1, 2].map(|corner| {
+            let corners = three(|corner| {
                 let bytes = self.indices[(3 * place + corner) * width..].first_chunk();
                 let word = u32::from_le_bytes(*bytes.expect("the indices are padded"));
                 vertices[(word & u32::MAX >> (32 - 8 * width)) as usize]

@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3};
 use super::geometry::{Geometry, Store};
 use super::node::{Link, Local};
 use super::walk::{DONE, SolidProbe};
-use crate::shape::float::{ROUNDING, SLACK, enclosing, magnitude, wide};
+use crate::shape::float::{ROUNDING, SLACK, enclosing, magnitude, three, wide};
 use crate::shape::{Aabb, Body, Facet, Form, OnTriangle, Shape, Triangle};
 use crate::simd::{SimdLevel, set_bits};
 
@@ -91,7 +91,10 @@ impl<'a> Surface<'a> {
 
     #[inline(always)]
     pub(super) fn placement(&self) -> Option<DAffine3> {
-        self.transform.map(|transform| DAffine3::from_cols_array(&transform.map(f64::from)))
+        self.transform.map(|transform| {
+            let column = |first: usize| wide(three(|k| transform[first + k]));
+            DAffine3::from_cols(column(0), column(3), column(6), column(9))
+        })
     }
 
     /// On each axis, the magnitude of the terms that a placed vertex is summed from.
@@ -208,10 +211,7 @@ impl<'a> Surface<'a> {
         visit: &mut dyn FnMut(&Body, &Facet) -> f32,
     ) {
         party.any_piece(&mut |body, is_box| {
-            let probe = match velocity {
-                Some(velocity) => SolidProbe::moving(self, body, velocity),
-                None => SolidProbe::at_rest(self, body),
-            };
+            let probe = SolidProbe::new(self, body, velocity);
             let mut is_near = false;
             probe.walk(self, most, &mut |local| {
                 if is_box {

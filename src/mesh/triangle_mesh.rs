@@ -8,6 +8,7 @@ use super::geometry::{Geometry, Store};
 use super::soup::Soup;
 use super::{PlacedMesh, Surface};
 use crate::error::{self, Error};
+use crate::shape::float::three;
 use crate::shape::{Aabb, Triangle};
 use crate::threads::{Jobs, Threads};
 
@@ -84,7 +85,8 @@ impl Mesh {
         if triangles.len() > Self::MAX_TRIANGLES {
             return Err(Error::TooMany { what: "triangles", limit: Self::MAX_TRIANGLES });
         }
-        let triangles: Vec<_> = triangles.iter().map(|corners| corners.map(Into::into)).collect();
+        let triangles: Vec<_> =
+            triangles.iter().map(|corners| three(|k| corners[k].into())).collect();
         Self::of_arrays(&arrays(vertices), &triangles, threads)
     }
 

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::float::{magnitude, max, term, wide};
+use super::float::{magnitude, max, narrow, term, three, wide};
 use super::frame::Frame;
 use super::{Aabb, Convex, Facet, Form, Shape};
 
@@ -19,10 +19,13 @@ pub(crate) struct Body<'a> {
     pub(super) radius: f64,
 }
 
+/// The ends of an axis, and a radius.
+pub(crate) type Round = ([[f32; 3]; 2], f32);
+
 impl Shape {
-    /// The ends of its axis and its radius, if it is a point, a sphere or a capsule.
+    /// Its axis and its radius, if it is a point, a sphere or a capsule.
     #[inline(always)]
-    pub(crate) fn as_round(&self) -> Option<([[f32; 3]; 2], f32)> {
+    pub(crate) fn as_round(&self) -> Option<Round> {
         match self {
             Self::Capsule(capsule) => Some(([capsule.a, capsule.b], capsule.radius)),
             Self::Sphere(sphere) => Some(([sphere.center; 2], sphere.radius)),
@@ -63,10 +66,15 @@ impl<'a> Body<'a> {
         let (middle, half) = frame.finite_part();
         let center = frame.origin + frame.to_world(middle);
         let (edges, radius) = match (frame.max - frame.min).is_finite() {
-            true => (longest_first([0, 1, 2].map(|k| frame.columns[k] * half[k])), 0.0),
+            true => (longest_first(three(|k| frame.columns[k] * half[k])), 0.0),
             false => ([DVec3::ZERO; 3], f64::INFINITY),
         };
         Self { form, axis: None, center, edges, radius }
+    }
+
+    #[inline(always)]
+    pub fn as_round(&self) -> Option<Round> {
+        self.axis.map(|[a, b]| ([narrow(a), narrow(b)], self.radius as f32))
     }
 
     pub fn bounds(&self) -> Aabb {

@@ -67,7 +67,7 @@ pub use sphere::Sphere;
 pub use sweep::Sweep;
 pub use triangle::Triangle;
 
-pub(crate) use body::Body;
+pub(crate) use body::{Body, Round};
 pub(crate) use carry::{flat_axes, frame};
 pub(crate) use cast::{Casts, Motion};
 pub(crate) use convex::{Convex, Group, MOST_LANES, Real, Task};

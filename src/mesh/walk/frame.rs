@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3, Vec3A};
 
 use crate::mesh::Surface;
-use crate::shape::float::{ROUNDING, SLACK, magnitude, narrow, wide};
+use crate::shape::float::{ROUNDING, SLACK, magnitude, narrow, three, wide};
 use crate::simd::{Octet, Simd};
 
 pub(super) type Points<S> = [Octet<S>; 3];
@@ -47,7 +47,7 @@ impl Frame {
             let slack =
                 64.0 * SLACK * magnitude(origin) + surface.skirt() + 2e-45 * magnitude(reach);
             let rows = (turn * placement.matrix3).transpose();
-            let rows = [rows.x_axis, rows.y_axis, rows.z_axis].map(narrow);
+            let rows = three(|k| narrow(rows.col(k)));
             (Some(rows), turn * shift, f64::from(DOUBT) * terms + slack)
         };
         let pad = pad * (1.0 + f64::from(DOUBT)) + f64::from(f32::MIN_POSITIVE);
@@ -60,16 +60,15 @@ impl Frame {
             pad: pad as f32,
             low: narrow(-outwards(-low)),
             high: narrow(outwards(high)),
-            inverse: narrow(velocity).map(f32::recip),
+            inverse: Vec3A::from(narrow(velocity)).recip().into(),
         }
     }
 
     /// Along the mesh's own axes, for a solid that reaches so far from `origin`, padding included.
     #[inline(always)]
     pub fn plain(origin: Vec3A, reach: Vec3A, velocity: Vec3A) -> Self {
-        let [shift, low, high, inverse] =
-            [-origin, -reach, reach, velocity.recip()].map(Vec3A::into);
-        Self { rows: None, shift, pad: 0.0, low, high, inverse }
+        let (shift, inverse) = ((-origin).into(), velocity.recip().into());
+        Self { rows: None, shift, pad: 0.0, low: (-reach).into(), high: reach.into(), inverse }
     }
 
     /// Whether its numbers stay finite.
@@ -99,7 +98,8 @@ impl Frame {
                 (middle[k], half[k]) = (high[k] * 0.5 + low[k] * 0.5, high[k] * 0.5 - low[k] * 0.5);
             }
             for k in 0..3 {
-                let (middle, half) = (along(&middle, rows[k]), along(&half, rows[k].map(f32::abs)));
+                let (middle, half) =
+                    (along(&middle, rows[k]), along(&half, three(|j| rows[k][j].abs())));
                 (low[k], high[k]) = (middle - half, middle + half);
             }
         }

@@ -31,7 +31,7 @@ struct Walk<P> {
     probe: P,
     limit: f32,
     link: Link,
-    /// The lanes of its leaf that have passed.
+    /// The lanes of its leaf that have passed, or for a moment the lane that it has picked.
     lanes: u32,
     index: usize,
 }
@@ -58,7 +58,7 @@ pub(super) fn run<S: Simd, P: Probe + Copy + Default>(
         index: 0,
     }; WIDTH];
     // Sets of walks, as bits.
-    let (mut running, mut over, mut at_nodes, mut at_leaves) = (0, u32::MAX, 0, 0);
+    let (mut running, mut over, mut at_nodes, mut at_leaves) = (0, u32::MAX, 0u32, 0u32);
     loop {
         running &= !over;
         for slot in each(over) {
@@ -70,7 +70,8 @@ pub(super) fn run<S: Simd, P: Probe + Copy + Default>(
         if running == 0 {
             return;
         }
-        count!(lanes += EIGHT * (at_nodes | at_leaves).count_ones() as usize);
+        count!(lanes += EIGHT * at_nodes.count_ones() as usize);
+        count!(leaves += at_leaves.count_ones());
         for slot in each(at_nodes) {
             let walk = &mut walks[slot];
             let (floors, lanes) =
@@ -96,17 +97,21 @@ pub(super) fn run<S: Simd, P: Probe + Copy + Default>(
                 pile.clear();
             }
         }
+        // Short loops let the processor look ahead to the next walk.
         (over, at_nodes, at_leaves) = (0, 0, 0);
         for slot in each(running) {
             let walk = &mut walks[slot];
             let (is_wanted, owner, lane) = walk.pile.pop(simd, walk.limit);
-            walk.link = geometry
-                .child(core::hint::select_unpredictable(is_wanted, Link(owner), root), lane);
-            geometry.prefetch(walk.link);
+            (walk.link, walk.lanes) = (Link(owner), lane as u32);
             over |= u32::from(!is_wanted & walk.pile.is_empty()) << slot;
             at_nodes |= u32::from(is_wanted) << slot;
-            at_leaves |= u32::from(walk.link.is_leaf()) << slot;
         }
-        (at_nodes, at_leaves) = (at_nodes & !at_leaves, at_nodes & at_leaves);
+        for slot in each(at_nodes) {
+            let walk = &mut walks[slot];
+            walk.link = geometry.child(walk.link, walk.lanes as usize);
+            at_leaves |= u32::from(walk.link.is_leaf()) << slot;
+            geometry.prefetch(walk.link);
+        }
+        at_nodes ^= at_leaves;
     }
 }

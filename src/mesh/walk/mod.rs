@@ -68,8 +68,8 @@ fn walk<S: Simd>(simd: S, geometry: &Geometry, probe: &impl Probe, most: f32, vi
     // What it has yet to enter, as the bits of a floor above those of a link. The nearest is on top.
     let (stack, room) = (&mut [0u64; STACK], &mut None);
     loop {
-        count!(lanes += EIGHT);
         if link.is_leaf() {
+            count!(leaves += 1);
             let leaf = geometry.leaf(link, room);
             let (floors, lanes) = probe.triangles(simd, &leaf, limit);
             if !visit_lanes(
@@ -82,6 +82,7 @@ fn walk<S: Simd>(simd: S, geometry: &Geometry, probe: &impl Probe, most: f32, vi
                 return;
             }
         } else {
+            count!(lanes += EIGHT);
             let node = geometry.node(link, room);
             let (floors, lanes) = probe.boxes(simd, node, limit);
             let lanes = lanes.bits();

@@ -2,12 +2,12 @@
 
 use core::hint::select_unpredictable;
 
-use glam::{DVec3, Vec3A};
+use glam::{DAffine3, DVec3, Vec3A};
 
 use super::{Batch, Probe, Visit, interleaved, packet, walk};
-use crate::mesh::node::{Leaf, Node};
+use crate::mesh::node::{Axis, Leaf, Node};
 use crate::mesh::{Geometry, Surface};
-use crate::shape::float::{ROUNDING, SLACK, magnitude, wide};
+use crate::shape::float::{ROUNDING, SLACK, magnitude, three, wide};
 use crate::shape::{Face, Ray};
 use crate::simd::{Octet, OctetMask, Simd, dispatch};
 
@@ -28,9 +28,11 @@ pub(in crate::mesh) struct RayProbe {
     near: [Face; 3],
     far: [Face; 3],
     /// The axis along which it goes fastest comes last.
-    axes: [usize; 3],
+    axes: [Axis; 3],
     /// How far it goes along the other two for each unit along that.
     slopes: [f32; 2],
+    /// The inverse along the last.
+    pace: f32,
     /// The tube's radius.
     pad: f32,
     /// A time of the probe is `(t - start) * rate`.
@@ -54,8 +56,10 @@ impl RayProbe {
     /// Whether a ray is valid, starts near the mesh and has an ordinary speed.
     #[inline(always)]
     pub fn is_plain(geometry: &Geometry, ray: &Ray) -> bool {
-        let (speeds, [least, most]) =
-            (Vec3A::from(ray.direction).abs(), Self::RANGE.map(Vec3A::splat));
+        let (speeds, [least, most]) = (
+            Vec3A::from(ray.direction).abs(),
+            [Vec3A::splat(Self::RANGE[0]), Vec3A::splat(Self::RANGE[1])],
+        );
         (geometry.ground.is_near(ray.origin.into()) & speeds.cmplt(most)).all()
             & speeds.cmpge(least).any()
             & (ray.t_max >= 0.0)
@@ -67,31 +71,37 @@ impl RayProbe {
         Self::of_local(ray.origin.into(), ray.direction.into(), geometry.ground.slack, [0.0, 1.0])
     }
 
-    #[inline(never)]
+    #[inline]
     fn brought_in(surface: &Surface, mut from: DVec3, mut way: DVec3) -> Option<Self> {
-        let reach = f64::from(Some(&surface.geometry.ground).filter(|it| it.range >= 0.0)?.reach);
-        let mut slack = 64.0 * SLACK * (magnitude(from) + reach);
-        if let Some(placement) = surface.placement() {
-            let (forth, back) = (placement.matrix3, placement.matrix3.inverse());
-            let [grows, shrinks] = [forth, back].map(|it| magnitude(it.abs() * DVec3::ONE));
+        let ground = Some(&surface.geometry.ground).filter(|it| it.range >= 0.0)?;
+        let mut slack = 64.0 * SLACK * (magnitude(from) + f64::from(ground.reach));
+        if let Some(DAffine3 { matrix3: forth, translation }) = surface.placement() {
+            let (x, y, z) = (forth.x_axis, forth.y_axis, forth.z_axis);
+            let rows = [y.cross(z), z.cross(x), x.cross(y)];
+            let scale = rows[0].dot(x).recip();
+            let grows = magnitude(x.abs() + y.abs() + z.abs());
+            let shrinks = magnitude(rows[0].abs() + rows[1].abs() + rows[2].abs()) * scale.abs();
             if !(0.0..SKEW).contains(&(grows * shrinks)) {
                 return None;
             }
-            let terms = magnitude(from) + magnitude(placement.translation) + grows * reach;
+            let terms = magnitude(from) + magnitude(translation) + grows * f64::from(ground.reach);
             slack = shrinks * (64.0 * SLACK * terms + surface.skirt());
-            (from, way) = (back * (from - placement.translation), back * way);
+            let back = |vector: DVec3| DVec3::from(three(|k| rows[k].dot(vector))) * scale;
+            (from, way) = (back(from - translation), back(way));
         }
-        let (low, high) = (wide(surface.geometry.bounds.min), wide(surface.geometry.bounds.max));
-        let rate = way.abs().max_element();
-        way *= rate.recip();
-        // No part of the mesh comes before the nearest corner of its bounds.
-        let ahead = ((low - from) * way).min((high - from) * way).element_sum() - 4.0 * slack;
-        let skipped = (ahead / way.length_squared()).max(0.0);
-        from += way * skipped;
+        let (rate, mut clock) = (way.abs().max_element(), [0.0, 1.0]);
+        if !(ground.is_near(from.as_vec3a()).all()
+            && (Self::RANGE[0]..Self::RANGE[1]).contains(&(rate as f32)))
+        {
+            let bounds = &surface.geometry.bounds;
+            way *= rate.recip();
+            // No part of the mesh comes before the nearest corner of its bounds.
+            let ahead = ((wide(bounds.min) - from) * way).min((wide(bounds.max) - from) * way);
+            let skipped = ((ahead.element_sum() - 4.0 * slack) / way.length_squared()).max(0.0);
+            (from, clock) = (from + way * skipped, [skipped / rate, rate]);
+        }
         let is_sound = rate > 0.0 && slack + magnitude(from) < Self::RANGE[1].into();
-        is_sound.then(|| {
-            Self::of_local(from.as_vec3a(), way.as_vec3a(), slack as f32, [skipped / rate, rate])
-        })
+        is_sound.then(|| Self::of_local(from.as_vec3a(), way.as_vec3a(), slack as f32, clock))
     }
 
     #[inline(always)]
@@ -101,15 +111,17 @@ impl RayProbe {
         let fastest = select_unpredictable(speeds.y > speeds.x, 1, 0);
         let axes = select_unpredictable(speeds.z > speeds.x.max(speeds.y), 2, fastest);
         let (axes, way) = ([[1, 2, 0], [2, 0, 1], [0, 1, 2]][axes], way.to_array());
+        let pace = inverse[axes[2]];
         Self {
-            origin: axes.map(|k| from.to_array()[k]),
+            pace,
+            origin: three(|k| from.to_array()[axes[k]]),
             front: (from + step).into(),
             back: (from - step).into(),
             inverse,
-            near: [0, 1, 2].map(|k| Face::new(k, way[k].is_sign_negative())),
-            far: [0, 1, 2].map(|k| Face::new(k, way[k].is_sign_positive())),
-            axes,
-            slopes: [0, 1].map(|k| way[axes[k]] * inverse[axes[2]]),
+            near: three(|k| Face::new(k, way[k].is_sign_negative())),
+            far: three(|k| Face::new(k, way[k].is_sign_positive())),
+            axes: three(|k| [Axis::X, Axis::Y, Axis::Z][axes[k]]),
+            slopes: [way[axes[0]] * pace, way[axes[1]] * pace],
             pad: 2.0 * pads.max_element(),
             start,
             rate,
@@ -181,7 +193,7 @@ impl Probe for RayProbe {
         let most = weights[0].max(weights[1]).max(weights[2]);
         let lanes = most.min(-least).le(doubt).bits();
         let (sum, rises) = (weights[0] + weights[1] + weights[2], [z[1] - z[0], z[2] - z[0]]);
-        let (share, inverse) = (zero.filled(1.0) / sum, self.inverse[self.axes[2] % 3]);
+        let (share, inverse) = (zero.filled(1.0) / sum, self.pace);
         let t = (z[0] + (weights[1] * share * rises[0] + weights[2] * share * rises[1])) * inverse;
         // If the weights say little, it can be anywhere on the triangle.
         let vagueness = doubt * share.abs();

@@ -7,10 +7,10 @@ use glam::{DMat3, DVec3, Vec3A};
 
 use super::frame::{DOUBT, Frame, Points, along, between, dot};
 use super::{Batch, Probe, RayProbe, Visit, interleaved, walk};
-use crate::mesh::node::{Leaf, Node};
+use crate::mesh::node::{Axis, Leaf, Node};
 use crate::mesh::{Geometry, Surface};
-use crate::shape::float::{ROUNDING, magnitude, narrow, wide};
-use crate::shape::{Body, Shape};
+use crate::shape::float::{ROUNDING, magnitude, narrow, three, wide};
+use crate::shape::{Body, Round};
 use crate::simd::{Octet, OctetMask, Simd, dispatch};
 
 /// At rest its values are distances, and its floors their squares. In motion they are times.
@@ -32,14 +32,20 @@ pub(in crate::mesh) struct SolidProbe {
 }
 
 impl SolidProbe {
-    /// For distances from a valid `body`.
+    /// For the times at which a `body` arrives at some `velocity`, and otherwise for distances from it.
     #[inline]
-    pub fn at_rest(surface: &Surface, body: &Body) -> Self {
-        Self { rate: 1.0, ..Self::moving(surface, body, DVec3::ZERO) }
+    pub fn new(surface: &Surface, body: &Body, velocity: Option<DVec3>) -> Self {
+        let (mut probe, way) = (Self::default(), velocity.map(narrow));
+        let round = body.as_round().filter(|_| surface.transform.is_none());
+        if round.is_some_and(|round| probe.set_round(surface.geometry, round, way)) {
+            return probe;
+        }
+        probe = Self::of_any(surface, body, velocity.unwrap_or_default());
+        Self { rate: if velocity.is_some() { probe.rate } else { 1.0 }, ..probe }
     }
 
-    /// For the times at which a valid `body` arrives.
-    pub fn moving(surface: &Surface, body: &Body, velocity: DVec3) -> Self {
+    #[inline(never)]
+    fn of_any(surface: &Surface, body: &Body, velocity: DVec3) -> Self {
         let (origin, rate) = (body.center, velocity.abs().max_element());
         let velocity = if rate > 0.0 { velocity * rate.recip() } else { velocity };
         let bounds = body.bounds();
@@ -60,10 +66,10 @@ impl SolidProbe {
                 turn * velocity,
             )
         });
-        let size = edges.map(magnitude).iter().sum::<f64>() + radius;
+        let size = magnitude(edges[0].abs() + edges[1].abs() + edges[2].abs()) + radius;
         Self {
             is_sound: frame.is_sound() && slanted.as_ref().is_none_or(Frame::is_sound),
-            edges: edges.map(narrow),
+            edges: three(|k| narrow(edges[k])),
             radius: (radius + 2.0 * f64::from(DOUBT) * size) as f32 + frame.pad,
             rank: edges.iter().filter(|&&edge| edge != DVec3::ZERO).count(),
             velocity: (rate > 0.0).then(|| narrow(velocity)),
@@ -73,17 +79,16 @@ impl SolidProbe {
         }
     }
 
-    /// Prepares it in few steps for a `shape` that is at rest or moves, where there is no transform. Returns
-    /// `false` unless that is a valid point, sphere or capsule near the mesh, and its size and speed are ordinary.
+    /// Prepares it in few steps for a round shape that is at rest or moves, where there is no transform. Returns
+    /// `false` unless that is valid and near the mesh, and its size and speed are ordinary.
     #[inline(always)]
     pub fn set_round(
         &mut self,
         geometry: &Geometry,
-        shape: &Shape,
+        (ends, radius): Round,
         velocity: Option<[f32; 3]>,
     ) -> bool {
-        let Some((ends, radius)) = shape.as_round() else { return false };
-        let ([a, b], ground) = (ends.map(Vec3A::from), &geometry.ground);
+        let ([a, b], ground) = ([Vec3A::from(ends[0]), Vec3A::from(ends[1])], &geometry.ground);
         let (center, spine, way) =
             (a * 0.5 + b * 0.5, b * 0.5 - a * 0.5, Vec3A::from(velocity.unwrap_or([1.0; 3])));
         let (length, rate) = (spine.abs().max_element(), way.abs().max_element());
@@ -218,8 +223,11 @@ impl Probe for SolidProbe {
         }
         let (mut corners, mut times) = ([[zero; 3]; 3], [zero, zero.filled(limit)]);
         for (number, corner) in corners.iter_mut().enumerate() {
-            let local =
-                [leaf.row(simd, number, 0), leaf.row(simd, number, 1), leaf.row(simd, number, 2)];
+            let local = [
+                leaf.row(simd, number, Axis::X),
+                leaf.row(simd, number, Axis::Y),
+                leaf.row(simd, number, Axis::Z),
+            ];
             *corner = self.frame.points(local);
         }
         let ([a, b, c], mut boxes, mut sides, mut size) = (corners, [[zero; 3]; 2], corners, zero);

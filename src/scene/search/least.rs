@@ -15,7 +15,7 @@ use crate::bvh::walk::interleaved::{self, Batch};
 use crate::bvh::walk::ordered::{self, Search, Trail};
 use crate::kernel::{Blocks, Measure, Nearest};
 use crate::output::{Hit, Lists};
-use crate::query::{AnyMeasure, Best, Collector, Options, Query, Shapes, with_measure};
+use crate::query::{AnyMeasure, Best, Collector, Options, Shapes, with_measure};
 use crate::scene::kinds::Leaf;
 use crate::scene::{Objects, Scene, Tree};
 use crate::shape::float::min;
@@ -147,19 +147,16 @@ pub(in crate::scene) struct Wanted<'a> {
 }
 
 impl Wanted<'_> {
-    /// The value of the mesh under an id, unless that is over `most`.
+    /// The value of the mesh under an id whose bounds passed with `floor`, unless that is over `most`.
     #[inline(never)]
     pub(super) fn value_on(
         &self,
         mesh: (u32, &Shape),
-        measure: &dyn OnMesh,
+        measure: &impl OnMesh,
+        floor: f32,
         most: f32,
     ) -> Option<f32> {
-        let query = Query { container: self.scene, options: *self.options };
-        self.options
-            .accepts(mesh.0)
-            .then(|| measure.first(&query, mesh, most, self.any))?
-            .map(|[t, _]| t)
+        self.options.accepts(mesh.0).then(|| measure.least(self, mesh, floor, most))?
     }
 }
 
@@ -220,7 +217,12 @@ impl<S: Simd, M: Measure + OnMesh, const N: usize> Search<S, Objects> for Least<
     fn visit(&mut self, _: S, tree: &Tree, object: Slot, floor: f32) -> bool {
         let id = tree.item(object);
         let on_mesh = |shape: &Shape| {
-            self.wanted.value_on((id, shape), &self.measure, min(self.best.worst().t, self.most))
+            self.wanted.value_on(
+                (id, shape),
+                &self.measure,
+                floor,
+                min(self.best.worst().t, self.most),
+            )
         };
         let Some(t) = value((tree, object), &self.measure, floor, on_mesh) else { return false };
         if !self.wanted.options.accepts(id) {

@@ -1,7 +1,8 @@
 //! What a search does when it comes to a mesh.
 
+use super::Wanted;
 use crate::kernel::Nearest;
-use crate::mesh::{MeshCast, PlacedMesh};
+use crate::mesh::{Course, MeshCast, PlacedMesh};
 use crate::query::{Collector, Options, Query};
 use crate::scene::{Scene, Tree};
 use crate::shape::{Aabb, Motion, Shape};
@@ -10,6 +11,12 @@ use crate::shape::{Aabb, Motion, Shape};
 pub(super) trait OnMesh {
     /// The least value up to `most`, or with `any` the first that is found, and what it is compared by.
     fn first(&self, query: &Query, mesh: (u32, &Shape), most: f32, any: bool) -> Option<[f32; 2]>;
+
+    /// The value alone, for a ray or a point whose search has passed the mesh's bounds with `floor`.
+    fn least(&self, wanted: &Wanted, mesh: (u32, &Shape), _floor: f32, most: f32) -> Option<f32> {
+        let query = Query { container: wanted.scene, options: *wanted.options };
+        Some(self.first(&query, mesh, most, wanted.any)?[0])
+    }
 
     /// Offers `collector` each value, if there can be several.
     fn offer_each(&self, _: &Query, _: (u32, &Shape), _: &mut Collector) {}
@@ -29,6 +36,24 @@ fn with_cast<T>(
 impl OnMesh for Motion<'_> {
     fn first(&self, query: &Query, mesh: (u32, &Shape), most: f32, any: bool) -> Option<[f32; 2]> {
         with_cast(self, query, mesh, |cast| cast.first(most, any))?
+    }
+
+    #[inline]
+    fn least(
+        &self,
+        wanted: &Wanted,
+        (id, shape): (u32, &Shape),
+        floor: f32,
+        most: f32,
+    ) -> Option<f32> {
+        let (Shape::Mesh(placed), Options { level, rules, .. }) = (shape, *wanted.options) else {
+            return None;
+        };
+        let entry =
+            if floor <= self.slabs.last { floor } else { self.slabs.entry(&placed.bounds())? };
+        let (surface, course) =
+            (placed.seen(level, rules, Some(id)), Course { entry, ..Course::of_ray(&self.path) });
+        Some(surface.first_of_ray(&course, most, wanted.any)?.t)
     }
 
     fn offer_each(&self, query: &Query, mesh: (u32, &Shape), collector: &mut Collector) {

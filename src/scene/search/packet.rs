@@ -201,7 +201,7 @@ impl<S: Simd> Search<S, Objects> for Packet<'_, S> {
             if !(is_box && t < lasts[ray]) {
                 let motion = Motion::of_ray(&self.rays[ray]).expect("a packet's rays are valid");
                 let most = self.ts[ray].min(motion.path.t_max);
-                let on_mesh = |shape: &Shape| self.wanted.value_on((id, shape), &motion, most);
+                let on_mesh = |shape: &Shape| self.wanted.value_on((id, shape), &motion, t, most);
                 let Some(exact) = value((tree, object), &motion, t, on_mesh) else { continue };
                 t = exact;
             }

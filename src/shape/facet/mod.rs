@@ -13,7 +13,7 @@ pub(crate) use touch::Meeting;
 use glam::DVec3;
 
 use super::convex::{Convex, Core};
-use super::float::{SLACK, enclosing, magnitude};
+use super::float::{SLACK, enclosing, magnitude, three};
 use super::{Aabb, Form, triangle};
 
 /// Where on a mesh something was met.
@@ -78,14 +78,14 @@ impl Facet {
     /// The greatest product of one of its points, less `from`, with `direction`.
     #[inline(always)]
     pub fn reach(&self, from: DVec3, direction: DVec3) -> f64 {
-        let [a, b, c] = self.corners.map(|corner| (corner - from).dot(direction));
+        let [a, b, c] = three(|k| (self.corners[k] - from).dot(direction));
         super::float::max(super::float::max(a, b), c)
     }
 
     #[inline]
     pub fn shifted(&self, shift: DVec3) -> Self {
         Self {
-            corners: self.corners.map(|at| at + shift),
+            corners: three(|k| self.corners[k] + shift),
             terms: self.terms + shift.abs(),
             ..*self
         }
@@ -114,7 +114,7 @@ impl Facet {
     #[inline(always)]
     fn inwardness(&self, point: DVec3, area: DVec3) -> [f64; 3] {
         let sides = self.sides();
-        [0, 1, 2].map(|k| sides[k].cross(point - self.corners[k]).dot(area))
+        three(|k| sides[k].cross(point - self.corners[k]).dot(area))
     }
 
     #[inline(always)]

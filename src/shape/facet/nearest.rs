@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::Facet;
 use crate::shape::Body;
 use crate::shape::convex::{Pair, Task};
-use crate::shape::float::{SLACK, magnitude, max, min, wide};
+use crate::shape::float::{SLACK, magnitude, max, min, three, wide};
 
 /// Where a triangle is nearest to a point or a segment.
 #[derive(Clone, Copy)]
@@ -37,11 +37,14 @@ impl Facet {
     fn near_point(&self, point: DVec3) -> Near {
         let (area, sides) = (self.area(), self.sides());
         self.below(point, area).unwrap_or_else(|| {
-            self.nearest_side(|side| {
-                let start = self.corners[side] - point;
-                let share = share(start, sides[side]);
-                (share, -(start + sides[side] * share))
-            })
+            self.nearest_side(
+                #[inline(always)]
+                |side| {
+                    let start = self.corners[side] - point;
+                    let share = share(start, sides[side]);
+                    (share, -(start + sides[side] * share))
+                },
+            )
         })
     }
 
@@ -58,8 +61,8 @@ impl Facet {
     /// `measure` gives the share of a side up to its nearest point, and the offset from there.
     #[inline(always)]
     fn nearest_side(&self, measure: impl Fn(usize) -> (f64, DVec3)) -> Near {
-        let found = [measure(0), measure(1), measure(2)];
-        let [a, b, c] = found.map(|(_, offset)| offset.length_squared());
+        let found = three(measure);
+        let [a, b, c] = three(|side| found[side].1.length_squared());
         let side = select_unpredictable(c < min(a, b), 2, usize::from(b < a));
         let ((share, offset), start) = (found[side], self.corners[side]);
         let point = start + (self.corners[[1, 2, 0][side]] - start) * share;
@@ -72,22 +75,25 @@ impl Facet {
             return self.near_point(a);
         }
         let (area, sides, axis) = (self.area(), self.sides(), b - a);
-        let heights = [a, b].map(|end| (end - self.corners[0]).dot(area));
+        let heights = [(a - self.corners[0]).dot(area), (b - self.corners[0]).dot(area)];
         let lowest = match heights {
             [from, to] if from * to < 0.0 => a + axis * (from / (from - to)),
             [from, to] => select_unpredictable(from.abs() <= to.abs(), a, b),
         };
         self.below(lowest, area).unwrap_or_else(|| {
-            self.nearest_side(|side| {
-                // Cross products keep the digits that a difference of squares would lose.
-                let (start, step) = (self.corners[side] - a, sides[side]);
-                let across = step.cross(axis);
-                let first =
-                    min(max(axis.cross(start).dot(across) / across.length_squared(), 0.0), 1.0);
-                let start = start - axis * share(-(start + step * first), axis);
-                let share = share(start, step);
-                (share, -(start + step * share))
-            })
+            self.nearest_side(
+                #[inline(always)]
+                |side| {
+                    // Cross products keep the digits that a difference of squares would lose.
+                    let (start, step) = (self.corners[side] - a, sides[side]);
+                    let across = step.cross(axis);
+                    let first =
+                        min(max(axis.cross(start).dot(across) / across.length_squared(), 0.0), 1.0);
+                    let start = start - axis * share(-(start + step * first), axis);
+                    let share = share(start, step);
+                    (share, -(start + step * share))
+                },
+            )
         })
     }
 
