@@ -3,7 +3,7 @@
 use super::casts::{Course, Stop};
 use super::node::Local;
 use super::surface::{Party, Surface};
-use super::walk::{Batch, DONE, RayProbe, SolidProbe};
+use super::walk::{Batch, DONE, PointProbe, RayProbe, SweepProbe};
 use crate::output::Hit;
 use crate::shape::float::{min, round_up, wide};
 use crate::shape::{Body, Ray, Shape, Sweep};
@@ -86,8 +86,8 @@ impl Batch<RayProbe> for Firsts<'_, Ray> {
     }
 }
 
-impl Batch<SolidProbe> for Firsts<'_, Sweep> {
-    fn start(&mut self, probe: &mut SolidProbe) -> Option<(usize, f32)> {
+impl Batch<SweepProbe> for Firsts<'_, Sweep> {
+    fn start(&mut self, probe: &mut SweepProbe) -> Option<(usize, f32)> {
         loop {
             let index = self.take_next()?;
             let (shape, path) = (self.casts[index].shape(), self.casts[index].path());
@@ -131,12 +131,15 @@ struct Nearests<'a> {
     out: &'a mut [Option<Hit>],
 }
 
-impl Batch<SolidProbe> for Nearests<'_> {
-    fn start(&mut self, probe: &mut SolidProbe) -> Option<(usize, f32)> {
+impl Batch<PointProbe> for Nearests<'_> {
+    fn start(&mut self, probe: &mut PointProbe) -> Option<(usize, f32)> {
         loop {
             let (index, shape) = (self.next, self.from.get(self.next)?);
             self.next += 1;
-            if shape.as_round().is_some_and(|it| probe.set_round(self.surface.geometry, it, None)) {
+            if shape
+                .as_point()
+                .is_some_and(|it| probe.set_round(self.surface.geometry, ([it; 2], 0.0), None))
+            {
                 return Some((index, self.within));
             }
             self.finish_alone(index);
@@ -144,13 +147,18 @@ impl Batch<SolidProbe> for Nearests<'_> {
     }
 
     fn visit(&mut self, index: usize, triangle: &Local) -> f32 {
-        let (body, facet, best) =
-            (Body::new(&self.from[index]), self.surface.place(triangle), &mut self.out[index]);
-        let hit = Hit { id: facet.index, t: round_up(facet.distance(&body)) };
-        if best.map_or(hit.t <= self.within, |best| hit.rank() < best.rank())
-            && self.surface.admits(&facet, body.center - facet.corners[0], None)
+        let (point, facet) =
+            (self.from[index].as_point().expect("it has a probe"), self.surface.place(triangle));
+        let (hit, best) = (
+            Hit { id: facet.index, t: round_up(facet.distance(&Body::new(&point.into()))) },
+            &mut self.out[index],
+        );
+        let is_better =
+            hit.rank() <= best.unwrap_or(Hit { id: u32::MAX, t: self.within + 0.0 }).rank();
+        if self.surface.rules.is_open()
+            || is_better && self.surface.admits(&facet, wide(point) - facet.corners[0], None)
         {
-            *best = Some(hit);
+            *best = core::hint::select_unpredictable(is_better, Some(hit), *best);
         }
         best.map_or(self.within, |best| best.t)
     }
@@ -189,7 +197,7 @@ impl<'a> Surface<'a> {
         if sweeps.len() < LEAST_BATCH {
             return (0..sweeps.len()).for_each(|index| batch.finish_alone(index));
         }
-        SolidProbe::walk_all(self, batch);
+        SweepProbe::walk_all(self, batch);
     }
 
     /// [`nearest`](Self::nearest) for each of `from`, where `within` is at least zero.
@@ -199,6 +207,6 @@ impl<'a> Surface<'a> {
         if from.len() < LEAST_BATCH {
             return (0..from.len()).for_each(|index| batch.finish_alone(index));
         }
-        SolidProbe::walk_all(self, batch);
+        PointProbe::walk_all(self, batch);
     }
 }

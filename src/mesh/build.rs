@@ -6,7 +6,6 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
-use core::ops::Range;
 
 use super::node::{Link, Node};
 use crate::bvh::{Budget, Item, bisect, size};
@@ -14,22 +13,15 @@ use crate::shape::Aabb;
 use crate::simd::EIGHT;
 use crate::threads::Threads;
 
-/// From this depth on every cut is through the middle.
+/// From this depth on every cut is through the middle, which bounds the depth of the tree.
 const FREE_DEPTH: u8 = 40;
 
-/// No leaf is deeper than this many halvings.
-pub(super) const DEPTH: usize = FREE_DEPTH as usize + super::Mesh::MAX_TRIANGLES.ilog2() as usize;
-
 /// Puts `items` in the order of their leaves, and returns the nodes without their boxes. The root is the
-/// first, and each comes before its children. `link` names the leaf of some items.
-pub(super) fn build(
-    items: &mut [Item],
-    link: impl Fn(Range<usize>) -> Link,
-    threads: Threads,
-) -> Vec<Node> {
+/// first, and each comes before its children.
+pub(super) fn build(items: &mut [Item], threads: Threads) -> Vec<Node> {
     let mut cuts = vec![0; items.len()];
     arrange(items, &mut cuts, threads);
-    let (branches, mut nodes) = (branches(items, &cuts, link), vec![Node::EMPTY]);
+    let (branches, mut nodes) = (branches(items, &cuts), vec![Node::EMPTY]);
     let mut waiting: Vec<_> =
         branches.len().checked_sub(1).map(|top| (top, 0)).into_iter().collect();
     while let Some((top, node)) = waiting.pop() {
@@ -113,13 +105,13 @@ struct Open {
 }
 
 /// The binary tree, from the bottom up.
-fn branches(items: &[Item], cuts: &[u8], link: impl Fn(Range<usize>) -> Link) -> Vec<Branch> {
+fn branches(items: &[Item], cuts: &[u8]) -> Vec<Branch> {
     let (mut all, mut open) = (Vec::with_capacity(items.len() / 3), Vec::<Open>::new());
     let mut start = 0;
     for end in (1..=items.len()).filter(|&end| cuts.get(end) != Some(&0)) {
         let aabb = items[start..end].iter().fold(Aabb::EMPTY, |all, item| all.union(&item.aabb));
         let mut last = Open { branch: all.len() as u32, aabb, costs: [0.0; _], cut: cuts[start] };
-        all.push(Branch { leaf: Some(link(start..end)), first: 0, shares: [0; _] });
+        all.push(Branch { leaf: Some(Link::to_leaf(start..end)), first: 0, shares: [0; _] });
         while last.cut > cuts.get(end).copied().unwrap_or(0) {
             let first = open.pop().expect("a cut has two sides");
             let aabb = first.aabb.union(&last.aabb);

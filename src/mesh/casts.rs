@@ -6,7 +6,7 @@ use super::geometry::Store;
 use super::node::Local;
 use super::seams::Spot;
 use super::surface::{Party, Surface};
-use super::walk::{DONE, RayProbe, SolidProbe};
+use super::walk::{DONE, Lone, RayProbe, SolidProbe};
 use crate::shape::float::{max, min, narrow, narrow_finite, wide};
 use crate::shape::{Body, Facet, Impact, Ray, Shape, Sphere, Sweep, delayed};
 
@@ -154,7 +154,10 @@ impl Surface<'_> {
     #[cold]
     fn skirt_arrival(&self, path: &Ray, facet: &Facet) -> Option<f64> {
         let Store::Grid(grid) = &self.geometry.store else { return None };
-        let ball = Shape::from(Sphere::new(path.origin, self.skirt() as f32));
+        let ball = Shape::from(Sphere::new(
+            path.origin,
+            Some(self.skirt()).filter(|&it| it > 0.0)? as f32,
+        ));
         let edges = (1..3).zip(grid.rim(facet.index)).filter(|&(_, is_rim)| is_rim);
         let arrival = |(corner, _)| {
             facet.edge_to(corner).arrival(
@@ -177,26 +180,33 @@ impl Surface<'_> {
         if course.slides && facet.is_glided(body, velocity) {
             return None;
         }
-        let is_thin = || body.size() < self.skirt() && !course.slides;
+        let is_thin = || body.size() < self.skirt();
         let path = Ray { origin: narrow(body.center), ..course.path };
         let t = facet
             .arrival(body, velocity, t_max)
             .or_else(|| is_thin().then(|| self.skirt_arrival(&path, facet))?)?;
         if !course.slides {
             return Some((t, None));
+        } else if let Some(sunk) = facet.stab(body, velocity, t) {
+            return Some((t, Some(sunk)));
         }
         let meeting = &facet.meeting_at(body, velocity, t);
-        let (mut is_covered, spot) = (false, Spot { body, shift: velocity * t, facet, meeting });
+        let (spot, own) = (Spot { body, shift: velocity * t, facet, meeting }, facet.normal());
+        let (mut is_covered, mut is_smooth) = (false, false);
         if !Facet::is_entered(meeting.normal, velocity)
             || self.any_cover(&spot, &mut |cover| {
-                is_covered = true;
+                (is_covered, is_smooth) = (true, is_smooth || !cover.is_across(own));
                 cover.is_above && !Facet::is_entered(cover.normal, velocity)
             })
         {
             return None;
         }
-        let (grace, normal) = facet.sink(body, velocity, t, meeting)?;
+        // A fin that stands on a floor stops a mover with its edge. The next triangle of a bowl does not.
         let mended = is_covered.then(|| self.true_normal(&spot, velocity)).flatten();
+        if is_smooth && mended.is_none_or(|normal| !Facet::is_entered(normal, velocity)) {
+            return None;
+        }
+        let (grace, normal) = facet.sink(body, velocity, t, meeting)?;
         Some((t, Some((grace, mended.unwrap_or(normal)))))
     }
 
@@ -257,12 +267,17 @@ impl Surface<'_> {
     /// The impact on the first of the triangles that a search has reported at `t`.
     pub fn impact_at(&self, course: &Course, t: f32) -> Option<Impact> {
         let mut best = None;
-        self.stops(course, t, &mut |stop| {
-            if stop.t == t {
-                stop.keep_first(&mut best);
+        // The search that found it may have looked further, and a sliver's time may lie before its floor.
+        for most in [t, course.path.t_max] {
+            if best.is_none() {
+                self.stops(course, most, &mut |stop| {
+                    if stop.t == t {
+                        stop.keep_first(&mut best);
+                    }
+                    most
+                });
             }
-            t
-        });
+        }
         best.map(|stop| self.impact(course, stop.index, t))
     }
 }

@@ -1,12 +1,14 @@
 //! The manifolds of a convex shape on a mesh: one for each way that the surface faces.
 
+use arrayvec::ArrayVec;
 use glam::{DVec3, Vec3A};
 
 use super::seams::{Cover, GRAIN, Spot};
-use super::surface::{Party, Surface};
-use crate::shape::float::{magnitude, mix, wide};
+use super::surface::Surface;
+use super::walk::{Lone, SolidProbe};
+use crate::shape::float::magnitude;
 use crate::shape::manifold::{ALIGNED, SLOP};
-use crate::shape::{Body, Facet, Manifold, Meeting, Shape};
+use crate::shape::{Body, Candidate, Facet, Manifold, Meeting, Patch, Shape};
 use crate::simd::set_bits;
 
 /// The most manifolds of one shape on one mesh.
@@ -15,118 +17,142 @@ const MOST_MANIFOLDS: usize = 16;
 /// Triangles look for their covers among this many that were found together, and only then in the tree.
 const WINDOW: usize = 64;
 
-/// A triangle stands across one that covers it if their normals have less than this cosine.
-const ACROSS: f64 = 0.7;
-
-/// A triangle, and its bounds grown by its grain.
+/// A triangle near the shape.
 struct Near {
     facet: Facet,
+    /// Its bounds, grown by its grain.
     low: Vec3A,
     high: Vec3A,
-}
-
-impl Near {
-    #[inline]
-    fn new(facet: &Facet) -> Self {
-        let ([a, b, c], grain) = (facet.corners, 2.0 * GRAIN * magnitude(facet.terms));
-        Self {
-            facet: *facet,
-            low: (a.min(b).min(c) - grain).as_vec3a(),
-            high: (a.max(b).max(c) + grain).as_vec3a(),
-        }
-    }
+    is_bed: bool,
 }
 
 struct Gathering<'a> {
     surface: &'a Surface<'a>,
     body: &'a Body<'a>,
     margin: f64,
-    manifolds: [Option<Manifold>; MOST_MANIFOLDS],
-    /// The nearest contact that the mesh's own triangles cover. In exact arithmetic it has a better one.
+    patches: ArrayVec<Patch, MOST_MANIFOLDS>,
+    /// A point and the normal of some [beds](Facet::bed).
+    beds: ArrayVec<[DVec3; 2], 4>,
+    /// The nearest contact that is covered, in case rounding has left no better one.
     spare: Option<(Facet, Meeting)>,
+    /// Whether another mesh has covered one, and so may have the better.
+    has_yielded: bool,
 }
 
 impl Surface<'_> {
     /// Calls `found` with the manifolds of a valid `shape` that is no mesh, deepest first. Their normals point
     /// at it. The `margin` is finite and not negative.
     pub fn contacts(&self, shape: &Shape, margin: f32, found: &mut dyn FnMut(Manifold)) {
-        let (body, manifolds) = (&Body::new(shape), [const { None }; _]);
-        let mut gathering =
-            Gathering { surface: self, body, margin: margin.into(), manifolds, spare: None };
-        let (window, mut len, mut is_all) = (&mut [const { None }; WINDOW], 0, true);
-        self.search(&Party::Solid(shape), None, margin, &mut |_, facet| {
-            if len == WINDOW {
-                (len, is_all) = (0, false);
-                gathering.add_each(window, false);
+        let (body, window, mut is_all) =
+            (&Body::new(shape), &mut ArrayVec::<_, WINDOW>::new(), true);
+        let gathering = &mut Gathering {
+            surface: self,
+            body,
+            margin: margin.into(),
+            patches: ArrayVec::new(),
+            beds: ArrayVec::new(),
+            spare: None,
+            has_yielded: false,
+        };
+        SolidProbe::new(self, body, None).unordered().walk(self, margin, &mut |local| {
+            let facet = self.place(local);
+            if self.admits(&facet, body.center - facet.corners[0], None) {
+                if window.is_full() {
+                    is_all = false;
+                    gathering.add_each(window, false);
+                    window.clear();
+                }
+                let ([a, b, c], grain) = (facet.corners, 2.0 * GRAIN * magnitude(facet.terms));
+                let (low, high) =
+                    ((a.min(b).min(c) - grain).as_vec3a(), (a.max(b).max(c) + grain).as_vec3a());
+                window.push(Near { facet, low, high, is_bed: gathering.add_bed(&facet) });
             }
-            (window[len], len) = (Some(Near::new(facet)), len + 1);
             margin
         });
-        gathering.add_each(&window[..len], is_all);
-        if let (None, Some((facet, meeting))) = (gathering.manifolds[0], gathering.spare) {
-            gathering.keep(facet.manifold(body, &meeting, margin.into()), &facet);
+        gathering.add_each(window, is_all);
+        if let (true, Some((facet, meeting))) =
+            (gathering.patches.is_empty() && !gathering.has_yielded, gathering.spare)
+        {
+            gathering.add_own(&facet, &meeting);
         }
-        let count = gathering.manifolds.iter().take_while(|it| it.is_some()).count();
-        let (manifolds, rank) = (&mut gathering.manifolds[..count], |it: &Option<Manifold>| {
-            it.as_ref().map(|it| (-it.depth(), it.triangle()))
-        });
-        manifolds
-            .sort_unstable_by(|a, b| rank(a).partial_cmp(&rank(b)).expect("depths are finite"));
-        manifolds.iter().flatten().for_each(|&manifold| found(manifold));
+        let size = if body.size().is_finite() { body.size() } else { magnitude(self.terms()) };
+        let mut rest = (1u32 << gathering.patches.len()) - 1;
+        while let Some(index) = set_bits(rest)
+            .min_by(|&a, &b| gathering.patches[a].gap.total_cmp(&gathering.patches[b].gap))
+        {
+            found(gathering.patches[index].finish(f64::from(SLOP) * size));
+            rest ^= 1 << index;
+        }
     }
 }
 
 impl Gathering<'_> {
-    /// Takes in a `window` of triangles, which may be all that are near the body.
-    fn add_each(&mut self, window: &[Option<Near>], is_all: bool) {
-        window.iter().flatten().for_each(|near| self.add(&near.facet, window, is_all));
+    /// Takes in a triangle if it is a bed, and returns whether it is.
+    #[inline(always)]
+    fn add_bed(&mut self, facet: &Facet) -> bool {
+        let Some((normal, points)) = facet.bed(self.body, self.margin) else { return false };
+        points.into_iter().flatten().for_each(|point| self.keep(point, normal, facet));
+        _ = self.beds.try_push([facet.corners[0], normal]);
+        true
     }
 
-    #[inline(always)]
-    fn add(&mut self, facet: &Facet, window: &[Option<Near>], is_all: bool) {
-        let (body, margin) = (self.body, self.margin);
-        let Some(meeting) = &facet.meeting(body, margin) else { return };
-        let spot = Spot { body, shift: DVec3::ZERO, facet, meeting };
+    /// Takes in a `window` of triangles, which may be all that are near the body.
+    fn add_each(&mut self, window: &[Near], is_all: bool) {
+        for Near { facet, .. } in window.iter().filter(|near| !near.is_bed) {
+            let is_behind = |&[point, normal]: &[DVec3; 2]| {
+                facet.reach(point, normal)
+                    <= GRAIN * self.surface.own_terms(facet).dot(normal.abs())
+            };
+            if !self.beds.iter().any(is_behind)
+                && let Some(meeting) = facet.meeting(self.body, self.margin)
+            {
+                self.add(
+                    &Spot { body: self.body, shift: DVec3::ZERO, facet, meeting: &meeting },
+                    window,
+                    is_all,
+                );
+            }
+        }
+    }
+
+    fn add(&mut self, spot: &Spot, window: &[Near], is_all: bool) {
+        let (&Spot { body, facet, meeting, .. }, surface) = (spot, self.surface);
         if spot.is_plain() {
-            return self.keep(facet.manifold(body, meeting, margin), facet);
+            return self.add_own(facet, meeting);
         }
         let (own, mut is_covered, mut is_buried) = (facet.normal(), false, false);
         // The face of a triangle that lies under a round shape's cover is out of its reach anyway.
         let mut note = |cover: Cover| {
-            (is_covered, is_buried) =
-                (true, cover.is_above && cover.normal.dot(own).abs() < ACROSS);
+            (is_covered, is_buried) = (true, cover.is_above && cover.is_across(own));
             is_buried || meeting.is_round
         };
         let (point, range) = (meeting.point.as_vec3a(), spot.search_range(facet.terms) as f32);
         let may_cover =
             |near: &Near| (near.low.cmple(point + range) & near.high.cmpge(point - range)).all();
-        let close = (0..).zip(window).fold(0u64, |all, (index, near)| {
-            all | u64::from(near.as_ref().is_some_and(may_cover)) << index
-        });
-        let is_settled = set_bits(close).filter_map(|index| window[index].as_ref()).any(
-            |Near { facet: other, .. }| {
-                if meeting.is_round {
-                    spot.is_overlooked_by(other)
-                } else {
-                    spot.cover(other).is_some_and(&mut note)
-                }
-            },
-        ) || !is_all && self.surface.any_own_cover(&spot, &mut note);
-        let mut is_foreign = false;
+        let close = (0..)
+            .zip(window)
+            .fold(0, |all, (index, near)| all | u64::from(may_cover(near)) << index);
+        let is_settled = set_bits(close).map(|index| &window[index].facet).any(|other| {
+            let grain = GRAIN * (surface.own_terms(facet) + surface.own_terms(other));
+            match meeting.is_round {
+                true => spot.is_overlooked_by(other, grain),
+                false => spot.cover(other, grain).is_some_and(&mut note),
+            }
+        }) || !is_all && surface.any_own_cover(spot, &mut note);
         if !is_settled {
-            self.surface.any_foreign_cover(&spot, &mut |cover| {
-                is_foreign = true;
+            surface.any_foreign_cover(spot, &mut |cover| {
+                self.has_yielded = true;
                 note(cover)
             });
         }
         let facing = own.dot(meeting.normal);
         if !(is_settled || is_covered) {
-            self.keep(facet.manifold(body, meeting, margin), facet);
+            self.add_own(facet, meeting);
             // A capsule that rests on the rim may be about to lie down on the face.
             if !(meeting.is_round && facing.abs() > 0.5) {
                 return;
             }
-        } else if !is_foreign && self.spare.is_none_or(|(_, spare)| meeting.gap < spare.gap) {
+        } else if self.spare.as_ref().is_none_or(|(_, spare)| meeting.gap < spare.gap) {
             self.spare = Some((*facet, *meeting));
         }
         let is_apart = meeting.is_round || meeting.gap > f64::from(SLOP) * body.size();
@@ -135,36 +161,40 @@ impl Gathering<'_> {
         } else {
             own.dot(body.center - facet.corners[0])
         };
-        let least = if is_apart { meeting.gap } else { f64::NEG_INFINITY };
-        if !is_buried
-            && own != DVec3::ZERO
-            && let Some(manifold) = facet.pressed(body, own * side.signum(), least, margin)
-        {
-            self.keep(manifold, facet);
+        let (normal, least) =
+            (own * side.signum(), if is_apart { meeting.gap } else { f64::NEG_INFINITY });
+        if !is_buried && own != DVec3::ZERO {
+            facet.press(body, normal, [least, self.margin], &mut |point| {
+                self.keep(point, normal, facet)
+            });
         }
     }
 
-    /// Joins a triangle's manifold to the one that faces the same way. If there is none and no room, the
-    /// deeper of it and the most similar one stays.
-    fn keep(&mut self, mut new: Manifold, facet: &Facet) {
-        new.set_triangle(facet.index, mix(u64::from(facet.index) + 1) as u32);
-        let (mut likest, mut cosine, mut count) = (0, f64::NEG_INFINITY, 0);
-        for old in self.manifolds.iter().map_while(Option::as_ref) {
-            let own = wide(old.normal).dot(wide(new.normal));
-            (likest, cosine) = if own > cosine { (count, own) } else { (likest, cosine) };
-            count += 1;
+    /// Takes in a triangle's contact as it is.
+    fn add_own(&mut self, facet: &Facet, meeting: &Meeting) {
+        facet.touch(self.body, meeting, self.margin, &mut |point| {
+            self.keep(point, meeting.normal, facet)
+        });
+    }
+
+    /// Adds a point to the patch that faces the same way. If there is none and no room, the deeper of it and
+    /// the most similar patch stays.
+    fn keep(&mut self, point: Candidate, normal: DVec3, facet: &Facet) {
+        let (mut index, mut cosine) = (0, f64::NEG_INFINITY);
+        for (place, patch) in self.patches.iter().enumerate() {
+            let own = patch.normal.dot(normal);
+            (index, cosine) = if own > cosine { (place, own) } else { (index, cosine) };
         }
-        let is_aligned = cosine > 1.0 - f64::from(ALIGNED * ALIGNED) / 2.0;
-        match &mut self.manifolds
-            [if is_aligned || count == MOST_MANIFOLDS { likest } else { count }]
-        {
-            Some(old) if is_aligned => {
-                let size =
-                    if self.body.size().is_finite() { self.body.size() } else { facet.size() };
-                old.absorb(&new, f64::from(SLOP) * size)
+        if cosine <= 1.0 - f64::from(ALIGNED * ALIGNED) / 2.0 {
+            if !self.patches.is_full() {
+                index = self.patches.len();
+                self.patches.push(Patch::new(normal));
+            } else if point.gap < self.patches[index].gap {
+                self.patches[index] = Patch::new(normal);
+            } else {
+                return;
             }
-            Some(old) if old.depth() >= new.depth() => {}
-            place => *place = Some(new),
         }
+        self.patches[index].add(point, normal, facet.index);
     }
 }

@@ -2,12 +2,12 @@
 
 use super::grid::Grid;
 use super::inside::Closure;
-use super::node::{Leaf, Link, Local, Node, Words};
+use super::node::Local;
 use super::soup::Soup;
+use super::tree::Tree;
 use super::walk::Ground;
 use crate::error::Error;
 use crate::shape::Aabb;
-use crate::simd::EIGHT;
 use crate::threads::Lazy;
 
 #[derive(Clone)]
@@ -27,13 +27,6 @@ pub(super) enum Store {
     Grid(Grid),
 }
 
-/// Where a height field puts the node and the leaf that were asked for.
-#[derive(Clone, Copy, bytemuck::Zeroable)]
-pub(super) struct Room {
-    node: Node,
-    words: Words,
-}
-
 impl Geometry {
     pub(super) fn new(store: Store) -> Self {
         let mut geometry = Self {
@@ -49,7 +42,7 @@ impl Geometry {
 
     pub(super) fn edit(&mut self, change: impl FnOnce(&mut Store)) {
         change(&mut self.store);
-        self.bounds = self.owned_node(self.root()).enclose();
+        self.bounds = self.tree().owned_node(self.tree().root()).enclose();
         self.ground = Ground::new(&self.bounds, self.len());
         self.closure = Lazy::default();
         self.digest = match &self.store {
@@ -58,57 +51,12 @@ impl Geometry {
         };
     }
 
-    /// It is never a leaf.
     #[inline(always)]
-    pub(super) fn root(&self) -> Link {
+    pub(super) fn tree(&self) -> Tree<'_> {
         match &self.store {
-            Store::Soup(_) => Link(0),
-            Store::Grid(grid) => grid.root(),
+            Store::Soup(soup) => soup.tree(),
+            Store::Grid(grid) => Tree::of_grid(grid),
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn node<'a>(&'a self, link: Link, room: &'a mut Option<Room>) -> &'a Node {
-        match &self.store {
-            Store::Soup(soup) => &soup.nodes[link.0 as usize],
-            Store::Grid(grid) => {
-                let node = &mut room.get_or_insert_with(bytemuck::Zeroable::zeroed).node;
-                grid.fill_node(link, node);
-                node
-            }
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn leaf<'a>(&'a self, link: Link, room: &'a mut Option<Room>) -> Leaf<'a> {
-        match &self.store {
-            Store::Soup(soup) => soup.leaf(link),
-            Store::Grid(grid) => {
-                grid.fill_leaf(link, &mut room.get_or_insert_with(bytemuck::Zeroable::zeroed).words)
-            }
-        }
-    }
-
-    /// What is in a `lane` of the node at `link`.
-    #[inline(always)]
-    pub(super) fn child(&self, link: Link, lane: usize) -> Link {
-        match &self.store {
-            Store::Soup(soup) => soup.nodes[link.0 as usize].links[lane % EIGHT],
-            Store::Grid(grid) => grid.child(link, lane),
-        }
-    }
-
-    /// Starts loading a mesh's node or leaf.
-    #[inline(always)]
-    pub(super) fn prefetch(&self, link: Link) {
-        if let Store::Soup(soup) = &self.store {
-            soup.prefetch(link);
-        }
-    }
-
-    #[inline(never)]
-    pub(super) fn owned_node(&self, link: Link) -> Node {
-        *self.node(link, &mut None)
     }
 
     /// One more than the greatest index of a triangle.

@@ -144,6 +144,7 @@ impl Grid {
         grid.upper = levels
             .map(|level| vec![Heights::zeroed(); grid.count(level).iter().product()])
             .collect();
+        grid.upper.shrink_to_fit();
         grid.mend([0..cells[0], 0..cells[1]]);
         grid
     }

@@ -19,6 +19,17 @@ pub(super) struct Closure {
     is_oriented: bool,
 }
 
+/// Which triangles with the same corners count as one.
+#[derive(Clone, Copy)]
+enum Repeats {
+    /// As in a mesh that has both sides of every wall.
+    EitherWay,
+    /// As where solids abut.
+    SameWay,
+    /// As where solids overlap and share a wall.
+    None,
+}
+
 impl Closure {
     fn new(geometry: &Geometry) -> Result<Self, Error> {
         const OPEN: Error = Error::Degenerate("the mesh is not closed");
@@ -28,19 +39,23 @@ impl Closure {
             corners.map(|corner| digest(0, &corner.map(f32::to_bits)))
         };
         let triangles: Vec<_> = (0..soup.len()).map(corners).collect();
-        // A triangle and its reverse are one wall of a two-sided mesh, or two where solids abut.
-        Self::of_points(&triangles, true).or_else(|| Self::of_points(&triangles, false)).ok_or(OPEN)
+        let kinds = [Repeats::EitherWay, Repeats::SameWay, Repeats::None];
+        kinds.into_iter().find_map(|kind| Self::of_points(&triangles, kind)).ok_or(OPEN)
     }
 
     /// For triangles whose corners are hashes. If the mesh is closed, the hashes of the edges cancel.
-    fn of_points(triangles: &[[u64; 3]], either_way: bool) -> Option<Self> {
+    fn of_points(triangles: &[[u64; 3]], kind: Repeats) -> Option<Self> {
         let edge = |from: u64, to: u64| mix(mix(from) ^ to);
         let edges = |[a, b, c]: [u64; 3]| [[a, b], [b, c], [c, a]].into_iter();
         let key = |(index, &[a, b, c]): (usize, &[u64; 3])| {
             let around = |corners| {
                 edges(corners).fold(0u64, |all, [from, to]| all.wrapping_add(edge(from, to)))
             };
-            (around([a, b, c]).wrapping_add(if either_way { around([c, b, a]) } else { 0 }), index)
+            match kind {
+                Repeats::EitherWay => (around([a, b, c]).wrapping_add(around([c, b, a])), index),
+                Repeats::SameWay => (around([a, b, c]), index),
+                Repeats::None => (index as u64, index),
+            }
         };
         let mut keys: Vec<_> = triangles.iter().enumerate().map(key).collect();
         keys.sort_unstable();

@@ -1,8 +1,8 @@
 //! Triangle meshes and height fields.
 //!
 //! An answer is the best that the scalar tests of [`Facet`](crate::shape::Facet) give for any one
-//! triangle. A walk only chooses which to ask. Its kernels use no operation that levels round
-//! differently.
+//! triangle. A walk only chooses which to ask. Its kernels pass whatever those tests accept,
+//! however a level rounds.
 //!
 //! A [`Shape`](crate::Shape) may hold a mesh, so this is the one module that `shape` calls back into.
 
@@ -21,6 +21,7 @@ mod placed;
 mod seams;
 mod soup;
 mod surface;
+mod tree;
 mod triangle_mesh;
 mod walk;
 

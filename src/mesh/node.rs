@@ -1,5 +1,7 @@
 //! What a walk sees of a mesh or a height field: nodes of eight boxes, and leaves of eight triangles.
 
+use core::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::shape::Aabb;
@@ -13,6 +15,17 @@ pub(super) struct Link(pub u32);
 
 impl Link {
     pub const LEAF: u32 = 1 << 31;
+
+    /// To the leaf of a mesh that holds one to eight triangles, by their places in the order of the leaves.
+    pub fn to_leaf(places: Range<usize>) -> Self {
+        Self(Self::LEAF | (places.start * EIGHT + places.len() - 1) as u32)
+    }
+
+    #[inline(always)]
+    pub fn places(self) -> Range<usize> {
+        let bits = (self.0 & !Self::LEAF) as usize;
+        bits / EIGHT..bits / EIGHT + bits % EIGHT + 1
+    }
 
     #[inline(always)]
     pub fn is_leaf(self) -> bool {

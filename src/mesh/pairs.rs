@@ -125,6 +125,7 @@ impl<'a> MeshPair<'a> {
         let (is_turning, relative) =
             (own.turns() || other.turns(), wide(other.linear) - wide(own.linear));
         let way = other.bounds(self.bounds[1 - side]);
+        let rank = |it: &Impact| (it.t, it.triangle.map(|triangle| triangle.index));
         let mut meet = |body: &Body, facet: &Facet| {
             let impact = if is_turning {
                 facet.turning_impact(body, &[other, own]).map(|impact| {
@@ -142,7 +143,7 @@ impl<'a> MeshPair<'a> {
                     Impact { triangle, ..Impact::carried(t, [point, normal], &own) }
                 })
             };
-            first = impact.filter(|it| first.is_none_or(|first| it.t < first.t)).or(first);
+            first = impact.filter(|it| first.is_none_or(|first| rank(it) < rank(&first))).or(first);
             first.map_or(1.0, |first| first.t)
         };
         if is_turning {

@@ -21,8 +21,8 @@ impl PlacedMesh {
     pub(super) fn new(geometry: Arc<Geometry>, transform: &[f32; 12]) -> Self {
         let mut placed = Self { geometry, transform: *transform, bounds: Aabb::EMPTY };
         if error::finite("transform", transform).is_ok() {
-            let (surface, root) = (placed.surface(), placed.geometry.root());
-            let root = placed.geometry.owned_node(root);
+            let (surface, tree) = (placed.surface(), placed.geometry.tree());
+            let root = tree.owned_node(tree.root());
             let boxes = root.children().map(|(_, aabb)| surface.place_box(&aabb));
             placed.bounds = boxes.fold(Aabb::EMPTY, |all, aabb| all.union(&aabb));
         }

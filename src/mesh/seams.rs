@@ -7,7 +7,7 @@
 use glam::DVec3;
 
 use super::Surface;
-use super::walk::{DONE, SolidProbe};
+use super::walk::{DONE, Lone, SolidProbe};
 use crate::shape::float::{ROUNDING, enclosing, magnitude, narrow};
 use crate::shape::manifold::SLOP;
 use crate::shape::{Body, Facet, Meeting, Shape};
@@ -36,6 +36,14 @@ pub(super) struct Cover {
     pub is_above: bool,
 }
 
+impl Cover {
+    /// Whether it stands at a steep angle to a triangle with that unit `normal`.
+    #[inline]
+    pub fn is_across(&self, normal: DVec3) -> bool {
+        self.normal.dot(normal).abs() < 0.7
+    }
+}
+
 impl Spot<'_> {
     /// A round shape that faces the inside of a triangle meets no rim.
     #[inline]
@@ -57,9 +65,8 @@ impl Spot<'_> {
 
     /// Whether `other` goes on towards the body, and is near enough to matter.
     #[inline(always)]
-    pub fn is_overlooked_by(&self, other: &Facet) -> bool {
+    pub fn is_overlooked_by(&self, other: &Facet, grain: DVec3) -> bool {
         let Meeting { point, normal, .. } = *self.meeting;
-        let grain = GRAIN * (self.facet.terms + other.terms);
         other.reach(point, normal) > grain.dot(normal.abs())
             && (other.corners.contains(&point) || {
                 let range = grain.length() + self.range();
@@ -70,11 +77,12 @@ impl Spot<'_> {
             })
     }
 
-    pub fn cover(&self, other: &Facet) -> Option<Cover> {
-        if !self.is_overlooked_by(other) {
+    /// `grain` is how far the two may be off each other by rounding.
+    pub fn cover(&self, other: &Facet, grain: DVec3) -> Option<Cover> {
+        if !self.is_overlooked_by(other, grain) {
             return None;
         }
-        let (point, grain) = (self.meeting.point, GRAIN * (self.facet.terms + other.terms));
+        let point = self.meeting.point;
         let normal = other.normal_towards(self.body.center + self.shift);
         // Its plane is the less certain, the farther it is drawn out.
         let lever = self.facet.size() * other.size() / other.area().length();
@@ -84,9 +92,15 @@ impl Spot<'_> {
         // A wall that ends at a floor, or the side of a tile, is met with its face and below its rim.
         let is_sunk_in = || {
             let slop = f64::from(SLOP) * self.body.size();
-            other.shifted(-self.shift).meeting(self.body, f64::INFINITY).is_some_and(|own| {
-                own.normal.dot(normal) > 0.9 && beyond <= slop + (-own.gap).max(0.0)
-            })
+            let depth = self.body.reach(-normal) + normal.dot(other.corners[0] - self.shift);
+            let overlaps =
+                |own: Meeting| own.normal.dot(normal) > 0.9 && beyond <= slop + (-own.gap).max(0.0);
+            // A body that is only near the spot need not touch the cover.
+            self.meeting.gap > slop && (beyond - slop..=self.range()).contains(&depth)
+                || other
+                    .shifted(-self.shift)
+                    .meeting(self.body, f64::INFINITY)
+                    .is_some_and(overlaps)
         };
         (beyond <= 0.0 && !self.meeting.is_face || is_above && is_sunk_in())
             .then_some(Cover { normal, is_above })
@@ -94,14 +108,31 @@ impl Spot<'_> {
 }
 
 impl Surface<'_> {
+    /// The terms of one of its triangles, less the translation, which moves them all alike.
+    #[inline(always)]
+    pub(super) fn own_terms(&self, facet: &Facet) -> DVec3 {
+        let shift = self.placement().map_or(DVec3::ZERO, |it| it.translation.abs());
+        facet.terms - shift * (1.0 - 1e-6)
+    }
+
     /// Whether `test` accepts a cover of `spot` among its own triangles.
     pub(super) fn any_own_cover(&self, spot: &Spot, test: &mut dyn FnMut(Cover) -> bool) -> bool {
+        self.any_cover_by(spot, &|other| self.own_terms(spot.facet) + self.own_terms(other), test)
+    }
+
+    /// `terms` gives those of the spot's triangle and of one of its own together.
+    fn any_cover_by(
+        &self,
+        spot: &Spot,
+        terms: &dyn Fn(&Facet) -> DVec3,
+        test: &mut dyn FnMut(Cover) -> bool,
+    ) -> bool {
         let (point, mut is_found) = (Shape::from(narrow(spot.meeting.point)), false);
         let range = spot.search_range(self.terms() + spot.facet.terms);
         SolidProbe::new(self, &Body::new(&point), None).walk(self, range as f32, &mut |local| {
             let other = self.place(local);
             is_found = spot
-                .cover(&other)
+                .cover(&other, GRAIN * terms(&other))
                 .is_some_and(|cover| self.admits(&other, cover.normal, None) && test(cover));
             if is_found { DONE } else { range as f32 }
         });
@@ -119,7 +150,8 @@ impl Surface<'_> {
             let (point, range) = (spot.meeting.point, spot.search_range(8.0 * self.terms()));
             let near = enclosing(point - range, point + range);
             around.any_mesh(&near, &mut |other| {
-                other.id != self.id && other.any_own_cover(spot, test)
+                other.id != self.id
+                    && other.any_cover_by(spot, &|it| spot.facet.terms + it.terms, test)
             })
         })
     }

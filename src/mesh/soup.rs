@@ -4,19 +4,20 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::node::{Leaf, Link, Local, Node, ROWS, Words};
+use super::node::{Link, Local, Node, ROWS};
+use super::tree::Tree;
 use super::{DEFAULT_TRIANGLE_LAYERS, Mesh, build, digest};
 use crate::bvh::Item;
 use crate::error::{self, Error};
 use crate::shape::Aabb;
 use crate::shape::float::{max, min, three};
-use crate::simd::{EIGHT, prefetch_at};
+use crate::simd::EIGHT;
 use crate::threads::Threads;
 
 /// Triangles in no particular arrangement, and a tree over them.
 #[derive(Clone)]
 pub(super) struct Soup {
-    pub nodes: Vec<Node>,
+    nodes: Vec<Node>,
     /// The leaves, one after another, and room to read a full one from the last.
     words: Vec<u32>,
     /// Of each triangle, the bits of its leaf's link, and then three for its lane.
@@ -26,16 +27,6 @@ pub(super) struct Soup {
     vertex_count: usize,
     /// Of each triangle, unless all have the default.
     pub layers: Vec<u32>,
-}
-
-/// The link to the leaf of the triangles at those places.
-fn link(range: Range<usize>) -> Link {
-    Link(Link::LEAF | (range.start * EIGHT + range.len() - 1) as u32)
-}
-
-fn range(Link(bits): Link) -> Range<usize> {
-    let bits = (bits & !Link::LEAF) as usize;
-    bits / EIGHT..bits / EIGHT + bits % EIGHT + 1
 }
 
 #[inline(always)]
@@ -66,7 +57,7 @@ impl Soup {
             items.push(Item::new(&aabb, triangle as u32, triangle as u32));
         }
         let mut soup = Self {
-            nodes: build::build(&mut items, link, threads),
+            nodes: build::build(&mut items, threads),
             words: vec![0; ROWS * (triangles.len() + EIGHT)],
             places: vec![0; triangles.len()],
             indices: Vec::new(),
@@ -82,7 +73,7 @@ impl Soup {
             }
         }
         for leaf in soup.nodes.iter().flat_map(|node| node.links).filter(|link| link.is_leaf()) {
-            let range = range(leaf);
+            let range = leaf.places();
             for (lane, item) in items[range.clone()].iter().enumerate() {
                 soup.words[ROWS * range.end - range.len() + lane] = item.id;
                 soup.places[item.id as usize] = leaf.0 << EIGHT.ilog2() | lane as u32;
@@ -108,7 +99,7 @@ impl Soup {
             for (lane, link) in self.nodes[node].links.into_iter().enumerate() {
                 let aabb = match link {
                     Link(0) => continue,
-                    _ if link.is_leaf() => self.fit_leaf(range(link), vertices),
+                    _ if link.is_leaf() => self.fit_leaf(link.places(), vertices),
                     Link(child) => self.nodes[child as usize].enclose(),
                 };
                 self.nodes[node].set_aabb(lane, &aabb);
@@ -139,27 +130,14 @@ impl Soup {
     }
 
     #[inline(always)]
-    pub fn leaf(&self, link: Link) -> Leaf<'_> {
-        let (start, last) = (range(link).start, link.0 % EIGHT as u32);
-        let words = self.words[ROWS * start..].first_chunk().expect("the words are padded");
-        Leaf { words, last, lanes: (2 << last) - 1 }
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, link: Link) {
-        let leaf = self.words.as_ptr().wrapping_add(ROWS * range(link).start);
-        let node = self.nodes.as_ptr().wrapping_add(link.0 as usize);
-        prefetch_at(core::hint::select_unpredictable(
-            link.is_leaf(),
-            leaf.cast::<Words>(),
-            node.cast(),
-        ));
+    pub fn tree(&self) -> Tree<'_> {
+        Tree::new(&self.nodes, &self.words)
     }
 
     pub fn triangle(&self, index: u32) -> Option<Local> {
         const { assert!(Mesh::MAX_TRIANGLES as u64 * (EIGHT * EIGHT) as u64 <= 1 << 32) };
         let place = *self.places.get(index as usize)?;
-        Some(self.leaf(Link(place >> EIGHT.ilog2())).triangle(place as usize))
+        Some(self.tree().stored_leaf(Link(place >> EIGHT.ilog2()))?.triangle(place as usize))
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3};
 
 use super::geometry::{Geometry, Store};
 use super::node::{Link, Local};
-use super::walk::{DONE, SolidProbe};
+use super::walk::{DONE, Lone, SolidProbe};
 use crate::shape::float::{ROUNDING, SLACK, enclosing, magnitude, three, wide};
 use crate::shape::{Aabb, Body, Facet, Form, OnTriangle, Shape, Triangle};
 use crate::simd::{SimdLevel, set_bits};
@@ -178,14 +178,14 @@ impl<'a> Surface<'a> {
     /// Whether `test` accepts a triangle, which it gets as a body too. Before that it gets boxes around
     /// it, which it must also accept.
     pub fn any_facet(&self, test: &mut dyn FnMut(&Body, Option<&Facet>) -> bool) -> bool {
-        self.any_under(self.geometry.root(), test)
+        self.any_under(self.geometry.tree().root(), test)
     }
 
     fn any_under(&self, link: Link, test: &mut dyn FnMut(&Body, Option<&Facet>) -> bool) -> bool {
         if link.is_leaf() {
             return self.any_in_leaf(link, test);
         }
-        self.geometry.owned_node(link).children().any(|(link, aabb)| {
+        self.geometry.tree().owned_node(link).children().any(|(link, aabb)| {
             test(&Body::new(&self.place_box(&aabb).into()), None) && self.any_under(link, test)
         })
     }
@@ -193,7 +193,7 @@ impl<'a> Surface<'a> {
     #[inline(never)]
     fn any_in_leaf(&self, link: Link, test: &mut dyn FnMut(&Body, Option<&Facet>) -> bool) -> bool {
         let room = &mut None;
-        let leaf = self.geometry.leaf(link, room);
+        let leaf = self.geometry.tree().leaf(link, room);
         set_bits(leaf.lanes).map(|lane| self.place(&leaf.triangle(lane))).any(|facet| {
             self.admits(&facet, DVec3::ZERO, None) && test(&Body::of_facet(&facet), Some(&facet))
         })

@@ -69,6 +69,10 @@ impl<B: Blank> Pool<B> {
 
     fn lend(&mut self) -> Loan {
         self.free.pop().unwrap_or_else(|| {
+            if self.blocks.len() == self.blocks.capacity() {
+                // Blocks are most of an object's memory, so they do not double.
+                self.blocks.reserve_exact(self.blocks.len() / 8 + 1);
+            }
             self.blocks.push(B::blank());
             // Giving blocks back must never allocate.
             self.free.reserve_exact(self.blocks.capacity());

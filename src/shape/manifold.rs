@@ -80,13 +80,6 @@ impl Manifold {
         self.len += 1;
     }
 
-    /// Marks it as lying on a triangle of a mesh, whose `salt` keeps its ids apart from the others'.
-    #[inline]
-    pub(crate) fn set_triangle(&mut self, index: u32, salt: u32) {
-        self.triangle = index + 1;
-        self.contacts.iter_mut().take(self.len as usize).for_each(|contact| contact.id ^= salt);
-    }
-
     /// If one of the shapes is a mesh, the index of the triangle with the deepest point.
     #[inline]
     pub fn triangle(&self) -> Option<u32> {

@@ -70,7 +70,7 @@ pub use triangle::Triangle;
 pub(crate) use body::{Body, Round};
 pub(crate) use carry::{flat_axes, frame};
 pub(crate) use cast::{Casts, Motion};
-pub(crate) use convex::{Convex, Group, MOST_LANES, Real, Task};
+pub(crate) use convex::{Candidate, Convex, Group, MOST_LANES, Patch, Real, Task};
 pub(crate) use facet::{Facet, Meeting};
 pub(crate) use frustum::WidePlane;
 pub(crate) use lens::Lens;

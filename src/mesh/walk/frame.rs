@@ -77,11 +77,12 @@ impl Frame {
         is_small(&[self.pad * 1e6]) && self.rows.is_none_or(|rows| is_small(rows.as_flattened()))
     }
 
+    /// Unless it `may_turn`, it is known only to shift.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn points<S: Simd>(&self, local: Points<S>) -> Points<S> {
+    pub fn points<S: Simd>(&self, local: Points<S>, may_turn: bool) -> Points<S> {
         let mut points = local;
         for k in 0..3 {
-            if let Some(rows) = &self.rows {
+            if may_turn && let Some(rows) = &self.rows {
                 points[k] = along(&local, rows[k]);
             }
             points[k] = points[k] + self.shift[k];
@@ -91,8 +92,12 @@ impl Frame {
 
     /// The least and the greatest coordinates of some boxes.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn boxes<S: Simd>(&self, [mut low, mut high]: [Points<S>; 2]) -> [Points<S>; 2] {
-        if let Some(rows) = &self.rows {
+    pub fn boxes<S: Simd>(
+        &self,
+        [mut low, mut high]: [Points<S>; 2],
+        may_turn: bool,
+    ) -> [Points<S>; 2] {
+        if may_turn && let Some(rows) = &self.rows {
             let (mut middle, mut half) = (low, high);
             for k in 0..3 {
                 (middle[k], half[k]) = (high[k] * 0.5 + low[k] * 0.5, high[k] * 0.5 - low[k] * 0.5);
@@ -137,10 +142,10 @@ pub(super) fn between<S: Simd>([a, b]: [Octet<S>; 2], times: &mut [Octet<S>; 2])
 
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn along<S: Simd>(a: &Points<S>, b: [f32; 3]) -> Octet<S> {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+    a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]))
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn dot<S: Simd>(a: &Points<S>, b: &Points<S>) -> Octet<S> {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+    a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]))
 }

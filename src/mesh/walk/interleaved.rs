@@ -5,8 +5,8 @@
 
 use super::{Probe, visit_lanes};
 use crate::counts::count;
-use crate::mesh::geometry::Geometry;
 use crate::mesh::node::{Link, Local};
+use crate::mesh::tree::Tree;
 use crate::simd::{EIGHT, Pile, Simd, set_bits};
 
 /// Walks in flight: enough to make the loops long, and few enough for the first-level cache.
@@ -44,10 +44,10 @@ fn each(walks: u32) -> impl Iterator<Item = usize> {
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn run<S: Simd, P: Probe + Copy + Default>(
     simd: S,
-    geometry: &Geometry,
+    tree: Tree,
     batch: &mut dyn Batch<P>,
 ) {
-    let (root, room, probe) = (geometry.root(), &mut None, P::default());
+    let (root, room, probe) = (tree.root(), &mut None, P::default());
     let walks = &mut [Walk {
         pile: Pile::EMPTY,
         floors: [0.0; _],
@@ -74,8 +74,7 @@ pub(super) fn run<S: Simd, P: Probe + Copy + Default>(
         count!(leaves += at_leaves.count_ones());
         for slot in each(at_nodes) {
             let walk = &mut walks[slot];
-            let (floors, lanes) =
-                walk.probe.boxes(simd, geometry.node(walk.link, room), walk.limit);
+            let (floors, lanes) = walk.probe.boxes(simd, tree.node(walk.link, room), walk.limit);
             walk.pile.push(simd, floors, lanes, walk.link.0);
             if walk.pile.is_full() {
                 walk.pile.clear();
@@ -85,14 +84,14 @@ pub(super) fn run<S: Simd, P: Probe + Copy + Default>(
         let mut passed = 0;
         for slot in each(at_leaves) {
             let walk = &mut walks[slot];
-            let leaf = geometry.leaf(walk.link, room);
+            let leaf = tree.leaf(walk.link, room);
             let (floors, lanes) = walk.probe.triangles(simd, &leaf, walk.limit);
             (walk.floors, walk.lanes) = (floors.values(), lanes & leaf.lanes);
             passed |= u32::from(walk.lanes != 0) << slot;
         }
         for slot in each(passed) {
             let Walk { pile, floors, probe, limit, link, lanes, index } = &mut walks[slot];
-            let leaf = geometry.leaf(*link, room);
+            let leaf = tree.leaf(*link, room);
             if !visit_lanes(&leaf, (floors, *lanes), probe, limit, |it| batch.visit(*index, it)) {
                 pile.clear();
             }
@@ -108,9 +107,8 @@ pub(super) fn run<S: Simd, P: Probe + Copy + Default>(
         }
         for slot in each(at_nodes) {
             let walk = &mut walks[slot];
-            walk.link = geometry.child(walk.link, walk.lanes as usize);
+            walk.link = tree.child(walk.link, walk.lanes as usize);
             at_leaves |= u32::from(walk.link.is_leaf()) << slot;
-            geometry.prefetch(walk.link);
         }
         at_nodes ^= at_leaves;
     }

@@ -10,12 +10,13 @@ mod solid;
 pub(super) use ground::Ground;
 pub(super) use interleaved::Batch;
 pub(super) use ray::RayProbe;
-pub(super) use solid::SolidProbe;
+pub(super) use solid::{PointProbe, SolidProbe, SweepProbe};
 
-use super::geometry::Geometry;
+use super::Surface;
 use super::node::{Leaf, Link, Local, Node};
+use super::tree::Tree;
 use crate::counts::count;
-use crate::simd::{EIGHT, Octet, OctetMask, Simd, set_bits};
+use crate::simd::{EIGHT, Octet, OctetMask, Simd, SimdLevel, set_bits};
 
 /// The limit that ends a walk.
 pub(crate) const DONE: f32 = -1.0;
@@ -35,8 +36,27 @@ pub(super) trait Probe {
     fn triangles<S: Simd>(&self, simd: S, leaf: &Leaf, limit: f32) -> (Octet<S>, u32);
 }
 
-/// A node leaves at most seven lanes waiting for every three halvings.
-const STACK: usize = (super::build::DEPTH.div_ceil(3) + 1) * (EIGHT - 1);
+/// A probe that also walks alone.
+pub(super) trait Lone: Probe {
+    /// [`walk`], on that level.
+    fn walk_under(
+        &self,
+        level: SimdLevel,
+        top: (Tree, Link),
+        limit: &mut f32,
+        visit: Visit,
+    ) -> bool;
+
+    /// Visits every triangle whose value may be `most` or less.
+    #[inline(always)]
+    fn walk(&self, surface: &Surface, most: f32, visit: Visit) {
+        let tree = surface.geometry.tree();
+        self.walk_under(surface.level, (tree, tree.root()), &mut self.floor_limit(most), visit);
+    }
+}
+
+/// How many lanes can wait. A walk that needs more starts another.
+const STACK: usize = 40;
 
 /// Visits those `lanes` of a leaf whose `floors` stay within the `limit`, nearest first. Returns whether the
 /// walk goes on.
@@ -61,16 +81,22 @@ fn visit_lanes(
     true
 }
 
-/// Visits every triangle whose value may be `most` or less.
+/// Visits every triangle under `link` whose floor is within the `limit`. Returns whether the walk goes on.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn walk<S: Simd>(simd: S, geometry: &Geometry, probe: &impl Probe, most: f32, visit: Visit) {
-    let (mut link, mut limit, mut len) = (geometry.root(), probe.floor_limit(most), 0);
+fn walk<S: Simd>(
+    simd: S,
+    (tree, mut link): (Tree, Link),
+    probe: &impl Lone,
+    final_limit: &mut f32,
+    visit: Visit,
+) -> bool {
+    let (mut limit, mut len) = (*final_limit, 0);
     // What it has yet to enter, as the bits of a floor above those of a link. The nearest is on top.
     let (stack, room) = (&mut [0u64; STACK], &mut None);
     loop {
         if link.is_leaf() {
             count!(leaves += 1);
-            let leaf = geometry.leaf(link, room);
+            let leaf = tree.leaf(link, room);
             let (floors, lanes) = probe.triangles(simd, &leaf, limit);
             if !visit_lanes(
                 &leaf,
@@ -79,11 +105,17 @@ fn walk<S: Simd>(simd: S, geometry: &Geometry, probe: &impl Probe, most: f32, vi
                 &mut limit,
                 &mut *visit,
             ) {
-                return;
+                return false;
             }
+        } else if len + EIGHT > STACK {
+            *final_limit = limit;
+            if !probe.walk_under(SimdLevel(simd.level()), (tree, link), final_limit, visit) {
+                return false;
+            }
+            limit = *final_limit;
         } else {
             count!(lanes += EIGHT);
-            let node = geometry.node(link, room);
+            let node = tree.node(link, room);
             let (floors, lanes) = probe.boxes(simd, node, limit);
             let lanes = lanes.bits();
             if lanes != 0 {
@@ -110,7 +142,10 @@ fn walk<S: Simd>(simd: S, geometry: &Geometry, probe: &impl Probe, most: f32, vi
             }
         }
         link = loop {
-            let Some(top) = len.checked_sub(1) else { return };
+            let Some(top) = len.checked_sub(1) else {
+                *final_limit = limit;
+                return true;
+            };
             len = top;
             if f32::from_bits((stack[top] >> 32) as u32) <= limit {
                 break Link(stack[top] as u32);

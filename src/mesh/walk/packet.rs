@@ -111,7 +111,7 @@ pub(super) fn cast_runs<S: Simd>(
     batch: &mut dyn Batch<RayProbe>,
 ) -> u64 {
     let (pile, probes, room) = (&mut { Pile::EMPTY }, &mut [RayProbe::default(); LANES], &mut None);
-    let (mut packed, mut failures) = (0, 0);
+    let (tree, mut packed, mut failures) = (geometry.tree(), 0, 0);
     for (run, rays) in rays.as_chunks().0.iter().enumerate() {
         if failures > 4 + run / 2 {
             break;
@@ -122,11 +122,11 @@ pub(super) fn cast_runs<S: Simd>(
         };
         let (mut limit, mut limits, mut prepared, mut credit) =
             (limits.greatest(), limits.to_array(), 0, CREDIT);
-        let mut next = Some(geometry.root());
+        let mut next = Some(tree.root());
         pile.clear();
         while credit >= 0 && limit >= 0.0 {
             if let Some(link) = next.take() {
-                let (floors, lanes) = packet.boxes(simd, geometry.node(link, room), limit);
+                let (floors, lanes) = packet.boxes(simd, tree.node(link, room), limit);
                 pile.push(simd, floors, lanes, link.0);
                 credit = if pile.is_full() { -1 } else { credit };
             }
@@ -134,7 +134,7 @@ pub(super) fn cast_runs<S: Simd>(
                 break;
             }
             let (true, owner, lane) = pile.pop(simd, limit) else { continue };
-            let node = geometry.node(Link(owner), room);
+            let node = tree.node(Link(owner), room);
             let (link, entering) =
                 (node.links[lane], packet.entering(node, lane, Floats::load(simd, &limits)));
             credit += entering.count_ones() as i32 - 1;
@@ -147,7 +147,7 @@ pub(super) fn cast_runs<S: Simd>(
             }
             prepared |= entering;
             let (leaf, mut found, mut passed) =
-                (geometry.leaf(link, room), [([0.0; _], 0); LANES], 0u32);
+                (tree.leaf(link, room), [([0.0; _], 0); LANES], 0u32);
             for ray in set_bits(entering).map(|ray| ray % LANES) {
                 let (floors, lanes) = probes[ray].triangles(simd, &leaf, limits[ray]);
                 found[ray] = (floors.values(), lanes & leaf.lanes);

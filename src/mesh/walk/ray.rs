@@ -4,12 +4,13 @@ use core::hint::select_unpredictable;
 
 use glam::{DAffine3, DVec3, Vec3A};
 
-use super::{Batch, Probe, Visit, interleaved, packet, walk};
-use crate::mesh::node::{Axis, Leaf, Node};
+use super::{Batch, Lone, Probe, Visit, interleaved, packet, walk};
+use crate::mesh::node::{Axis, Leaf, Link, Node};
+use crate::mesh::tree::Tree;
 use crate::mesh::{Geometry, Surface};
 use crate::shape::float::{ROUNDING, SLACK, magnitude, three, wide};
 use crate::shape::{Face, Ray};
-use crate::simd::{Octet, OctetMask, Simd, dispatch};
+use crate::simd::{Octet, OctetMask, Simd, SimdLevel, dispatch};
 
 /// Outweighs the roundings of two times together.
 pub(super) const STRETCH: f32 = 1.0 + 16.0 * ROUNDING;
@@ -29,7 +30,7 @@ pub(in crate::mesh) struct RayProbe {
     far: [Face; 3],
     /// The axis along which it goes fastest comes last.
     axes: [Axis; 3],
-    /// How far it goes along the other two for each unit along that.
+    /// How far it goes back along the other two for each unit along that.
     slopes: [f32; 2],
     /// The inverse along the last.
     pace: f32,
@@ -121,29 +122,36 @@ impl RayProbe {
             near: three(|k| Face::new(k, way[k].is_sign_negative())),
             far: three(|k| Face::new(k, way[k].is_sign_positive())),
             axes: three(|k| [Axis::X, Axis::Y, Axis::Z][axes[k]]),
-            slopes: [way[axes[0]] * pace, way[axes[1]] * pace],
+            slopes: [-way[axes[0]] * pace, -way[axes[1]] * pace],
             pad: 2.0 * pads.max_element(),
             start,
             rate,
         }
     }
 
-    /// Visits every triangle that may be met by `t_max`.
-    #[inline(never)]
-    pub fn walk(&self, surface: &Surface, t_max: f32, visit: Visit) {
-        dispatch!(surface.level, simd => walk(simd, surface.geometry, self, t_max, visit));
-    }
-
-    /// The same for each ray of a `batch`.
+    /// Visits every triangle that each ray of a `batch` may meet.
     #[inline(never)]
     pub fn walk_all(surface: &Surface, batch: &mut dyn Batch<Self>) {
-        dispatch!(surface.level, simd => interleaved::run(simd, surface.geometry, batch));
+        dispatch!(surface.level, simd => interleaved::run(simd, surface.geometry.tree(), batch));
     }
 
     /// The same for those runs of 16 `rays` that go the same way, which it returns as bits.
     #[inline(never)]
     pub fn walk_packets(surface: &Surface, rays: &[Ray], batch: &mut dyn Batch<Self>) -> u64 {
         dispatch!(surface.level, simd => packet::cast_runs(simd, surface.geometry, rays, batch))
+    }
+}
+
+impl Lone for RayProbe {
+    #[inline(never)]
+    fn walk_under(
+        &self,
+        level: SimdLevel,
+        top: (Tree, Link),
+        limit: &mut f32,
+        visit: Visit,
+    ) -> bool {
+        dispatch!(level, simd => walk(simd, top, self, limit, visit))
     }
 }
 
@@ -177,27 +185,33 @@ impl Probe for RayProbe {
             ([zero; 3], [zero; 3], [zero; 3], zero, zero);
         for corner in 0..3 {
             z[corner] = leaf.row(simd, corner, self.axes[2]) - self.origin[2];
-            x[corner] =
-                leaf.row(simd, corner, self.axes[0]) - self.origin[0] - z[corner] * self.slopes[0];
-            y[corner] =
-                leaf.row(simd, corner, self.axes[1]) - self.origin[1] - z[corner] * self.slopes[1];
+            x[corner] = z[corner]
+                .mul_add(self.slopes[0], leaf.row(simd, corner, self.axes[0]) - self.origin[0]);
+            y[corner] = z[corner]
+                .mul_add(self.slopes[1], leaf.row(simd, corner, self.axes[1]) - self.origin[1]);
             across = across.max_magnitude(x[corner].abs().max_magnitude(y[corner].abs()));
             along = along.max_magnitude(z[corner].abs());
         }
-        let weights =
-            [x[1] * y[2] - y[1] * x[2], x[2] * y[0] - y[2] * x[0], x[0] * y[1] - y[0] * x[1]];
+        let weights = [
+            x[1].mul_add(y[2], -(y[1] * x[2])),
+            x[2].mul_add(y[0], -(y[2] * x[0])),
+            x[0].mul_add(y[1], -(y[0] * x[1])),
+        ];
         // How far a sheared coordinate may be off, and so a weight.
-        let blur = (across + along) * (8.0 * ROUNDING) + self.pad;
-        let doubt = (across + blur) * blur * 4.0 + f32::MIN_POSITIVE;
+        let blur = (across + along).mul_add(8.0 * ROUNDING, self.pad);
+        let doubt = (across + blur).mul_add(blur * 4.0, f32::MIN_POSITIVE);
         let least = weights[0].min(weights[1]).min(weights[2]);
         let most = weights[0].max(weights[1]).max(weights[2]);
         let lanes = most.min(-least).le(doubt).bits();
         let (sum, rises) = (weights[0] + weights[1] + weights[2], [z[1] - z[0], z[2] - z[0]]);
         let (share, inverse) = (zero.filled(1.0) / sum, self.pace);
-        let t = (z[0] + (weights[1] * share * rises[0] + weights[2] * share * rises[1])) * inverse;
+        let t = (weights[1] * share)
+            .mul_add(rises[0], (weights[2] * share).mul_add(rises[1], z[0]))
+            * inverse;
         // If the weights say little, it can be anywhere on the triangle.
         let vagueness = doubt * share.abs();
-        let spread = (vagueness * (rises[0].abs() + rises[1].abs()) * 8.0 + blur) * inverse.abs();
+        let spread =
+            vagueness.mul_add((rises[0].abs() + rises[1].abs()) * 8.0, blur) * inverse.abs();
         let is_known = vagueness.lt(1.0 / 16.0);
         let floors = is_known.select((t - spread).max(0.0), 0.0);
         (floors, lanes & (floors.le(limit) & !(is_known & (t + spread).lt(0.0))).bits())

@@ -6,16 +6,28 @@
 use glam::{DMat3, DVec3, Vec3A};
 
 use super::frame::{DOUBT, Frame, Points, along, between, dot};
-use super::{Batch, Probe, RayProbe, Visit, interleaved, walk};
-use crate::mesh::node::{Axis, Leaf, Node};
+use super::{Batch, Lone, Probe, RayProbe, Visit, interleaved, walk};
+use crate::mesh::node::{Axis, Leaf, Link, Node};
+use crate::mesh::tree::Tree;
 use crate::mesh::{Geometry, Surface};
 use crate::shape::float::{ROUNDING, magnitude, narrow, three, wide};
 use crate::shape::{Body, Round};
-use crate::simd::{Octet, OctetMask, Simd, dispatch};
+use crate::simd::{Octet, OctetMask, Simd, SimdLevel, dispatch};
+
+/// What is known of a probe when it is compiled. All but the first are [round](SolidProbe::set_round).
+const ANY: usize = 0;
+const POINT: usize = 1;
+const SWEEP: usize = 2;
+
+/// For a point at rest.
+pub(in crate::mesh) type PointProbe = SolidProbe<POINT>;
+
+/// For a round shape that moves.
+pub(in crate::mesh) type SweepProbe = SolidProbe<SWEEP>;
 
 /// At rest its values are distances, and its floors their squares. In motion they are times.
 #[derive(Clone, Copy, Default)]
-pub(in crate::mesh) struct SolidProbe {
+pub(in crate::mesh) struct SolidProbe<const KIND: usize = ANY> {
     /// Along the world's axes, and along the solid's own if it is large and slanted.
     frame: Frame,
     slanted: Option<Frame>,
@@ -24,9 +36,12 @@ pub(in crate::mesh) struct SolidProbe {
     radius: f32,
     /// How many of them are not zero.
     rank: usize,
-    /// Its greatest component is one, which is `rate` of the caller's. `None` at rest.
-    velocity: Option<[f32; 3]>,
+    /// Its greatest component is one, which is `rate` of the caller's.
+    velocity: [f32; 3],
+    moves: bool,
     rate: f64,
+    /// Whether all floors are zero, so that the order of a walk does not depend on how a level rounds.
+    is_unordered: bool,
     /// If not, everything passes.
     is_sound: bool,
 }
@@ -72,13 +87,22 @@ impl SolidProbe {
             edges: three(|k| narrow(edges[k])),
             radius: (radius + 2.0 * f64::from(DOUBT) * size) as f32 + frame.pad,
             rank: edges.iter().filter(|&&edge| edge != DVec3::ZERO).count(),
-            velocity: (rate > 0.0).then(|| narrow(velocity)),
+            velocity: narrow(velocity),
+            moves: rate > 0.0,
+            is_unordered: false,
             rate,
             frame,
             slanted,
         }
     }
 
+    /// The same, for a search that never tightens its limit.
+    pub fn unordered(self) -> Self {
+        Self { is_unordered: true, ..self }
+    }
+}
+
+impl<const KIND: usize> SolidProbe<KIND> {
     /// Prepares it in few steps for a round shape that is at rest or moves, where there is no transform. Returns
     /// `false` unless that is valid and near the mesh, and its size and speed are ordinary.
     #[inline(always)]
@@ -97,8 +121,8 @@ impl SolidProbe {
         let unit = way * rate.recip();
         (self.frame, self.slanted) = (Frame::plain(center, spine.abs() + self.radius, unit), None);
         (self.edges[0], self.rank) = (spine.into(), usize::from(length > 0.0));
-        (self.velocity, self.rate, self.is_sound) =
-            (velocity.map(|_| unit.into()), rate.into(), true);
+        (self.velocity, self.moves) = (unit.into(), velocity.is_some());
+        (self.rate, self.is_sound) = (rate.into(), true);
         let [least, most] = RayProbe::RANGE;
         (ground.is_near(a) & ground.is_near(b) & way.abs().cmplt(Vec3A::splat(most))).all()
             & (0.0..most).contains(&radius)
@@ -106,16 +130,20 @@ impl SolidProbe {
             & (length < ground.long)
     }
 
-    /// Visits every triangle whose value may be `most` or less.
-    #[inline(never)]
-    pub fn walk(&self, surface: &Surface, most: f32, visit: Visit) {
-        dispatch!(surface.level, simd => walk(simd, surface.geometry, self, most, visit));
-    }
-
-    /// The same for each solid of a `batch`.
+    /// Visits every triangle whose value may be wanted by each solid of a `batch`.
     #[inline(never)]
     pub fn walk_all(surface: &Surface, batch: &mut dyn Batch<Self>) {
-        dispatch!(surface.level, simd => interleaved::run(simd, surface.geometry, batch));
+        dispatch!(surface.level, simd => interleaved::run(simd, surface.geometry.tree(), batch));
+    }
+
+    #[inline(always)]
+    fn velocity(&self) -> Option<[f32; 3]> {
+        (KIND == SWEEP || KIND == ANY && self.moves).then_some(self.velocity)
+    }
+
+    #[inline(always)]
+    fn rank(&self) -> usize {
+        [self.rank.min(3), 0, 1][KIND]
     }
 
     /// The least and the greatest offset of each triangle along an `axis` of any length, widened by the
@@ -129,7 +157,7 @@ impl SolidProbe {
     ) -> ([Octet<S>; 2], Points<S>) {
         let scale = radius.filled(1.0) / (dot(&axis, &axis) + 1e-30).sqrt();
         let (unit, mut reach) = ([axis[0] * scale, axis[1] * scale, axis[2] * scale], radius);
-        for &edge in &self.edges[..self.rank] {
+        for &edge in &self.edges[..self.rank()] {
             reach = reach + along(&unit, edge).abs();
         }
         let [a, b, c] = [dot(&unit, &corners[0]), dot(&unit, &corners[1]), dot(&unit, &corners[2])];
@@ -145,19 +173,19 @@ impl SolidProbe {
         for (&(mut way), side) in corners.iter().zip(sides) {
             let (length, start) = (dot(side, side), dot(&way, side));
             let mut share = -start / length;
-            if self.rank > 0 {
+            if self.rank() > 0 {
                 let (slant, height) = (along(side, spine), along(&way, spine));
                 let lean = slant * per_length;
                 let first = ((height * lean - start) / (length - slant * lean)).max(0.0).min(1.0);
                 let on_spine = (height * per_length + first * lean).max(-1.0).min(1.0);
                 share = (on_spine * slant - start) / length;
                 for k in 0..3 {
-                    way[k] = way[k] - on_spine * spine[k];
+                    way[k] = on_spine.mul_add(-spine[k], way[k]);
                 }
             }
             let share = share.max(0.0).min(1.0);
             for k in 0..3 {
-                way[k] = way[k] + share * side[k];
+                way[k] = share.mul_add(side[k], way[k]);
             }
             let is_nearer = dot(&way, &way).lt(least);
             least = dot(&way, &way).min(least);
@@ -183,12 +211,25 @@ fn slant(surface: &Surface, edges: [DVec3; 3]) -> Option<DMat3> {
     Some(DMat3::from_cols(x, z.cross(x), z).transpose())
 }
 
-impl Probe for SolidProbe {
+impl Lone for SolidProbe {
+    #[inline(never)]
+    fn walk_under(
+        &self,
+        level: SimdLevel,
+        top: (Tree, Link),
+        limit: &mut f32,
+        visit: Visit,
+    ) -> bool {
+        dispatch!(level, simd => walk(simd, top, self, limit, visit))
+    }
+}
+
+impl<const KIND: usize> Probe for SolidProbe<KIND> {
     #[inline(always)]
     fn floor_limit(&self, value: f32) -> f32 {
         // A sweep that does not move has a rate of zero, and `max` drops the NaN of an endless one.
         let value = (((f64::from(value) + 1.5e-45) * self.rate) as f32 * (1.0 + DOUBT)).max(0.0);
-        (if self.velocity.is_some() { value.min(f32::MAX / 2.0) } else { value * value }) + 1e-36
+        (if self.velocity().is_some() { value.min(f32::MAX / 2.0) } else { value * value }) + 1e-36
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -199,26 +240,29 @@ impl Probe for SolidProbe {
             local[row / 3][row % 3] = Octet::of(simd, &node.bounds[row]);
         }
         let (mut times, used) = ([zero, zero.filled(limit)], local[0][1].le(local[1][1]));
-        if !self.is_sound {
+        if KIND == ANY && !self.is_sound {
             return (zero, used);
         }
-        let (mut frame, mut next) = (&self.frame, self.slanted.as_ref());
+        let (mut frame, mut next) = (&self.frame, self.slanted.as_ref().filter(|_| KIND == ANY));
         loop {
-            let boxes = frame.boxes(local);
-            match self.velocity {
+            let boxes = frame.boxes(local, KIND == ANY);
+            match self.velocity() {
                 Some(_) => frame.narrow(&boxes, &mut times),
                 None => times[0] = frame.gaps_squared(&boxes).max(times[0]),
             }
             let Some(other) = next.take() else { break };
             frame = other;
         }
-        (times[0], used & times[0].le(times[1] * (1.0 + DOUBT)))
+        (
+            if KIND == ANY && self.is_unordered { zero } else { times[0] },
+            used & times[0].le(times[1] * (1.0 + DOUBT)),
+        )
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn triangles<S: Simd>(&self, simd: S, leaf: &Leaf, limit: f32) -> (Octet<S>, u32) {
         let zero = Octet::every(simd, 0.0);
-        if !self.is_sound {
+        if KIND == ANY && !self.is_sound {
             return (zero, leaf.lanes);
         }
         let (mut corners, mut times) = ([[zero; 3]; 3], [zero, zero.filled(limit)]);
@@ -228,7 +272,7 @@ impl Probe for SolidProbe {
                 leaf.row(simd, number, Axis::Y),
                 leaf.row(simd, number, Axis::Z),
             ];
-            *corner = self.frame.points(local);
+            *corner = self.frame.points(local, KIND == ANY);
         }
         let ([a, b, c], mut boxes, mut sides, mut size) = (corners, [[zero; 3]; 2], corners, zero);
         for k in 0..3 {
@@ -236,28 +280,32 @@ impl Probe for SolidProbe {
             (sides[0][k], sides[1][k], sides[2][k]) = (b[k] - a[k], c[k] - b[k], a[k] - c[k]);
             size = size + boxes[1][k].max(-boxes[0][k]);
         }
-        match self.velocity {
+        match self.velocity() {
             Some(_) => self.frame.narrow(&boxes, &mut times),
+            None if KIND == POINT => {}
             None => times[0] = self.frame.gaps_squared(&boxes),
         }
-        let ([u, v, _], radius) = (sides, size * DOUBT + self.radius);
-        let mut axis =
-            [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]];
+        let ([u, v, _], radius) = (sides, size.mul_add(DOUBT, self.radius));
+        let mut axis = [
+            u[1].mul_add(v[2], -(u[2] * v[1])),
+            u[2].mul_add(v[0], -(u[0] * v[2])),
+            u[0].mul_add(v[1], -(u[1] * v[0])),
+        ];
         // The plane's normal comes first. In motion each later axis is taken where the mover has got to.
-        for step in 0..2 + usize::from(self.velocity.is_some()) {
-            if times[0].le(times[1] * (1.0 + DOUBT)).bits() & leaf.lanes == 0 {
+        for step in 0..2 + usize::from(self.velocity().is_some()) {
+            if KIND != POINT && times[0].le(times[1] * (1.0 + DOUBT)).bits() & leaf.lanes == 0 {
                 return (zero, 0);
             } else if step > 0 {
                 let mut moved = corners;
-                if let Some(velocity) = self.velocity {
+                if let Some(velocity) = self.velocity() {
                     for (corner, k) in (0..9).map(|index| (index / 3, index % 3)) {
-                        moved[corner][k] = corners[corner][k] - times[0] * velocity[k];
+                        moved[corner][k] = times[0].mul_add(-velocity[k], corners[corner][k]);
                     }
                 }
                 axis = self.nearest_edge(&moved, &sides);
             }
             let ([low, high], unit) = self.shadow(&corners, axis, radius);
-            if let Some(velocity) = self.velocity {
+            if let Some(velocity) = self.velocity() {
                 let inverse = zero.filled(1.0) / along(&unit, velocity);
                 between([low * inverse, high * inverse], &mut times);
             } else {
@@ -265,6 +313,9 @@ impl Probe for SolidProbe {
                 times[0] = (gap * gap).max(times[0]);
             }
         }
-        (times[0], times[0].le(times[1] * (1.0 + DOUBT)).bits())
+        (
+            if KIND == ANY && self.is_unordered { zero } else { times[0] },
+            times[0].le(times[1] * (1.0 + DOUBT)).bits(),
+        )
     }
 }

@@ -2,12 +2,11 @@
 
 use core::hint::select_unpredictable;
 
-use bytemuck::Zeroable;
 use glam::DVec3;
 
 use super::polygon::{Corner, Label, MOST_CORNERS, Polygon};
 use super::{Approach, Bracket, Face, Pair, Search, Task};
-use crate::shape::float::{max, min, narrow, narrow_finite, wide};
+use crate::shape::float::{max, min, narrow, narrow_finite};
 use crate::shape::frame::Frame;
 use crate::shape::manifold::{ALIGNED, BIAS, EDGE_FACTOR, MOST_RIM, SHUN, SLOP, STEP};
 use crate::shape::{Contact, Manifold, Shape};
@@ -27,11 +26,12 @@ fn edge_label(face: &Face, corner: usize) -> Label {
 
 /// A point that may become a contact.
 #[derive(Clone, Copy)]
-struct Candidate {
-    point: DVec3,
-    gap: f64,
+pub(crate) struct Candidate {
+    /// Midway between the surfaces.
+    pub point: DVec3,
+    pub gap: f64,
     /// The first shape's label, and the second's.
-    labels: [Label; 2],
+    pub labels: [Label; 2],
 }
 
 impl Manifold {
@@ -43,42 +43,6 @@ impl Manifold {
         // Two endless boxes may meet beyond where their cores end.
         let far = if Frame::of_endless([a, b]).is_some() { f64::INFINITY } else { margin.into() };
         Some(pair.search(0.0, (pair.radius + far + 2.0 * pair.doubt()) * (1.0 + 1e-6)))
-    }
-
-    /// Takes in the points of an `other` that faces the same way, and keeps the four that span the most.
-    /// The normal and the triangle are those of the deeper.
-    pub(crate) fn absorb(&mut self, other: &Self, slop: f64) {
-        let (all, origin) = ([*self, *other], wide(self.contacts[0].point));
-        let mut kept = Self {
-            len: 0,
-            contacts: Zeroable::zeroed(),
-            ..all[usize::from(other.depth() > self.depth())]
-        };
-        let (normal, mut len) = (wide(kept.normal), 0);
-        let mut candidates = [Candidate { point: DVec3::ZERO, gap: 0.0, labels: [0; 2] }; 8];
-        for (side, manifold) in (0..).zip(&all) {
-            for (index, contact) in (0..).zip(manifold.points()) {
-                let (point, gap) = (wide(contact.point) - origin, -f64::from(contact.depth));
-                (candidates[len], len) = (Candidate { point, gap, labels: [side, index] }, len + 1);
-            }
-        }
-        // The first of the deepest always stays, so it should be an outer one.
-        let rank = |it: &Candidate| (it.point.dot(DVec3::new(0.83, 0.47, 0.29)), it.labels);
-        candidates[..len]
-            .sort_unstable_by(|a, b| rank(a).partial_cmp(&rank(b)).expect("it is finite"));
-        for &Candidate { labels: [side, index], .. } in widest(&candidates[..len], normal, slop) {
-            kept.push_distinct(all[usize::from(side)].contacts[usize::from(index)]);
-        }
-        *self = kept;
-    }
-
-    /// Two edges of a large hull can have one label.
-    #[inline]
-    fn push_distinct(&mut self, mut contact: Contact) {
-        while self.points().iter().any(|it| it.id == contact.id) {
-            contact.id = contact.id.wrapping_add(1);
-        }
-        self.push(contact);
     }
 
     /// The manifold, if the shapes are [within](Shape::is_within) `margin`.
@@ -111,24 +75,34 @@ impl Pair<'_> {
         (approach.gap + self.doubt() < margin || self.is_within(margin)).then_some(approach)
     }
 
-    /// The manifold of an approach whose `point` is given in the world.
-    pub fn manifold_at(&self, point: DVec3, normal: DVec3, gap: f64, margin: f64) -> Manifold {
-        self.manifold(&Approach { normal, gap, point: point - self.origin }, margin)
+    /// Calls `found` with every point, in the world, that the manifold of an approach may have. That has its own
+    /// point given in the world too.
+    pub fn touch(
+        &self,
+        (point, normal, gap): (DVec3, DVec3, f64),
+        margin: f64,
+        found: &mut dyn FnMut(Candidate),
+    ) {
+        self.candidates(&Approach { normal, gap, point: point - self.origin }, margin, |all, _| {
+            all.iter().for_each(|it| found(Candidate { point: self.origin + it.point, ..*it }))
+        });
     }
 
-    /// The manifold of the part of the first shape that lies over the face of the second with that `normal`,
-    /// if any is within `margin`. Points that are clearly nearer than `least` are left out.
-    pub fn pressed(&self, normal: DVec3, least: f64, margin: f64) -> Option<Manifold> {
+    /// The same for the part of the first shape that lies over the face of the second with that `normal`, and
+    /// whose gap is from about `least` to `margin`.
+    pub fn press(
+        &self,
+        normal: DVec3,
+        [least, margin]: [f64; 2],
+        found: &mut dyn FnMut(Candidate),
+    ) {
         let (sizes, slop) = self.sizes();
-        let mut candidates =
-            [Candidate { point: DVec3::ZERO, gap: 0.0, labels: [0; 2] }; MOST_CORNERS];
-        let mut len = 0;
         self.clip_faces(normal, sizes, slop, |corner, core_gap, base| {
-            let gap = core_gap - self.radius;
-            candidates[len % MOST_CORNERS] = self.candidate(corner, gap, normal, base);
-            len += usize::from((least - slop..=margin).contains(&gap));
+            let candidate = self.candidate(corner, core_gap - self.radius, normal, base);
+            if (least - slop..=margin).contains(&candidate.gap) {
+                found(Candidate { point: self.origin + candidate.point, ..candidate });
+            }
         });
-        (len > 0).then(|| self.reduced(&candidates[..len], normal, slop))
     }
 
     /// Of the two cores, and the slop that goes with them.
@@ -149,29 +123,26 @@ impl Pair<'_> {
         }
     }
 
-    /// Takes at least one candidate.
-    #[inline]
-    fn reduced(&self, candidates: &[Candidate], normal: DVec3, slop: f64) -> Manifold {
-        let mut manifold = Manifold::new(narrow(normal));
-        for &Candidate { point, gap, labels: [first, second] } in widest(candidates, normal, slop) {
-            let ([depth, ..], id) =
-                (narrow_finite(DVec3::splat(-gap)), u32::from(first) << 16 | u32::from(second));
-            manifold.push_distinct(Contact {
-                point: narrow_finite(self.origin + point),
-                depth,
-                id,
-            });
-        }
-        manifold
-    }
-
     #[inline(never)]
     fn manifold(&self, approach: &Approach, margin: f64) -> Manifold {
+        self.candidates(approach, margin, |all, slop| {
+            reduced(all, self.origin, approach.normal, slop)
+        })
+    }
+
+    /// Calls `work` with at least one candidate, and the slop.
+    #[inline(always)]
+    fn candidates<T>(
+        &self,
+        approach: &Approach,
+        margin: f64,
+        work: impl FnOnce(&[Candidate], f64) -> T,
+    ) -> T {
         let (normal, (sizes, slop)) = (approach.normal, self.sizes());
         let point = approach.point + normal * (approach.gap / 2.0);
         let nearest = Candidate { point, gap: min(approach.gap, margin), labels: [0; 2] };
         if sizes[0] == 0.0 || sizes[1] == 0.0 {
-            return self.reduced(&[nearest], normal, slop);
+            return work(&[nearest], slop);
         }
 
         // The nearest point stays, unless a corner stands for it.
@@ -183,7 +154,7 @@ impl Pair<'_> {
         });
         candidates[0].labels = crossing;
         let is_covered = candidates[1..len].iter().any(|it| it.gap <= approach.gap + slop);
-        self.reduced(&candidates[usize::from(is_covered)..len], normal, slop)
+        work(&candidates[usize::from(is_covered)..len], slop)
     }
 
     /// Clips one core's face to the other's, which is the *base*. Calls `found` with each corner, its gap,
@@ -261,6 +232,31 @@ impl Pair<'_> {
         let cross = min(squareness[0], squareness[1]) > 1.0 - 1e-9;
         if cross { [edge_label(&faces[0], 0), edge_label(&faces[1], 0)] } else { [0; 2] }
     }
+}
+
+/// The manifold of at least one candidate, whose points are relative to `origin`.
+#[inline]
+pub(super) fn reduced(
+    candidates: &[Candidate],
+    origin: DVec3,
+    normal: DVec3,
+    slop: f64,
+) -> Manifold {
+    let mut manifold = Manifold::new(narrow(normal));
+    let mut push = |&Candidate { point, gap, labels: [first, second] }: &Candidate| {
+        let mut id = u32::from(first) << 16 | u32::from(second);
+        // Two edges of a large hull can have one label.
+        while manifold.points().iter().any(|it| it.id == id) {
+            id = id.wrapping_add(1);
+        }
+        let [depth, ..] = narrow_finite(DVec3::splat(-gap));
+        manifold.push(Contact { point: narrow_finite(origin + point), depth, id });
+    };
+    match candidates {
+        [only] => push(only),
+        _ => widest(candidates, normal, slop).for_each(push),
+    }
+    manifold
 }
 
 /// Keeps the part of `polygon` that lies over `face`, whose corners go anticlockwise around `up`.

@@ -98,7 +98,7 @@ impl Facet {
 
     /// The weights of its corners in its point that is nearest to `point`.
     pub fn weights(&self, point: DVec3) -> [f32; 3] {
-        let (area, sides) = (self.area(), self.sides());
+        let (area, sides, point) = (self.area(), self.sides(), self.nearest(point));
         let mut weights = DVec3::from(self.inwardness(point, area)).max(DVec3::ZERO);
         weights = DVec3::new(weights.y, weights.z, weights.x);
         if area == DVec3::ZERO {

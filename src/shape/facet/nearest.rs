@@ -30,10 +30,15 @@ impl Facet {
     /// Its point that is nearest to `point`.
     #[inline]
     pub fn nearest(&self, point: DVec3) -> DVec3 {
-        self.near_point(point).point
+        self.near_center(point).point
     }
 
-    #[inline]
+    #[inline(never)]
+    fn near_center(&self, point: DVec3) -> Near {
+        self.near_point(point)
+    }
+
+    #[inline(always)]
     fn near_point(&self, point: DVec3) -> Near {
         let (area, sides) = (self.area(), self.sides());
         self.below(point, area).unwrap_or_else(|| {
@@ -69,18 +74,22 @@ impl Facet {
         Near { point, offset, side: Some(side as u8) }
     }
 
+    /// The point straight below the part of an axis that is nearest to its plane, if that is inside.
+    #[inline(always)]
+    pub(super) fn below_axis(&self, [a, b]: [DVec3; 2]) -> Option<Near> {
+        let area = self.area();
+        let (from, to) = ((a - self.corners[0]).dot(area), (b - self.corners[0]).dot(area));
+        let lowest = select_unpredictable(from.abs() <= to.abs(), a, b);
+        self.below(if from * to < 0.0 { a + (b - a) * (from / (from - to)) } else { lowest }, area)
+    }
+
     #[inline]
     pub(super) fn near_axis(&self, [a, b]: [DVec3; 2]) -> Near {
         if a == b {
-            return self.near_point(a);
+            return self.near_center(a);
         }
-        let (area, sides, axis) = (self.area(), self.sides(), b - a);
-        let heights = [(a - self.corners[0]).dot(area), (b - self.corners[0]).dot(area)];
-        let lowest = match heights {
-            [from, to] if from * to < 0.0 => a + axis * (from / (from - to)),
-            [from, to] => select_unpredictable(from.abs() <= to.abs(), a, b),
-        };
-        self.below(lowest, area).unwrap_or_else(|| {
+        let (sides, axis) = (self.sides(), b - a);
+        self.below_axis([a, b]).unwrap_or_else(|| {
             self.nearest_side(
                 #[inline(always)]
                 |side| {
@@ -98,7 +107,7 @@ impl Facet {
     }
 
     /// Outweighs the rounding of the formulas for a round `body`, and the width of a sliver.
-    #[inline]
+    #[inline(always)]
     pub(super) fn slack(&self, body: &Body) -> f64 {
         let lengths = magnitude(body.center) + magnitude(body.span().0[0]) + body.radius;
         let ([a, b, c], size) = (self.corners, self.size());
@@ -124,14 +133,21 @@ impl Facet {
 
     /// How far apart they are, so zero or less if they overlap. It is short by a part of the slack, so
     /// that an exact distance stays exact when it is rounded up.
-    #[inline]
+    #[inline(always)]
     pub fn distance(&self, body: &Body) -> f64 {
-        let Some(axis) = body.axis else {
-            let search = Pair::of([body.form, self.form()]).for_distance();
-            return search.distance(&search.run());
+        let apart = match body.axis {
+            Some([a, b]) if a == b => self.near_point(a).offset.length(),
+            Some(axis) => self.near_axis(axis).offset.length(),
+            None => return self.cores_distance(body),
         };
-        let (gap, slack) = (self.near_axis(axis).offset.length() - body.radius, self.slack(body));
+        let (gap, slack) = (apart - body.radius, self.slack(body));
         if gap <= slack { 0.0 } else { gap - slack / 4.0 }
+    }
+
+    #[inline(never)]
+    fn cores_distance(&self, body: &Body) -> f64 {
+        let search = Pair::of([body.form, self.form()]).for_distance();
+        search.distance(&search.run())
     }
 
     /// A point of the body and one of its own, which are the [`distance`](Self::distance) apart.

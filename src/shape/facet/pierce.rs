@@ -41,8 +41,9 @@ impl Facet {
         }
         let share = seen.recip();
         let (t, spread) = (start.dot(area) * share, blur * size * share.abs());
+        let is_on_plane = start.dot(area).abs() * size <= blur * area.abs().max_element();
         (t >= -spread && t <= t_max + spread).then_some(Piercing {
-            t: if t <= spread { 0.0 } else { min(t, t_max) },
+            t: if is_on_plane { 0.0 } else { min(max(t, 0.0), t_max) },
             is_glancing: false,
             is_clean: max(least, -most) > doubt,
         })
@@ -52,10 +53,19 @@ impl Facet {
     fn graze(&self, origin: [f32; 3], direction: DVec3, t_max: f64) -> Option<Piercing> {
         let point = Aabb::new(origin, origin);
         let t = Pair::sweep([Form::Aabb(&point), self.form()], direction, t_max)?.t;
+        // The search may stall on a near miss. Like a tree, this drops one that is clear of the bounds.
+        let (mut t, mut last) = (t, t_max);
+        let blur = 4.0 * SLACK * (magnitude(wide(origin)) + magnitude(self.terms));
+        let [a, b, c] = self.corners;
+        let [low, high] = [a.min(b).min(c) - blur, a.max(b).max(c) + blur]
+            .map(|end| (end - wide(origin)) / direction);
+        for k in 0..3 {
+            (t, last) = (max(min(low[k], high[k]), t), min(max(low[k], high[k]), last));
+        }
+        (t <= last && t.is_finite()).then_some(())?;
         let (area, at) = (self.area(), wide(origin) + direction * t);
         let is_glancing = area.dot(direction).abs() <= 1e-9 * area.length() * direction.length();
-        let blur = 64.0 * SLACK * (magnitude(wide(origin)) + magnitude(self.terms));
-        let margin = (blur + 1e-6 * self.size()) * self.size() * area.length();
+        let margin = (16.0 * blur + 1e-6 * self.size()) * self.size() * area.length();
         let is_inside = self.inwardness(at, area).iter().all(|&inwards| inwards > margin);
         Some(Piercing { t, is_glancing, is_clean: is_inside && !is_glancing })
     }

@@ -14,19 +14,24 @@ const STEPS: usize = 64;
 impl Facet {
     /// When `body` first touches it, up to `t_max`.
     ///
-    /// A round one goes on as far as the axis between them proves clear, again and again. One step
-    /// reaches a face.
+    /// A round one goes on as far as an axis proves clear, again and again: first the normal, and then the
+    /// shortest way between the two.
     pub fn arrival(&self, body: &Body, velocity: DVec3, t_max: f64) -> Option<f64> {
         let Some([a, b]) = body.axis else {
             return Some(Pair::sweep([body.form, self.form()], velocity, t_max)?.t);
         };
         let (own, slack, mut t) = (self.shifted(-a), self.slack(body), 0.0);
-        for _ in 0..STEPS {
+        let mut axis = own.normal_towards(DVec3::ZERO);
+        for step in 0..STEPS {
             let (start, slack) = (velocity * t, slack + SLACK * magnitude(velocity) * t);
-            let axis = own.near_axis([start, start + (b - a)]).offset.normalize_or_zero();
+            if step > 0 {
+                axis = own.near_axis([start, start + (b - a)]).offset.normalize_or_zero();
+            }
             let gap = min(axis.dot(b - a), 0.0) - own.reach(start, axis) - body.radius;
             let speed = -axis.dot(velocity);
-            if gap <= slack {
+            if gap <= slack && step == 0 {
+                continue;
+            } else if gap <= slack {
                 break;
             } else if speed <= 0.0 || speed * (t_max - t) < gap - slack {
                 return None;
@@ -62,6 +67,20 @@ impl Facet {
         normal != DVec3::ZERO
             && !Self::is_entered(normal, velocity)
             && depth <= self.play(body, velocity, 0.0)
+    }
+
+    /// [`sink`](Self::sink), for a `body` that moves into its plane and is thin enough to fit a seam. By its play
+    /// alone that would pass between two triangles.
+    pub fn stab(&self, body: &Body, velocity: DVec3, t: f64) -> Option<(f64, DVec3)> {
+        let (normal, play) = (self.normal_towards(body.center), self.play(body, velocity, t));
+        let is_thin = |side: DVec3| {
+            let across = normal.cross(side).normalize_or_zero();
+            body.reach(across) + body.reach(-across) <= 4.0 * play
+        };
+        (body.radius <= 2.0 * play
+            && Self::is_entered(normal, velocity)
+            && self.sides().into_iter().any(is_thin))
+        .then(|| (play / -normal.dot(velocity), normal))
     }
 
     /// Whether a sliding shape moves into a surface with that `normal`.

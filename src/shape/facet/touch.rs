@@ -4,9 +4,9 @@ use glam::DVec3;
 
 use super::Facet;
 use crate::shape::convex::{Approach, Pair};
-use crate::shape::float::{magnitude, max, min, narrow, narrow_finite};
+use crate::shape::float::{ROUNDING, magnitude, max, min};
 use crate::shape::manifold::{ALIGNED, MOST_RIM, SLOP, STEP};
-use crate::shape::{Body, Contact, Manifold};
+use crate::shape::{Body, Candidate};
 
 /// Where the two are nearest, or the shortest way out if they overlap.
 #[derive(Clone, Copy)]
@@ -51,14 +51,18 @@ impl Facet {
             side.cross(axis).length_squared() < bar
         });
         let is_clear = apart > 1e-9 * (self.size() + magnitude(self.terms));
-        Some(is_clear.then(|| Meeting {
-            point: near.point,
-            normal: near.offset * apart.recip(),
-            gap: apart - body.radius,
-            is_face: near.side.is_none(),
-            is_round: true,
-            is_along,
-        }))
+        // What is beside the face by no more than the rounding of its corners is over it.
+        let (area, aside) =
+            (self.area(), min(2.0 * f64::from(ROUNDING) * magnitude(self.terms), apart / 64.0));
+        let is_face =
+            near.offset.cross(area).length_squared() < aside * aside * area.length_squared();
+        let normal = if is_face {
+            area * area.length_recip().copysign(area.dot(near.offset))
+        } else {
+            near.offset * apart.recip()
+        };
+        let (point, gap, is_along) = (near.point, apart - body.radius, is_along && !is_face);
+        Some(is_clear.then_some(Meeting { point, normal, gap, is_face, is_round: true, is_along }))
     }
 
     pub(super) fn meeting_of(&self, pair: &Pair, approach: &Approach) -> Meeting {
@@ -93,64 +97,105 @@ impl Facet {
         Some(self.meeting_of(&pair, &approach))
     }
 
-    /// The manifold of a `meeting` that is within `margin`.
-    #[inline]
-    pub fn manifold(&self, body: &Body, meeting: &Meeting, margin: f64) -> Manifold {
-        let Meeting { point, normal, gap, .. } = *meeting;
-        if meeting.is_along {
-            return Pair::of([body.form, self.form()]).manifold_at(point, normal, gap, margin);
+    /// The normal and the points of a round `body` whose lowest point, and all else of it that is within `margin`,
+    /// lies straight over its inside. The triangle is then its *bed*, and nothing behind that plane matters.
+    #[inline(always)]
+    pub fn bed(&self, body: &Body, margin: f64) -> Option<(DVec3, [Option<Candidate>; 2])> {
+        let ([a, b], area) = (body.axis?, self.area());
+        let heights = [(a - self.corners[0]).dot(area), (b - self.corners[0]).dot(area)];
+        let is_over =
+            |end| self.inwardness(end, area).into_iter().fold(true, |all, it| all & (it > 0.0));
+        let are_over = [is_over(a), is_over(b)];
+        if !((are_over[0] | are_over[1]) & (heights[0] * heights[1] > 0.0)) {
+            return None;
         }
-        let pressed = meeting.is_face.then(|| self.pressed(body, normal, gap, margin)).flatten();
-        pressed.unwrap_or_else(|| {
-            let mut manifold = Manifold::new(narrow(normal));
-            manifold.push(contact(point, normal, min(gap, margin), 0));
-            manifold
-        })
+        let (scale, mut points) = (area.length_recip().copysign(heights[0]), [None; 2]);
+        for (index, end) in [a, b].into_iter().enumerate().take(1 + usize::from(a != b)) {
+            if heights[index] * scale - body.radius <= margin {
+                let labels = are_over[index].then_some([index as u16 + 1, 0])?;
+                points[index] = Some(over(end, area * scale, heights[index] * scale, body, labels));
+            }
+        }
+        (points[0].is_some() | points[1].is_some()).then_some((area * scale, points))
     }
 
-    /// The manifold of the part of `body` that lies over its face, whose unit `normal` is given, if any is
+    /// Calls `found` with the points of a `meeting` that is within `margin`. There is at least one.
+    pub fn touch(
+        &self,
+        body: &Body,
+        meeting: &Meeting,
+        margin: f64,
+        found: &mut dyn FnMut(Candidate),
+    ) {
+        let (Meeting { point, normal, gap, .. }, mut has_point) = (*meeting, false);
+        if meeting.is_along {
+            return Pair::of([body.form, self.form()]).touch((point, normal, gap), margin, found);
+        } else if meeting.is_face {
+            self.press(body, normal, [gap, margin], &mut |point| {
+                has_point = true;
+                found(point);
+            });
+        }
+        if !has_point {
+            found(Candidate {
+                point: point + normal * (gap / 2.0),
+                gap: min(gap, margin),
+                labels: [0; 2],
+            });
+        }
+    }
+
+    /// The same for the part of `body` that lies over its face, whose unit `normal` is given, and whose gap is
     /// within `margin`. Points that are clearly nearer than `least` lie behind it, and are left out.
-    #[inline]
-    pub fn pressed(&self, body: &Body, normal: DVec3, least: f64, margin: f64) -> Option<Manifold> {
+    pub fn press(
+        &self,
+        body: &Body,
+        normal: DVec3,
+        [least, margin]: [f64; 2],
+        found: &mut dyn FnMut(Candidate),
+    ) {
         let Some([a, b]) = body.axis else {
-            return Pair::of([body.form, self.form()]).pressed(normal, least, margin);
+            return Pair::of([body.form, self.form()]).press(normal, [least, margin], found);
         };
-        let slop = f64::from(SLOP) * min(body.size(), self.size());
+        let slop = f64::from(SLOP) * min(magnitude(b - a) / 2.0 + body.radius, self.size());
         let rim = min(slop + f64::from(STEP) * a.abs().max_element(), f64::from(MOST_RIM) * slop);
-        let (area, sides) = (self.area(), self.sides());
-        let (up, mut ends) = (normal * area.dot(normal).signum(), [(0.0, 1), (1.0, 2)]);
-        for (side, (from, to)) in
-            (0..3).zip(self.inwardness(a, up).into_iter().zip(self.inwardness(b, up)))
-        {
-            let is_out = |inwards: f64| {
-                inwards < 0.0 && inwards * inwards > rim * rim * sides[side].length_squared()
-            };
-            let cut = || (min(max(from / (from - to), 0.0), 1.0), 3 + side as u32);
+        let (sides, mut ends) = (self.sides(), [(0.0, [1, 0]), (1.0, [2, 0])]);
+        let up = normal * sides[0].cross(sides[1]).dot(normal).signum();
+        let (starts, stops) = (self.inwardness(a, up), self.inwardness(b, up));
+        for (side, (from, to)) in starts.into_iter().zip(stops).enumerate() {
+            let is_out =
+                |inwards: f64| inwards * inwards.abs() < -rim * rim * sides[side].length_squared();
+            let cut = || (min(max(from / (from - to), 0.0), 1.0), [0, 1 + side as u16]);
             match (is_out(from), is_out(to)) {
-                (true, true) => return None,
+                (true, true) => return,
                 (true, false) if cut().0 > ends[0].0 => ends[0] = cut(),
                 (false, true) if cut().0 < ends[1].0 => ends[1] = cut(),
                 _ => {}
             }
         }
-        let (length, mut manifold) =
-            ((ends[1].0 - ends[0].0) * magnitude(b - a), Manifold::new(narrow(normal)));
-        for (share, id) in
+        let length = (ends[1].0 - ends[0].0) * magnitude(b - a);
+        for (share, labels) in
             ends.into_iter().take(usize::from(length >= -rim) + usize::from(length > 2.0 * slop))
         {
             let end = a + (b - a) * share;
             let height = (end - self.corners[0]).dot(normal);
-            if (least - slop..=margin).contains(&(height - body.radius)) {
-                manifold.push(contact(end - normal * height, normal, height - body.radius, id));
+            // Beyond a sharp corner, what is within the rim of both sides is a long spike.
+            let is_on = |foot: DVec3| {
+                let outside = (0..3).filter(|&k| starts[k] + (stops[k] - starts[k]) * share <= 0.0);
+                outside.count() < 2 || self.nearest(foot).distance(foot) <= 2.0 * rim
+            };
+            if (least - slop..=margin).contains(&(height - body.radius))
+                && is_on(end - normal * height)
+            {
+                found(over(end, normal, height, body, labels));
             }
         }
-        (!manifold.points().is_empty()).then_some(manifold)
     }
 }
 
-/// For a `point` of the triangle.
-#[inline]
-fn contact(point: DVec3, normal: DVec3, gap: f64, id: u32) -> Contact {
-    let [depth, ..] = narrow_finite(DVec3::splat(-gap));
-    Contact { point: narrow_finite(point + normal * (gap / 2.0)), depth, id }
+/// For a point of a round body's axis that is at some `height` over a face.
+#[inline(always)]
+fn over(point: DVec3, normal: DVec3, height: f64, body: &Body, labels: [u16; 2]) -> Candidate {
+    let gap = height - body.radius;
+    Candidate { point: point - normal * (height - gap / 2.0), gap, labels }
 }
