@@ -4,7 +4,7 @@ use super::casts::{Course, Stop};
 use super::node::Local;
 use super::surface::{Party, Surface};
 use super::walk::{Batch, DONE, PointProbe, RayProbe, SweepProbe};
-use crate::output::Hit;
+use crate::output::{Hit, SurfaceHit};
 use crate::shape::float::{min, round_up, wide};
 use crate::shape::{Body, Ray, Shape, Sweep};
 use crate::simd::LANES;
@@ -122,52 +122,56 @@ impl Batch<SweepProbe> for Firsts<'_, Sweep> {
     }
 }
 
-/// The nearest triangle to each of some shapes. A hit's `t` is the distance.
+/// The nearest triangle to each of some shapes.
 struct Nearests<'a> {
     surface: &'a Surface<'a>,
-    from: &'a [Shape],
+    from: &'a dyn Fn(usize) -> Shape,
     within: f32,
     next: usize,
-    out: &'a mut [Option<Hit>],
+    out: &'a mut [Option<SurfaceHit>],
 }
 
 impl Batch<PointProbe> for Nearests<'_> {
     fn start(&mut self, probe: &mut PointProbe) -> Option<(usize, f32)> {
-        loop {
-            let (index, shape) = (self.next, self.from.get(self.next)?);
+        while self.next < self.out.len() {
             self.next += 1;
-            if shape
+            if (self.from)(self.next - 1)
                 .as_point()
-                .is_some_and(|it| probe.set_round(self.surface.geometry, ([it; 2], 0.0), None))
+                .is_some_and(|it| probe.set(self.surface.geometry, it))
             {
-                return Some((index, self.within));
+                return Some((self.next - 1, self.within));
             }
-            self.finish_alone(index);
+            self.finish_alone(self.next - 1);
         }
+        None
     }
 
-    fn visit(&mut self, index: usize, triangle: &Local) -> f32 {
-        let (point, facet) =
-            (self.from[index].as_point().expect("it has a probe"), self.surface.place(triangle));
-        let (hit, best) = (
-            Hit { id: facet.index, t: round_up(facet.distance(&Body::new(&point.into()))) },
-            &mut self.out[index],
-        );
-        let is_better =
-            hit.rank() <= best.unwrap_or(Hit { id: u32::MAX, t: self.within + 0.0 }).rank();
-        if self.surface.rules.is_open()
-            || is_better && self.surface.admits(&facet, wide(point) - facet.corners[0], None)
-        {
-            *best = core::hint::select_unpredictable(is_better, Some(hit), *best);
+    fn visit(&mut self, _: usize, _: &Local) -> f32 {
+        unreachable!("the probe keeps notes")
+    }
+
+    fn finish(&mut self, index: usize, probe: &PointProbe, limit: f32) {
+        let (point, mut best, mut near) = (wide(probe.point), u64::MAX, None);
+        let noted = probe.each_noted(self.surface.geometry.tree(), limit, |triangle| {
+            let (distance, own) = triangle.facet().measure_to(point);
+            let rank = Hit { id: triangle.index, t: round_up(distance) }.rank();
+            if rank < best {
+                (best, near) = (rank, Some((*triangle, own)));
+            }
+        });
+        let Hit { id, t } = Hit::from_rank(best);
+        if noted.is_none() || t == 0.0 || !probe.has_seen(min(t, self.within), limit) {
+            return self.finish_alone(index);
         }
-        best.map_or(self.within, |best| best.t)
+        let near = near.filter(|_| t <= self.within);
+        self.out[index] = near.map(|(triangle, near)| {
+            SurfaceHit::new(id, self.surface.foot(&triangle.facet(), near, t))
+        });
     }
 
     #[inline(never)]
     fn finish_alone(&mut self, index: usize) {
-        let shape = Some(&self.from[index]).filter(|shape| shape.is_valid());
-        let nearest = shape.and_then(|shape| self.surface.nearest(&Party::new(shape), self.within));
-        self.out[index] = nearest.map(|(t, id)| Hit { id, t });
+        self.out[index] = self.surface.nearest_surface(&(self.from)(index), self.within);
     }
 }
 
@@ -200,12 +204,24 @@ impl<'a> Surface<'a> {
         SweepProbe::walk_all(self, batch);
     }
 
-    /// [`nearest`](Self::nearest) for each of `from`, where `within` is at least zero.
-    pub fn nearest_to_each(&self, from: &[Shape], within: f32, out: &mut [Option<Hit>]) {
-        out.fill(None);
-        let batch = &mut Nearests { surface: self, from, within, next: 0, out };
-        if from.len() < LEAST_BATCH {
-            return (0..from.len()).for_each(|index| batch.finish_alone(index));
+    /// Where it is nearest to a shape, if that is `within` a distance of at least zero.
+    pub fn nearest_surface(&self, from: &Shape, within: f32) -> Option<SurfaceHit> {
+        let party = from.is_valid().then(|| Party::new(from))?;
+        let found @ (_, index) = self.nearest(&party, within)?;
+        Some(SurfaceHit::new(index, self.closest(&party, found).1))
+    }
+
+    /// [`nearest_surface`](Self::nearest_surface) for the shape that `from` gives for each slot, however many.
+    pub fn nearest_surfaces(
+        &self,
+        from: &dyn Fn(usize) -> Shape,
+        within: f32,
+        out: &mut [Option<SurfaceHit>],
+    ) {
+        let (count, batch) =
+            (out.len(), &mut Nearests { surface: self, from, within, next: 0, out });
+        if count < LEAST_BATCH || !self.rules.is_open() {
+            return (0..count).for_each(|index| batch.finish_alone(index));
         }
         PointProbe::walk_all(self, batch);
     }

@@ -7,7 +7,7 @@ use super::node::Local;
 use super::seams::Spot;
 use super::surface::{Party, Surface};
 use super::walk::{DONE, Lone, RayProbe, SolidProbe};
-use crate::shape::float::{max, min, narrow, narrow_finite, wide};
+use crate::shape::float::{max, min, narrow, wide};
 use crate::shape::{Body, Facet, Impact, Ray, Shape, Sphere, Sweep, delayed};
 
 /// A valid ray, or a party on its way.
@@ -247,8 +247,7 @@ impl Surface<'_> {
             point = wide(course.path.origin) + velocity * exact;
             normal = if front.dot(velocity) > 0.0 { -front } else { front };
         }
-        let triangle = Some(self.on_triangle(facet, point, normal));
-        Impact { t, point: narrow_finite(point), normal: narrow(normal), triangle }
+        self.impact_on(facet, t, point, normal)
     }
 
     /// The least and the greatest `t` at which the whole line of a valid ray meets it.

@@ -4,8 +4,8 @@ use glam::DVec3;
 
 use super::surface::{Party, Surface};
 use super::walk::DONE;
-use crate::shape::float::{SLACK, magnitude, narrow, narrow_finite, round_up};
-use crate::shape::{Impact, WidePlane};
+use crate::shape::float::{SLACK, magnitude, narrow_finite, round_up, wide};
+use crate::shape::{Facet, Impact, Shape, WidePlane};
 
 impl Surface<'_> {
     /// Calls `found` with the triangles that are within `distance` of `party`, until it returns `true`. Each
@@ -53,23 +53,22 @@ impl Surface<'_> {
 
     /// The point of `party` that is nearest to a triangle, and where that is on the triangle. The latter's `t`
     /// is the `distance`.
+    #[inline]
     pub fn closest(&self, party: &Party, (distance, index): (f32, u32)) -> ([f32; 3], Impact) {
-        let (facet, mut least) = (self.facet(index), f64::INFINITY);
-        let (mut points, mut normal) = ([facet.corners[0]; 2], DVec3::Y);
-        party.any_piece(&mut |body, is_box| {
-            let is_only = matches!(party, Party::Solid(_));
-            let gap = if is_only { 0.0 } else { facet.distance(body) };
-            if gap < least && !is_box {
-                let meeting = facet.meeting(body, f64::INFINITY).expect("there is no limit");
-                let apart = [meeting.point + meeting.normal * meeting.gap, meeting.point];
-                points = if meeting.gap > 0.0 { apart } else { facet.closest(body) };
-                (least, normal) = (gap, meeting.normal);
-            }
-            is_box && gap < least
-        });
-        let triangle = Some(self.on_triangle(&facet, points[1], normal));
-        let [other, point] = points.map(narrow_finite);
-        (other, Impact { t: distance, point, normal: narrow(normal), triangle })
+        let facet = &self.facet(index);
+        if let Party::Solid(shape) = party
+            && let Some(point) = shape.as_point().filter(|_| distance > 0.0)
+        {
+            return (point, self.foot(facet, facet.measure_to(wide(point)).1, distance));
+        }
+        let ([other, point], normal) = nearest_piece(party, facet);
+        (narrow_finite(other), self.impact_on(facet, distance, point, normal))
+    }
+
+    /// For the `point` of a triangle that is nearest to another, at some `distance` that is not zero.
+    #[inline(always)]
+    pub(super) fn foot(&self, facet: &Facet, [point, offset]: [DVec3; 2], distance: f32) -> Impact {
+        self.impact_on(facet, distance, point, offset.normalize_or(DVec3::Y))
     }
 
     /// Whether any of it may lie on `plane` or in front of it.
@@ -77,4 +76,22 @@ impl Surface<'_> {
         let slack = SLACK * (magnitude(normal * self.terms()) + distance.abs());
         self.any_facet(&mut |body, _| body.reach(normal) - distance >= -slack)
     }
+}
+
+/// The closest points of `party` and of a triangle, and the normal at the latter.
+fn nearest_piece(party: &Party, facet: &Facet) -> ([DVec3; 2], DVec3) {
+    let (mut found, mut least) = (([facet.corners[0]; 2], DVec3::Y), f64::INFINITY);
+    party.any_piece(&mut |body, is_box| {
+        let gap = if matches!(party, Party::Solid(_)) { 0.0 } else { facet.distance(body) };
+        if gap < least && !is_box {
+            let meeting = facet.meeting(body, f64::INFINITY).expect("there is no limit");
+            let apart = [meeting.point + meeting.normal * meeting.gap, meeting.point];
+            (found, least) = (
+                (if meeting.gap > 0.0 { apart } else { facet.closest(body) }, meeting.normal),
+                gap,
+            );
+        }
+        is_box && gap < least
+    });
+    found
 }

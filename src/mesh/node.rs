@@ -3,13 +3,14 @@
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3A;
 
-use crate::shape::Aabb;
-use crate::shape::float::three;
+use crate::shape::float::{three, wide};
+use crate::shape::{Aabb, Facet};
 use crate::simd::{EIGHT, Octet, Simd};
 
 /// A node or a leaf. Each kind of geometry has its own use for the bits below the top one.
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Link(pub u32);
 
@@ -106,6 +107,19 @@ pub(super) enum Axis {
 pub(super) struct Local {
     pub corners: [[f32; 3]; 3],
     pub index: u32,
+}
+
+impl Local {
+    /// Where there is no transform.
+    #[inline(always)]
+    pub fn facet(&self) -> Facet {
+        let [a, b, c] = three(|k| Vec3A::from(self.corners[k]).abs());
+        Facet {
+            corners: three(|k| wide(self.corners[k])),
+            terms: a.max(b).max(c).as_dvec3(),
+            index: self.index,
+        }
+    }
 }
 
 impl Leaf<'_> {

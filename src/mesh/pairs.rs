@@ -132,7 +132,11 @@ impl<'a> MeshPair<'a> {
                     let [point, normal] =
                         own.undone(impact.t.into(), [impact.point, impact.normal].map(wide));
                     Impact {
-                        triangle: Some(self.surface.on_triangle(facet, point, normal)),
+                        triangle: Some(self.surface.on_triangle(
+                            facet,
+                            facet.nearest(point),
+                            normal,
+                        )),
                         ..impact
                     }
                 })

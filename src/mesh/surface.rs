@@ -5,8 +5,10 @@ use glam::{DAffine3, DVec3};
 use super::geometry::{Geometry, Store};
 use super::node::{Link, Local};
 use super::walk::{DONE, Lone, SolidProbe};
-use crate::shape::float::{ROUNDING, SLACK, enclosing, magnitude, three, wide};
-use crate::shape::{Aabb, Body, Facet, Form, OnTriangle, Shape, Triangle};
+use crate::shape::float::{
+    ROUNDING, SLACK, enclosing, magnitude, narrow, narrow_finite, three, wide,
+};
+use crate::shape::{Aabb, Body, Facet, Form, Impact, OnTriangle, Shape, Triangle};
 use crate::simd::{SimdLevel, set_bits};
 
 /// Gets an id, a triangle's index, and the weights of its corners where a ray meets it.
@@ -126,13 +128,11 @@ impl<'a> Surface<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn place(&self, &Local { corners, index }: &Local) -> Facet {
-        let corners @ [a, b, c] = [wide(corners[0]), wide(corners[1]), wide(corners[2])];
-        let terms = a.abs().max(b.abs()).max(c.abs());
-        let Some(placement) = self.placement() else { return Facet { corners, terms, index } };
+    pub(super) fn place(&self, local: &Local) -> Facet {
+        let facet @ Facet { corners, terms, index } = local.facet();
+        let Some(placement) = self.placement() else { return facet };
         let terms = placement.matrix3.abs() * terms + placement.translation.abs();
-        let place = |corner| placement.transform_point3(corner);
-        Facet { corners: [place(a), place(b), place(c)], terms, index }
+        Facet { corners: three(|k| placement.transform_point3(corners[k])), terms, index }
     }
 
     /// The triangle with that index, before any transform, if there is one that the rules let through.
@@ -152,7 +152,14 @@ impl<'a> Surface<'a> {
         if is_mirrored { -facet.area() } else { facet.area() }
     }
 
+    #[inline(always)]
+    pub(super) fn impact_on(&self, facet: &Facet, t: f32, point: DVec3, normal: DVec3) -> Impact {
+        let triangle = Some(self.on_triangle(facet, point, normal));
+        Impact { t, point: narrow_finite(point), normal: narrow(normal), triangle }
+    }
+
     /// For something that comes from where `normal` points.
+    #[inline]
     pub(super) fn on_triangle(&self, facet: &Facet, point: DVec3, normal: DVec3) -> OnTriangle {
         let is_front = self.front(facet).dot(normal) >= 0.0;
         OnTriangle { index: facet.index, weights: facet.weights(point), is_front }

@@ -4,13 +4,10 @@ use alloc::vec::Vec;
 
 use super::{AnyMeasure, Collector, Contents, Goal, Query};
 use crate::kernel::Nearest;
-use crate::mesh::{MeshCast, Party};
+use crate::mesh::{MeshCast, Surface};
 use crate::output::{Hit, SurfaceHit};
 use crate::shape::{Casts, Impact, Motion, Shape};
 use crate::threads::Part;
-
-/// The shapes that are measured from at once. They and their walks must fit a stack of 64 KiB together.
-const STEP: usize = 192;
 
 impl Query<'_> {
     pub(super) fn surface_of(&self, motion: &Motion, Hit { id, t }: Hit) -> Option<SurfaceHit> {
@@ -49,11 +46,9 @@ impl Query<'_> {
 
     pub(super) fn nearest_surface_to(&self, from: &Shape, within: f32) -> Option<SurfaceHit> {
         let nearest = Nearest::new(from).filter(|_| within >= 0.0)?;
-        if let (Contents::Mesh(geometry), false) = (self.container.contents(), from.is_mesh()) {
-            return geometry.seen(&self.options, |surface| {
-                let found @ (_, index) = surface.nearest(&Party::Solid(from), within)?;
-                Some(SurfaceHit::new(index, surface.closest(&Party::Solid(from), found).1))
-            })?;
+        if let Contents::Mesh(geometry) = self.container.contents() {
+            return geometry
+                .seen(&self.options, |surface| surface.nearest_surface(from, within))?;
         }
         let measure = AnyMeasure::Nearest(&nearest);
         let mut collector =
@@ -68,26 +63,6 @@ impl Query<'_> {
         Some(SurfaceHit::new(id, impact))
     }
 
-    fn nearest_surfaces_to(&self, from: &[Shape], within: f32, out: &mut [Option<SurfaceHit>]) {
-        let is_plain = within >= 0.0 && !from.iter().any(Shape::is_mesh);
-        let (Contents::Mesh(geometry), true) = (self.container.contents(), is_plain) else {
-            return out
-                .iter_mut()
-                .zip(from)
-                .for_each(|(out, from)| *out = self.nearest_surface_to(from, within));
-        };
-        out.fill(None);
-        geometry.seen(&self.options, |surface| {
-            let hits = &mut [None; STEP][..from.len()];
-            surface.nearest_to_each(from, within, hits);
-            for ((out, from), hit) in out.iter_mut().zip(from).zip(hits) {
-                *out = hit.map(|Hit { id, t }| {
-                    SurfaceHit::new(id, surface.closest(&Party::Solid(from), (t, id)).1)
-                });
-            }
-        });
-    }
-
     /// Fills `out`, which has a slot for each of `from`.
     pub(super) fn nearest_surfaces(
         &self,
@@ -97,12 +72,15 @@ impl Query<'_> {
     ) {
         let size = out.len().div_ceil(self.batch_parts(out.len())).max(1);
         self.options.threads.each_part(out.chunks_mut(size), |part, out| {
-            let shapes = &mut [Shape::NONE; STEP];
-            for (out, start) in out.chunks_mut(STEP).zip((part.index * size..).step_by(STEP)) {
-                (start..)
-                    .zip(&mut shapes[..out.len()])
-                    .for_each(|(index, shape)| *shape = from(index));
-                self.nearest_surfaces_to(&shapes[..out.len()], within, out);
+            let from = |index| from(part.index * size + index);
+            let all = |surface: &Surface| surface.nearest_surfaces(&from, within, out);
+            match self.container.contents() {
+                Contents::Mesh(geometry) if within >= 0.0 => {
+                    geometry.seen(&self.options, all).unwrap_or_else(|| out.fill(None))
+                }
+                Contents::Flat(_) | Contents::Mesh(_) | Contents::Indexed(_) => (0..)
+                    .zip(out)
+                    .for_each(|(index, out)| *out = self.nearest_surface_to(&from(index), within)),
             }
         });
     }

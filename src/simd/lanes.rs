@@ -4,7 +4,7 @@ use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, f32x16, i32x16, mask32x16, u32x16};
+use fearless_simd::{f32x8, f32x16, i32x16, mask32x8, mask32x16, u32x16};
 
 use super::hints::opaque;
 use super::width::{Block, Half, Native, Width};
@@ -350,6 +350,13 @@ impl<S: Simd, W: Width<S>> Mask<S, W> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn select(self, yes: Floats<S, W>, no: impl Operand<S, W>) -> Floats<S, W> {
         Floats(self.0.select(yes.0, no.like(yes).0))
+    }
+}
+
+impl<S: Simd> OctetMask<S> {
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn of_bits(simd: S, bits: u32) -> Self {
+        Self(mask32x8::from_bitmask(simd, bits.into()))
     }
 }
 

@@ -149,3 +149,12 @@ pub(super) fn along<S: Simd>(a: &Points<S>, b: [f32; 3]) -> Octet<S> {
 pub(super) fn dot<S: Simd>(a: &Points<S>, b: &Points<S>) -> Octet<S> {
     a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]))
 }
+
+#[cfg_attr(not(unoptimised), inline(always))]
+pub(super) fn cross<S: Simd>(u: &Points<S>, v: &Points<S>) -> Points<S> {
+    [
+        u[1].mul_add(v[2], -(u[2] * v[1])),
+        u[2].mul_add(v[0], -(u[0] * v[2])),
+        u[0].mul_add(v[1], -(u[1] * v[0])),
+    ]
+}

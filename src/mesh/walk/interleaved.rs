@@ -5,12 +5,23 @@
 
 use super::{Probe, visit_lanes};
 use crate::counts::count;
-use crate::mesh::node::{Link, Local};
+use crate::mesh::node::{Leaf, Link, Local};
 use crate::mesh::tree::Tree;
 use crate::simd::{EIGHT, Pile, Simd, set_bits};
 
 /// Walks in flight: enough to make the loops long, and few enough for the first-level cache.
 const WIDTH: usize = 32;
+
+/// A probe in a batch.
+pub(super) trait Walker: Probe + Copy + Default {
+    /// Whether it notes the leaves that it comes to, and has no triangle visited on the way.
+    const KEEPS_NOTES: bool = false;
+
+    /// Notes a leaf, and returns the next limit.
+    fn note<S: Simd>(&mut self, _: S, _: (Link, &Leaf), limit: f32) -> f32 {
+        limit
+    }
+}
 
 /// Where queries come from, and what becomes of their triangles.
 pub(in crate::mesh) trait Batch<P> {
@@ -19,6 +30,9 @@ pub(in crate::mesh) trait Batch<P> {
 
     /// Looks at a triangle, and returns the greatest value that the query still wants.
     fn visit(&mut self, index: usize, triangle: &Local) -> f32;
+
+    /// Is shown a probe that [keeps notes](Walker::KEEPS_NOTES), when its walk has ended.
+    fn finish(&mut self, _index: usize, _: &P, _limit: f32) {}
 
     /// Runs a query by itself, which has found too much to wait here.
     fn finish_alone(&mut self, index: usize);
@@ -42,11 +56,7 @@ fn each(walks: u32) -> impl Iterator<Item = usize> {
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn run<S: Simd, P: Probe + Copy + Default>(
-    simd: S,
-    tree: Tree,
-    batch: &mut dyn Batch<P>,
-) {
+pub(super) fn run<S: Simd, P: Walker>(simd: S, tree: Tree, batch: &mut dyn Batch<P>) {
     let (root, room, probe) = (tree.root(), &mut None, P::default());
     let walks = &mut [Walk {
         pile: Pile::EMPTY,
@@ -60,6 +70,9 @@ pub(super) fn run<S: Simd, P: Probe + Copy + Default>(
     // Sets of walks, as bits.
     let (mut running, mut over, mut at_nodes, mut at_leaves) = (0, u32::MAX, 0u32, 0u32);
     loop {
+        for walk in each(over & running).map(|slot| &walks[slot]).filter(|_| P::KEEPS_NOTES) {
+            batch.finish(walk.index, &walk.probe, walk.limit);
+        }
         running &= !over;
         for slot in each(over) {
             let walk = &mut walks[slot];
@@ -72,6 +85,7 @@ pub(super) fn run<S: Simd, P: Probe + Copy + Default>(
         }
         count!(lanes += EIGHT * at_nodes.count_ones() as usize);
         count!(leaves += at_leaves.count_ones());
+        let mut given_up = 0;
         for slot in each(at_nodes) {
             let walk = &mut walks[slot];
             let (floors, lanes) = walk.probe.boxes(simd, tree.node(walk.link, room), walk.limit);
@@ -79,12 +93,17 @@ pub(super) fn run<S: Simd, P: Probe + Copy + Default>(
             if walk.pile.is_full() {
                 walk.pile.clear();
                 batch.finish_alone(walk.index);
+                (running, given_up) = (running ^ 1 << slot, given_up | 1 << slot);
             }
         }
         let mut passed = 0;
         for slot in each(at_leaves) {
             let walk = &mut walks[slot];
             let leaf = tree.leaf(walk.link, room);
+            if P::KEEPS_NOTES {
+                walk.limit = walk.probe.note(simd, (walk.link, &leaf), walk.limit);
+                continue;
+            }
             let (floors, lanes) = walk.probe.triangles(simd, &leaf, walk.limit);
             (walk.floors, walk.lanes) = (floors.values(), lanes & leaf.lanes);
             passed |= u32::from(walk.lanes != 0) << slot;
@@ -97,7 +116,7 @@ pub(super) fn run<S: Simd, P: Probe + Copy + Default>(
             }
         }
         // Short loops let the processor look ahead to the next walk.
-        (over, at_nodes, at_leaves) = (0, 0, 0);
+        (over, at_nodes, at_leaves) = (given_up, 0, 0);
         for slot in each(running) {
             let walk = &mut walks[slot];
             let (is_wanted, owner, lane) = walk.pile.pop(simd, walk.limit);

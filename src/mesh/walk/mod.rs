@@ -4,13 +4,15 @@ mod frame;
 mod ground;
 mod interleaved;
 mod packet;
+mod point;
 mod ray;
 mod solid;
 
 pub(super) use ground::Ground;
 pub(super) use interleaved::Batch;
+pub(super) use point::PointProbe;
 pub(super) use ray::RayProbe;
-pub(super) use solid::{PointProbe, SolidProbe, SweepProbe};
+pub(super) use solid::{SolidProbe, SweepProbe};
 
 use super::Surface;
 use super::node::{Leaf, Link, Local, Node};

@@ -142,6 +142,8 @@ impl RayProbe {
     }
 }
 
+impl interleaved::Walker for RayProbe {}
+
 impl Lone for RayProbe {
     #[inline(never)]
     fn walk_under(

@@ -5,7 +5,7 @@
 
 use glam::{DMat3, DVec3, Vec3A};
 
-use super::frame::{DOUBT, Frame, Points, along, between, dot};
+use super::frame::{DOUBT, Frame, Points, along, between, cross, dot};
 use super::{Batch, Lone, Probe, RayProbe, Visit, interleaved, walk};
 use crate::mesh::node::{Axis, Leaf, Link, Node};
 use crate::mesh::tree::Tree;
@@ -14,20 +14,13 @@ use crate::shape::float::{ROUNDING, magnitude, narrow, three, wide};
 use crate::shape::{Body, Round};
 use crate::simd::{Octet, OctetMask, Simd, SimdLevel, dispatch};
 
-/// What is known of a probe when it is compiled. All but the first are [round](SolidProbe::set_round).
-const ANY: usize = 0;
-const POINT: usize = 1;
-const SWEEP: usize = 2;
+/// For a shape that moves, and was prepared as a [round](SolidProbe::set_round) one.
+pub(in crate::mesh) type SweepProbe = SolidProbe<false>;
 
-/// For a point at rest.
-pub(in crate::mesh) type PointProbe = SolidProbe<POINT>;
-
-/// For a round shape that moves.
-pub(in crate::mesh) type SweepProbe = SolidProbe<SWEEP>;
-
-/// At rest its values are distances, and its floors their squares. In motion they are times.
+/// At rest its values are distances, and its floors their squares. In motion they are times. Unless it is for `ANY`
+/// solid, what it leaves out is known when it is compiled.
 #[derive(Clone, Copy, Default)]
-pub(in crate::mesh) struct SolidProbe<const KIND: usize = ANY> {
+pub(in crate::mesh) struct SolidProbe<const ANY: bool = true> {
     /// Along the world's axes, and along the solid's own if it is large and slanted.
     frame: Frame,
     slanted: Option<Frame>,
@@ -102,7 +95,7 @@ impl SolidProbe {
     }
 }
 
-impl<const KIND: usize> SolidProbe<KIND> {
+impl<const ANY: bool> SolidProbe<ANY> {
     /// Prepares it in few steps for a round shape that is at rest or moves, where there is no transform. Returns
     /// `false` unless that is valid and near the mesh, and its size and speed are ordinary.
     #[inline(always)]
@@ -130,20 +123,14 @@ impl<const KIND: usize> SolidProbe<KIND> {
             & (length < ground.long)
     }
 
-    /// Visits every triangle whose value may be wanted by each solid of a `batch`.
-    #[inline(never)]
-    pub fn walk_all(surface: &Surface, batch: &mut dyn Batch<Self>) {
-        dispatch!(surface.level, simd => interleaved::run(simd, surface.geometry.tree(), batch));
-    }
-
     #[inline(always)]
     fn velocity(&self) -> Option<[f32; 3]> {
-        (KIND == SWEEP || KIND == ANY && self.moves).then_some(self.velocity)
+        (!ANY || self.moves).then_some(self.velocity)
     }
 
     #[inline(always)]
     fn rank(&self) -> usize {
-        [self.rank.min(3), 0, 1][KIND]
+        if ANY { self.rank.min(3) } else { 1 }
     }
 
     /// The least and the greatest offset of each triangle along an `axis` of any length, widened by the
@@ -211,6 +198,16 @@ fn slant(surface: &Surface, edges: [DVec3; 3]) -> Option<DMat3> {
     Some(DMat3::from_cols(x, z.cross(x), z).transpose())
 }
 
+impl SweepProbe {
+    /// Visits every triangle that each sweep of a `batch` may meet.
+    #[inline(never)]
+    pub fn walk_all(surface: &Surface, batch: &mut dyn Batch<Self>) {
+        dispatch!(surface.level, simd => interleaved::run(simd, surface.geometry.tree(), batch));
+    }
+}
+
+impl interleaved::Walker for SweepProbe {}
+
 impl Lone for SolidProbe {
     #[inline(never)]
     fn walk_under(
@@ -224,7 +221,7 @@ impl Lone for SolidProbe {
     }
 }
 
-impl<const KIND: usize> Probe for SolidProbe<KIND> {
+impl<const ANY: bool> Probe for SolidProbe<ANY> {
     #[inline(always)]
     fn floor_limit(&self, value: f32) -> f32 {
         // A sweep that does not move has a rate of zero, and `max` drops the NaN of an endless one.
@@ -240,12 +237,12 @@ impl<const KIND: usize> Probe for SolidProbe<KIND> {
             local[row / 3][row % 3] = Octet::of(simd, &node.bounds[row]);
         }
         let (mut times, used) = ([zero, zero.filled(limit)], local[0][1].le(local[1][1]));
-        if KIND == ANY && !self.is_sound {
+        if ANY && !self.is_sound {
             return (zero, used);
         }
-        let (mut frame, mut next) = (&self.frame, self.slanted.as_ref().filter(|_| KIND == ANY));
+        let (mut frame, mut next) = (&self.frame, self.slanted.as_ref().filter(|_| ANY));
         loop {
-            let boxes = frame.boxes(local, KIND == ANY);
+            let boxes = frame.boxes(local, ANY);
             match self.velocity() {
                 Some(_) => frame.narrow(&boxes, &mut times),
                 None => times[0] = frame.gaps_squared(&boxes).max(times[0]),
@@ -254,7 +251,7 @@ impl<const KIND: usize> Probe for SolidProbe<KIND> {
             frame = other;
         }
         (
-            if KIND == ANY && self.is_unordered { zero } else { times[0] },
+            if ANY && self.is_unordered { zero } else { times[0] },
             used & times[0].le(times[1] * (1.0 + DOUBT)),
         )
     }
@@ -262,7 +259,7 @@ impl<const KIND: usize> Probe for SolidProbe<KIND> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn triangles<S: Simd>(&self, simd: S, leaf: &Leaf, limit: f32) -> (Octet<S>, u32) {
         let zero = Octet::every(simd, 0.0);
-        if KIND == ANY && !self.is_sound {
+        if ANY && !self.is_sound {
             return (zero, leaf.lanes);
         }
         let (mut corners, mut times) = ([[zero; 3]; 3], [zero, zero.filled(limit)]);
@@ -272,7 +269,7 @@ impl<const KIND: usize> Probe for SolidProbe<KIND> {
                 leaf.row(simd, number, Axis::Y),
                 leaf.row(simd, number, Axis::Z),
             ];
-            *corner = self.frame.points(local, KIND == ANY);
+            *corner = self.frame.points(local, ANY);
         }
         let ([a, b, c], mut boxes, mut sides, mut size) = (corners, [[zero; 3]; 2], corners, zero);
         for k in 0..3 {
@@ -282,18 +279,13 @@ impl<const KIND: usize> Probe for SolidProbe<KIND> {
         }
         match self.velocity() {
             Some(_) => self.frame.narrow(&boxes, &mut times),
-            None if KIND == POINT => {}
+
             None => times[0] = self.frame.gaps_squared(&boxes),
         }
-        let ([u, v, _], radius) = (sides, size.mul_add(DOUBT, self.radius));
-        let mut axis = [
-            u[1].mul_add(v[2], -(u[2] * v[1])),
-            u[2].mul_add(v[0], -(u[0] * v[2])),
-            u[0].mul_add(v[1], -(u[1] * v[0])),
-        ];
+        let (mut axis, radius) = (cross(&sides[0], &sides[1]), size.mul_add(DOUBT, self.radius));
         // The plane's normal comes first. In motion each later axis is taken where the mover has got to.
         for step in 0..2 + usize::from(self.velocity().is_some()) {
-            if KIND != POINT && times[0].le(times[1] * (1.0 + DOUBT)).bits() & leaf.lanes == 0 {
+            if times[0].le(times[1] * (1.0 + DOUBT)).bits() & leaf.lanes == 0 {
                 return (zero, 0);
             } else if step > 0 {
                 let mut moved = corners;
@@ -314,7 +306,7 @@ impl<const KIND: usize> Probe for SolidProbe<KIND> {
             }
         }
         (
-            if KIND == ANY && self.is_unordered { zero } else { times[0] },
+            if ANY && self.is_unordered { zero } else { times[0] },
             times[0].le(times[1] * (1.0 + DOUBT)).bits(),
         )
     }

@@ -5,6 +5,7 @@
 
 mod nearest;
 mod pierce;
+mod sides;
 mod sweep;
 mod touch;
 
@@ -13,7 +14,7 @@ pub(crate) use touch::Meeting;
 use glam::DVec3;
 
 use super::convex::{Convex, Core};
-use super::float::{SLACK, enclosing, magnitude, three};
+use super::float::{SLACK, enclosing, magnitude, max, min, three};
 use super::{Aabb, Form, triangle};
 
 /// Where on a mesh something was met.
@@ -79,7 +80,7 @@ impl Facet {
     #[inline(always)]
     pub fn reach(&self, from: DVec3, direction: DVec3) -> f64 {
         let [a, b, c] = three(|k| (self.corners[k] - from).dot(direction));
-        super::float::max(super::float::max(a, b), c)
+        max(max(a, b), c)
     }
 
     #[inline]
@@ -96,15 +97,17 @@ impl Facet {
         Self { corners: [0, corner, corner].map(|corner| self.corners[corner]), ..*self }
     }
 
-    /// The weights of its corners in its point that is nearest to `point`.
+    /// The weights of its corners in a `point` that lies on it, but for rounding in `f64`.
     pub fn weights(&self, point: DVec3) -> [f32; 3] {
-        let (area, sides, point) = (self.area(), self.sides(), self.nearest(point));
+        let (area, sides) = (self.area(), self.sides());
         let mut weights = DVec3::from(self.inwardness(point, area)).max(DVec3::ZERO);
         weights = DVec3::new(weights.y, weights.z, weights.x);
         if area == DVec3::ZERO {
             let side = (0..3).max_by(|&a, &b| magnitude(sides[a]).total_cmp(&magnitude(sides[b])));
             let side = side.expect("there are three");
-            let share = nearest::share(self.corners[side] - point, sides[side]);
+            let share =
+                (point - self.corners[side]).dot(sides[side]) / sides[side].length_squared();
+            let share = min(max(share, 0.0), 1.0);
             (weights[side], weights[(side + 1) % 3]) = (1.0 - share, share);
         }
         (weights / weights.element_sum()).as_vec3().to_array()

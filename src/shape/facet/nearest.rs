@@ -4,10 +4,11 @@ use core::hint::select_unpredictable;
 
 use glam::DVec3;
 
-use super::Facet;
+use super::sides::Sides;
+use super::{Facet, SLIVER};
 use crate::shape::Body;
 use crate::shape::convex::{Pair, Task};
-use crate::shape::float::{SLACK, magnitude, max, min, three, wide};
+use crate::shape::float::{SLACK, magnitude, max, wide};
 
 /// Where a triangle is nearest to a point or a segment.
 #[derive(Clone, Copy)]
@@ -20,10 +21,9 @@ pub(super) struct Near {
     pub side: Option<u8>,
 }
 
-/// How much of `step` leads from `start` to the point that is nearest to zero.
 #[inline(always)]
-pub(super) fn share(start: DVec3, step: DVec3) -> f64 {
-    min(max(-start.dot(step) / step.length_squared(), 0.0), 1.0)
+fn lowered(gap: f64, slack: f64) -> f64 {
+    if gap <= slack { 0.0 } else { gap - slack / 4.0 }
 }
 
 impl Facet {
@@ -40,47 +40,19 @@ impl Facet {
 
     #[inline(always)]
     fn near_point(&self, point: DVec3) -> Near {
-        let (area, sides) = (self.area(), self.sides());
-        self.below(point, area).unwrap_or_else(|| {
-            self.nearest_side(
-                #[inline(always)]
-                |side| {
-                    let start = self.corners[side] - point;
-                    let share = share(start, sides[side]);
-                    (share, -(start + sides[side] * share))
-                },
-            )
-        })
+        let (area, sides) = (self.area(), Sides::new(self, point));
+        if sides.inwardness(DVec3::ZERO, area) > 0.0 {
+            self.below(point, area)
+        } else {
+            sides.near_origin(self)
+        }
     }
 
-    /// The point straight below `point`, if that is inside.
+    /// For a `point` that is straight over its inside.
     #[inline(always)]
-    fn below(&self, point: DVec3, area: DVec3) -> Option<Near> {
-        let [a, b, c] = self.inwardness(point, area);
-        (min(min(a, b), c) > 0.0).then(|| {
-            let offset = area * ((point - self.corners[0]).dot(area) / area.length_squared());
-            Near { point: point - offset, offset, side: None }
-        })
-    }
-
-    /// `measure` gives the share of a side up to its nearest point, and the offset from there.
-    #[inline(always)]
-    fn nearest_side(&self, measure: impl Fn(usize) -> (f64, DVec3)) -> Near {
-        let found = three(measure);
-        let [a, b, c] = three(|side| found[side].1.length_squared());
-        let side = select_unpredictable(c < min(a, b), 2, usize::from(b < a));
-        let ((share, offset), start) = (found[side], self.corners[side]);
-        let point = start + (self.corners[[1, 2, 0][side]] - start) * share;
-        Near { point, offset, side: Some(side as u8) }
-    }
-
-    /// The point straight below the part of an axis that is nearest to its plane, if that is inside.
-    #[inline(always)]
-    pub(super) fn below_axis(&self, [a, b]: [DVec3; 2]) -> Option<Near> {
-        let area = self.area();
-        let (from, to) = ((a - self.corners[0]).dot(area), (b - self.corners[0]).dot(area));
-        let lowest = select_unpredictable(from.abs() <= to.abs(), a, b);
-        self.below(if from * to < 0.0 { a + (b - a) * (from / (from - to)) } else { lowest }, area)
+    fn below(&self, point: DVec3, area: DVec3) -> Near {
+        let offset = area * ((point - self.corners[0]).dot(area) / area.length_squared());
+        Near { point: point - offset, offset, side: None }
     }
 
     #[inline]
@@ -88,31 +60,30 @@ impl Facet {
         if a == b {
             return self.near_center(a);
         }
-        let (sides, axis) = (self.sides(), b - a);
-        self.below_axis([a, b]).unwrap_or_else(|| {
-            self.nearest_side(
-                #[inline(always)]
-                |side| {
-                    // Cross products keep the digits that a difference of squares would lose.
-                    let (start, step) = (self.corners[side] - a, sides[side]);
-                    let across = step.cross(axis);
-                    let first =
-                        min(max(axis.cross(start).dot(across) / across.length_squared(), 0.0), 1.0);
-                    let start = start - axis * share(-(start + step * first), axis);
-                    let share = share(start, step);
-                    (share, -(start + step * share))
-                },
-            )
-        })
+        let (area, sides) = (self.area(), Sides::new(self, a));
+        let (from, to) = ((a - self.corners[0]).dot(area), (b - self.corners[0]).dot(area));
+        // The part of the axis that is nearest to the plane.
+        let end = select_unpredictable(from.abs() <= to.abs(), 0.0, 1.0);
+        let lowest = (b - a) * select_unpredictable(from * to < 0.0, from / (from - to), end);
+        if sides.inwardness(lowest, area) > 0.0 {
+            self.below(a + lowest, area)
+        } else {
+            sides.near_axis(self, b - a)
+        }
     }
 
     /// Outweighs the rounding of the formulas for a round `body`, and the width of a sliver.
     #[inline(always)]
     pub(super) fn slack(&self, body: &Body) -> f64 {
-        let lengths = magnitude(body.center) + magnitude(body.span().0[0]) + body.radius;
+        self.slack_with(magnitude(body.center) + magnitude(body.span().0[0]) + body.radius)
+    }
+
+    #[inline(always)]
+    fn slack_with(&self, lengths: f64) -> f64 {
         let ([a, b, c], size) = (self.corners, self.size());
-        let is_sliver = self.area() == DVec3::ZERO && size > 0.0;
-        let width = if is_sliver { 2.0 * magnitude((b - a).cross(c - a)) / size } else { 0.0 };
+        let area = magnitude((b - a).cross(c - a));
+        let width =
+            if area > SLIVER * size * size || size == 0.0 { 0.0 } else { 2.0 * area / size };
         SLACK * (lengths + size + magnitude(self.terms)) + width
     }
 
@@ -133,28 +104,30 @@ impl Facet {
 
     /// How far apart they are, so zero or less if they overlap. It is short by a part of the slack, so
     /// that an exact distance stays exact when it is rounded up.
-    #[inline(always)]
     pub fn distance(&self, body: &Body) -> f64 {
-        let apart = match body.axis {
-            Some([a, b]) if a == b => self.near_point(a).offset.length(),
-            Some(axis) => self.near_axis(axis).offset.length(),
-            None => return self.cores_distance(body),
+        let Some(axis) = body.axis else {
+            let search = Pair::of([body.form, self.form()]).for_distance();
+            return search.distance(&search.run());
         };
-        let (gap, slack) = (apart - body.radius, self.slack(body));
-        if gap <= slack { 0.0 } else { gap - slack / 4.0 }
+        lowered(self.near_axis(axis).offset.length() - body.radius, self.slack(body))
     }
 
-    #[inline(never)]
-    fn cores_distance(&self, body: &Body) -> f64 {
-        let search = Pair::of([body.form, self.form()]).for_distance();
-        search.distance(&search.run())
+    /// The [`distance`](Self::distance) of a point, and its own point that is nearest with the offset from there.
+    #[inline(always)]
+    pub fn measure_to(&self, point: DVec3) -> (f64, [DVec3; 2]) {
+        let near = self.near_point(point);
+        (
+            lowered(near.offset.length(), self.slack_with(magnitude(point))),
+            [near.point, near.offset],
+        )
     }
 
     /// A point of the body and one of its own, which are the [`distance`](Self::distance) apart.
     pub fn closest(&self, body: &Body) -> [DVec3; 2] {
         let Some(axis) = body.axis else {
             let search = Pair::of([body.form, self.form()]).for_distance();
-            return search.points(&search.run()).map(wide);
+            let [other, own] = search.points(&search.run()).map(wide);
+            return [other, self.nearest(own)];
         };
         let Near { point, offset, .. } = self.near_axis(axis);
         [point + offset * max(1.0 - body.radius / offset.length(), 0.0), point]

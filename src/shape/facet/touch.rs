@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::Facet;
+use super::sides::Sides;
 use crate::shape::convex::{Approach, Pair};
 use crate::shape::float::{ROUNDING, magnitude, max, min};
 use crate::shape::manifold::{ALIGNED, MOST_RIM, SLOP, STEP};
@@ -103,9 +104,9 @@ impl Facet {
     pub fn bed(&self, body: &Body, margin: f64) -> Option<(DVec3, [Option<Candidate>; 2])> {
         let ([a, b], area) = (body.axis?, self.area());
         let heights = [(a - self.corners[0]).dot(area), (b - self.corners[0]).dot(area)];
-        let is_over =
-            |end| self.inwardness(end, area).into_iter().fold(true, |all, it| all & (it > 0.0));
-        let are_over = [is_over(a), is_over(b)];
+        let sides = Sides::new(self, a);
+        let are_over =
+            [sides.inwardness(DVec3::ZERO, area) > 0.0, sides.inwardness(b - a, area) > 0.0];
         if !((are_over[0] | are_over[1]) & (heights[0] * heights[1] > 0.0)) {
             return None;
         }
