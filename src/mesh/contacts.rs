@@ -23,7 +23,15 @@ struct Near {
     /// Its bounds, grown by its grain.
     low: Vec3A,
     high: Vec3A,
-    is_bed: bool,
+}
+
+/// A plane that a round shape touches. Once there is a contact for each of the shape's ends that is near it,
+/// whatever lies behind it can add nothing.
+struct Bed {
+    /// A point and the unit normal.
+    plane: [DVec3; 2],
+    /// The ends that have none yet, as bits.
+    missing: u8,
 }
 
 struct Gathering<'a> {
@@ -31,8 +39,7 @@ struct Gathering<'a> {
     body: &'a Body<'a>,
     margin: f64,
     patches: ArrayVec<Patch, MOST_MANIFOLDS>,
-    /// A point and the normal of some [beds](Facet::bed).
-    beds: ArrayVec<[DVec3; 2], 4>,
+    beds: ArrayVec<Bed, 8>,
     /// The nearest contact that is covered, in case rounding has left no better one.
     spare: Option<(Facet, Meeting)>,
     /// Whether another mesh has covered one, and so may have the better.
@@ -65,7 +72,8 @@ impl Surface<'_> {
                 let ([a, b, c], grain) = (facet.corners, 2.0 * GRAIN * magnitude(facet.terms));
                 let (low, high) =
                     ((a.min(b).min(c) - grain).as_vec3a(), (a.max(b).max(c) + grain).as_vec3a());
-                window.push(Near { facet, low, high, is_bed: gathering.add_bed(&facet) });
+                gathering.add_ends(&facet);
+window.push(Near { facet, low, high });
             }
             margin
         });
@@ -87,30 +95,44 @@ impl Surface<'_> {
 }
 
 impl Gathering<'_> {
-    /// Takes in a triangle if it is a bed, and returns whether it is.
+    /// Takes in the ends of a round body that lie over a triangle.
     #[inline(always)]
-    fn add_bed(&mut self, facet: &Facet) -> bool {
-        let Some((normal, points)) = facet.bed(self.body, self.margin) else { return false };
+    fn add_ends(&mut self, facet: &Facet) {
+        let Some((normal, points)) = facet.under_ends(self.body, self.margin) else { return };
         points.into_iter().flatten().for_each(|point| self.keep(point, normal, facet));
-        _ = self.beds.try_push([facet.corners[0], normal]);
-        true
+        let (plane, found) = ([facet.corners[0], normal], u8::from(points[0].is_some()) | u8::from(points[1].is_some()) << 1);
+        let grain = GRAIN * self.surface.own_terms(facet).dot(normal.abs());
+        let is_same = |&&mut Bed { plane: [point, other], .. }: &&mut Bed| {
+            other.dot(normal) > 1.0 - 1e-9 && other.dot(plane[0] - point).abs() <= grain
+        };
+        match self.beds.iter_mut().find(is_same) {
+            Some(bed) => bed.missing &= !found,
+            None => _ = self.beds.try_push(Bed { plane, missing: self.body.ends_near(plane, self.margin) & !found }),
+        }
     }
 
-    /// Takes in a `window` of triangles, which may be all that are near the body.
+    #[inline(always)]
+    fn is_behind_bed(&self, facet: &Facet) -> bool {
+        self.beds.iter().filter(|bed| bed.missing == 0).any(|&Bed { plane: [point, normal], .. }| {
+            facet.reach(point, normal) <= GRAIN * self.surface.own_terms(facet).dot(normal.abs())
+        })
+    }
+
+    /// Takes in a `window` of triangles, nearest first. They may be all that are near the body.
     fn add_each(&mut self, window: &[Near], is_all: bool) {
-        for Near { facet, .. } in window.iter().filter(|near| !near.is_bed) {
-            let is_behind = |&[point, normal]: &[DVec3; 2]| {
-                facet.reach(point, normal)
-                    <= GRAIN * self.surface.own_terms(facet).dot(normal.abs())
-            };
-            if !self.beds.iter().any(is_behind)
-                && let Some(meeting) = facet.meeting(self.body, self.margin)
-            {
-                self.add(
-                    &Spot { body: self.body, shift: DVec3::ZERO, facet, meeting: &meeting },
-                    window,
-                    is_all,
-                );
+        let (mut meetings, mut order) = (ArrayVec::<_, WINDOW>::new(), ArrayVec::<_, WINDOW>::new());
+        for Near { facet, .. } in window {
+            if !self.is_behind_bed(facet) && let Some(meeting) = facet.meeting(self.body, self.margin) {
+                let rank = ((meeting.gap + self.body.span().1).max(0.0) as f32).to_bits();
+                order.push(u64::from(rank) << 32 | meetings.len() as u64);
+                meetings.push((facet, meeting));
+            }
+        }
+        order.sort_unstable();
+        let beds = self.beds.len();
+        for (facet, meeting) in order.iter().map(|&key| &meetings[key as usize % WINDOW]) {
+            if self.beds.len() == beds || !self.is_behind_bed(facet) {
+                self.add(&Spot { body: self.body, shift: DVec3::ZERO, facet, meeting }, window, is_all);
             }
         }
     }
@@ -148,6 +170,10 @@ impl Gathering<'_> {
         let facing = own.dot(meeting.normal);
         if !(is_settled || is_covered) {
             self.add_own(facet, meeting);
+            let plane = [meeting.point, meeting.normal];
+            if meeting.is_round && body.ends_near(plane, self.margin) != 0b11 {
+                return _ = self.beds.try_push(Bed { plane, missing: 0 });
+            }
             // A capsule that rests on the rim may be about to lie down on the face.
             if !(meeting.is_round && facing.abs() > 0.5) {
                 return;

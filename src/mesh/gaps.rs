@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::surface::{Party, Surface};
 use super::walk::DONE;
 use crate::shape::float::{SLACK, magnitude, narrow_finite, round_up, wide};
-use crate::shape::{Facet, Impact, Shape, WidePlane};
+use crate::shape::{Facet, Impact, WidePlane};
 
 impl Surface<'_> {
     /// Calls `found` with the triangles that are within `distance` of `party`, until it returns `true`. Each

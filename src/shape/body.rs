@@ -94,6 +94,15 @@ impl<'a> Body<'a> {
         (self.edges[0].abs() + self.edges[1].abs() + self.edges[2].abs()).length() + self.radius
     }
 
+    /// Which ends of a round one are within `margin` of the plane through `point` with that unit `normal`, or
+    /// behind it, as bits. A sphere has only the first.
+    #[inline]
+    pub fn ends_near(&self, [point, normal]: [DVec3; 2], margin: f64) -> u8 {
+        let Some([a, b]) = self.axis else { return 0b11 };
+        let is_near = |end: DVec3| (end - point).dot(normal) - self.radius <= margin;
+        u8::from(is_near(a)) | u8::from(is_near(b) & (a != b)) << 1
+    }
+
     /// The greatest product of one of its points with the unit vector `direction`.
     pub fn reach(&self, direction: DVec3) -> f64 {
         let of_box = |frame: Frame| {

@@ -98,26 +98,23 @@ impl Facet {
         Some(self.meeting_of(&pair, &approach))
     }
 
-    /// The normal and the points of a round `body` whose lowest point, and all else of it that is within `margin`,
-    /// lies straight over its inside. The triangle is then its *bed*, and nothing behind that plane matters.
+    /// The normal, and a point for each end of a round `body` that lies straight over its inside within `margin`.
+    /// `None` if there is none, or the axis crosses its plane.
     #[inline(always)]
-    pub fn bed(&self, body: &Body, margin: f64) -> Option<(DVec3, [Option<Candidate>; 2])> {
+    pub fn under_ends(&self, body: &Body, margin: f64) -> Option<(DVec3, [Option<Candidate>; 2])> {
         let ([a, b], area) = (body.axis?, self.area());
         let heights = [(a - self.corners[0]).dot(area), (b - self.corners[0]).dot(area)];
         let sides = Sides::new(self, a);
-        let are_over =
-            [sides.inwardness(DVec3::ZERO, area) > 0.0, sides.inwardness(b - a, area) > 0.0];
+        let are_over = [sides.inwardness(DVec3::ZERO, area) > 0.0, (sides.inwardness(b - a, area) > 0.0) & (a != b)];
         if !((are_over[0] | are_over[1]) & (heights[0] * heights[1] > 0.0)) {
             return None;
         }
-        let (scale, mut points) = (area.length_recip().copysign(heights[0]), [None; 2]);
-        for (index, end) in [a, b].into_iter().enumerate().take(1 + usize::from(a != b)) {
-            if heights[index] * scale - body.radius <= margin {
-                let labels = are_over[index].then_some([index as u16 + 1, 0])?;
-                points[index] = Some(over(end, area * scale, heights[index] * scale, body, labels));
-            }
-        }
-        (points[0].is_some() | points[1].is_some()).then_some((area * scale, points))
+        let scale = area.length_recip().copysign(heights[0]);
+        let point = |end: usize| {
+            let point = over([a, b][end], area * scale, heights[end] * scale, body, [end as u16 + 1, 0]);
+            (are_over[end] & (point.gap <= margin)).then_some(point)
+        };
+        Some((area * scale, [point(0), point(1)])).filter(|(_, [a, b])| a.is_some() | b.is_some())
     }
 
     /// Calls `found` with the points of a `meeting` that is within `margin`. There is at least one.
