@@ -1,4 +1,5 @@
-// Building Embree scenes, and finding their overlapping pairs.
+// Building Embree scenes, and searching them for nearby triangles and overlapping pairs.
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -52,6 +53,20 @@ RTCGeometry box_geometry(const void* boxes, size_t count) {
   return geometry;
 }
 
+RTCScene robust_scene(RTCBuildQuality quality) {
+  RTCScene scene = rtcNewScene(device());
+  rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST);
+  rtcSetSceneBuildQuality(scene, quality);
+  return scene;
+}
+
+// Hands the geometry over to the scene.
+void attach(RTCScene scene, RTCGeometry geometry) {
+  rtcCommitGeometry(geometry);
+  rtcAttachGeometry(scene, geometry);
+  rtcReleaseGeometry(geometry);
+}
+
 bool overlaps(const Aabb& a, const Aabb& b) {
   bool overlapping = true;
   for (int axis = 0; axis < 3; axis++) {
@@ -91,9 +106,33 @@ RTCScene embree_build(const void* shapes, size_t count, bool are_spheres, RTCBui
   }
   RTCGeometry geometry = are_spheres ? sphere_geometry(shapes, count) : box_geometry(shapes, count);
   rtcSetGeometryBuildQuality(geometry, quality);
-  rtcCommitGeometry(geometry);
-  rtcAttachGeometry(scene, geometry);
-  rtcReleaseGeometry(geometry);
+  attach(scene, geometry);
+  rtcCommitScene(scene);
+  return scene;
+}
+
+RTCScene embree_build_mesh(const Vec3A* vertices, size_t vertex_count, const uint32_t* triangles,
+                           size_t triangle_count, RTCBuildQuality quality) {
+  RTCScene scene = robust_scene(quality);
+  RTCGeometry geometry = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE);
+  rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, vertices, 0,
+                             sizeof(Vec3A), vertex_count);
+  rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, triangles, 0,
+                             3 * sizeof(uint32_t), triangle_count);
+  rtcSetGeometryBuildQuality(geometry, quality);
+  attach(scene, geometry);
+  rtcCommitScene(scene);
+  return scene;
+}
+
+RTCScene embree_build_instances(RTCScene mesh, const float (*matrices)[16], size_t count) {
+  RTCScene scene = robust_scene(RTC_BUILD_QUALITY_MEDIUM);
+  for (size_t index = 0; index < count; index++) {
+    RTCGeometry instance = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_INSTANCE);
+    rtcSetGeometryInstancedScene(instance, mesh);
+    rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT4X4_COLUMN_MAJOR, matrices[index]);
+    attach(scene, instance);
+  }
   rtcCommitScene(scene);
   return scene;
 }
@@ -104,6 +143,14 @@ void embree_recommit(RTCScene scene) {
 }
 
 void embree_release(RTCScene scene) { rtcReleaseScene(scene); }
+
+void embree_search_around(RTCScene scene, float x, float y, float z, RTCPointQueryFunction visit,
+                          void* context) {
+  RTCPointQuery query{.x = x, .y = y, .z = z, .time = 0, .radius = INFINITY};
+  RTCPointQueryContext instances;
+  rtcInitPointQueryContext(&instances);
+  rtcPointQuery(scene, &query, &instances, visit, context);
+}
 
 void embree_find_pairs(RTCScene scene, const Aabb* boxes, PushPair push, void* pairs) {
   PairSearch search{boxes, push, pairs};

@@ -1,4 +1,4 @@
-// The interface that src/contenders/embree.rs calls. The structs mirror its `repr(C)` types.
+// The interface that src/contenders/embree/ calls. The structs mirror its `repr(C)` types.
 #pragma once
 
 #include <embree4/rtcore.h>
@@ -49,6 +49,11 @@ int32_t embree_packet_width();
 
 // `shapes` is an array of Sphere or of Aabb, which must outlive the scene.
 RTCScene embree_build(const void* shapes, size_t count, bool are_spheres, RTCBuildQuality quality);
+// Both arrays must outlive the scene.
+RTCScene embree_build_mesh(const Vec3A* vertices, size_t vertex_count, const uint32_t* triangles,
+                           size_t triangle_count, RTCBuildQuality quality);
+// Each matrix is 4 x 4, column by column.
+RTCScene embree_build_instances(RTCScene mesh, const float (*matrices)[16], size_t count);
 void embree_recommit(RTCScene scene);
 void embree_release(RTCScene scene);
 
@@ -56,6 +61,10 @@ Check embree_cast_singly(RTCScene scene, const Batch& batch);
 
 // The number of rays must be a multiple of 16.
 Check embree_cast_packets(RTCScene scene, const Batch& batch);
+
+// A point query whose radius starts out infinite.
+void embree_search_around(RTCScene scene, float x, float y, float z, RTCPointQueryFunction visit,
+                          void* context);
 
 // `boxes` are those that the scene was built from.
 void embree_find_pairs(RTCScene scene, const Aabb* boxes, PushPair push, void* pairs);

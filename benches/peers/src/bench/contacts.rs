@@ -37,7 +37,7 @@ impl Bench<'_> {
             Solid::Box => "contact-box",
             Solid::Hull => "contact-hull",
         };
-        self.answers(workload, contender, collide, depths, |depth| depth >= -MARGIN);
+        self.of_pairs(workload, contender, collide, depths, |depth| depth >= -MARGIN);
     }
 
     /// Times `measure`, which stores the distance and both closest points of each pair of hulls.
@@ -48,7 +48,7 @@ impl Bench<'_> {
         measure: impl FnMut(&mut O),
         distances: impl FnOnce(&O) -> Vec<f32>,
     ) {
-        self.answers("distance-hull", contender, measure, distances, |distance| distance > APART);
+        self.of_pairs("distance-hull", contender, measure, distances, |distance| distance > APART);
     }
 
     /// Times `sweep`, which stores the `t`, point and normal of each hit between hulls. `times`
@@ -59,22 +59,33 @@ impl Bench<'_> {
         sweep: impl FnMut(&mut O),
         times: impl FnOnce(&O) -> Vec<f32>,
     ) {
-        self.answers("sweep-hull", contender, sweep, times, |t| t <= 1.0);
+        self.of_pairs("sweep-hull", contender, sweep, times, |t| t <= 1.0);
+    }
+
+    fn of_pairs<O: Default>(
+        &self,
+        workload: &str,
+        contender: &str,
+        answer: impl FnMut(&mut O),
+        values: impl FnOnce(&O) -> Vec<f32>,
+        counts: fn(f32) -> bool,
+    ) {
+        if self.wants(Group::Contacts) {
+            self.answers(workload, contender, self.scene.len(), answer, values, counts);
+        }
     }
 
     /// The row's check is the number and the sum of the `values` that `counts` accepts.
     #[inline(never)]
-    fn answers<O: Default>(
+    pub(super) fn answers<O: Default>(
         &self,
         workload: &str,
         contender: &str,
+        items: usize,
         mut answer: impl FnMut(&mut O),
         values: impl FnOnce(&O) -> Vec<f32>,
-        counts: fn(f32) -> bool,
+        counts: impl Fn(f32) -> bool,
     ) {
-        if !self.wants(Group::Contacts) {
-            return;
-        }
         let mut out = O::default();
         answer(&mut out);
         let mut samples = Samples::default();
@@ -83,6 +94,6 @@ impl Bench<'_> {
         }
         let counted = values(&out).into_iter().filter(|&value| counts(value));
         let check = counted.map(|value| Check { count: 1, sum: value.into() }).sum();
-        self.report(Row { workload, contender, calls: 1, items: self.scene.len(), samples, check });
+        self.report(Row { workload, contender, calls: 1, items, samples, check });
     }
 }

@@ -8,6 +8,7 @@ mod build;
 mod check;
 mod contacts;
 mod lists;
+mod meshes;
 mod occlusion;
 mod pairs;
 mod proximity;
@@ -41,6 +42,7 @@ pub enum Group {
     Views,
     Occlusion,
     Contacts,
+    Meshes,
 }
 
 impl Group {
@@ -55,6 +57,7 @@ impl Group {
         ("views", Self::Views),
         ("occlusion", Self::Occlusion),
         ("contacts", Self::Contacts),
+        ("meshes", Self::Meshes),
     ];
 }
 
@@ -69,11 +72,13 @@ impl<'a> Bench<'a> {
         Self { scene, groups }
     }
 
-    /// Whether `group` was asked for and suits the scene's size.
+    /// Whether `group` was asked for and suits the scene.
     ///
     /// The query drivers check this themselves. Contenders ask in order to skip their set-up.
     pub fn wants(&self, group: Group) -> bool {
         let suits_scene = match group {
+            _ if self.scene.surface.is_some() => group == Group::Meshes,
+            Group::Meshes => false,
             Group::Flat | Group::Contacts => self.scene.len() <= 10_000,
             _ => self.scene.len() > 1_000,
         };

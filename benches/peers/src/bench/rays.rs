@@ -29,7 +29,8 @@ impl Bench<'_> {
         contender: &str,
         mut cast: impl FnMut(RayBatch) -> Check,
     ) {
-        if !self.wants(Group::Rays) || !self.scene.has(kind) {
+        let group = if kind == Kind::Mesh { Group::Meshes } else { Group::Rays };
+        if !self.wants(group) || !self.scene.has(kind) {
             return;
         }
         let sets =
@@ -44,19 +45,23 @@ impl Bench<'_> {
     }
 
     /// Times `cast`, which finds the closest hit of each random ray in a call of its own.
-    pub fn single_rays(
+    pub fn single_rays(&self, kind: Kind, contender: &str, cast: impl FnMut(RayBatch) -> Check) {
+        if self.wants(Group::Rays) && self.scene.has(kind) {
+            let workload = format!("ray-{kind}-single-closest");
+            self.closest_rays(&workload, contender, &self.scene.random_rays, cast);
+        }
+    }
+
+    /// Times `cast` on the closest hits of incoherent `rays`.
+    pub(super) fn closest_rays(
         &self,
-        kind: Kind,
+        workload: &str,
         contender: &str,
+        rays: &[Ray],
         mut cast: impl FnMut(RayBatch) -> Check,
     ) {
-        if self.wants(Group::Rays) && self.scene.has(kind) {
-            let rays = &self.scene.random_rays;
-            let batch = RayBatch { rays, query: RayQuery::Closest, coherent: false };
-            self.measure(&format!("ray-{kind}-single-closest"), contender, 1, rays.len(), || {
-                cast(batch)
-            });
-        }
+        let batch = RayBatch { rays, query: RayQuery::Closest, coherent: false };
+        self.measure(workload, contender, 1, rays.len(), || cast(batch));
     }
 
     /// The ray with which every timed build and refit ends, so that work that is put off counts.

@@ -1,4 +1,4 @@
-//! World-space answers of the `contacts` group, for rivals that answer in a shape's own frame.
+//! World-space answers of the `contacts` and `meshes` groups, as rivals store them.
 
 #![expect(dead_code, reason = "storing a whole answer is part of the work, but tallies read less")]
 
@@ -39,14 +39,21 @@ impl Manifolds {
         self.manifolds.push(Manifold { pair, normal, start, end: self.points.len() as u32 });
     }
 
-    /// Each manifold's greatest depth.
+    /// Each pair's greatest depth. A pair's manifolds are consecutive.
     pub fn depths(&self) -> Vec<f32> {
-        let greatest = |manifold: &Manifold| {
-            let points = &self.points[manifold.start as usize..manifold.end as usize];
+        let greatest = |own: &[Manifold]| {
+            let points = &self.points[own[0].start as usize..own[own.len() - 1].end as usize];
             points.iter().map(|point| point.depth).reduce(f32::max)
         };
-        self.manifolds.iter().filter_map(greatest).collect()
+        self.manifolds.chunk_by(|a, b| a.pair == b.pair).filter_map(greatest).collect()
     }
+}
+
+/// The point of a mesh that is closest to another.
+pub struct Projection {
+    pub triangle: u32,
+    pub distance: f32,
+    pub point: Vec3,
 }
 
 /// The closest points of a pair that does not overlap.

@@ -1,6 +1,6 @@
 //! One module per peer. A peer hands one or more contenders to the drivers.
 
-#[cfg(any(feature = "box3d", feature = "parry"))]
+#[cfg(any(feature = "box3d", feature = "embree", feature = "parry"))]
 mod answers;
 #[cfg(feature = "bevy")]
 mod bevy;

@@ -2,7 +2,7 @@
 
 use std::array;
 
-use glam::{Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use super::rng::Rng;
 use super::{Aabb, Scene};
@@ -27,6 +27,12 @@ pub type Cloud = [Vec3; 16];
 pub struct Pose {
     pub position: Vec3,
     pub rotation: Quat,
+}
+
+impl Pose {
+    pub fn to_affine(self) -> Affine3A {
+        Affine3A::from_rotation_translation(self.rotation, self.position)
+    }
 }
 
 /// Two shapes of one kind. Every workload uses the same poses.

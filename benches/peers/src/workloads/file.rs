@@ -1,4 +1,4 @@
-//! Scenes read from files of raw little-endian `f32`, kept in the file's order.
+//! Scenes read from files of raw little-endian numbers, kept in the file's order.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use glam::Vec3A;
 
 use super::camera::{self, Lens};
 use super::rng::Rng;
-use super::{Aabb, Kind, QUERIES, Ray, Scene, Shape, Sphere};
+use super::{Aabb, Kind, Mesh, QUERIES, Ray, Scene, Shape, Sphere};
 
 /// The number of points in free space that rays start from. The first `VIEWS` also hold cameras.
 const EYES: usize = 2048;
@@ -14,22 +14,34 @@ const VIEWS: usize = 64;
 /// Ends the search for free space in a scene that has none.
 const MAX_EYE_ATTEMPTS: usize = 1000 * EYES;
 
-/// Loads a file of boxes or of spheres, and derives the other kind from it.
-pub fn load(path: &Path, kind: Kind) -> Result<Scene, String> {
-    let (boxes, spheres, lacks) = if kind == Kind::Sphere {
-        let spheres = read_spheres(path)?;
-        let boxes = spheres.iter().map(Sphere::bounds).collect();
-        (boxes, spheres, Kind::Box)
-    } else {
-        let boxes = read_boxes(path)?;
-        let inscribed = |aabb: &Aabb| Sphere::new(aabb.center(), aabb.half_extents().min_element());
-        let spheres = boxes.iter().map(inscribed).collect();
-        (boxes, spheres, Kind::Sphere)
-    };
-    let world = boxes.iter().fold(boxes[0], |world, aabb| Aabb {
-        min: world.min.min(aabb.min),
-        max: world.max.max(aabb.max),
-    });
+pub fn load_boxes(path: &Path) -> Result<Scene, String> {
+    of_boxes(path, read_boxes(path)?)
+}
+
+pub fn load_spheres(path: &Path) -> Result<Scene, String> {
+    let spheres = read_spheres(path)?;
+    with_queries(path, spheres.iter().map(Sphere::bounds).collect(), spheres, Kind::Box)
+}
+
+/// The scene of the bounds of a mesh's triangles.
+pub fn of_triangles(path: &Path, mesh: &Mesh) -> Result<Scene, String> {
+    of_boxes(path, mesh.triangles().map(|triangle| triangle.bounds()).collect())
+}
+
+fn of_boxes(path: &Path, boxes: Vec<Aabb>) -> Result<Scene, String> {
+    let inscribed = |aabb: &Aabb| Sphere::new(aabb.center(), aabb.half_extents().min_element());
+    let spheres = boxes.iter().map(inscribed).collect();
+    with_queries(path, boxes, spheres, Kind::Sphere)
+}
+
+/// `lacks` is the kind of shape that was derived from the other.
+fn with_queries(
+    path: &Path,
+    boxes: Vec<Aabb>,
+    spheres: Vec<Sphere>,
+    lacks: Kind,
+) -> Result<Scene, String> {
+    let world = Aabb::enclosing(boxes.iter().copied());
     let size = median_longest_edge(&boxes);
 
     let rng = &mut Rng::new(boxes.len() as u64);
@@ -66,6 +78,7 @@ pub fn load(path: &Path, kind: Kind) -> Result<Scene, String> {
         query_boxes,
         velocities,
         outlooks: super::outlooks::load(path)?,
+        surface: None,
     })
 }
 
@@ -113,6 +126,23 @@ fn read_records<T, const N: usize>(
         parse(floats).map_err(|fault| format!("object {index} {fault}"))
     };
     records.iter().enumerate().map(parse_record).collect()
+}
+
+/// Reads two positive counts, and the 32-bit words after them, of which there must be `expected`.
+pub fn read_counted(
+    path: &Path,
+    expected: fn(u64, u64) -> u64,
+) -> Result<([usize; 2], Vec<u32>), String> {
+    let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+    let (words, rest) = bytes.as_chunks::<4>();
+    let mut words = words.iter().copied().map(u32::from_le_bytes);
+    let (Some(first @ 1..), Some(second @ 1..)) = (words.next(), words.next()) else {
+        return Err("expected two positive counts at the start".into());
+    };
+    if !rest.is_empty() || words.len() as u64 != expected(first.into(), second.into()) {
+        return Err(format!("the counts {first} and {second} do not fit {} bytes", bytes.len()));
+    }
+    Ok(([first as usize, second as usize], words.collect()))
 }
 
 fn median_longest_edge(boxes: &[Aabb]) -> f32 {

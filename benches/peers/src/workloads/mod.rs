@@ -6,21 +6,29 @@
 mod camera;
 pub mod contacts;
 mod file;
+mod heights;
+mod mesh;
 mod outlooks;
 mod placed;
+mod probes;
 mod rng;
 mod shapes;
 mod synthetic;
+mod triangle;
 mod views;
 
 use std::path::Path;
 
 use glam::Vec3A;
 
+pub use heights::Heights;
+pub use mesh::Mesh;
 pub use outlooks::Outlook;
 pub use placed::Placed;
+pub use probes::{Probes, Upright};
 pub use shapes::{Aabb, Frustum, Kind, Ray, Shape, Sphere};
 use synthetic::Layout;
+pub use triangle::Triangle;
 pub use views::{NEAR, Rig, VIEW_COUNT, Views};
 
 /// The length of every ray.
@@ -31,6 +39,12 @@ const QUERIES: usize = 100_000;
 
 /// The most objects that a generated scene may have.
 const MAX_OBJECTS: usize = 100_000_000;
+
+/// What the `meshes` group runs on.
+pub enum Surface {
+    Mesh(Mesh, Probes),
+    Heights(Heights),
+}
 
 /// Objects, as boxes and as spheres, and the queries to run on them.
 pub struct Scene {
@@ -52,19 +66,23 @@ pub struct Scene {
     pub velocities: Vec<Vec3A>,
     /// Empty unless a table of them lies beside the scene's file.
     pub outlooks: Vec<Outlook>,
+    /// If there is one, the objects are the bounds of its triangles.
+    pub surface: Option<Surface>,
 }
 
 impl Scene {
-    /// Generates `uniform-N`, `clustered-N` or `sorted-N`, or loads a `.aabb` or `.sphere` file.
+    /// Generates `uniform-N`, `clustered-N` or `sorted-N`, or loads a file.
     pub fn from_name(name: &str) -> Result<Self, String> {
-        let load = |kind| {
-            file::load(Path::new(name), kind).map_err(|reason| format!("scene `{name}`: {reason}"))
+        let path = Path::new(name);
+        let loaded = match path.extension().and_then(|extension| extension.to_str()) {
+            Some("aabb") => Some(file::load_boxes(path)),
+            Some("sphere") => Some(file::load_spheres(path)),
+            Some("mesh") => Some(mesh::load(path)),
+            Some("heights") => Some(heights::load(path)),
+            _ => None,
         };
-        if name.ends_with(".aabb") {
-            return load(Kind::Box);
-        }
-        if name.ends_with(".sphere") {
-            return load(Kind::Sphere);
+        if let Some(scene) = loaded {
+            return scene.map_err(|reason| format!("scene `{name}`: {reason}"));
         }
 
         let (layout, count) = match name.split_once('-') {
@@ -74,7 +92,7 @@ impl Scene {
             _ => {
                 return Err(format!(
                     "unknown scene `{name}`: expected uniform-N, clustered-N, sorted-N, \
-                     or a .aabb or .sphere file"
+                     or a .aabb, .sphere, .mesh or .heights file"
                 ));
             }
         };

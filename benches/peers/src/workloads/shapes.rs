@@ -12,6 +12,7 @@ pub enum Kind {
     Box,
     Sphere,
     Points,
+    Mesh,
 }
 
 impl fmt::Display for Kind {
@@ -20,6 +21,7 @@ impl fmt::Display for Kind {
             Self::Box => "box",
             Self::Sphere => "sphere",
             Self::Points => "points",
+            Self::Mesh => "mesh",
         })
     }
 }
@@ -72,6 +74,12 @@ pub struct Aabb {
 impl Aabb {
     pub fn around(center: Vec3A, half_extents: Vec3A) -> Self {
         Self { min: center - half_extents, max: center + half_extents }
+    }
+
+    /// The bounds of one or more boxes.
+    pub fn enclosing(boxes: impl Iterator<Item = Self>) -> Self {
+        let union = |a: Self, b: Self| Self { min: a.min.min(b.min), max: a.max.max(b.max) };
+        boxes.reduce(union).expect("a scene has an object")
     }
 
     pub fn center(&self) -> Vec3A {

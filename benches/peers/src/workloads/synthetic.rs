@@ -69,6 +69,7 @@ pub fn generate(layout: Layout, count: usize) -> Scene {
         query_boxes,
         velocities,
         outlooks: Vec::new(),
+        surface: None,
     }
 }
 

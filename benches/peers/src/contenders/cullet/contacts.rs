@@ -2,7 +2,7 @@
 
 use cullet::{Capsule, Capsules, Closest, Hull, Impact, Manifold, Manifolds, Obb, Obbs};
 use cullet::{PlacedHull, Queries, Scene, Sphere, Spheres, Velocity};
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 
 use crate::bench::{Bench, Group, Solid};
 use crate::workloads::contacts::{
@@ -73,6 +73,5 @@ pub fn to_box(pose: Pose) -> Obb {
 
 /// The hull of one `side` of a pair.
 pub fn to_hull(hulls: &[Hull], pair: &ContactPair, side: usize, pose: Pose) -> PlacedHull {
-    let transform = Affine3A::from_rotation_translation(pose.rotation, pose.position);
-    hulls[pair.hulls[side]].placed(&transform.to_cols_array())
+    hulls[pair.hulls[side]].placed(&pose.to_affine().to_cols_array())
 }

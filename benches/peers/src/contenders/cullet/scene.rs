@@ -4,13 +4,13 @@ use cullet::{Aabb, Ids, Lists, Queries, Scene};
 use glam::Vec3A;
 
 use super::{to_aabb, to_frustum, to_ray, to_sphere};
-use crate::bench::{Bench, Check, Group, RayQuery};
+use crate::bench::{Bench, Check, Group, RayBatch, RayQuery};
 use crate::workloads::{self, Kind, T_MAX};
 
 pub const NAME: &str = "cullet scene";
 
 /// Queries are converted, answered and tallied this many at a time, all on the clock.
-const BATCH: usize = 2048;
+pub const BATCH: usize = 2048;
 
 pub fn of_boxes(boxes: &[workloads::Aabb]) -> Scene {
     (0..).zip(boxes.iter().map(to_aabb)).collect()
@@ -39,25 +39,30 @@ pub fn run(bench: &Bench) {
     }
 }
 
-fn rays(bench: &Bench, kind: Kind, scene: &Scene) {
+/// Answers and tallies batches of rays.
+pub fn caster(objects: &impl Queries) -> impl FnMut(RayBatch) -> Check {
     let (mut rays, mut hits, mut blocked) = (Vec::new(), Vec::new(), Vec::new());
-    bench.ray_batches(kind, NAME, |batch| {
+    move |batch| {
         let tallies = batch.rays.chunks(BATCH).map(|some| {
             rays.clear();
             rays.extend(some.iter().map(to_ray));
             match batch.query {
                 RayQuery::Closest => {
-                    scene.cast_each(&rays, &mut hits);
+                    objects.cast_each(&rays, &mut hits);
                     Check::of_closest_hits(hits.iter().map(|hit| hit.map_or(T_MAX, |hit| hit.t)))
                 }
                 RayQuery::Any => {
-                    scene.cast_any_each(&rays, &mut blocked);
+                    objects.cast_any_each(&rays, &mut blocked);
                     Check::of_any_hits(blocked.iter().copied())
                 }
             }
         });
         tallies.sum()
-    });
+    }
+}
+
+fn rays(bench: &Bench, kind: Kind, scene: &Scene) {
+    bench.ray_batches(kind, NAME, caster(scene));
     bench.single_rays(kind, NAME, |batch| {
         let closest = |ray| scene.cast(&to_ray(ray)).map_or(T_MAX, |hit| hit.t);
         Check::of_closest_hits(batch.rays.iter().map(closest))

@@ -1,6 +1,7 @@
 //! obvhs's binary tree, `Bvh2`, and its compressed 8-wide tree, `CwBvh`.
 
 mod broad_phase;
+mod meshes;
 mod trees;
 
 use obvhs::BvhBuildParams;
@@ -41,6 +42,7 @@ pub fn run(bench: &Bench) {
     if bench.wants(Group::Overlap) {
         overlap(bench);
     }
+    meshes::run(bench);
 }
 
 fn rays<S: Shape>(bench: &Bench, shapes: &[S]) {

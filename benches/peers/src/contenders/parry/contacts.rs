@@ -9,7 +9,7 @@ use parry3d::shape::{Ball, Capsule, ConvexPolyhedron, Cuboid};
 use crate::bench::{Bench, Solid};
 use crate::contenders::answers::{Gap, Hit, Manifolds, Point};
 use crate::workloads::contacts::{
-    BOX_HALF_EXTENTS, CAPSULE_HALF_AXIS, CAPSULE_RADIUS, ContactPair, MARGIN, SPHERE_RADIUS,
+    self, BOX_HALF_EXTENTS, CAPSULE_HALF_AXIS, CAPSULE_RADIUS, ContactPair, MARGIN, SPHERE_RADIUS,
 };
 
 const CONTENDER: &str = "parry";
@@ -17,7 +17,7 @@ const CONTENDER: &str = "parry";
 pub fn run(bench: &Bench) {
     let contacts = bench.scene.contacts();
     let pairs = &contacts.pairs;
-    let poses: Vec<_> = pairs.iter().map(to_poses).collect();
+    let poses: Vec<_> = pairs.iter().map(|pair| pair.poses.map(to_pose)).collect();
     let hulls = contacts.clouds.map(|cloud| {
         ConvexPolyhedron::from_convex_hull(&cloud).expect("a cloud should enclose a volume")
     });
@@ -58,20 +58,32 @@ fn manifolds(
         for (index, [a, b]) in poses.iter().enumerate() {
             manifold.clear();
             collide(index, &a.inv_mul(b), &mut manifold);
-            if manifold.points.is_empty() {
-                continue;
-            }
-            let to_point = |contact: &TrackedContact<()>| Point {
-                position: a.transform_point(contact.local_p1),
-                depth: -contact.dist,
-                id: u64::from(contact.fid1.0) << 32 | u64::from(contact.fid2.0),
-            };
-            // Clipping also leaves points that are far beyond the margin.
-            let near = manifold.points.iter().filter(|contact| contact.dist <= MARGIN);
-            out.push(index as u32, a.rotation * manifold.local_n1, near.map(to_point));
+            store(out, index as u32, a, &manifold, MARGIN);
         }
     };
     bench.manifolds(solid, CONTENDER, collide_all, Manifolds::depths);
+}
+
+/// Stores a manifold whose first shape stands at `pose`, unless it is empty.
+#[inline(always)]
+pub fn store(
+    out: &mut Manifolds,
+    pair: u32,
+    pose: &Pose,
+    manifold: &ContactManifold<(), ()>,
+    margin: f32,
+) {
+    if manifold.points.is_empty() {
+        return;
+    }
+    let to_point = |contact: &TrackedContact<()>| Point {
+        position: pose.transform_point(contact.local_p1),
+        depth: -contact.dist,
+        id: u64::from(contact.fid1.0) << 32 | u64::from(contact.fid2.0),
+    };
+    // Clipping also leaves points that are far beyond the margin.
+    let near = manifold.points.iter().filter(|contact| contact.dist <= margin);
+    out.push(pair, pose.rotation * manifold.local_n1, near.map(to_point));
 }
 
 fn distances(bench: &Bench, poses: &[[Pose; 2]], sides: &[[&ConvexPolyhedron; 2]]) {
@@ -100,7 +112,7 @@ fn distances(bench: &Bench, poses: &[[Pose; 2]], sides: &[[&ConvexPolyhedron; 2]
 
 fn sweeps(bench: &Bench, pairs: &[ContactPair], sides: &[[&ConvexPolyhedron; 2]]) {
     let to_sweep = |pair: &ContactPair| {
-        let [a, b] = to_poses(pair);
+        let [a, b] = pair.poses.map(to_pose);
         (a, Pose::from_parts(pair.sweep_start, b.rotation), pair.sweep_delta)
     };
     let sweeps: Vec<_> = pairs.iter().map(to_sweep).collect();
@@ -121,6 +133,6 @@ fn sweeps(bench: &Bench, pairs: &[ContactPair], sides: &[[&ConvexPolyhedron; 2]]
     bench.sweeps(CONTENDER, sweep, |hits| hits.iter().map(|hit| hit.t).collect());
 }
 
-fn to_poses(pair: &ContactPair) -> [Pose; 2] {
-    pair.poses.map(|pose| Pose::from_parts(pose.position, pose.rotation))
+pub fn to_pose(pose: contacts::Pose) -> Pose {
+    Pose::from_parts(pose.position, pose.rotation)
 }

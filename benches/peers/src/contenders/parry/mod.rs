@@ -2,6 +2,7 @@
 
 mod broad_phase;
 mod contacts;
+mod meshes;
 
 use std::cell::RefCell;
 
@@ -49,6 +50,7 @@ pub fn run(bench: &Bench) {
     if bench.wants(Group::Contacts) {
         contacts::run(bench);
     }
+    meshes::run(bench);
 }
 
 fn flat_rays(bench: &Bench) {
@@ -80,7 +82,7 @@ fn visit_visible<S: Shape>(
     mut visit: impl FnMut(u32),
 ) {
     tree.traverse_indexed(None, |node, node_index| {
-        let bounds = workloads::Aabb { min: node.mins().into(), max: node.maxs().into() };
+        let bounds = bounds_of(node);
         if !bounds.is_visible(frustum) {
             return TraversalAction::Prune;
         }
@@ -167,10 +169,7 @@ fn knn(bench: &Bench) {
 /// parry has no such query, so `find_best` is given the `K`-th distance so far as a leaf's cost.
 fn kth_nearest<const K: usize>(tree: &Bvh, points: &[Vec3A], query: Vec3A) -> f32 {
     let nearest = RefCell::new([(f32::MAX, 0); K]);
-    let node_cost = |node: &BvhNode, _| {
-        let closest = query.clamp(node.mins().into(), node.maxs().into());
-        closest.distance_squared(query)
-    };
+    let node_cost = |node: &BvhNode, _| squared_distance(node, query);
     tree.find_best(f32::MAX, node_cost, |index, _| {
         let mut nearest = nearest.borrow_mut();
         let distance = points[index as usize].distance_squared(query);
@@ -190,6 +189,14 @@ fn kth_nearest<const K: usize>(tree: &Bvh, points: &[Vec3A], query: Vec3A) -> f3
 fn build<S: Shape>(strategy: BvhBuildStrategy, shapes: &[S]) -> Bvh {
     let leaves = shapes.iter().map(|shape| to_aabb(&shape.bounds()));
     Bvh::from_iter(strategy, leaves.enumerate())
+}
+
+fn bounds_of(node: &BvhNode) -> workloads::Aabb {
+    workloads::Aabb { min: node.mins().into(), max: node.maxs().into() }
+}
+
+fn squared_distance(node: &BvhNode, point: Vec3A) -> f32 {
+    point.clamp(node.mins().into(), node.maxs().into()).distance_squared(point)
 }
 
 fn to_aabb(aabb: &workloads::Aabb) -> Aabb {

@@ -1,5 +1,7 @@
 //! Embree 4 on one thread, through the shim in `cpp/`.
 
+mod meshes;
+
 use std::ffi::c_void;
 
 use crate::bench::{Bench, Check, Group, Pair, RayBatch, RayQuery};
@@ -16,10 +18,19 @@ pub fn run(bench: &Bench) {
     bench.pairs_into("embree rtcCollide", |boxes, pairs| {
         Scene::new(boxes, Quality::Low).find_pairs(pairs);
     });
+    meshes::run(bench);
+}
+
+fn bytes_in_use() -> f64 {
+    embree_bytes_in_use() as f64
+}
+
+fn packet_contender() -> String {
+    format!("embree packet{}", embree_packet_width())
 }
 
 fn rays<S: Shape>(bench: &Bench, shapes: &[S]) {
-    let bytes = || embree_bytes_in_use() as f64;
+    let bytes = bytes_in_use;
     let cast = |scene: &Scene<S>| scene.cast_singly(bench.one_ray());
     bench.build_metered(S::KIND, "embree low", bytes, || Scene::new(shapes, Quality::Low), cast);
     let scene =
@@ -27,9 +38,8 @@ fn rays<S: Shape>(bench: &Bench, shapes: &[S]) {
 
     bench.ray_batches(S::KIND, "embree", |batch| scene.cast_singly(batch));
     bench.single_rays(S::KIND, "embree", |batch| scene.cast_singly(batch));
-    let width = embree_packet_width();
-    bench.ray_batches(S::KIND, &format!("embree packet{width}"), |batch| scene.cast_packets(batch));
-    if width != 16 {
+    bench.ray_batches(S::KIND, &packet_contender(), |batch| scene.cast_packets(batch));
+    if embree_packet_width() != 16 {
         bench.skip(Group::Rays, "embree packet16", "AVX-512");
     }
 
@@ -41,6 +51,7 @@ fn rays<S: Shape>(bench: &Bench, shapes: &[S]) {
 }
 
 /// The values of `RTCBuildQuality`.
+#[derive(Clone, Copy)]
 #[repr(C)]
 enum Quality {
     Low = 0,
@@ -68,7 +79,9 @@ impl<'a, S: Shape> Scene<'a, S> {
         // SAFETY: the handle is live until `drop`.
         unsafe { embree_recommit(self.handle) }
     }
+}
 
+impl<S> Scene<'_, S> {
     fn cast_singly(&self, batch: RayBatch) -> Check {
         // SAFETY: the handle is live until `drop`, and the batch's rays outlive the call.
         unsafe { embree_cast_singly(self.handle, &batch.into()) }

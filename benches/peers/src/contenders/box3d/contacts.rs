@@ -1,21 +1,17 @@
-//! Box3D's routines for each kind of pair, called without a world.
+//! Box3D's routines for each kind of pair.
 
 use std::ptr::{self, NonNull};
 
 use box3d_sys as b3;
 use glam::Vec3;
 
-use super::answers::{Gap, Hit, Manifolds, Point};
+use super::{CAPACITY, CONTENDER, from_b3, to_b3, to_point};
 use crate::bench::{Bench, Group, Solid};
+use crate::contenders::answers::{Gap, Hit, Manifolds, Point};
 use crate::workloads::contacts::{
     BOX_HALF_EXTENTS, CAPSULE_HALF_AXIS, CAPSULE_RADIUS, Cloud, ContactPair, MARGIN, Pose,
     SPHERE_RADIUS,
 };
-
-const CONTENDER: &str = "box3d";
-
-/// Room for a manifold's points. Box3D reduces them to four.
-const CAPACITY: i32 = b3::B3_MAX_MANIFOLD_POINTS as i32;
 
 /// A hull that Box3D has built, and the points that it was built from.
 struct Hull {
@@ -112,15 +108,12 @@ fn manifolds(
             if manifold.pointCount == 0 {
                 continue;
             }
-            let to_point = |point: &b3::b3LocalManifoldPoint| {
-                let b3::b3FeaturePair { owner1, index1, owner2, index2 } = point.pair;
-                Point {
-                    position: to_world(a, point.point),
-                    depth: -point.separation - growth,
-                    id: u32::from_le_bytes([owner1, index1, owner2, index2]).into(),
-                }
+            let place = |point: &b3::b3LocalManifoldPoint| Point {
+                position: to_world(a, point.point),
+                depth: -point.separation - growth,
+                ..to_point(point)
             };
-            let found = points[..manifold.pointCount as usize].iter().map(to_point);
+            let found = points[..manifold.pointCount as usize].iter().map(place);
             out.push(index as u32, a.rotation * from_b3(manifold.normal), found);
         }
     };
@@ -191,12 +184,4 @@ fn relative(a: &Pose, b: &Pose) -> b3::b3Transform {
 #[inline(always)]
 fn to_world(pose: &Pose, point: b3::b3Vec3) -> Vec3 {
     pose.rotation * from_b3(point) + pose.position
-}
-
-fn to_b3(Vec3 { x, y, z }: Vec3) -> b3::b3Vec3 {
-    b3::b3Vec3 { x, y, z }
-}
-
-fn from_b3(b3::b3Vec3 { x, y, z }: b3::b3Vec3) -> Vec3 {
-    Vec3 { x, y, z }
 }
