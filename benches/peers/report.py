@@ -37,6 +37,7 @@ BOXES, SPHERES = SHUFFLED + LEVELS, [*SHUFFLED, "ribosome"]
 BIG_BOXES, BIG_SPHERES = [*LARGE, "tokyo", "rods_0"], [*LARGE, "ribosome"]
 CITIES = ["uniform-100000", "tokyo"]
 PAIRED = ["uniform-10000"]
+MESHES = ["dungeon", "zdm2", "scorpion"]
 FLAT, SCENE = "cullet flat", "cullet scene"
 
 CONTESTS = [
@@ -85,6 +86,17 @@ CONTESTS = [
     Contest("Contacts of hulls", "contact-hull", "cullet", PAIRED),
     Contest("Distances of hulls", "distance-hull", "cullet", PAIRED),
     Contest("Sweeps of hulls", "sweep-hull", "cullet", PAIRED),
+    Contest("Random rays, mesh, closest", "ray-mesh-random-closest", "cullet", MESHES),
+    Contest("Random rays, mesh, any", "ray-mesh-random-any", "cullet", MESHES),
+    Contest("Camera rays, mesh, closest", "ray-mesh-camera-closest", "cullet", MESHES),
+    Contest("Camera rays, mesh, any", "ray-mesh-camera-any", "cullet", MESHES),
+    Contest("Random rays, 1,000 instances", "ray-instances-closest", "cullet", MESHES),
+    Contest("Rays on a height field", "ray-heights", "cullet", ["jacksboro"]),
+    Contest("Closest point of a mesh", "point-mesh", "cullet", MESHES),
+    Contest("Sweeps of capsules, mesh", "sweep-mesh", "cullet", MESHES),
+    Contest("Contacts of capsules, mesh", "contact-mesh", "cullet", MESHES),
+    Contest("Build, mesh", "build-mesh", "cullet", MESHES, "embree"),
+    Contest("Build, mesh", "build-mesh", "cullet", MESHES),
 ]
 
 # Each is a heading, a workload and a contender.
