@@ -52,8 +52,8 @@ pub fn load(path: &Path) -> Result<Scene, String> {
     let triangles: Vec<_> = mesh.triangles().collect();
     let mut rng = Rng::new(triangles.len() as u64);
     let ray = |_| {
-        let triangle = rng.pick(&triangles);
-        let origin = rng.on_triangle(triangle) + Vec3A::Y * (2.0 + 498.0 * rng.unit());
+        let ground = rng.pick(&triangles).random_point(&mut rng);
+        let origin = ground + Vec3A::Y * (2.0 + 498.0 * rng.unit());
         let direction = rng.direction();
         Ray::new(origin, direction.with_y(-direction.y.abs()))
     };

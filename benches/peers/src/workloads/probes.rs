@@ -123,7 +123,7 @@ fn resting(rng: &mut Rng, capsule: Upright, triangles: &[Triangle]) -> Result<Ve
         let share = f64::from(rng.unit()) * total;
         let triangle = &triangles[totals.partition_point(|&total| total <= share)];
         let (normal, gap) = (triangle.normal().normalize(), 0.4 * rng.unit() - 0.1);
-        let end = rng.on_triangle(triangle) + normal * capsule.radius * (1.0 + gap);
+        let end = triangle.random_point(rng) + normal * capsule.radius * (1.0 + gap);
         end + Vec3A::Y * capsule.half_axis.copysign(normal.y)
     };
     Ok((0..PROBES).map(center).collect())

@@ -4,8 +4,6 @@ use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3A};
 
-use super::Triangle;
-
 /// The SplitMix64 generator.
 pub struct Rng(u64);
 
@@ -45,11 +43,6 @@ impl Rng {
     /// Uniform on the unit sphere.
     pub fn direction(&mut self) -> Vec3A {
         self.gaussian().normalize()
-    }
-
-    /// Uniform over the triangle's area.
-    pub fn on_triangle(&mut self, &Triangle([a, b, c]): &Triangle) -> Vec3A {
-        a.lerp(b.lerp(c, self.unit()), self.unit().sqrt())
     }
 
     /// Uniform over all rotations.

@@ -3,6 +3,7 @@
 use glam::Vec3A;
 
 use super::Aabb;
+use super::rng::Rng;
 
 /// Corners, counter-clockwise from the front.
 #[derive(Clone, Copy)]
@@ -18,6 +19,12 @@ impl Triangle {
     pub fn normal(&self) -> Vec3A {
         let [a, b, c] = self.0;
         (b - a).cross(c - a)
+    }
+
+    /// Uniform over the area.
+    pub fn random_point(&self, rng: &mut Rng) -> Vec3A {
+        let [a, b, c] = self.0;
+        a.lerp(b.lerp(c, rng.unit()), rng.unit().sqrt())
     }
 
     /// By Voronoi regions (Ericson, Real-Time Collision Detection, 5.1.5). It may be NaN if the
