@@ -2,6 +2,7 @@
 
 mod contacts;
 mod flat;
+mod meshes;
 mod occlusion;
 mod pairs;
 mod scene;
@@ -22,6 +23,7 @@ pub fn run(bench: &Bench) {
     views::run(bench);
     occlusion::run(bench);
     contacts::run(bench);
+    meshes::run(bench);
 }
 
 fn to_aabb(aabb: &workloads::Aabb) -> Aabb {
