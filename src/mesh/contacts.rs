@@ -73,7 +73,7 @@ impl Surface<'_> {
                 let (low, high) =
                     ((a.min(b).min(c) - grain).as_vec3a(), (a.max(b).max(c) + grain).as_vec3a());
                 gathering.add_ends(&facet);
-window.push(Near { facet, low, high });
+                window.push(Near { facet, low, high });
             }
             margin
         });
@@ -100,29 +100,43 @@ impl Gathering<'_> {
     fn add_ends(&mut self, facet: &Facet) {
         let Some((normal, points)) = facet.under_ends(self.body, self.margin) else { return };
         points.into_iter().flatten().for_each(|point| self.keep(point, normal, facet));
-        let (plane, found) = ([facet.corners[0], normal], u8::from(points[0].is_some()) | u8::from(points[1].is_some()) << 1);
+        let (plane, found) = (
+            [facet.corners[0], normal],
+            u8::from(points[0].is_some()) | u8::from(points[1].is_some()) << 1,
+        );
         let grain = GRAIN * self.surface.own_terms(facet).dot(normal.abs());
         let is_same = |&&mut Bed { plane: [point, other], .. }: &&mut Bed| {
             other.dot(normal) > 1.0 - 1e-9 && other.dot(plane[0] - point).abs() <= grain
         };
         match self.beds.iter_mut().find(is_same) {
             Some(bed) => bed.missing &= !found,
-            None => _ = self.beds.try_push(Bed { plane, missing: self.body.ends_near(plane, self.margin) & !found }),
+            None => {
+                _ = self.beds.try_push(Bed {
+                    plane,
+                    missing: self.body.ends_near(plane, self.margin) & !found,
+                })
+            }
         }
     }
 
     #[inline(always)]
     fn is_behind_bed(&self, facet: &Facet) -> bool {
-        self.beds.iter().filter(|bed| bed.missing == 0).any(|&Bed { plane: [point, normal], .. }| {
-            facet.reach(point, normal) <= GRAIN * self.surface.own_terms(facet).dot(normal.abs())
-        })
+        self.beds.iter().filter(|bed| bed.missing == 0).any(
+            |&Bed { plane: [point, normal], .. }| {
+                facet.reach(point, normal)
+                    <= GRAIN * self.surface.own_terms(facet).dot(normal.abs())
+            },
+        )
     }
 
     /// Takes in a `window` of triangles, nearest first. They may be all that are near the body.
     fn add_each(&mut self, window: &[Near], is_all: bool) {
-        let (mut meetings, mut order) = (ArrayVec::<_, WINDOW>::new(), ArrayVec::<_, WINDOW>::new());
+        let (mut meetings, mut order) =
+            (ArrayVec::<_, WINDOW>::new(), ArrayVec::<_, WINDOW>::new());
         for Near { facet, .. } in window {
-            if !self.is_behind_bed(facet) && let Some(meeting) = facet.meeting(self.body, self.margin) {
+            if !self.is_behind_bed(facet)
+                && let Some(meeting) = facet.meeting(self.body, self.margin)
+            {
                 let rank = ((meeting.gap + self.body.span().1).max(0.0) as f32).to_bits();
                 order.push(u64::from(rank) << 32 | meetings.len() as u64);
                 meetings.push((facet, meeting));
@@ -132,7 +146,11 @@ impl Gathering<'_> {
         let beds = self.beds.len();
         for (facet, meeting) in order.iter().map(|&key| &meetings[key as usize % WINDOW]) {
             if self.beds.len() == beds || !self.is_behind_bed(facet) {
-                self.add(&Spot { body: self.body, shift: DVec3::ZERO, facet, meeting }, window, is_all);
+                self.add(
+                    &Spot { body: self.body, shift: DVec3::ZERO, facet, meeting },
+                    window,
+                    is_all,
+                );
             }
         }
     }
@@ -172,7 +190,8 @@ impl Gathering<'_> {
             self.add_own(facet, meeting);
             let plane = [meeting.point, meeting.normal];
             if meeting.is_round && body.ends_near(plane, self.margin) != 0b11 {
-                return _ = self.beds.try_push(Bed { plane, missing: 0 });
+                _ = self.beds.try_push(Bed { plane, missing: 0 });
+                return;
             }
             // A capsule that rests on the rim may be about to lie down on the face.
             if !(meeting.is_round && facing.abs() > 0.5) {

@@ -105,13 +105,17 @@ impl Facet {
         let ([a, b], area) = (body.axis?, self.area());
         let heights = [(a - self.corners[0]).dot(area), (b - self.corners[0]).dot(area)];
         let sides = Sides::new(self, a);
-        let are_over = [sides.inwardness(DVec3::ZERO, area) > 0.0, (sides.inwardness(b - a, area) > 0.0) & (a != b)];
+        let are_over = [
+            sides.inwardness(DVec3::ZERO, area) > 0.0,
+            (sides.inwardness(b - a, area) > 0.0) & (a != b),
+        ];
         if !((are_over[0] | are_over[1]) & (heights[0] * heights[1] > 0.0)) {
             return None;
         }
         let scale = area.length_recip().copysign(heights[0]);
         let point = |end: usize| {
-            let point = over([a, b][end], area * scale, heights[end] * scale, body, [end as u16 + 1, 0]);
+            let point =
+                over([a, b][end], area * scale, heights[end] * scale, body, [end as u16 + 1, 0]);
             (are_over[end] & (point.gap <= margin)).then_some(point)
         };
         Some((area * scale, [point(0), point(1)])).filter(|(_, [a, b])| a.is_some() | b.is_some())
