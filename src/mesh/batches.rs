@@ -66,11 +66,20 @@ impl Batch<RayProbe> for Firsts<'_, Ray> {
             let index = self.take_next()?;
             let ray = &self.casts[index];
             if RayProbe::is_plain(self.surface.geometry, ray) {
-                *probe = RayProbe::plain(self.surface.geometry, ray);
+                *probe = RayProbe::plain(
+                    self.surface.geometry,
+                    ray,
+                    self.any && self.surface.rules.is_open(),
+                );
                 return Some((index, ray.t_max));
             }
             self.finish_alone(index);
         }
+    }
+
+    /// Of a search for any hit, only whether there is one is read.
+    fn take_proof(&mut self, index: usize) {
+        self.out[index] = Some(Hit { id: 0, t: 0.0 });
     }
 
     fn visit(&mut self, index: usize, triangle: &Local) -> f32 {

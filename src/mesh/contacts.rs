@@ -15,7 +15,7 @@ use crate::simd::set_bits;
 const MOST_MANIFOLDS: usize = 16;
 
 /// Triangles look for their covers among this many that were found together, and only then in the tree.
-const WINDOW: usize = 64;
+const WINDOW: usize = 128;
 
 /// A triangle near the shape.
 struct Near {
@@ -164,17 +164,20 @@ impl Gathering<'_> {
         // The face of a triangle that lies under a round shape's cover is out of its reach anyway.
         let mut note = |cover: Cover| {
             (is_covered, is_buried) = (true, cover.is_above && cover.is_across(own));
-            is_buried || meeting.is_round
+            is_buried || body.is_round()
         };
         let (point, range) = (meeting.point.as_vec3a(), spot.search_range(facet.terms) as f32);
         let may_cover =
             |near: &Near| (near.low.cmple(point + range) & near.high.cmpge(point - range)).all();
-        let close = (0..)
-            .zip(window)
-            .fold(0, |all, (index, near)| all | u64::from(may_cover(near)) << index);
-        let is_settled = set_bits(close).map(|index| &window[index].facet).any(|other| {
+        let close = |some: &[Near]| {
+            (0..).zip(some).fold(0, |all, (index, near)| all | u64::from(may_cover(near)) << index)
+        };
+        let mut others = window
+            .chunks(64)
+            .flat_map(|some| set_bits(close(some)).map(|index| &some[index].facet));
+        let is_settled = others.any(|other| {
             let grain = GRAIN * (surface.own_terms(facet) + surface.own_terms(other));
-            match meeting.is_round {
+            match body.is_round() {
                 true => spot.is_overlooked_by(other, grain),
                 false => spot.cover(other, grain).is_some_and(&mut note),
             }

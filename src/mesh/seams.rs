@@ -48,12 +48,12 @@ impl Spot<'_> {
     /// A round shape that faces the inside of a triangle meets no rim.
     #[inline]
     pub fn is_plain(&self) -> bool {
-        self.meeting.is_round & self.meeting.is_face
+        self.body.is_round() & self.meeting.is_face
     }
 
     /// How far from its point a cover may be, rounding aside.
     fn range(&self) -> f64 {
-        let is_sunk = !self.meeting.is_round && self.body.size().is_finite();
+        let is_sunk = !self.body.is_round() && self.body.size().is_finite();
         if is_sunk { SUNK * self.body.size() } else { 0.0 }
     }
 
@@ -63,12 +63,25 @@ impl Spot<'_> {
         self.range() + 2.0 * GRAIN * magnitude(terms)
     }
 
+    /// Whether `other` has the corner that is met, or both ends of the edge.
+    #[inline(always)]
+    fn shares_point_with(&self, other: &Facet) -> bool {
+        let has = |at: DVec3| {
+            other.corners.iter().fold(false, |any, corner| any | corner.cmpeq(at).all())
+        };
+        let corner = |k: usize| self.facet.corners[k % 3];
+        self.meeting
+            .side
+            .is_some_and(|side| has(corner(side.into())) & has(corner(usize::from(side) + 1)))
+            | has(self.meeting.point)
+    }
+
     /// Whether `other` goes on towards the body, and is near enough to matter.
     #[inline(always)]
     pub fn is_overlooked_by(&self, other: &Facet, grain: DVec3) -> bool {
         let Meeting { point, normal, .. } = *self.meeting;
         other.reach(point, normal) > grain.dot(normal.abs())
-            && (other.corners.contains(&point) || {
+            && (self.shares_point_with(other) || {
                 let range = grain.length() + self.range();
                 let ([a, b, c], grown) = (other.corners, DVec3::splat(range));
                 (a.min(b).min(c) - grown).cmple(point).all()

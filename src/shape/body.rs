@@ -77,6 +77,11 @@ impl<'a> Body<'a> {
         self.axis.map(|[a, b]| ([narrow(a), narrow(b)], self.radius as f32))
     }
 
+    #[inline(always)]
+    pub fn is_round(&self) -> bool {
+        self.axis.is_some()
+    }
+
     pub fn bounds(&self) -> Aabb {
         self.form.bounds()
     }

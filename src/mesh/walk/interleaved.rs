@@ -31,6 +31,9 @@ pub(in crate::mesh) trait Batch<P> {
     /// Looks at a triangle, and returns the greatest value that the query still wants.
     fn visit(&mut self, index: usize, triangle: &Local) -> f32;
 
+    /// Is told that a query, whose probe wanted to know, has a hit for certain.
+    fn take_proof(&mut self, _index: usize) {}
+
     /// Is shown a probe that [keeps notes](Walker::KEEPS_NOTES), when its walk has ended.
     fn finish(&mut self, _index: usize, _: &P, _limit: f32) {}
 
@@ -105,13 +108,24 @@ pub(super) fn run<S: Simd, P: Walker>(simd: S, tree: Tree, batch: &mut dyn Batch
                 continue;
             }
             let (floors, lanes) = walk.probe.triangles(simd, &leaf, walk.limit);
-            (walk.floors, walk.lanes) = (floors.values(), lanes & leaf.lanes);
+            (walk.floors, walk.lanes) = (floors.values(), lanes);
             passed |= u32::from(walk.lanes != 0) << slot;
         }
         for slot in each(passed) {
             let Walk { pile, floors, probe, limit, link, lanes, index } = &mut walks[slot];
+            if *lanes >> EIGHT != 0 {
+                batch.take_proof(*index);
+                pile.clear();
+                continue;
+            }
             let leaf = tree.leaf(*link, room);
-            if !visit_lanes(&leaf, (floors, *lanes), probe, limit, |it| batch.visit(*index, it)) {
+            if !visit_lanes(
+                &leaf,
+                (floors, *lanes),
+                |most| probe.floor_limit(most),
+                limit,
+                |it| batch.visit(*index, it),
+            ) {
                 pile.clear();
             }
         }

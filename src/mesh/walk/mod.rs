@@ -7,6 +7,7 @@ mod packet;
 mod point;
 mod ray;
 mod solid;
+mod tube;
 
 pub(super) use ground::Ground;
 pub(super) use interleaved::Batch;
@@ -34,7 +35,7 @@ pub(super) trait Probe {
 
     fn boxes<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> (Octet<S>, OctetMask<S>);
 
-    /// It may pass lanes that are not in use.
+    /// Above those lanes it may give the ones that are hit for certain.
     fn triangles<S: Simd>(&self, simd: S, leaf: &Leaf, limit: f32) -> (Octet<S>, u32);
 }
 
@@ -66,7 +67,7 @@ const STACK: usize = 40;
 fn visit_lanes(
     leaf: &Leaf,
     (floors, mut lanes): (&[f32; EIGHT], u32),
-    probe: &impl Probe,
+    floor_limit: impl Fn(f32) -> f32,
     limit: &mut f32,
     mut visit: impl FnMut(&Local) -> f32,
 ) -> bool {
@@ -78,7 +79,7 @@ fn visit_lanes(
         if most < 0.0 {
             return false;
         }
-        (*limit, lanes) = (probe.floor_limit(most), lanes ^ 1 << lane);
+        (*limit, lanes) = (floor_limit(most), lanes ^ 1 << lane);
     }
     true
 }
@@ -102,8 +103,8 @@ fn walk<S: Simd>(
             let (floors, lanes) = probe.triangles(simd, &leaf, limit);
             if !visit_lanes(
                 &leaf,
-                (&floors.values(), lanes & leaf.lanes),
-                probe,
+                (&floors.values(), lanes),
+                |most| probe.floor_limit(most),
                 &mut limit,
                 &mut *visit,
             ) {

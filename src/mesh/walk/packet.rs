@@ -4,8 +4,9 @@
 //! each box that it has picked, sixteen at once, and go into a leaf one by one.
 
 use super::interleaved::Batch;
-use super::ray::{RayProbe, STRETCH};
-use super::{Probe, visit_lanes};
+use super::ray::{RayProbe, STRETCH, stretched};
+use super::tube::Tube;
+use super::visit_lanes;
 use crate::counts::count;
 use crate::mesh::geometry::Geometry;
 use crate::mesh::node::{Link, Node};
@@ -110,7 +111,7 @@ pub(super) fn cast_runs<S: Simd>(
     rays: &[Ray],
     batch: &mut dyn Batch<RayProbe>,
 ) -> u64 {
-    let (pile, probes, room) = (&mut { Pile::EMPTY }, &mut [RayProbe::default(); LANES], &mut None);
+    let (pile, tubes, room) = (&mut { Pile::EMPTY }, &mut [Tube::default(); LANES], &mut None);
     let (tree, mut packed, mut failures) = (geometry.tree(), 0, 0);
     for (run, rays) in rays.as_chunks().0.iter().enumerate() {
         if failures > 4 + run / 2 {
@@ -143,20 +144,21 @@ pub(super) fn cast_runs<S: Simd>(
                 continue;
             }
             for ray in set_bits(entering & !prepared).map(|ray| ray % LANES) {
-                probes[ray] = RayProbe::plain(geometry, &rays[ray]);
+                tubes[ray] =
+                    Tube::new(&rays[ray].origin, &rays[ray].direction, geometry.ground.slack);
             }
             prepared |= entering;
             let (leaf, mut found, mut passed) =
                 (tree.leaf(link, room), [([0.0; _], 0); LANES], 0u32);
             for ray in set_bits(entering).map(|ray| ray % LANES) {
-                let (floors, lanes) = probes[ray].triangles(simd, &leaf, limits[ray]);
-                found[ray] = (floors.values(), lanes & leaf.lanes);
+                let (floors, lanes) = tubes[ray].triangles(simd, &leaf, limits[ray]);
+                found[ray] = (floors.values(), lanes);
                 passed |= u32::from(found[ray].1 != 0) << ray;
             }
             for ray in set_bits(passed).map(|ray| ray % LANES) {
                 let ((floors, lanes), visit) =
                     (&found[ray], |it: &_| batch.visit(run * LANES + ray, it));
-                if !visit_lanes(&leaf, (floors, *lanes), &probes[ray], &mut limits[ray], visit) {
+                if !visit_lanes(&leaf, (floors, *lanes), stretched, &mut limits[ray], visit) {
                     limits[ray] = -1.0;
                 }
             }

@@ -95,7 +95,7 @@ impl Probe for PointProbe {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn triangles<S: Simd>(&self, simd: S, leaf: &Leaf, limit: f32) -> (Octet<S>, u32) {
         let floors = self.floors(simd, leaf).0;
-        (floors, floors.le(limit).bits())
+        (floors, floors.le(limit).bits() & leaf.lanes)
     }
 }
 

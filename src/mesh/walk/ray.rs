@@ -1,14 +1,13 @@
-//! A ray against eight boxes or triangles, where the mesh has them.
+//! A ray, brought to where a mesh has its vertices.
 
-use core::hint::select_unpredictable;
+use glam::{DAffine3, DVec3, Mat3A, Vec3A};
 
-use glam::{DAffine3, DVec3, Vec3A};
-
+use super::tube::Tube;
 use super::{Batch, Lone, Probe, Visit, interleaved, packet, walk};
-use crate::mesh::node::{Axis, Leaf, Link, Node};
+use crate::mesh::node::{Leaf, Link, Node};
 use crate::mesh::tree::Tree;
 use crate::mesh::{Geometry, Surface};
-use crate::shape::float::{ROUNDING, SLACK, magnitude, three, wide};
+use crate::shape::float::{ROUNDING, SLACK, magnitude, min, narrow, three, wide};
 use crate::shape::{Face, Ray};
 use crate::simd::{Octet, OctetMask, Simd, SimdLevel, dispatch};
 
@@ -18,24 +17,29 @@ pub(super) const STRETCH: f32 = 1.0 + 16.0 * ROUNDING;
 /// The most that a transform may stretch one way more than another, for a ray to be taken through it.
 const SKEW: f64 = 1e6;
 
-/// A thin tube around a ray, which holds whatever the scalar test accepts.
+/// The faces of a box that are met first, and last, by the signs of a direction.
+const FACES: [[[Face; 3]; 2]; 8] = {
+    let (low, high) = ([Face::MinX, Face::MinY, Face::MinZ], [Face::MaxX, Face::MaxY, Face::MaxZ]);
+    let (mut faces, mut index) = ([[low, high]; 8], 0);
+    while index < 24 {
+        let (signs, k) = (index / 3, index % 3);
+        if signs >> k & 1 == 1 {
+            (faces[signs][0][k], faces[signs][1][k]) = (high[k], low[k]);
+        }
+        index += 1;
+    }
+    faces
+};
+
 #[derive(Clone, Copy, Default)]
 pub(in crate::mesh) struct RayProbe {
-    origin: [f32; 3],
+    tube: Tube,
     /// The leading and the trailing side of a small box around the origin.
     front: [f32; 3],
     back: [f32; 3],
     inverse: [f32; 3],
     near: [Face; 3],
     far: [Face; 3],
-    /// The axis along which it goes fastest comes last.
-    axes: [Axis; 3],
-    /// How far it goes back along the other two for each unit along that.
-    slopes: [f32; 2],
-    /// The inverse along the last.
-    pace: f32,
-    /// The tube's radius.
-    pad: f32,
     /// A time of the probe is `(t - start) * rate`.
     start: f64,
     rate: f64,
@@ -48,10 +52,12 @@ impl RayProbe {
     /// For a valid ray. `None` if the numbers are too extreme, or the mesh is flattened.
     #[inline(always)]
     pub fn new(surface: &Surface, ray: &Ray) -> Option<Self> {
-        match surface.transform.is_none() && Self::is_plain(surface.geometry, ray) {
-            true => Some(Self::plain(surface.geometry, ray)),
-            false => Self::brought_in(surface, wide(ray.origin), wide(ray.direction)),
-        }
+        let probe = match surface.transform {
+            None => Self::is_plain(surface.geometry, ray)
+                .then(|| Self::plain(surface.geometry, ray, false)),
+            Some(transform) => Self::turned(surface, transform, ray),
+        };
+        probe.or_else(|| Self::brought_in(surface, wide(ray.origin), wide(ray.direction)))
     }
 
     /// Whether a ray is valid, starts near the mesh and has an ordinary speed.
@@ -66,13 +72,45 @@ impl RayProbe {
             & (ray.t_max >= 0.0)
     }
 
-    /// For a ray that [is plain](Self::is_plain), where there is no transform.
+    /// For a ray that [is plain](Self::is_plain), where there is no transform. It may say which triangles are hit
+    /// for certain.
     #[inline(always)]
-    pub fn plain(geometry: &Geometry, ray: &Ray) -> Self {
-        Self::of_local(ray.origin.into(), ray.direction.into(), geometry.ground.slack, [0.0, 1.0])
+    pub fn plain(geometry: &Geometry, ray: &Ray, wants_proof: bool) -> Self {
+        let mut probe =
+            Self::of_local(&ray.origin, &ray.direction, geometry.ground.slack, [0.0, 1.0]);
+        probe.tube.wants_proof = wants_proof;
+        probe
     }
 
-    #[inline]
+    /// In `f32`, for a ray that starts near the mesh and a transform that scales about evenly.
+    #[inline(always)]
+    fn turned(surface: &Surface, transform: &[f32; 12], ray: &Ray) -> Option<Self> {
+        let column = |first: usize| Vec3A::from_slice(&transform[first..]);
+        let ([x, y, z], shift, ground) =
+            (three(|k| column(3 * k)), column(9), &surface.geometry.ground);
+        let rows = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
+        let (volume, back) = (rows.x_axis.dot(x), rows.transpose());
+        let (scale, longest) = (volume.recip(), x.dot(x).max(y.dot(y)).max(z.dot(z)));
+        // The square of how much more it stretches one way than another, at most.
+        let skew = longest * scale * (longest * scale) * longest;
+        let local = |vector: Vec3A| {
+            (back.x_axis * vector.x + back.y_axis * vector.y + back.z_axis * vector.z) * scale
+        };
+        let (origin, direction) =
+            (local(Vec3A::from(ray.origin) - shift).into(), local(ray.direction.into()).into());
+        let terms = Vec3A::from(origin).abs().max_element() + ground.reach;
+        let far = shift.abs().max_element() * (longest * scale.abs());
+        let slack = 128.0 * ROUNDING * skew * terms + 1024.0 * SLACK as f32 * far;
+        let is_plain = Self::is_plain(surface.geometry, &Ray { origin, direction, t_max: 0.0 });
+        (is_plain
+            & (skew < 16.0)
+            & (1e-12..1e12).contains(&longest)
+            & (surface.skirt() == 0.0)
+            & (slack < ground.range))
+            .then(|| Self::of_local(&origin, &direction, slack, [0.0, 1.0]))
+    }
+
+    #[inline(never)]
     fn brought_in(surface: &Surface, mut from: DVec3, mut way: DVec3) -> Option<Self> {
         let ground = Some(&surface.geometry.ground).filter(|it| it.range >= 0.0)?;
         let mut slack = 64.0 * SLACK * (magnitude(from) + f64::from(ground.reach));
@@ -102,28 +140,28 @@ impl RayProbe {
             (from, clock) = (from + way * skipped, [skipped / rate, rate]);
         }
         let is_sound = rate > 0.0 && slack + magnitude(from) < Self::RANGE[1].into();
-        is_sound.then(|| Self::of_local(from.as_vec3a(), way.as_vec3a(), slack as f32, clock))
+        is_sound.then(|| Self::of_local(&narrow(from), &narrow(way), slack as f32, clock))
     }
 
     #[inline(always)]
-    fn of_local(from: Vec3A, way: Vec3A, slack: f32, [start, rate]: [f64; 2]) -> Self {
-        let pads = from.abs() * (4.0 * ROUNDING) + slack;
-        let (inverse, speeds, step) = (way.recip().to_array(), way.abs(), pads.copysign(way));
-        let fastest = select_unpredictable(speeds.y > speeds.x, 1, 0);
-        let axes = select_unpredictable(speeds.z > speeds.x.max(speeds.y), 2, fastest);
-        let (axes, way) = ([[1, 2, 0], [2, 0, 1], [0, 1, 2]][axes], way.to_array());
-        let pace = inverse[axes[2]];
+    fn of_local(
+        origin: &[f32; 3],
+        direction: &[f32; 3],
+        slack: f32,
+        [start, rate]: [f64; 2],
+    ) -> Self {
+        let (from, way) = (Vec3A::from(*origin), Vec3A::from(*direction));
+        let step = (from.abs() * (4.0 * ROUNDING) + slack).copysign(way);
+        let [near, far] = FACES[way.is_negative_bitmask() as usize % 8];
+        let (front, back, inverse) =
+            ((from + step).into(), (from - step).into(), way.recip().into());
         Self {
-            pace,
-            origin: three(|k| from.to_array()[axes[k]]),
-            front: (from + step).into(),
-            back: (from - step).into(),
+            tube: Tube::new(origin, direction, slack),
+            front,
+            back,
             inverse,
-            near: three(|k| Face::new(k, way[k].is_sign_negative())),
-            far: three(|k| Face::new(k, way[k].is_sign_positive())),
-            axes: three(|k| [Axis::X, Axis::Y, Axis::Z][axes[k]]),
-            slopes: [-way[axes[0]] * pace, -way[axes[1]] * pace],
-            pad: 2.0 * pads.max_element(),
+            near,
+            far,
             start,
             rate,
         }
@@ -140,6 +178,12 @@ impl RayProbe {
     pub fn walk_packets(surface: &Surface, rays: &[Ray], batch: &mut dyn Batch<Self>) -> u64 {
         dispatch!(surface.level, simd => packet::cast_runs(simd, surface.geometry, rays, batch))
     }
+}
+
+/// The greatest floor under which a time of `t` or less can lie. It is finite, so that no empty box passes.
+#[inline(always)]
+pub(super) fn stretched(t: f32) -> f32 {
+    min(t * STRETCH + f32::MIN_POSITIVE, f32::MAX / 2.0)
 }
 
 impl interleaved::Walker for RayProbe {}
@@ -160,9 +204,12 @@ impl Lone for RayProbe {
 impl Probe for RayProbe {
     #[inline(always)]
     fn floor_limit(&self, t: f32) -> f32 {
+        if (self.start == 0.0) & (self.rate == 1.0) {
+            return stretched(t);
+        }
         // A time that underflowed is short by up to the least `f32`.
         let t = f64::from(t) * f64::from(STRETCH) + 1.5e-45;
-        (((t - self.start) * self.rate) as f32 + f32::MIN_POSITIVE).min(f32::MAX / 2.0)
+        stretched(((t - self.start) * self.rate) as f32)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -178,44 +225,8 @@ impl Probe for RayProbe {
         (entry, entry.le(exit * STRETCH))
     }
 
-    /// The corners are sheared so that the ray is an axis, and its side of each edge is a determinant
-    /// (Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013).
     #[cfg_attr(not(unoptimised), inline(always))]
     fn triangles<S: Simd>(&self, simd: S, leaf: &Leaf, limit: f32) -> (Octet<S>, u32) {
-        let zero = Octet::every(simd, 0.0);
-        let (mut x, mut y, mut z, mut across, mut along) =
-            ([zero; 3], [zero; 3], [zero; 3], zero, zero);
-        for corner in 0..3 {
-            z[corner] = leaf.row(simd, corner, self.axes[2]) - self.origin[2];
-            x[corner] = z[corner]
-                .mul_add(self.slopes[0], leaf.row(simd, corner, self.axes[0]) - self.origin[0]);
-            y[corner] = z[corner]
-                .mul_add(self.slopes[1], leaf.row(simd, corner, self.axes[1]) - self.origin[1]);
-            across = across.max_magnitude(x[corner].abs().max_magnitude(y[corner].abs()));
-            along = along.max_magnitude(z[corner].abs());
-        }
-        let weights = [
-            x[1].mul_add(y[2], -(y[1] * x[2])),
-            x[2].mul_add(y[0], -(y[2] * x[0])),
-            x[0].mul_add(y[1], -(y[0] * x[1])),
-        ];
-        // How far a sheared coordinate may be off, and so a weight.
-        let blur = (across + along).mul_add(8.0 * ROUNDING, self.pad);
-        let doubt = (across + blur).mul_add(blur * 4.0, f32::MIN_POSITIVE);
-        let least = weights[0].min(weights[1]).min(weights[2]);
-        let most = weights[0].max(weights[1]).max(weights[2]);
-        let lanes = most.min(-least).le(doubt).bits();
-        let (sum, rises) = (weights[0] + weights[1] + weights[2], [z[1] - z[0], z[2] - z[0]]);
-        let (share, inverse) = (zero.filled(1.0) / sum, self.pace);
-        let t = (weights[1] * share)
-            .mul_add(rises[0], (weights[2] * share).mul_add(rises[1], z[0]))
-            * inverse;
-        // If the weights say little, it can be anywhere on the triangle.
-        let vagueness = doubt * share.abs();
-        let spread =
-            vagueness.mul_add((rises[0].abs() + rises[1].abs()) * 8.0, blur) * inverse.abs();
-        let is_known = vagueness.lt(1.0 / 16.0);
-        let floors = is_known.select((t - spread).max(0.0), 0.0);
-        (floors, lanes & (floors.le(limit) & !(is_known & (t + spread).lt(0.0))).bits())
+        self.tube.triangles(simd, leaf, limit)
     }
 }

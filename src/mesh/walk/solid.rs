@@ -307,7 +307,7 @@ impl<const ANY: bool> Probe for SolidProbe<ANY> {
         }
         (
             if ANY && self.is_unordered { zero } else { times[0] },
-            times[0].le(times[1] * (1.0 + DOUBT)).bits(),
+            times[0].le(times[1] * (1.0 + DOUBT)).bits() & leaf.lanes,
         )
     }
 }

@@ -20,6 +20,8 @@ pub(crate) struct Meeting {
     pub gap: f64,
     /// Whether the normal is the triangle's own, and not that of an edge or a corner.
     pub is_face: bool,
+    /// The side that the point is on, by its first corner, if that is known.
+    pub side: Option<u8>,
     /// Whether the body is round, and its axis clear of the triangle.
     pub is_round: bool,
     /// Whether the body's axis lies along an edge, so that they touch in more than a point.
@@ -63,7 +65,15 @@ impl Facet {
             near.offset * apart.recip()
         };
         let (point, gap, is_along) = (near.point, apart - body.radius, is_along && !is_face);
-        Some(is_clear.then_some(Meeting { point, normal, gap, is_face, is_round: true, is_along }))
+        Some(is_clear.then_some(Meeting {
+            point,
+            normal,
+            gap,
+            is_face,
+            side: near.side,
+            is_round: true,
+            is_along,
+        }))
     }
 
     pub(super) fn meeting_of(&self, pair: &Pair, approach: &Approach) -> Meeting {
@@ -75,6 +85,7 @@ impl Facet {
             normal,
             gap,
             is_face,
+            side: None,
             is_round: false,
             is_along: true,
         }
@@ -84,11 +95,45 @@ impl Facet {
     #[inline]
     pub fn meeting(&self, body: &Body, margin: f64) -> Option<Meeting> {
         match body.axis {
-            Some(axis) => self
-                .round_meeting_within(body, axis, margin)?
-                .or_else(|| self.cores_meeting(body, f64::INFINITY)),
+            Some(axis) => self.round_meeting_within(body, axis, margin)?.or_else(|| {
+                self.impaled(body, axis).or_else(|| self.cores_meeting(body, f64::INFINITY))
+            }),
             None => self.cores_meeting(body, margin),
         }
+    }
+
+    /// For a round body whose axis touches it, if that goes from one side of its plane to the other. The shortest way
+    /// out is along its normal, or across the axis and one of its sides.
+    #[inline(never)]
+    fn impaled(&self, body: &Body, [a, b]: [DVec3; 2]) -> Option<Meeting> {
+        let (own, sides) = (self.normal_towards(body.center), self.sides());
+        let heights = [a, b].map(|end| (end - self.corners[0]).dot(own));
+        if heights[0] * heights[1] >= 0.0
+            || (heights[0] - heights[1]).abs() < 1e-6 * magnitude(b - a)
+        {
+            return None;
+        }
+        let (end, mut depth) = if heights[0] < 0.0 { (a, -heights[0]) } else { (b, -heights[1]) };
+        let (mut point, mut normal, mut is_face) = (end + own * depth, own, true);
+        for (k, (side, start)) in sides.into_iter().zip(self.corners).enumerate() {
+            let across = side.cross(b - a);
+            let out = across * across.length_recip().copysign(across.dot(sides[(k + 2) % 3]));
+            let overlap = out.dot(start - a);
+            if overlap + f64::from(SLOP) * body.radius < depth {
+                let share = (b - a).cross(start - a).dot(across) / across.length_squared();
+                (point, normal, depth, is_face) =
+                    (start + side * min(max(share, 0.0), 1.0), out, overlap, false);
+            }
+        }
+        Some(Meeting {
+            point,
+            normal,
+            gap: -depth - body.radius,
+            is_face,
+            side: None,
+            is_round: false,
+            is_along: false,
+        })
     }
 
     #[inline(never)]
@@ -138,7 +183,8 @@ impl Facet {
                 found(point);
             });
         }
-        if !has_point {
+        // An end that has gone through the face may lie beyond its rim.
+        if !has_point || !meeting.is_round {
             found(Candidate {
                 point: point + normal * (gap / 2.0),
                 gap: min(gap, margin),
