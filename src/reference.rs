@@ -12,11 +12,14 @@
 //! assert_eq!(balls.cast(&ray), reference::cast((0..).zip(balls.iter()), &ray));
 //! ```
 
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
+use crate::kernel::Collider;
+use crate::mesh::{Around, MeshCast, MeshPair, Surface};
 use crate::output::Hit;
 use crate::scene::{Object, Properties};
-use crate::shape::{Cast, Containment, Frustum, Manifold, Motion, Occluder, Shape};
+use crate::shape::{Aabb, Cast, Containment, Frustum, Manifold, Motion, Occluder, Shape};
 use crate::view::{Reason, View, list_naively};
 
 fn select<S: Into<Shape>>(
@@ -35,12 +38,61 @@ fn hits<S: Into<Shape>>(
     objects.into_iter().filter_map(move |(id, shape)| Some(Hit { id, t: value(shape.into())? }))
 }
 
-fn touches<S: Into<Shape>, C: Cast>(
-    objects: impl IntoIterator<Item = (u32, S)>,
-    cast: &C,
-) -> impl Iterator<Item = Hit> {
-    let motion = motion(cast);
-    hits(objects, move |shape| motion.as_ref()?.hit(&shape))
+/// Objects, whose meshes cover each other's inner edges.
+struct World(Vec<(u32, Shape)>);
+
+impl World {
+    fn new(objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>) -> Self {
+        Self(objects.into_iter().map(|(id, shape)| (id, shape.into())).collect())
+    }
+
+    fn see<'a>(&'a self, id: Option<u32>, surface: Surface<'a>) -> Surface<'a> {
+        Surface { id, around: id.map(|_| self as _), ..surface }
+    }
+
+    /// Each hit, after what it is compared by.
+    fn touches(&self, cast: &impl Cast) -> impl Iterator<Item = (u64, Hit)> {
+        let motion = motion(cast);
+        self.0.iter().filter_map(move |&(id, ref shape)| {
+            let motion = motion.as_ref()?;
+            let [t, precedence] = match shape {
+                Shape::Mesh(placed) => {
+                    let entry =
+                        placed.is_valid().then(|| motion.slabs.entry(&placed.bounds()))??;
+                    let surface = self.see(Some(id), placed.surface());
+                    MeshCast::at(motion, surface, entry, |it| it.first(motion.path.t_max, false))?
+                }
+                _ => motion.hit(shape).map(|t| [t, motion.precedence(|| shape, t)])?,
+            };
+            Some((Hit { id, t: precedence }.rank(), Hit { id, t }))
+        })
+    }
+
+    /// Appends the manifolds of two shapes. A first one without an id is no object.
+    fn contacts(
+        &self,
+        (first, a): (Option<u32>, &Shape),
+        (second, b): (u32, &Shape),
+        margin: f32,
+        out: &mut Vec<Manifold>,
+    ) {
+        let mut found =
+            |manifold| out.push(Manifold { ids: [first.unwrap_or(second), second], ..manifold });
+        match MeshPair::seen([a, b], &|side, surface| {
+            self.see([first, Some(second)][side], surface)
+        }) {
+            Some(pair) if Collider::takes(margin) => pair.contacts(margin, &mut found),
+            Some(_) | None => a.contact(b, margin).into_iter().for_each(found),
+        }
+    }
+}
+
+impl Around for World {
+    fn any_mesh(&self, near: &Aabb, test: &mut dyn FnMut(&Surface) -> bool) -> bool {
+        self.0.iter().any(|(id, shape)| {
+            matches!(shape, Shape::Mesh(placed) if near.overlaps(placed.bounds()) && test(&self.see(Some(*id), placed.surface())))
+        })
+    }
 }
 
 fn motion<C: Cast>(cast: &C) -> Option<Motion<'_>> {
@@ -78,13 +130,7 @@ pub fn cast(
     objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
     cast: &impl Cast,
 ) -> Option<Hit> {
-    let motion = motion(cast)?;
-    let ranked = objects.into_iter().filter_map(|(id, shape)| {
-        let shape = shape.into();
-        let t = motion.hit(&shape)?;
-        Some((Hit { id, t: motion.precedence(|| &shape, t) }.rank(), Hit { id, t }))
-    });
-    ranked.min_by_key(|&(rank, _)| rank).map(|(_, hit)| hit)
+    World::new(objects).touches(cast).min_by_key(|&(rank, _)| rank).map(|(_, hit)| hit)
 }
 
 /// Whether a ray or a sweep touches any object.
@@ -92,7 +138,7 @@ pub fn cast_any(
     objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
     cast: &impl Cast,
 ) -> bool {
-    touches(objects, cast).next().is_some()
+    World::new(objects).touches(cast).next().is_some()
 }
 
 /// Every object that a ray or a sweep touches.
@@ -100,7 +146,7 @@ pub fn cast_all(
     objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
     cast: &impl Cast,
 ) -> Vec<Hit> {
-    touches(objects, cast).collect()
+    World::new(objects).touches(cast).map(|(_, hit)| hit).collect()
 }
 
 /// The `count` objects nearest to a point or a shape, and no farther than `within`, nearest first, with ties
@@ -135,21 +181,31 @@ pub fn contacts(
     shape: impl Into<Shape>,
     margin: f32,
 ) -> Vec<Manifold> {
-    let shape = shape.into();
-    let touch = |(id, object)| Some(Manifold { ids: [id; 2], ..shape.contact(object, margin)? });
-    objects.into_iter().filter_map(touch).collect()
+    let (world, shape, mut out) = (World::new(objects), shape.into(), Vec::new());
+    world
+        .0
+        .iter()
+        .for_each(|(id, object)| world.contacts((None, &shape), (*id, object), margin, &mut out));
+    out
 }
 
-/// The contact of each of `pairs` whose objects, looked up by `get`, both exist and are within `margin`.
+/// The contact of each of `pairs` whose objects, looked up by `get`, both exist and are within `margin`. Of the meshes that
+/// may cover an inner edge of another it knows only those in some pair.
 pub fn contacts_of<S: Into<Shape>>(
     get: impl Fn(u32) -> Option<S>,
     pairs: &[[u32; 2]],
     margin: f32,
 ) -> Vec<Manifold> {
-    let touch = |&[a, b]: &[u32; 2]| {
-        Some(Manifold { ids: [a, b], ..get(a)?.into().contact(get(b)?, margin)? })
-    };
-    pairs.iter().filter_map(touch).collect()
+    let shape = |id| get(id).map(Into::<Shape>::into);
+    let ids: BTreeSet<_> = pairs.as_flattened().iter().copied().collect();
+    let meshes = ids.into_iter().filter_map(|id| Some((id, shape(id).filter(Shape::is_mesh)?)));
+    let (world, mut out) = (World::new(meshes), Vec::new());
+    for &[a, b] in pairs {
+        if let Some((first, second)) = shape(a).zip(shape(b)) {
+            world.contacts((Some(a), &first), (b, &second), margin, &mut out);
+        }
+    }
+    out
 }
 
 /// The objects that are invalid.

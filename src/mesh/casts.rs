@@ -117,13 +117,15 @@ impl Surface<'_> {
     /// Visits every triangle that a valid ray may meet by `most`.
     #[inline(always)]
     pub(super) fn ray_walk(&self, ray: &Ray, most: f32, visit: &mut dyn FnMut(&Local) -> f32) {
-        match RayProbe::new(self, ray) {
-            Some(probe) => probe.walk(self, most, visit),
-            None => {
-                SolidProbe::new(self, &Body::new(&ray.origin.into()), Some(wide(ray.direction)))
-                    .walk(self, most, visit)
-            }
+        if !RayProbe::cast(self, ray, most, visit) {
+            self.point_walk(ray, most, visit);
         }
+    }
+
+    #[cold]
+    fn point_walk(&self, ray: &Ray, most: f32, visit: &mut dyn FnMut(&Local) -> f32) {
+        SolidProbe::new(self, &Body::new(&ray.origin.into()), Some(wide(ray.direction)))
+            .walk(self, most, visit);
     }
 
     /// Where a ray meets a triangle, if the rules let it.

@@ -49,15 +49,32 @@ impl RayProbe {
     /// Within these magnitudes no product overflows, and none that matters underflows.
     pub const RANGE: [f32; 2] = [1e-12, 1e12];
 
-    /// For a valid ray. `None` if the numbers are too extreme, or the mesh is flattened.
+    /// Visits every triangle that a valid ray may meet by `most`. Returns `false` at once if the numbers are too
+    /// extreme, or the mesh is flattened.
     #[inline(always)]
-    pub fn new(surface: &Surface, ray: &Ray) -> Option<Self> {
-        let probe = match surface.transform {
-            None => Self::is_plain(surface.geometry, ray)
-                .then(|| Self::plain(surface.geometry, ray, false)),
+    pub fn cast(surface: &Surface, ray: &Ray, most: f32, visit: Visit) -> bool {
+        let geometry = surface.geometry;
+        let local = match surface.transform {
+            None => Self::is_plain(geometry, ray).then_some((*ray, geometry.ground.slack)),
             Some(transform) => Self::turned(surface, transform, ray),
         };
-        probe.or_else(|| Self::brought_in(surface, wide(ray.origin), wide(ray.direction)))
+        let Some((Ray { origin, direction, .. }, slack)) = local else {
+            let probe = Self::brought_in(surface, wide(ray.origin), wide(ray.direction));
+            return probe.inspect(|probe| probe.walk(surface, most, visit)).is_some();
+        };
+        // Half the rays that enter the bounds of a turned mesh miss its own.
+        let (from, inverse) = (Vec3A::from(origin), Vec3A::from(direction).recip());
+        let pad =
+            from.abs() * (8.0 * ROUNDING) + (2.0 * slack + 2.0 * ROUNDING * geometry.ground.reach);
+        let low = (Vec3A::from(geometry.bounds.min) - from - pad) * inverse;
+        let high = (Vec3A::from(geometry.bounds.max) - from + pad) * inverse;
+        let (entry, exit) = (low.min(high).max_element(), low.max(high).min_element());
+        if entry.max(0.0) <= (exit * STRETCH).min(stretched(most))
+            || (low.is_nan_mask() | high.is_nan_mask()).any()
+        {
+            Self::of_local(&origin, &direction, slack, [0.0, 1.0]).walk(surface, most, visit);
+        }
+        true
     }
 
     /// Whether a ray is valid, starts near the mesh and has an ordinary speed.
@@ -82,9 +99,9 @@ impl RayProbe {
         probe
     }
 
-    /// In `f32`, for a ray that starts near the mesh and a transform that scales about evenly.
+    /// The ray where the mesh has its vertices, and how far off that is. It works in `f32`, for a ray that starts near the mesh and a transform that scales about evenly.
     #[inline(always)]
-    fn turned(surface: &Surface, transform: &[f32; 12], ray: &Ray) -> Option<Self> {
+    fn turned(surface: &Surface, transform: &[f32; 12], ray: &Ray) -> Option<(Ray, f32)> {
         let column = |first: usize| Vec3A::from_slice(&transform[first..]);
         let ([x, y, z], shift, ground) =
             (three(|k| column(3 * k)), column(9), &surface.geometry.ground);
@@ -107,7 +124,7 @@ impl RayProbe {
             & (1e-12..1e12).contains(&longest)
             & (surface.skirt() == 0.0)
             & (slack < ground.range))
-            .then(|| Self::of_local(&origin, &direction, slack, [0.0, 1.0]))
+            .then_some((Ray { origin, direction, ..*ray }, slack))
     }
 
     #[inline(never)]
