@@ -13,6 +13,12 @@ export CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_TEST_DEBUG=false
 # One unit is optimised once, and several are optimised again together. The other jobs keep the
 # other processors busy. The test profile inherits this, and release builds stay as users get them.
 export CARGO_PROFILE_DEV_CODEGEN_UNITS=1
+# The compiler's allocator then asks for huge pages, which spare it most of its page faults.
+export MALLOC_CONF=thp:always,metadata_thp:always
+
+# LLVM copies its notes on aliasing at each level of inlining, and the kernels are inlined so deeply
+# that this is a third of an optimised build. The host's release build keeps the notes, as users' do.
+declare -r quick_inlining="-C llvm-args=-enable-noalias-to-md-conversion=false"
 
 # The jobs that share a release build select these packages, which have the archive's features.
 # The benchmarks' dependencies would add some, and so make another build of the library.
