@@ -34,7 +34,8 @@
 //!
 //! # The contract
 //!
-//! - Shapes are closed and solid: touching is a hit, and a ray that starts inside hits at zero.
+//! - Shapes are closed and solid: touching is a hit, and a ray that starts inside hits at zero. A mesh
+//!   is only a surface, through which nothing slips.
 //! - What truly touches is reported. Rounding errs towards a hit, by about a millionth of the
 //!   magnitudes involved. Box against box is exact.
 //! - The [`reference`](mod@reference), every instruction set and every thread count give the same
@@ -148,3 +149,7 @@ mod views_guide {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/occlusion.md")]
 mod occlusion_guide {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/meshes.md")]
+mod meshes_guide {}
