@@ -32,8 +32,10 @@ pub(super) struct Grid {
     pub spacing: [f32; 2],
     /// An edit of a field that is shared copies only the bands that it touches.
     bands: Vec<Arc<Band>>,
-    /// The nodes of each level from the second up, row by row.
+    /// The nodes of each level from the third up, row by row.
     upper: Vec<Vec<Heights>>,
+    /// The level of the root, which is at least the second.
+    top: u32,
     /// The bits that the column of a leaf needs.
     column_bits: u32,
 }
@@ -42,9 +44,9 @@ pub(super) struct Grid {
 #[derive(Clone, PartialEq)]
 struct Band {
     samples: Vec<f32>,
-    /// Its nodes of the first level, row by row.
-    nodes: Vec<Heights>,
-    /// For each of those a bit for each cell, leaf by leaf. Empty until there is a hole.
+    /// Its nodes of the first level, row by row, and its one row of the second.
+    nodes: [Vec<Heights>; 2],
+    /// For each node of the first level a bit for each cell, leaf by leaf. Empty until there is a hole.
     holes: Vec<u32>,
     /// Of each cell. Empty until one has other than the default.
     layers: Vec<u32>,
@@ -127,24 +129,31 @@ impl Grid {
     /// Takes at least one cell each way, and all their samples.
     pub fn new(cells: [usize; 2], spacing: [f32; 2], samples: &[f32]) -> Self {
         let column_bits = cells[0].div_ceil(2).next_power_of_two().ilog2();
-        let mut grid = Self { cells, spacing, bands: Vec::new(), upper: Vec::new(), column_bits };
+        let mut grid =
+            Self { cells, spacing, bands: Vec::new(), upper: Vec::new(), top: 2, column_bits };
         let band = |first: usize| {
             let rows = BAND.min(cells[1] - first);
             let samples = &samples[first * (cells[0] + 1)..][..(rows + 1) * (cells[0] + 1)];
             Arc::new(Band {
                 samples: samples.iter().map(|height| height + 0.0).collect(),
-                nodes: vec![Heights::zeroed(); grid.count(1)[0] * rows.div_ceil(1 << extent(1)[1])],
+                nodes: [1, 2].map(|level| {
+                    vec![
+                        Heights::zeroed();
+                        grid.count(level)[0] * rows.div_ceil(1 << extent(level)[1])
+                    ]
+                }),
                 holes: Vec::new(),
                 layers: Vec::new(),
                 digest: 0,
             })
         };
         grid.bands = (0..cells[1]).step_by(BAND).map(band).collect();
-        let levels = (2..).take_while(|&level| grid.count(level - 1) != [1, 1]);
+        let levels = (3..).take_while(|&level| grid.count(level - 1) != [1, 1]);
         grid.upper = levels
             .map(|level| vec![Heights::zeroed(); grid.count(level).iter().product()])
             .collect();
         grid.upper.shrink_to_fit();
+        grid.top += grid.upper.len() as u32;
         grid.mend([0..cells[0], 0..cells[1]]);
         grid
     }
@@ -169,7 +178,7 @@ impl Grid {
 
     #[inline(always)]
     pub fn root(&self) -> Link {
-        self.link(self.upper.len() as u32 + 1, [0; 2])
+        self.link(self.top, [0; 2])
     }
 
     #[inline(always)]
@@ -189,9 +198,11 @@ impl Grid {
         let [x, z] = [place[0] as usize, place[1] as usize];
         if level == 1 {
             let (band, node) = self.node_of([x << extent(1)[0], z << extent(1)[1]]);
-            return &self.bands[band].nodes[node];
+            return &self.bands[band].nodes[0][node];
+        } else if level == 2 {
+            return &self.bands[z].nodes[1][x];
         }
-        &self.upper[level as usize - 2][z * self.count(level)[0] + x]
+        &self.upper[level as usize - 3][z * self.count(level)[0] + x]
     }
 
     /// The coordinate of a column or a row of samples. Past the last it is the last's.
@@ -313,7 +324,7 @@ impl Grid {
         for cell in rows.clone().flat_map(|z| columns.clone().map(move |x| [x, z])) {
             let (band, node) = self.node_of(cell);
             let band = Arc::make_mut(&mut self.bands[band]);
-            band.holes.resize(band.nodes.len(), 0);
+            band.holes.resize(band.nodes[0].len(), 0);
             band.holes[node] &= !(1 << hole_bit(cell));
             band.holes[node] |= u32::from(is_open) << hole_bit(cell);
         }
@@ -333,7 +344,7 @@ impl Grid {
 
     /// Brings the nodes over some cells up to date. There is at least one.
     fn mend(&mut self, cells: Region) {
-        for level in 1..=self.upper.len() as u32 + 1 {
+        for level in 1..=self.top {
             let over = |k: usize| {
                 cells[k].start >> extent(level)[k]..=(cells[k].end - 1) >> extent(level)[k]
             };
@@ -342,9 +353,11 @@ impl Grid {
                 let (heights, width) = (Heights::new(from_fn(range)), self.count(level)[0]);
                 if level == 1 {
                     let (band, node) = self.node_of([x << extent(1)[0], z << extent(1)[1]]);
-                    Arc::make_mut(&mut self.bands[band]).nodes[node] = heights;
+                    Arc::make_mut(&mut self.bands[band]).nodes[0][node] = heights;
+                } else if level == 2 {
+                    Arc::make_mut(&mut self.bands[z]).nodes[1][x] = heights;
                 } else {
-                    self.upper[level as usize - 2][z * width + x] = heights;
+                    self.upper[level as usize - 3][z * width + x] = heights;
                 }
             }
         }
@@ -389,7 +402,8 @@ impl Grid {
         let band = |band: &Arc<Band>| {
             let words = band.samples.capacity() + band.holes.capacity() + band.layers.capacity();
             let own = 3 * size_of::<usize>() + size_of::<Band>();
-            own + words * size_of::<u32>() + size_of_val(band.nodes.as_slice())
+            own + words * size_of::<u32>()
+                + (band.nodes[0].len() + band.nodes[1].len()) * size_of::<Heights>()
         };
         let upper =
             self.upper.iter().map(|level| size_of_val(level) + size_of_val(level.as_slice()));

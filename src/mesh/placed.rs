@@ -20,11 +20,9 @@ pub struct PlacedMesh {
 impl PlacedMesh {
     pub(super) fn new(geometry: Arc<Geometry>, transform: &[f32; 12]) -> Self {
         let mut placed = Self { geometry, transform: *transform, bounds: Aabb::EMPTY };
-        if error::finite("transform", transform).is_ok() {
-            let (surface, tree) = (placed.surface(), placed.geometry.tree());
-            let root = tree.owned_node(tree.root());
-            let boxes = root.children().map(|(_, aabb)| surface.place_box(&aabb));
-            placed.bounds = boxes.fold(Aabb::EMPTY, |all, aabb| all.union(&aabb));
+        if error::finite("transform", transform).is_ok() && placed.geometry.bounds.is_valid() {
+            let root = placed.geometry.tree().owned_node(placed.geometry.tree().root());
+            placed.bounds = placed.surface().place_boxes(root.children().map(|(_, aabb)| aabb));
         }
         placed
     }

@@ -119,12 +119,22 @@ impl<'a> Surface<'a> {
 
     /// A box in the world that holds a valid one of the mesh.
     pub(super) fn place_box(&self, aabb: &Aabb) -> Aabb {
-        let Some(DAffine3 { matrix3, translation }) = self.placement() else { return *aabb };
-        let (low, high) = (wide(aabb.min), wide(aabb.max));
-        let (middle, half) =
-            (matrix3 * (low + high) / 2.0 + translation, matrix3.abs() * (high - low) / 2.0);
-        let reach = half + 4.0 * SLACK * self.terms() + self.skirt();
-        enclosing(middle - reach, middle + reach)
+        self.place_boxes([*aabb].into_iter())
+    }
+
+    /// The same for any number of them.
+    pub(super) fn place_boxes(&self, boxes: impl Iterator<Item = Aabb>) -> Aabb {
+        let Some(DAffine3 { matrix3, translation }) = self.placement() else {
+            return boxes.fold(Aabb::EMPTY, |all, aabb| all.union(&aabb));
+        };
+        let (mut least, mut most, magnitudes) =
+            (DVec3::INFINITY, DVec3::NEG_INFINITY, matrix3.abs());
+        for (low, high) in boxes.map(|aabb| (wide(aabb.min), wide(aabb.max))) {
+            let (middle, half) = (matrix3 * (low + high) / 2.0, magnitudes * (high - low) / 2.0);
+            (least, most) = (least.min(middle - half), most.max(middle + half));
+        }
+        let slack = 4.0 * SLACK * self.terms() + self.skirt();
+        enclosing(least + translation - slack, most + translation + slack)
     }
 
     #[inline(always)]
