@@ -133,29 +133,31 @@ impl Gathering<'_> {
     fn add_each(&mut self, window: &[Near], is_all: bool) {
         let (mut meetings, mut order) =
             (ArrayVec::<_, WINDOW>::new(), ArrayVec::<_, WINDOW>::new());
-        for Near { facet, .. } in window {
+        for (place, Near { facet, .. }) in window.iter().enumerate() {
             if !self.is_behind_bed(facet)
                 && let Some(meeting) = facet.meeting(self.body, self.margin)
             {
                 let rank = ((meeting.gap + self.body.span().1).max(0.0) as f32).to_bits();
                 order.push(u64::from(rank) << 32 | meetings.len() as u64);
-                meetings.push((facet, meeting));
+                meetings.push((place, meeting));
             }
         }
         order.sort_unstable();
         let beds = self.beds.len();
-        for (facet, meeting) in order.iter().map(|&key| &meetings[key as usize % WINDOW]) {
+        for (place, meeting) in order.iter().map(|&key| &meetings[key as usize % WINDOW]) {
+            let facet = &window[*place].facet;
             if self.beds.len() == beds || !self.is_behind_bed(facet) {
                 self.add(
                     &Spot { body: self.body, shift: DVec3::ZERO, facet, meeting },
-                    window,
+                    (window, *place),
                     is_all,
                 );
             }
         }
     }
 
-    fn add(&mut self, spot: &Spot, window: &[Near], is_all: bool) {
+    /// For the triangle at a `place` in the window.
+    fn add(&mut self, spot: &Spot, (window, place): (&[Near], usize), is_all: bool) {
         let (&Spot { body, facet, meeting, .. }, surface) = (spot, self.surface);
         if spot.is_plain() {
             return self.add_own(facet, meeting);
@@ -170,18 +172,21 @@ impl Gathering<'_> {
         let may_cover =
             |near: &Near| (near.low.cmple(point + range) & near.high.cmpge(point - range)).all();
         let close = |some: &[Near]| {
-            (0..).zip(some).fold(0, |all, (index, near)| all | u64::from(may_cover(near)) << index)
+            (0..).zip(some).fold(0, |all, (index, near)| all | u32::from(may_cover(near)) << index)
         };
-        let mut others = window
-            .chunks(64)
-            .flat_map(|some| set_bits(close(some)).map(|index| &some[index].facet));
-        let is_settled = others.any(|other| {
-            let grain = GRAIN * (surface.own_terms(facet) + surface.own_terms(other));
-            match body.is_round() {
-                true => spot.is_overlooked_by(other, grain),
-                false => spot.cover(other, grain).is_some_and(&mut note),
-            }
-        }) || !is_all && surface.any_own_cover(spot, &mut note);
+        // A cover has most likely been found at about the same time.
+        let (before, after) = window.split_at(place.saturating_sub(8));
+        let runs = after.chunks(16).chain(before.rchunks(16));
+        let is_settled = runs
+            .flat_map(|some| set_bits(close(some)).map(|index| &some[index].facet))
+            .any(|other| {
+                let grain = GRAIN * (surface.own_terms(facet) + surface.own_terms(other));
+                match body.is_round() {
+                    true => spot.is_overlooked_by(other, grain),
+                    false => spot.cover(other, grain).is_some_and(&mut note),
+                }
+            })
+            || !is_all && surface.any_own_cover(spot, &mut note);
         if !is_settled {
             surface.any_foreign_cover(spot, &mut |cover| {
                 self.has_yielded = true;
@@ -211,7 +216,10 @@ impl Gathering<'_> {
         };
         let (normal, least) =
             (own * side.signum(), if is_apart { meeting.gap } else { f64::NEG_INFINITY });
-        if !is_buried && own != DVec3::ZERO {
+        // The end of a round shape that stands on the face has been taken in already.
+        let stands =
+            meeting.is_round && body.ends_near([facet.corners[0], normal], self.margin) != 0b11;
+        if !(is_buried || stands) && own != DVec3::ZERO {
             facet.press(body, normal, [least, self.margin], &mut |point| {
                 self.keep(point, normal, facet)
             });
