@@ -1,6 +1,6 @@
 //! A perspective camera, with Y up.
 
-use cullet::{DepthRange, Error, Frustum, Hit, Queries, Query, Ray};
+use cullet::{DepthRange, Error, Frustum, Ray};
 use glam::dcamera::rh::{proj::directx::perspective, view::look_to_mat4};
 use glam::{DVec3, Vec3};
 
@@ -41,24 +41,15 @@ impl Camera {
         [-right - up, right - up, right + up, up - right].map(corner)
     }
 
-    /// Casts a ray through each pixel of a screen so many pixels high, by rows from the top. Its `t`
-    /// is the depth.
-    pub fn photograph(&self, query: Query, height: usize) -> Photograph {
+    /// A ray through each pixel of a screen so many pixels high, by rows from the top. Its `t` is
+    /// the depth.
+    pub fn pixel_rays(&self, height: usize) -> Vec<Ray> {
         let ([right, up], width) = (self.halves(), height * 16 / 9);
         let ray = |pixel: usize| {
             let (x, y) = ((pixel % width) as f32 + 0.5, (height - pixel / width) as f32 - 0.5);
             let (x, y) = (2.0 * x / width as f32 - 1.0, 2.0 * y / height as f32 - 1.0);
             Ray::new(self.eye, self.ahead + right * x + up * y).with_t_max(self.far)
         };
-        let (rays, mut hits): (Vec<_>, _) = ((0..width * height).map(ray).collect(), Vec::new());
-        query.cast_each(&rays, &mut hits);
-        Photograph { width, rays, hits }
+        (0..width * height).map(ray).collect()
     }
-}
-
-/// What is under each pixel.
-pub struct Photograph {
-    pub width: usize,
-    pub rays: Vec<Ray>,
-    pub hits: Vec<Option<Hit>>,
 }

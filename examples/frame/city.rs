@@ -6,7 +6,7 @@
 use cullet::Aabb;
 use glam::{Vec2, vec2};
 
-use crate::level::{Level, Objects};
+use crate::load::{Level, Objects};
 use crate::random::Random;
 
 const OBJECTS: usize = 100_000;

@@ -6,6 +6,7 @@ use cullet::{Error, Frustum, Ray};
 use glam::{DQuat, dvec3};
 
 use crate::camera::Camera;
+use crate::object::Object;
 use crate::random::Random;
 use crate::stage::Stage;
 
@@ -25,8 +26,9 @@ pub struct Frame {
 }
 
 /// The reference tests every ray against every object, so large levels get fewer frames.
-pub fn frame_count(objects: usize) -> usize {
-    (1_000_000 / objects.max(1)).clamp(3, 60)
+pub fn frame_count<T: Object>(objects: &[T]) -> usize {
+    let tests: usize = objects.iter().map(|object| object.triangles().max(1)).sum();
+    (1_000_000 / tests.max(1)).clamp(3, 60)
 }
 
 /// One lap just above the skyline, looking across the stage.

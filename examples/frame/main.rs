@@ -10,8 +10,8 @@ mod camera;
 mod cameras;
 mod city;
 mod flight;
-mod level;
 mod load;
+mod object;
 mod occlusion;
 mod options;
 mod picture;
@@ -24,10 +24,11 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use cullet::{Aabb, Element, Hit, Ids, Queries, Ray, Scene, Sphere, Store};
+use cullet::{Aabbs, Hit, Ids, Queries, Query, Ray, Scene, Spheres};
 
 use camera::Camera;
-use level::{Level, Objects};
+use load::{Level, Objects};
+use object::Object;
 use options::Options;
 use stage::Stage;
 
@@ -54,35 +55,46 @@ fn start() -> Result<ExitCode, String> {
         None => city::generate(),
     };
     match &level.objects {
-        Objects::Boxes(boxes) => run::<Aabb>(&level, boxes, &options),
-        Objects::Spheres(spheres) => run::<Sphere>(&level, spheres, &options),
+        Objects::Boxes(boxes) => {
+            let store: Aabbs = boxes.iter().copied().collect();
+            run(&level, boxes, Some(store.query()), &options)
+        }
+        Objects::Spheres(spheres) => {
+            let store: Spheres = spheres.iter().copied().collect();
+            run(&level, spheres, Some(store.query()), &options)
+        }
+        Objects::Meshes(shapes) => run(&level, shapes, None, &options),
     }
 }
 
-fn run<T: Element>(level: &Level, objects: &[T], options: &Options) -> Result<ExitCode, String> {
+/// `store` has the `objects`, if a flat store can hold them.
+fn run<T: Object>(
+    level: &Level,
+    objects: &[T],
+    store: Option<Query>,
+    options: &Options,
+) -> Result<ExitCode, String> {
     if let Some(path) = &options.cameras {
+        level.notes.iter().for_each(|note| eprintln!("frame: note: {note}"));
         return run_cameras(objects, path, options);
     }
-    let store: Store<T> = objects.iter().copied().collect();
-    let scene: Scene = (0..).zip(objects.iter().copied()).collect();
+    let scene: Scene = (0..).zip(objects.iter().cloned()).collect();
 
     // Each is timed, checked and given a row.
-    let queries = [
-        ("SIMD", store.query()),
-        ("parallel", store.query().parallel()),
-        ("scene", scene.query()),
-        ("scene, parallel", scene.query().parallel()),
-    ];
+    let flat = store.into_iter().flat_map(|it| [("SIMD", it), ("parallel", it.parallel())]);
+    let queries =
+        flat.chain([("scene", scene.query()), ("scene, parallel", scene.query().parallel())]);
 
     let mut invalid = Ids::new();
-    store.invalid(&mut invalid);
-    print(&report::heading(level, objects.len(), invalid.len()))?;
+    scene.invalid(&mut invalid);
+    print(&report::heading(level, invalid.len()))?;
 
     let stage = Stage::around(objects);
-    let frames = flight::plan(&stage, flight::frame_count(objects.len()))
+    let frames = flight::plan(&stage, flight::frame_count(objects))
         .map_err(|cause| format!("cannot place a camera in {}: {cause}", level.name))?;
     let (expected, reference) = trial::run_reference(objects, &frames);
-    let rows = queries.map(|(name, query)| trial::run_query(name, query, &frames, &expected));
+    let rows: Vec<_> =
+        queries.map(|(name, query)| trial::run_query(name, query, &frames, &expected)).collect();
     print(&report::results(&expected, &reference, &rows))?;
 
     if let Some(path) = &options.picture {
@@ -93,7 +105,7 @@ fn run<T: Element>(level: &Level, objects: &[T], options: &Options) -> Result<Ex
 }
 
 /// Prints nothing but the table, so that it can go to a file.
-fn run_cameras<T: Element>(
+fn run_cameras<T: Object>(
     objects: &[T],
     table: &Path,
     options: &Options,
@@ -102,7 +114,7 @@ fn run_cameras<T: Element>(
     let text = std::fs::read_to_string(table).map_err(|cause| fault(&cause))?;
     let workloads = cameras::parse(&text).map_err(|cause| fault(&cause))?;
     let scene = occlusion::solid_scene(objects, workloads.iter().flat_map(|it| &it.cameras));
-    let truth: Scene = (0..).zip(objects.iter().copied()).collect();
+    let truth: Scene = (0..).zip(objects.iter().cloned()).collect();
     print(report::TALLY_HEADING)?;
     let mut status = ExitCode::SUCCESS;
     for workload in &workloads {
@@ -120,7 +132,7 @@ fn run_cameras<T: Element>(
     Ok(status)
 }
 
-fn draw<T: Element>(
+fn draw<T: Object>(
     path: &Path,
     objects: &[T],
     camera: &Camera,

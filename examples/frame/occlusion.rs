@@ -2,27 +2,29 @@
 
 use std::time::Instant;
 
-use cullet::{Element, Error, Properties, Queries, Scene, Shape, View, Visibility};
+use cullet::{Error, Properties, Queries, Scene, Shape, View, Visibility};
 
 use crate::camera::Camera;
 use crate::cameras::Workload;
+use crate::object::Object;
 
 /// How far the occluder of a box on the ground goes on below it.
 const SUNK: f32 = 10.0;
 
 /// The level as a scene of occluders. The ground is its lowest point. To `cameras` above that, nothing
 /// shows through the ground, so what stands on it may as well go on below.
-pub fn solid_scene<'a, T: Element>(
+pub fn solid_scene<'a, T: Object>(
     objects: &[T],
     mut cameras: impl Iterator<Item = &'a Camera>,
 ) -> Scene {
     let solid = Properties::new().with_occludes(true);
-    let mut scene: Scene = (0..).zip(objects).map(|(id, &object)| (id, object, solid)).collect();
+    let mut scene: Scene =
+        (0..).zip(objects).map(|(id, object)| (id, object.shape(), solid)).collect();
     let ground = scene.bounds().min[1];
     if cameras.all(|camera| camera.eye.y > ground) {
         let mut edit = scene.edit();
-        for (id, &object) in (0..).zip(objects) {
-            if let Shape::Aabb(mut aabb) = object.into()
+        for (id, object) in (0..).zip(objects) {
+            if let Shape::Aabb(mut aabb) = object.shape()
                 && aabb.min[1] == ground
             {
                 aabb.min[1] -= SUNK;
@@ -74,10 +76,11 @@ pub fn tally(
     height: usize,
 ) -> Result<Tally, Error> {
     let (mut tally, share) = (Tally::default(), 1.0 / workload.cameras.len() as f64);
+    let mut hits = Vec::new();
     for camera in &workload.cameras {
         let [in_frustum, kept] = cull(scene, camera)?;
         tally.micros += time(scene, camera)? * share;
-        let hits = camera.photograph(truth.query().parallel(), height).hits;
+        truth.query().parallel().cast_each(&camera.pixel_rays(height), &mut hits);
         let mut visible: Vec<u32> = hits.iter().flatten().map(|hit| hit.id).collect();
         visible.dedup();
         visible.sort_unstable();

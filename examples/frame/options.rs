@@ -10,10 +10,13 @@ and checks the results against the scalar reference, bit for bit.
 Usage: cargo run --release --example frame -- [FILE] [OPTIONS]
 
 FILE is the level, with Y up. Without it, a city of 100,000 boxes is generated.
-  .gltf, .glb  glTF 2.0: one box for each visible mesh primitive and instance,
-               10,000,000 at most, posed by its skin and default morph weights.
-               Buffers are read only for those; Draco and meshopt data is not
-               decoded. A required extension is refused unless it is known.
+  .gltf, .glb  glTF 2.0: the triangles of each visible primitive, posed by its
+               skin and default morph weights, and shared by its nodes and
+               instances, 10,000,000 at most. Points, lines, Draco and meshopt
+               data and missing buffers give boxes, and a note says so. A
+               required extension is refused unless it is known.
+  .mesh        little-endian: u32 counts of vertices and of triangles, f32 x y z
+               for each vertex, then three u32 indices for each triangle
   .aabb        little-endian f32, six a box: min x y z, then max x y z
   .sphere      little-endian f32, four a sphere: centre x y z, then radius
 

@@ -5,20 +5,30 @@ use std::time::Duration;
 use cullet::SimdLevel;
 
 use crate::flight::RAYS;
-use crate::level::{Level, Objects};
+use crate::load::{Level, Objects};
+use crate::object::Object;
 use crate::occlusion::Tally;
 use crate::trial::{Answer, Row};
 
 /// What is about to run, and on what.
-pub fn heading(level: &Level, objects: usize, invalid: usize) -> String {
-    let kind = match (&level.objects, objects) {
-        (Objects::Boxes(_), 1) => "box",
-        (Objects::Boxes(_), _) => "boxes",
-        (Objects::Spheres(_), 1) => "sphere",
-        (Objects::Spheres(_), _) => "spheres",
+pub fn heading(level: &Level, invalid: usize) -> String {
+    let counted = |count: usize, one: &str, many: &str| {
+        format!("{} {}", grouped(count), if count == 1 { one } else { many })
     };
-    let (name, objects, invalid) = (&level.name, grouped(objects), grouped(invalid));
-    let mut text = format!("Level    {name}: {objects} {kind}, {invalid} invalid\n");
+    let objects = match &level.objects {
+        Objects::Boxes(boxes) => counted(boxes.len(), "box", "boxes"),
+        Objects::Spheres(spheres) => counted(spheres.len(), "sphere", "spheres"),
+        Objects::Meshes(shapes) => {
+            let sizes = || shapes.iter().map(Object::triangles).filter(|&size| size > 0);
+            let meshes = counted(sizes().count(), "mesh", "meshes");
+            let triangles = counted(sizes().sum(), "triangle", "triangles");
+            match shapes.len() - sizes().count() {
+                0 => format!("{meshes} with {triangles}"),
+                boxes => format!("{meshes} with {triangles}, {}", counted(boxes, "box", "boxes")),
+            }
+        }
+    };
+    let mut text = format!("Level    {}: {objects}, {} invalid\n", level.name, grouped(invalid));
     for note in &level.notes {
         text += &format!("Note     {note}\n");
     }

@@ -1,7 +1,8 @@
 //! Where the bulk of a level is. The flight and the picture take their scale from it.
 
-use cullet::Element;
 use glam::{DVec3, Vec3};
+
+use crate::object::Object;
 
 /// Beyond this, or below its reciprocal, a camera's `f32` matrix would overflow or vanish.
 const LIMIT: f64 = 1e30;
@@ -22,9 +23,9 @@ pub struct Stage {
 
 impl Stage {
     /// The stage for any objects at all.
-    pub fn around<T: Element>(objects: &[T]) -> Self {
-        let corners = |&object: &T| {
-            let bounds = object.into().bounds();
+    pub fn around<T: Object>(objects: &[T]) -> Self {
+        let corners = |object: &T| {
+            let bounds = object.shape().bounds();
             [bounds.min, bounds.max].map(|corner| Vec3::from(corner).as_dvec3())
         };
         let usable = |corners: &[DVec3; 2]| corners.iter().all(|c| c.abs().max_element() <= LIMIT);

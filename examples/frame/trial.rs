@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use cullet::{Element, Hit, Ids, Queries, Query, reference};
+use cullet::{Hit, Ids, Queries, Query, reference};
 
 use crate::flight::Frame;
+use crate::object::Object;
 
 /// The right results of one frame.
 pub struct Answer {
@@ -24,8 +25,8 @@ pub struct Row {
 }
 
 /// Runs the frames as scalar loops, which define the answers.
-pub fn run_reference<T: Element>(objects: &[T], frames: &[Frame]) -> (Vec<Answer>, Row) {
-    let objects = || (0..).zip(objects.iter().copied());
+pub fn run_reference<T: Object>(objects: &[T], frames: &[Frame]) -> (Vec<Answer>, Row) {
+    let objects = || (0..).zip(objects.iter().cloned());
     let (mut cull, mut rays) = (Stopwatch::default(), Stopwatch::default());
     let answer = |frame: &Frame| Answer {
         kept: cull.time(|| reference::cull(objects(), &frame.frustum)),
@@ -97,7 +98,7 @@ impl Stopwatch {
 mod tests {
     use std::process::ExitCode;
 
-    use cullet::{Aabb, Aabbs, Sphere, Store};
+    use cullet::{Aabb, Aabbs, Element, Mesh, Scene, Shape, Sphere, Store};
 
     use super::*;
     use crate::stage::Stage;
@@ -126,6 +127,25 @@ mod tests {
             assert_eq!(status(&rows), ExitCode::from(1));
             assert!(report::results(&answers, &reference, &rows).contains(complaint));
         }
+    }
+
+    #[test]
+    fn rays_meet_triangles_and_not_their_bounds() {
+        let corners = [[0.0, 0.0, 0.0], [0.0, 0.0, 9.0], [9.0, 1.0, 0.0]];
+        let ramp = Mesh::new(&corners, &[[0_u32, 1, 2]]).unwrap();
+        let at =
+            |x: f32, scale: f32| ramp.placed(&[scale, 0., 0., 0., 1., 0., 0., 0., 1., x, 0., 0.]);
+        let post = Aabb::new([4.0, 0.0, 4.0], [4.5, 2.0, 4.5]);
+        let shapes: [Shape; 4] =
+            [at(0., 1.).into(), at(0., -1.).into(), at(3., 0.).into(), post.into()];
+        let frames = flight::plan(&Stage::around(&shapes), 4).unwrap();
+        let (answers, _) = run_reference(&shapes, &frames);
+        let scene: Scene = (0..).zip(shapes.clone()).collect();
+        assert_eq!(run_query("scene", scene.query(), &frames, &answers).difference, None);
+
+        let hits = |all: &[Answer]| all.iter().flat_map(|it| &it.hits).flatten().count();
+        let (on_bounds, _) = run_reference(&shapes.map(|shape| shape.bounds()), &frames);
+        assert!((1..hits(&on_bounds)).contains(&hits(&answers)));
     }
 
     #[test]

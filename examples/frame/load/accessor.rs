@@ -5,6 +5,7 @@
 //! decides an allocation.
 
 use std::array::from_fn;
+use std::cmp::Ordering;
 
 use cullet::Aabb;
 use gltf::json::accessor::sparse::Sparse;
@@ -37,18 +38,17 @@ pub fn is_stored(accessor: &Accessor) -> bool {
     accessor.buffer_view.is_some() || accessor.sparse.is_some()
 }
 
-/// An accessor's elements, of `N` components each, in order.
+/// An accessor's elements, of `N` components each.
 pub struct Elements<'a, const N: usize> {
     pub count: u64,
     base: Option<Run<'a, N>>,
     /// The indices and values of the elements that replace the base's.
     sparse: Option<(Run<'a, 1>, Run<'a, N>)>,
-    taken: usize,
-    replaced: usize,
 }
 
 impl<'a, const N: usize> Elements<'a, N> {
     const TYPE: (Type, &'static str) = match N {
+        1 => (Type::Scalar, "SCALAR"),
         3 => (Type::Vec3, "VEC3"),
         4 => (Type::Vec4, "VEC4"),
         16 => (Type::Mat4, "MAT4"),
@@ -59,6 +59,16 @@ impl<'a, const N: usize> Elements<'a, N> {
     pub fn open(
         buffers: &'a Buffers,
         index: Index<Accessor>,
+        budget: &Budget,
+    ) -> Result<Self, Fault> {
+        Self::open_some(buffers, index, u64::MAX, budget)
+    }
+
+    /// Charges `budget` for no more elements than are `wanted`, and for checking the sparse ones.
+    pub fn open_some(
+        buffers: &'a Buffers,
+        index: Index<Accessor>,
+        wanted: u64,
         budget: &Budget,
     ) -> Result<Self, Fault> {
         let accessor = get(&buffers.document.accessors, index, "accessor")?;
@@ -72,7 +82,7 @@ impl<'a, const N: usize> Elements<'a, N> {
         let (count, normalized) = (accessor.count.0, accessor.normalized);
         let format = Format { component, normalized };
 
-        let mut elements = Self { count, base: None, sparse: None, taken: 0, replaced: 0 };
+        let mut elements = Self { count, base: None, sparse: None };
         if let Some(view) = accessor.buffer_view {
             let offset = accessor.byte_offset.unwrap_or_default().0;
             let run = Run::new(buffers.view(view)?, offset, count, format);
@@ -90,8 +100,9 @@ impl<'a, const N: usize> Elements<'a, N> {
                 Run::new(with, values.byte_offset.0, count.0, format).map_err(bad)?,
             ));
         }
-        budget.spend(count)?;
+        budget.spend(count.min(wanted))?;
         if let Some((indices, _)) = &elements.sparse {
+            budget.spend(indices.count as u64)?;
             let all = (0..indices.count).map(|i| indices.get(i)[0]).chain([count as f64]);
             if !all.is_sorted_by(|a, b| a < b) {
                 return Err(bad("has sparse indices that are out of order or past its count"));
@@ -100,16 +111,22 @@ impl<'a, const N: usize> Elements<'a, N> {
         Ok(elements)
     }
 
-    /// The next element. The caller takes at most `count`.
-    pub fn pull(&mut self) -> [f64; N] {
-        let index = self.taken;
-        self.taken += 1;
+    /// The count, if it may decide an allocation: the file has a byte or more for each element.
+    pub fn backed_count(&self) -> Result<usize, Fault> {
+        let bytes = |run: &Run<N>| run.count * run.stride;
+        let stored = self.base.as_ref().or(self.sparse.as_ref().map(|(_, values)| values));
+        if self.count > stored.map_or(0, bytes) as u64 {
+            return Err(Fault::OutOfReach("an accessor is far longer than its data".into()));
+        }
+        Ok(self.count as usize)
+    }
+
+    /// The element at `index`, which is below `count`.
+    pub fn get(&self, index: usize) -> [f64; N] {
         if let Some((indices, values)) = &self.sparse
-            && self.replaced < indices.count
-            && indices.get(self.replaced) == [index as f64]
+            && let Some(place) = indices.find(index as f64)
         {
-            self.replaced += 1;
-            return values.get(self.replaced - 1);
+            return values.get(place);
         }
         self.base.as_ref().map_or([0.0; N], |base| base.get(index))
     }
@@ -163,6 +180,22 @@ impl<'a, const N: usize> Run<'a, N> {
             };
             if normalized { normalize(component, stored) } else { stored }
         })
+    }
+}
+
+impl Run<'_, 1> {
+    /// The place of `value` among elements that ascend.
+    fn find(&self, value: f64) -> Option<usize> {
+        let (mut low, mut high) = (0, self.count);
+        while low < high {
+            let middle = low.midpoint(high);
+            match self.get(middle)[0].total_cmp(&value) {
+                Ordering::Less => low = middle + 1,
+                Ordering::Equal => return Some(middle),
+                Ordering::Greater => high = middle,
+            }
+        }
+        None
     }
 }
 

@@ -1,7 +1,7 @@
-//! The parts of a glTF file that bounds depend on.
+//! The parts of a glTF file that geometry depends on.
 //!
 //! `gltf::Gltf` is too strict for real levels: it refuses most required extensions, empty scenes,
-//! and animations of anything but nodes. So only the parts that can move a box are read into the
+//! and animations of anything but nodes. So only the parts that can move a vertex are read into the
 //! crate's types.
 
 use gltf::json::buffer::View;

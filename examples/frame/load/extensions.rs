@@ -63,7 +63,7 @@ const HARMLESS: &[&str] = &[
     "KHR_xmp_json_ld",
 ];
 
-/// Refuses a file that requires anything else, because its boxes could be anywhere.
+/// Refuses a file that requires anything else, because its meshes could be anywhere.
 pub fn check(required: &[String]) -> Result<(), String> {
     let known = |name: &str| UNDERSTOOD.contains(&name) || HARMLESS.contains(&name);
     let unknown: Vec<_> =

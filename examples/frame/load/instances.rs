@@ -58,13 +58,13 @@ impl Instances {
     ) -> Result<(), Fault> {
         let vectors = |index| Elements::<3>::open(buffers, index, budget);
         let quaternions = |index| Elements::<4>::open(buffers, index, budget);
-        let mut translations = self.translation.map(vectors).transpose()?;
-        let mut rotations = self.rotation.map(quaternions).transpose()?;
-        let mut scales = self.scale.map(vectors).transpose()?;
-        for instance in 0..self.count {
-            let translation = translations.as_mut().map_or([0.0; 3], Elements::pull);
-            let rotation = rotations.as_mut().map_or([0.0, 0.0, 0.0, 1.0], Elements::pull);
-            let scale = scales.as_mut().map_or([1.0; 3], Elements::pull);
+        let translations = self.translation.map(vectors).transpose()?;
+        let rotations = self.rotation.map(quaternions).transpose()?;
+        let scales = self.scale.map(vectors).transpose()?;
+        for instance in 0..self.count as usize {
+            let translation = translations.as_ref().map_or([0.0; 3], |all| all.get(instance));
+            let rotation = rotations.as_ref().map_or([0.0, 0.0, 0.0, 1.0], |all| all.get(instance));
+            let scale = scales.as_ref().map_or([1.0; 3], |all| all.get(instance));
             if !translation.iter().chain(&rotation).chain(&scale).all(|value| value.is_finite()) {
                 return Err(Fault::malformed(format!("instance {instance} is not finite")));
             }

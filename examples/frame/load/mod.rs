@@ -1,4 +1,6 @@
 //! Levels from files. An error is one line that names the cause.
+//!
+//! Nothing here uses the rest of the example, so another one can take this module as it is.
 
 mod accessor;
 mod buffers;
@@ -6,18 +8,20 @@ mod document;
 mod extensions;
 mod fault;
 mod instances;
+mod level;
 mod placement;
 mod pose;
+mod raw;
 mod skin;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod triangles;
+mod vertices;
 
 use std::path::Path;
 
-use cullet::{Aabb, Sphere};
-
-use crate::level::{Level, Objects};
+pub use level::{Level, Objects};
 
 /// Reads the level at `path`, in the format that its extension names.
 pub fn file(path: &Path) -> Result<Level, String> {
@@ -25,11 +29,15 @@ pub fn file(path: &Path) -> Result<Level, String> {
         return Err("this is a folder, not a file".into());
     }
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    let decode = match extension.as_str() {
-        "aabb" => boxes,
-        "sphere" => spheres,
+    let decode: fn(&[u8], &Path, &mut Vec<String>) -> _ = match extension.as_str() {
+        "aabb" => |bytes, _, _| raw::boxes(bytes),
+        "sphere" => |bytes, _, _| raw::spheres(bytes),
+        "mesh" => |bytes, _, _| raw::mesh(bytes),
         "gltf" | "glb" => gltf,
-        _ => return Err("unknown file type: expected .aabb, .sphere, .gltf or .glb".into()),
+        _ => {
+            let known = ".gltf, .glb, .mesh, .aabb or .sphere";
+            return Err(format!("unknown file type: expected {known}"));
+        }
     };
     let bytes = std::fs::read(path).map_err(|error| format!("cannot read it: {error}"))?;
     if bytes.is_empty() {
@@ -49,29 +57,6 @@ fn refuse_lfs_pointer(bytes: &[u8]) -> Result<(), String> {
     Ok(())
 }
 
-fn boxes(bytes: &[u8], _: &Path, _: &mut Vec<String>) -> Result<Objects, String> {
-    let aabb = |[a, b, c, x, y, z]: [f32; 6]| Aabb::new([a, b, c], [x, y, z]);
-    Ok(Objects::Boxes(records(bytes, "box")?.map(aabb).collect()))
-}
-
-fn spheres(bytes: &[u8], _: &Path, _: &mut Vec<String>) -> Result<Objects, String> {
-    let sphere = |[x, y, z, radius]: [f32; 4]| Sphere::new([x, y, z], radius);
-    Ok(Objects::Spheres(records(bytes, "sphere")?.map(sphere).collect()))
-}
-
 fn gltf(bytes: &[u8], folder: &Path, notes: &mut Vec<String>) -> Result<Objects, String> {
-    placement::boxes(&document::Document::parse(bytes)?, folder, notes).map(Objects::Boxes)
-}
-
-/// Records of `N` little-endian floats.
-fn records<const N: usize>(
-    bytes: &[u8],
-    what: &str,
-) -> Result<impl Iterator<Item = [f32; N]>, String> {
-    let (length, size) = (bytes.len(), 4 * N);
-    if !length.is_multiple_of(size) {
-        return Err(format!("truncated: it has {length} bytes, and each {what} takes {size}"));
-    }
-    let (words, _) = bytes.as_chunks::<4>();
-    Ok(words.as_chunks::<N>().0.iter().map(|record| record.map(f32::from_le_bytes)))
+    placement::shapes(&document::Document::parse(bytes)?, folder, notes).map(Objects::of)
 }

@@ -1,9 +1,10 @@
-//! World boxes for what a glTF file's scene shows.
+//! The shapes of what a glTF file's scene shows.
 
+use std::collections::BTreeMap;
 use std::collections::hash_map::{Entry, HashMap};
 use std::path::Path;
 
-use cullet::Aabb;
+use cullet::{Aabb, Shape};
 use glam::DAffine3;
 use gltf::json::mesh::{Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
@@ -17,28 +18,33 @@ use super::instances::Instances;
 use super::pose::{self, Pose};
 use super::skin;
 use super::tree::Tree;
+use super::triangles::Meshes;
 
-/// A level with more boxes is refused.
-const MAX_BOXES: u64 = 10_000_000;
+/// A level with more objects is refused.
+const MAX_OBJECTS: u64 = 10_000_000;
 
 /// A level that goes through more joints, morph weights and instance attributes is refused.
 const MAX_STEPS: u64 = 100_000_000;
 
-/// Past this many elements of vertex data, boxes are estimated.
+/// Past this many elements of vertex data, primitives get boxes, and those are estimated.
 const MAX_VERTEX_READS: u64 = 200_000_000;
 
-/// One box for each placed mesh primitive: depth first, then by instance. Buffer files are looked
-/// for in `folder`. `notes` gets what the user should know.
-pub fn boxes(
+/// Each of a level's buffers may be missing, so only this many causes of boxes get a note.
+const MAX_CAUSES: usize = 6;
+
+/// One shape for each placed mesh primitive: depth first, then by instance. It is a mesh, or a box
+/// if there are no triangles to read. Buffer files are looked for in `folder`. `notes` gets what
+/// the user should know.
+pub fn shapes(
     document: &Document,
     folder: &Path,
     notes: &mut Vec<String>,
-) -> Result<Vec<Aabb>, String> {
+) -> Result<Vec<Shape>, String> {
     let tree = Tree::walk(document, notes)?;
     let in_node = |index: usize, fault: Fault| format!("node {index}: {}", String::from(fault));
 
     // Counting comes first, so that too large a level is refused before any work is done.
-    let room = Budget::new(MAX_BOXES, "boxes");
+    let room = Budget::new(MAX_OBJECTS, "objects");
     let mut shown = Vec::new();
     for &(index, world) in &tree.shown {
         let node = &document.nodes[index];
@@ -56,7 +62,9 @@ pub fn boxes(
         skins: HashMap::new(),
         steps: Budget::new(MAX_STEPS, "joints, morph weights and instance attributes"),
         vertex_reads: Budget::new(MAX_VERTEX_READS, "vertex reads"),
-        boxes: Vec::new(),
+        meshes: Meshes::new(),
+        shapes: Vec::new(),
+        boxed: BTreeMap::new(),
         unbounded: 0,
         instanced_skins: 0,
         estimated: None,
@@ -64,15 +72,23 @@ pub fn boxes(
     for (index, shown) in &shown {
         placer.place(shown).map_err(|fault| in_node(*index, fault))?;
     }
-    if placer.boxes.is_empty() {
+    if placer.shapes.is_empty() {
         return Err(match (placer.unbounded, tree.hidden) {
             (0, 0) => "the level places no meshes".into(),
             (0, _) => "every mesh is hidden by KHR_node_visibility".into(),
-            _ => "no mesh has a POSITION accessor with min and max".into(),
+            _ => "no mesh has triangles to read, or a POSITION accessor with min and max".into(),
         });
     }
+    let mut boxed = placer.boxed.into_iter();
+    notes.extend(boxed.by_ref().take(MAX_CAUSES).map(|(cause, count)| {
+        format!("placed primitives that keep their bounds ({cause}): {count}")
+    }));
     let counts = [
-        (placer.unbounded, "primitives left out, with no POSITION min and max"),
+        (boxed.map(|(_, count)| count).sum(), "those that keep their bounds for other causes"),
+        (
+            placer.unbounded,
+            "primitives left out, with no triangles to read and no POSITION min and max",
+        ),
         (tree.repeated, "links ignored, which form a cycle or give a node a second parent"),
         (tree.hidden, "meshes left out, hidden by KHR_node_visibility"),
         (placer.instanced_skins, "skinned primitives with instances, applied after the skin"),
@@ -82,7 +98,7 @@ pub fn boxes(
     notes.extend(placer.estimated.map(|(cause, count)| {
         format!("skinned or morphed primitives whose boxes may be too large ({cause}): {count}")
     }));
-    Ok(placer.boxes)
+    Ok(placer.shapes)
 }
 
 /// A visible node with a mesh.
@@ -93,6 +109,12 @@ struct Shown<'a> {
     instances: Option<Instances>,
 }
 
+/// A primitive, before the last of its transforms.
+enum Part {
+    Triangles(cullet::Mesh),
+    Bounds(Aabb),
+}
+
 struct Placer<'a> {
     buffers: Buffers<'a>,
     worlds: &'a [Option<DAffine3>],
@@ -100,7 +122,10 @@ struct Placer<'a> {
     skins: HashMap<usize, Vec<DAffine3>>,
     steps: Budget,
     vertex_reads: Budget,
-    boxes: Vec<Aabb>,
+    meshes: Meshes,
+    shapes: Vec<Shape>,
+    /// How many boxes stand in for triangles, by cause.
+    boxed: BTreeMap<String, usize>,
     unbounded: usize,
     instanced_skins: usize,
     /// The first cause of an estimate, and how many primitives were estimated.
@@ -116,37 +141,39 @@ impl Placer<'_> {
                 None => self.unbounded += 1,
             }
         }
-        let placed = |local: &Aabb, world: DAffine3| {
-            local.transformed(&world.to_cols_array().map(|value| value as f32))
+        let placed = |part: &Part, world: DAffine3| -> Shape {
+            let world = world.to_cols_array().map(|value| value as f32);
+            match part {
+                Part::Triangles(mesh) => mesh.placed(&world).into(),
+                Part::Bounds(aabb) => aabb.transformed(&world).into(),
+            }
         };
         match &shown.instances {
             Some(instances) if !parts.is_empty() => {
                 instances.each(&self.buffers, &self.steps, |instance| {
-                    let each = parts.iter().map(|(local, world)| placed(local, *world * instance));
-                    self.boxes.extend(each);
+                    let each = parts.iter().map(|(part, world)| placed(part, *world * instance));
+                    self.shapes.extend(each);
                 })?;
             }
-            _ => self.boxes.extend(parts.iter().map(|(local, world)| placed(local, *world))),
+            _ => self.shapes.extend(parts.iter().map(|(part, world)| placed(part, *world))),
         }
         Ok(())
     }
 
-    /// A primitive's box and the transform that is left to apply. `None` if it states no bounds.
+    /// A primitive and the transform that is left to apply. `None` if nothing tells where it is.
     fn part(
         &mut self,
         &Shown { node, mesh, mut world, ref instances }: &Shown,
         primitive: &Primitive,
-    ) -> Result<Option<(Aabb, DAffine3)>, Fault> {
+    ) -> Result<Option<(Part, DAffine3)>, Fault> {
         let document = self.buffers.document;
         let Some(&positions) = primitive.attributes.get(&Valid(Semantic::Positions)) else {
             return Ok(None);
         };
-        let Some(rest) = stated_box(get(&document.accessors, positions, "accessor")?) else {
-            return Ok(None);
-        };
 
+        let skin = node.skin.filter(|_| pose::is_skinned(primitive));
         let mut joints: &[DAffine3] = &[];
-        if let Some(skin) = node.skin.filter(|_| pose::is_skinned(primitive)) {
+        if let Some(skin) = skin {
             joints = match self.skins.entry(skin.value()) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(slot) => {
@@ -162,20 +189,26 @@ impl Placer<'_> {
         let weights = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
         self.steps.spend(weights.len() as u64)?;
         let morphs = pose::morphs(primitive, weights)?;
-        if joints.is_empty() && morphs.is_empty() {
-            return Ok(Some((rest, world)));
-        }
+        let pose = Pose { primitive, positions, morphs, skin, joints };
+        let cause = match self.meshes.get(&pose, &self.buffers, &self.vertex_reads) {
+            Err(Fault::OutOfReach(cause)) => cause,
+            mesh => return Ok(Some((Part::Triangles(mesh?), world))),
+        };
 
-        let pose = Pose { primitive, positions, rest, morphs, joints };
-        let posed = match pose.exact(&self.buffers, &self.vertex_reads) {
+        let Some(rest) = stated_box(get(&document.accessors, positions, "accessor")?) else {
+            return Ok(None);
+        };
+        *self.boxed.entry(cause).or_default() +=
+            instances.as_ref().map_or(1, |it| it.count as usize);
+        let posed = match pose.exact(rest, &self.buffers, &self.vertex_reads) {
             Err(Fault::OutOfReach(cause)) => {
                 let both = |fault| format!("{cause}; {}", String::from(fault));
-                let estimate = pose.estimate(document).map_err(both)?;
+                let estimate = pose.estimate(rest, document).map_err(both)?;
                 self.estimated.get_or_insert((cause, 0)).1 += 1;
                 estimate
             }
             exact => exact?,
         };
-        Ok(Some((posed, world)))
+        Ok(Some((Part::Bounds(posed), world)))
     }
 }

@@ -1,27 +1,39 @@
-//! The box of a primitive after its morph targets and then its skin have moved its vertices.
+//! A primitive with its morph targets and its skin, and the box that they give it.
 
 use cullet::Aabb;
 use glam::{DAffine3, DVec3, Vec3};
 use gltf::json::mesh::{Primitive, Semantic};
-use gltf::json::validation::Checked::Valid;
-use gltf::json::{Accessor, Index};
+use gltf::json::validation::Checked::{Invalid, Valid};
+use gltf::json::{Accessor, Index, Skin};
 
 use super::accessor::{Elements, is_stored, stated_box};
 use super::buffers::Buffers;
 use super::document::{Document, get};
 use super::extensions::DRACO;
 use super::fault::{Budget, Fault};
+use super::vertices::Vertices;
 
 /// A primitive as one node shows it.
 pub struct Pose<'a> {
     pub primitive: &'a Primitive,
     pub positions: Index<Accessor>,
-    /// The box that the positions state.
-    pub rest: Aabb,
     /// See [`morphs`].
     pub morphs: Vec<(f64, Index<Accessor>)>,
+    pub skin: Option<Index<Skin>>,
     /// The skin's matrices, or none.
     pub joints: &'a [DAffine3],
+}
+
+/// All that a pose's triangles depend on.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Source {
+    mode: Option<u32>,
+    indices: Option<Index<Accessor>>,
+    positions: Index<Accessor>,
+    /// With the bits of each weight.
+    morphs: Vec<(u64, Index<Accessor>)>,
+    skin: Option<Index<Skin>>,
+    sets: Vec<[Index<Accessor>; 2]>,
 }
 
 /// A skin moves only the primitives that have joints or weights. The rest follow their node.
@@ -48,45 +60,60 @@ pub fn morphs(
 }
 
 impl Pose<'_> {
-    /// The box around the moved vertices: in the world if skinned, or else in the node's space.
-    pub fn exact(&self, buffers: &Buffers, budget: &Budget) -> Result<Aabb, Fault> {
-        // One matrix that keeps the axes apart takes the stated box to the true one.
-        if let [first, others @ ..] = self.joints
-            && self.morphs.is_empty()
-            && others.iter().all(|other| other == first)
-            && keeps_axes(first)
-        {
-            return self.estimate(buffers.document);
-        }
-        let sets = self.sets()?;
-        self.check_stored(buffers.document, &sets)?;
+    pub fn source(&self) -> Result<Source, Fault> {
+        let Self { primitive, positions, skin, .. } = *self;
+        let mode = match primitive.mode {
+            Valid(mode) => Some(mode.as_gl_enum()),
+            Invalid => None,
+        };
+        let morphs = self.morphs.iter().map(|&(weight, index)| (weight.to_bits(), index)).collect();
+        Ok(Source { mode, indices: primitive.indices, positions, morphs, skin, sets: self.sets()? })
+    }
 
-        let mut positions = Elements::<3>::open(buffers, self.positions, budget)?;
+    /// Charges `budget` for as many vertices as are `wanted`.
+    pub fn vertices<'a>(
+        &'a self,
+        buffers: &'a Buffers,
+        wanted: u64,
+        budget: &Budget,
+    ) -> Result<Vertices<'a>, Fault> {
+        let vectors = |index| Elements::<3>::open_some(buffers, index, wanted, budget);
+        let positions = vectors(self.positions)?;
         let mut morphs = Vec::new();
         for &(weight, index) in &self.morphs {
-            morphs.push((weight, Elements::<3>::open(buffers, index, budget)?));
+            morphs.push((weight, vectors(index)?));
         }
-        let open = |index| Elements::<4>::open(buffers, index, budget);
+        let fours = |index| Elements::<4>::open_some(buffers, index, wanted, budget);
         let mut influences = Vec::new();
-        for [joints, weights] in sets {
-            influences.push([open(joints)?, open(weights)?]);
+        for [joints, weights] in self.sets()? {
+            influences.push([fours(joints)?, fours(weights)?]);
         }
         let counts = morphs.iter().map(|(_, displacements)| displacements.count);
         let mut counts = counts.chain(influences.iter().flatten().map(|set| set.count));
         if positions.count == 0 || counts.any(|count| count != positions.count) {
             return Err(Fault::malformed("a primitive's accessors are empty or differ in count"));
         }
+        Ok(Vertices { positions, morphs, influences, joints: self.joints })
+    }
 
-        let mut extent = Extent::EMPTY;
-        for _ in 0..positions.count {
-            let mut vertex = DVec3::from(positions.pull());
-            for (weight, displacements) in &mut morphs {
-                vertex += *weight * DVec3::from(displacements.pull());
-            }
-            if !influences.is_empty() {
-                vertex = self.blend(vertex, &mut influences)?;
-            }
-            extent.add(vertex)?;
+    /// The box around the moved vertices: in the world if skinned, or else in the node's space.
+    /// `rest` is the box that the positions state.
+    pub fn exact(&self, rest: Aabb, buffers: &Buffers, budget: &Budget) -> Result<Aabb, Fault> {
+        if self.joints.is_empty() && self.morphs.is_empty() {
+            return Ok(rest);
+        }
+        // One matrix that keeps the axes apart takes the stated box to the true one.
+        if let [first, others @ ..] = self.joints
+            && self.morphs.is_empty()
+            && others.iter().all(|other| other == first)
+            && keeps_axes(first)
+        {
+            return self.estimate(rest, buffers.document);
+        }
+        self.check_stored(buffers.document)?;
+        let (vertices, mut extent) = (self.vertices(buffers, u64::MAX, budget)?, Extent::EMPTY);
+        for index in 0..vertices.count() as usize {
+            extent.add(vertices.get(index)?)?;
         }
         Ok(extent.rounded_outwards())
     }
@@ -95,9 +122,9 @@ impl Pose<'_> {
     ///
     /// A skinned vertex is an average of the places where its joints would put it, so it lies in
     /// any box that holds them all.
-    pub fn estimate(&self, document: &Document) -> Result<Aabb, Fault> {
+    pub fn estimate(&self, rest: Aabb, document: &Document) -> Result<Aabb, Fault> {
         let ends = |aabb: Aabb| [aabb.min, aabb.max].map(|end| Vec3::from(end).as_dvec3());
-        let [mut min, mut max] = ends(self.rest);
+        let [mut min, mut max] = ends(rest);
         for &(weight, index) in &self.morphs {
             let Some(stated) = stated_box(get(&document.accessors, index, "accessor")?) else {
                 return Err(Fault::malformed(format!("accessor {index} has no min and max")));
@@ -136,15 +163,12 @@ impl Pose<'_> {
     }
 
     /// Attributes that are not stored would read as zeros, though an extension supplies them.
-    fn check_stored(
-        &self,
-        document: &Document,
-        sets: &[[Index<Accessor>; 2]],
-    ) -> Result<(), Fault> {
+    pub fn check_stored(&self, document: &Document) -> Result<(), Fault> {
         let stored = |index| get(&document.accessors, index, "accessor").map(is_stored);
         let extensions = self.primitive.extensions.as_ref();
         if extensions.is_some_and(|all| all.others.contains_key(DRACO)) {
-            for &index in sets.as_flattened().iter().chain([&self.positions]) {
+            let attributes = self.sets()?.into_iter().flatten().chain([self.positions]);
+            for index in attributes.chain(self.primitive.indices) {
                 if !stored(index)? {
                     let cause = format!("the data is compressed with {DRACO}, which is not read");
                     return Err(Fault::OutOfReach(cause));
@@ -155,29 +179,6 @@ impl Pose<'_> {
             return Err(Fault::OutOfReach("the positions have no buffer view".into()));
         }
         Ok(())
-    }
-
-    /// Skins `vertex` with the next element of each set of joints and weights.
-    fn blend(&self, vertex: DVec3, influences: &mut [[Elements<4>; 2]]) -> Result<DVec3, Fault> {
-        let moved = |joint: f64| match self.joints.get(joint as usize) {
-            Some(matrix) if joint >= 0.0 => Ok(matrix.transform_point3(vertex)),
-            _ => Err(Fault::malformed(format!("a vertex has joint {joint}, which its skin lacks"))),
-        };
-        let (mut sum, mut total, mut first) = (DVec3::ZERO, 0.0, None);
-        for [joints, weights] in influences {
-            for (joint, weight) in joints.pull().into_iter().zip(weights.pull()) {
-                first.get_or_insert(joint);
-                if weight > 0.0 {
-                    sum += weight * moved(joint)?;
-                    total += weight;
-                } else if weight != 0.0 {
-                    return Err(Fault::malformed(format!("a joint has the weight {weight}")));
-                }
-            }
-        }
-        // Rounded weights miss a total of one, which would pull the vertex towards the origin.
-        // glTF gives a vertex without weights no place, so it stays with its first joint.
-        if total > 0.0 { Ok(sum / total) } else { moved(first.unwrap_or_default()) }
     }
 }
 

@@ -26,17 +26,18 @@ pub fn matrices(
         return Err(bad("no joints"));
     }
     let open = |accessor| Elements::<16>::open(buffers, accessor, budget);
-    let mut inverses = skin.inverse_bind_matrices.map(open).transpose()?;
+    let inverses = skin.inverse_bind_matrices.map(open).transpose()?;
     if inverses.as_ref().is_some_and(|all| all.count < skin.joints.len() as u64) {
         return Err(bad("fewer inverse bind matrices than joints"));
     }
     let mut matrices = Vec::new();
-    for joint in &skin.joints {
+    for (place, joint) in skin.joints.iter().enumerate() {
         let Some(&Some(world)) = worlds.get(joint.value()) else {
             return Err(Fault::malformed(format!("node {joint} does not exist")));
         };
-        let inverse =
-            inverses.as_mut().map_or(DMat4::IDENTITY, |all| DMat4::from_cols_array(&all.pull()));
+        let inverse = inverses
+            .as_ref()
+            .map_or(DMat4::IDENTITY, |all| DMat4::from_cols_array(&all.get(place)));
         if !inverse.is_finite() || !inverse.row(3).abs_diff_eq(DVec4::W, LAST_ROW_TOLERANCE) {
             return Err(bad("an inverse bind matrix that is not finite and affine"));
         }

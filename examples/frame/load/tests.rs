@@ -2,14 +2,21 @@ mod buffers;
 mod fixture;
 mod instances;
 mod morphs;
+mod raw;
 mod skins;
+mod triangles;
 mod visibility;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use cullet::{Aabb, PlacedMesh, Shape};
+use glam::{Affine3A, Vec3};
+
 use super::*;
 
-const CUBE: &str = r#""componentType": 5126, "min": [-1, -1, -1], "max": [1, 1, 1]"#;
+/// A triangle whose bounds are a cube.
+const CUBE: &str =
+    r#""componentType": 5120, "bufferView": 0, "min": [-1, -1, -1], "max": [1, 1, 1]"#;
 const ONE_NODE: &str = r#""nodes": [{"mesh": 0}], "scenes": [{"nodes": [0]}]"#;
 
 /// Loads `bytes` through a real file whose name ends in `name`.
@@ -23,13 +30,14 @@ fn load(name: &str, bytes: impl AsRef<[u8]>) -> Result<Level, String> {
     level
 }
 
-/// A file whose mesh 0 has positions with the fields `accessor`, and whose mesh 1 has no bounds.
+/// A file whose mesh 0 has positions with the fields `accessor`, and whose mesh 1 has nothing.
 fn text(accessor: &str, rest: &str) -> String {
     format!(
         r#"{{"asset": {{"version": "2.0"}}, {rest},
-        "buffers": [{{"uri": "absent.bin", "byteLength": 96}}],
-        "accessors": [{{"count": 8, "type": "VEC3", {accessor}}},
-                      {{"count": 8, "type": "VEC3", "componentType": 5126}}],
+        "buffers": [{{"uri": "data:;base64,////AQEBAf8B", "byteLength": 9}}],
+        "bufferViews": [{{"buffer": 0, "byteLength": 9}}],
+        "accessors": [{{"count": 3, "type": "VEC3", {accessor}}},
+                      {{"count": 3, "type": "VEC3", "componentType": 5126}}],
         "meshes": [{{"primitives": [{{"attributes": {{"POSITION": 0, "_CUSTOM": 1}}}}]}},
                    {{"primitives": [{{"attributes": {{"POSITION": 1}}}}, {{"attributes": {{}}}}]}}]}}"#
     )
@@ -43,11 +51,42 @@ fn glb(json: &str) -> Vec<u8> {
     [header.as_flattened(), json.as_bytes(), unknown_chunk].concat()
 }
 
-/// Checks the boxes, as min and max, and that there is one note with each of the phrases.
+/// The world corners of each triangle.
+fn corners(placed: &PlacedMesh) -> Vec<[[f32; 3]; 3]> {
+    let (mesh, world) = (placed.mesh().unwrap(), Affine3A::from_cols_array(placed.transform()));
+    let place = |corner: [f32; 3]| world.transform_point3(corner.into()).to_array();
+    (0..mesh.len() as u32).map(|index| mesh.triangle(index).unwrap().corners.map(place)).collect()
+}
+
+/// The objects of a level that has only meshes.
+#[track_caller]
+fn meshes(level: Result<Level, String>) -> Vec<PlacedMesh> {
+    let Objects::Meshes(shapes) = level.unwrap().objects else { panic!("there is no mesh") };
+    let mesh = |shape| if let Shape::Mesh(mesh) = shape { mesh } else { panic!("{shape:?}") };
+    shapes.into_iter().map(mesh).collect()
+}
+
+/// The triangles of each mesh, in the world.
+#[track_caller]
+fn triangles_of(level: Result<Level, String>) -> Vec<Vec<[[f32; 3]; 3]>> {
+    meshes(level).iter().map(corners).collect()
+}
+
+/// Checks the box around each object, as min and max, and that there is one note with each of the
+/// phrases.
 #[track_caller]
 fn assert_level(level: Result<Level, String>, expected: &[[f32; 6]], phrases: &[&str]) {
     let Level { objects, notes, .. } = level.unwrap();
-    let Objects::Boxes(boxes) = objects else { panic!("glTF gives boxes") };
+    let tight = |shape: &Shape| {
+        let Shape::Mesh(mesh) = shape else { return shape.bounds() };
+        let points = corners(mesh).into_iter().flatten().map(Vec3::from);
+        Aabb::new(points.clone().reduce(Vec3::min).unwrap(), points.reduce(Vec3::max).unwrap())
+    };
+    let boxes = match objects {
+        Objects::Boxes(boxes) => boxes,
+        Objects::Meshes(shapes) => shapes.iter().map(tight).collect(),
+        Objects::Spheres(_) => panic!("there are spheres"),
+    };
     let found: &[f32] = bytemuck::cast_slice(&boxes);
     let close = found.iter().zip(expected.as_flattened()).all(|(a, b)| (a - b).abs() < 1e-4);
     assert!(close && boxes.len() == expected.len(), "{boxes:?}");
@@ -67,15 +106,6 @@ fn cubes(rest: &str) -> Result<Level, String> {
 
 fn cube_at(x: f32) -> [f32; 6] {
     [x - 1.0, -1.0, -1.0, x + 1.0, 1.0, 1.0]
-}
-
-#[test]
-fn raw_files_keep_their_floats() {
-    let bytes = [1.0_f32, 2.0, 3.0, 4.0, 5.0, -6.0].map(f32::to_le_bytes).concat();
-    let inverted = Aabb::new([1.0, 2.0, 3.0], [4.0, 5.0, -6.0]);
-    assert_eq!(load("a.AABB", &bytes).unwrap().objects, Objects::Boxes(vec![inverted]));
-    let ball = Sphere::new([1.0, 2.0, 3.0], 4.0);
-    assert_eq!(load("a.sphere", &bytes[..16]).unwrap().objects, Objects::Spheres(vec![ball]));
 }
 
 #[test]
@@ -127,7 +157,7 @@ fn an_unknown_extension_is_refused_only_if_required() {
 }
 
 #[test]
-fn quantized_positions_are_decoded() {
+fn quantized_bounds_are_decoded() {
     let cases = [
         (5120, true, [-128, 127], [-1.0, 1.0]),
         (5121, true, [51, 255], [0.2, 1.0]),
@@ -141,7 +171,8 @@ fn quantized_positions_are_decoded() {
             r#""componentType": {component}, "normalized": {normalized},
             "min": {min:?}, "max": {max:?}"#
         );
-        assert_level(load("a.gltf", text(&accessor, ONE_NODE)), &[[a, a, a, b, b, b]], &[]);
+        let level = load("a.gltf", text(&accessor, ONE_NODE));
+        assert_level(level, &[[a, a, a, b, b, b]], &["no buffer view): 1"]);
     }
 }
 
@@ -178,7 +209,7 @@ fn a_deep_tree_loads() {
 fn unusable_files_name_the_cause() {
     assert_refused(file(Path::new("no/such/level.glb")), "cannot read");
     assert_refused(file(&std::env::temp_dir()), "folder");
-    assert_refused(load("a.obj", "v 0 0 0"), "unknown file type");
+    assert_refused(load("a.fbx", "Kaydara"), "unknown file type");
     assert_refused(load("a.sphere", ""), "empty");
     assert_refused(load("a.aabb", [0; 25]), "truncated");
     assert_refused(load("a.glb", "version https://git-lfs.github.com/spec/v1"), "LFS");

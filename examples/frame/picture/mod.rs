@@ -8,10 +8,11 @@ mod photo;
 use std::array::from_fn;
 use std::f64::consts::TAU;
 
-use cullet::{Element, Error, Hit, Ray, Shape};
+use cullet::{Error, Hit, Ray, Shape};
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, dvec2, vec3};
 
 use crate::camera::Camera;
+use crate::object::Object;
 use crate::occlusion;
 use crate::report::grouped;
 use crate::stage::Stage;
@@ -36,8 +37,11 @@ const OUTSIDE: [Color; 2] = [vec3(44.0, 54.0, 74.0), vec3(118.0, 133.0, 164.0)];
 const HIDDEN: [Color; 2] = [vec3(92.0, 48.0, 110.0), vec3(196.0, 120.0, 214.0)];
 const KEPT: [Color; 2] = [vec3(20.0, 108.0, 120.0), vec3(96.0, 214.0, 196.0)];
 
+/// The colours of each fate.
+const FATES: [[Color; 2]; 3] = [OUTSIDE, HIDDEN, KEPT];
+
 /// Draws the objects, the frustum, some rays with their hits, a legend and the camera's view.
-pub fn draw<T: Element>(
+pub fn draw<T: Object>(
     objects: &[T],
     stage: &Stage,
     camera: &Camera,
@@ -46,7 +50,9 @@ pub fn draw<T: Element>(
     let scene = occlusion::solid_scene(objects, [camera].into_iter());
     let [in_frustum, kept] = occlusion::cull(&scene, camera)?;
     let map = Map::new(stage, camera);
-    let mut canvas = Canvas::new(WIDTH as usize, (map.height + PANEL_HEIGHT) as usize, palette());
+    let has_meshes = objects.iter().any(|object| object.triangles() > 0);
+    let height = (map.height + PANEL_HEIGHT) as usize;
+    let mut canvas = Canvas::new(WIDTH as usize, height, palette(has_meshes));
 
     let eye = map.point(camera.eye.into());
     let far_plane = camera.far_corners().map(|corner| map.pixel(corner));
@@ -111,20 +117,20 @@ impl Map {
 }
 
 /// Draws the valid objects and counts them by their `fate`: outside, hidden or kept.
-fn draw_objects<T: Element>(
+fn draw_objects<T: Object>(
     canvas: &mut Canvas,
     map: &Map,
     objects: &[T],
     fate: impl Fn(u32) -> usize,
 ) -> [usize; 3] {
-    let shape = |id: u32| -> Shape { objects[id as usize].into() };
+    let shape = |id: u32| objects[id as usize].shape();
     let valid = (0..objects.len() as u32).filter(|&id| shape(id).is_valid());
     let mut order: Vec<_> = valid.map(|id| (shape(id).bounds().max[1], id)).collect();
     order.sort_by(|a, b| a.0.total_cmp(&b.0));
 
     // Kept objects come last, or those culled above the frustum would cover them.
     let mut counts = [0; 3];
-    for (layer, [low, high]) in [OUTSIDE, HIDDEN, KEPT].into_iter().enumerate() {
+    for (layer, [low, high]) in FATES.into_iter().enumerate() {
         for &(top, id) in order.iter().filter(|&&(_, id)| fate(id) == layer) {
             counts[layer] += 1;
             // Shading by rank uses the whole range of colours, however the heights are spread.
@@ -198,15 +204,17 @@ fn legend(
     }
 }
 
-/// The blends that drawing produces. Objects get few steps, as they make up most of the file.
-fn palette() -> Vec<Color> {
+/// The blends that drawing produces. Objects get few steps, as they make up most of the file,
+/// unless there are meshes, whose curves would show them.
+fn palette(has_meshes: bool) -> Vec<Color> {
+    let fine = if has_meshes { 6 } else { 1 };
     let ramps = [
         (GROUND, OUTSIDE[0], 2),
-        (OUTSIDE[0], OUTSIDE[1], 4),
-        (LIT_GROUND, KEPT[0], 3),
-        (KEPT[0], KEPT[1], 5),
+        (OUTSIDE[0], OUTSIDE[1], 4 * fine),
+        (LIT_GROUND, KEPT[0], 3 * fine),
+        (KEPT[0], KEPT[1], 5 * fine),
         (LIT_GROUND, HIDDEN[0], 2),
-        (HIDDEN[0], HIDDEN[1], 4),
+        (HIDDEN[0], HIDDEN[1], 4 * fine),
         (LIT_GROUND, RAY, 5),
         (KEPT[0], RAY, 5),
         (GROUND, HIT, 4),

@@ -33,9 +33,9 @@ fn a_buffer_may_be_a_chunk_a_file_or_a_data_uri() {
     let file = pair();
     assert_pair(file.load());
     assert_pair(load_beside(&file, "whole", &file.bytes));
-    let file = file.with("/bufferViews/1/byteOffset", json!(0));
+    let data = "AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAAAAAgQQAAAAAAAAAAAACgQQAAAAAAAAAA";
     for kind in ["octet-stream", "gltf-buffer"] {
-        let uri = format!("data:application/{kind};base64,AAAgQQAAAAAAAAAAAACgQQAAAAAAAAAA");
+        let uri = format!("data:application/{kind};base64,{data}");
         assert_pair(file.load_from(&uri));
     }
 }
@@ -44,7 +44,9 @@ fn a_buffer_may_be_a_chunk_a_file_or_a_data_uri() {
 fn what_is_not_needed_is_not_read() {
     let mut file = pair();
     let absent = file.push("buffers", json!({"uri": "absent.bin", "byteLength": 36}));
-    file.json["bufferViews"][0]["buffer"] = json!(absent);
+    let normals = file.accessor(F32, &TRIANGLE);
+    file.json["bufferViews"][2]["buffer"] = json!(absent);
+    file.primitive()["attributes"]["NORMAL"] = json!(normals);
     file.push("bufferViews", json!({"buffer": "none"}));
     file.json["skins"] = json!([{}]);
     assert_pair(file.load());

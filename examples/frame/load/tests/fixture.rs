@@ -14,6 +14,9 @@ pub const F32: u32 = 5126;
 /// The corners of the triangle that [`Fixture::triangle`] holds.
 pub const TRIANGLE: [[f64; 3]; 3] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
 
+/// The notes of a primitive that keeps its bounds for want of "absent.bin", and estimates them.
+pub const ABSENT: [&str; 2] = ["keep their bounds (cannot read the buffer \"absent", "too large"];
+
 pub fn triangle_at(x: f32) -> [f32; 6] {
     [x, 0.0, 0.0, x + 1.0, 1.0, 0.0]
 }
@@ -70,7 +73,7 @@ impl Fixture {
         };
         let accessor = json!({
             "bufferView": view, "componentType": component, "count": elements.len(),
-            "type": if N == 16 { "MAT4".into() } else { format!("VEC{N}") },
+            "type": match N { 1 => "SCALAR".into(), 16 => "MAT4".into(), _ => format!("VEC{N}") },
             "min": end(f64::min), "max": end(f64::max),
         });
         self.push("accessors", accessor)

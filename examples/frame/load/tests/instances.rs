@@ -44,7 +44,7 @@ fn any_attribute_may_stand_alone() {
 #[test]
 fn every_primitive_is_instanced() {
     let mut file = Fixture::triangle();
-    let second = file.accessor(F32, &[[2.0, 0.0, 0.0], [3.0, 1.0, 0.0]]);
+    let second = file.accessor(F32, &[[2.0, 0.0, 0.0], [3.0, 1.0, 0.0], [2.0, 1.0, 0.0]]);
     let translations = file.accessor(F32, &[[10.0, 0.0, 0.0], [20.0, 0.0, 0.0]]);
     file.json["meshes"][0]["primitives"] =
         json!([{"attributes": {"POSITION": 0}}, {"attributes": {"POSITION": second}}]);
@@ -58,11 +58,11 @@ fn too_many_instances_are_refused_before_any_is_read() {
     file.instance(json!({"TRANSLATION": 0}));
     for count in [10_000_001, u64::MAX] {
         let level = file.with("/accessors/0/count", json!(count)).load();
-        assert_refused(level, "limit of 10000000 boxes");
+        assert_refused(level, "limit of 10000000 objects");
     }
     file.push("nodes", file.json["nodes"][0].clone());
     let level = file.with("/accessors/0/count", json!(6_000_000)).load();
-    assert_refused(level, "limit of 10000000 boxes");
+    assert_refused(level, "limit of 10000000 objects");
 }
 
 #[test]

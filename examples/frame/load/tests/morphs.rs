@@ -31,7 +31,7 @@ fn a_node_overrides_the_weights_of_its_mesh() {
 fn targets_without_weight_need_no_buffer() {
     for weights in [json!(null), json!([0]), json!([0, 0, 1])] {
         let level = morphed().with("/meshes/0/weights", weights).load_from("absent.bin");
-        assert_level(level, &[triangle_at(0.0)], &[]);
+        assert_level(level, &[triangle_at(0.0)], &ABSENT[..1]);
     }
 }
 
@@ -57,9 +57,9 @@ fn instances_show_the_morphed_mesh() {
 #[test]
 fn without_vertices_the_stated_bounds_add_up() {
     let file = morphed();
-    assert_level(file.load_from("absent.bin"), &[flat(0.0, 3.0, 3.0)], &["\"absent.bin\""]);
+    assert_level(file.load_from("absent.bin"), &[flat(0.0, 3.0, 3.0)], &ABSENT);
     let level = file.with("/nodes/0/weights", json!([-1, 0, 0])).load_from("absent.bin");
-    assert_level(level, &[flat(-4.0, 1.0, 1.0)], &["may be too large"]);
+    assert_level(level, &[flat(-4.0, 1.0, 1.0)], &ABSENT);
     let unstated = file.with("/accessors/1/min", json!(null));
     assert_level(unstated.load(), &[flat(0.0, 2.0, 3.0)], &[]);
     assert_refused(unstated.load_from("absent.bin"), "absent.bin");
@@ -73,7 +73,11 @@ fn a_huge_count_of_unstored_vertices_is_not_walked() {
         file.json["accessors"][accessor]["bufferView"].take();
         file.json["accessors"][accessor]["count"] = json!(u64::MAX);
     }
-    assert_level(file.load(), &[flat(0.0, 3.0, 3.0)], &["limit of 200000000 vertex reads"]);
+    assert_level(
+        file.load(),
+        &[flat(0.0, 3.0, 3.0)],
+        &["far longer than its data", "limit of 200000000 vertex reads"],
+    );
 }
 
 #[test]

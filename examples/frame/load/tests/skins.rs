@@ -44,7 +44,7 @@ fn stretched_to(x: f32) -> [f32; 6] {
 fn joints_place_a_skin_and_its_node_does_not() {
     let file = one_joint(Fixture::triangle());
     assert_level(file.load(), &[triangle_at(100.0)], &[]);
-    assert_level(file.load_from("absent.bin"), &[triangle_at(100.0)], &[]);
+    assert_level(file.load_from("absent.bin"), &[triangle_at(100.0)], &ABSENT[..1]);
     assert_level(file.with("/nodes/1/scale", json!([5, 5, 5])).load(), &[triangle_at(100.0)], &[]);
 }
 
@@ -84,7 +84,7 @@ fn the_bind_pose_leaves_vertices_where_they_are() {
     bind(&mut file, &[at(100.0).inverse(), (at(110.0) * turn).inverse(), DMat4::NAN]);
     assert_level(file.load(), &[triangle_at(0.0)], &[]);
     file.compress(0);
-    assert_level(file.load(), &[triangle_at(0.0)], &["EXT_meshopt_compression"]);
+    assert_level(file.load(), &[triangle_at(0.0)], &["EXT_meshopt_compression"; 2]);
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn morph_targets_apply_before_the_skin() {
     file.primitive()["targets"] = json!([{"POSITION": target}]);
     let file = file.with("/nodes/1/weights", json!([0.5]));
     assert_level(file.load(), &[stretched_to(106.0)], &[]);
-    assert_level(file.load_from("absent.bin"), &[stretched_to(106.0)], &["absent.bin"]);
+    assert_level(file.load_from("absent.bin"), &[stretched_to(106.0)], &ABSENT);
 }
 
 #[test]
@@ -139,13 +139,13 @@ fn instances_of_a_skin_are_noted() {
 #[test]
 fn without_vertices_the_box_covers_every_joint() {
     let mut file = two_joints([0.5, 0.5, 0.0, 0.0]);
-    assert_level(file.load_from("absent.bin"), &[stretched_to(111.0)], &["absent.bin"]);
+    assert_level(file.load_from("absent.bin"), &[stretched_to(111.0)], &ABSENT);
     file.primitive()["extensions"] = json!({"KHR_draco_mesh_compression": {"bufferView": 0}});
     assert_level(file.load(), &[stretched_to(106.0)], &[]);
     file.json["accessors"][0]["bufferView"].take();
-    assert_level(file.load(), &[stretched_to(111.0)], &["KHR_draco_mesh_compression"]);
+    assert_level(file.load(), &[stretched_to(111.0)], &["KHR_draco_mesh_compression"; 2]);
     file.primitive()["extensions"].take();
-    assert_level(file.load(), &[stretched_to(111.0)], &["no buffer view"]);
+    assert_level(file.load(), &[stretched_to(111.0)], &["no buffer view"; 2]);
 }
 
 #[test]
