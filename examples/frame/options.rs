@@ -15,6 +15,8 @@ FILE is the level, with Y up. Without it, a city of 100,000 boxes is generated.
                instances, 10,000,000 at most. Points, lines, Draco and meshopt
                data and missing buffers give boxes, and a note says so. A
                required extension is refused unless it is known.
+  .obj         Wavefront OBJ: a mesh for each object or group. Points, lines and
+               curves are left out, and materials are not read.
   .mesh        little-endian: u32 counts of vertices and of triangles, f32 x y z
                for each vertex, then three u32 indices for each triangle
   .aabb        little-endian f32, six a box: min x y z, then max x y z

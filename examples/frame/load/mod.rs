@@ -9,7 +9,9 @@ mod extensions;
 mod fault;
 mod instances;
 mod level;
+mod obj;
 mod placement;
+mod polygon;
 mod pose;
 mod raw;
 mod skin;
@@ -33,9 +35,10 @@ pub fn file(path: &Path) -> Result<Level, String> {
         "aabb" => |bytes, _, _| raw::boxes(bytes),
         "sphere" => |bytes, _, _| raw::spheres(bytes),
         "mesh" => |bytes, _, _| raw::mesh(bytes),
+        "obj" => |bytes, _, notes| obj::meshes(bytes, notes),
         "gltf" | "glb" => gltf,
         _ => {
-            let known = ".gltf, .glb, .mesh, .aabb or .sphere";
+            let known = ".gltf, .glb, .obj, .mesh, .aabb or .sphere";
             return Err(format!("unknown file type: expected {known}"));
         }
     };

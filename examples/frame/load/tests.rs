@@ -2,6 +2,7 @@ mod buffers;
 mod fixture;
 mod instances;
 mod morphs;
+mod obj;
 mod raw;
 mod skins;
 mod triangles;
