@@ -4,6 +4,7 @@
 mod canvas;
 mod lettering;
 mod photo;
+mod plan;
 
 use std::array::from_fn;
 use std::f64::consts::TAU;
@@ -60,6 +61,11 @@ pub fn draw<T: Object>(
     canvas.polygon(&frustum, LIT_GROUND);
     let fate =
         |id| [&in_frustum, &kept].iter().filter(|ids| ids.binary_search(&id).is_ok()).count();
+    if has_meshes {
+        let color = |(id, object): (u32, &T)| (object.triangles() > 0).then(|| FATES[fate(id)]);
+        let colors: Vec<_> = (0..).zip(objects).map(color).collect();
+        plan::draw(&mut canvas, &map, stage, &scene, &colors);
+    }
     let counts = draw_objects(&mut canvas, &map, objects, fate);
     // The camera looks down, so its far plane shows as a strip.
     canvas.outline(&far_plane, 1.0, INK, 0.7);
@@ -111,12 +117,18 @@ impl Map {
         (point.xz() - self.center) * self.scale + dvec2(WIDTH, self.height) / 2.0
     }
 
+    /// The point at the height `y` that `pixel` shows.
+    fn place(&self, pixel: DVec2, y: f64) -> DVec3 {
+        let flat = (pixel - dvec2(WIDTH, self.height) / 2.0) / self.scale + self.center;
+        DVec3::new(flat.x, y, flat.y)
+    }
+
     fn point(&self, point: [f32; 3]) -> DVec2 {
         self.pixel(Vec3::from(point).as_dvec3())
     }
 }
 
-/// Draws the valid objects and counts them by their `fate`: outside, hidden or kept.
+/// Counts the valid objects by their `fate`: outside, hidden or kept. Draws those that are no mesh.
 fn draw_objects<T: Object>(
     canvas: &mut Canvas,
     map: &Map,
@@ -145,6 +157,9 @@ fn draw_shape(canvas: &mut Canvas, map: &Map, shape: &Shape, color: Color) {
     // Anything smaller would vanish.
     const LEAST_RADIUS: f64 = 0.35;
 
+    if let Shape::Mesh(_) = shape {
+        return;
+    }
     if let Shape::Sphere(sphere) = shape {
         let (center, radius) = (map.point(sphere.center), f64::from(sphere.radius) * map.scale);
         if 2.0 * radius > LARGE {
