@@ -31,7 +31,7 @@ pub fn frame_count<T: Object>(objects: &[T]) -> usize {
     (1_000_000 / tests.max(1)).clamp(3, 60)
 }
 
-/// One lap just above the skyline, looking across the stage.
+/// One lap just above the skyline, looking across the stage. A model is circled from afar.
 pub fn plan(stage: &Stage, frames: usize) -> Result<Vec<Frame>, Error> {
     let mut random = Random(1);
     let turns = (0..frames).map(|index| START + index as f64 / frames as f64);
@@ -43,9 +43,15 @@ fn frame(stage: &Stage, angle: f64, random: &mut Random) -> Result<Frame, Error>
     let on_lap = |angle: f64, radius: f64, height: f64| {
         (stage.center + radius * stage.size * dvec3(angle.cos(), 0.0, angle.sin())).with_y(height)
     };
-    let eye = on_lap(angle, 0.4, stage.skyline + 0.02 * span);
-    let target = on_lap(angle + 0.44 * TAU, 0.1, stage.middle);
-    let far = (1.15 * eye.distance(target)).max(0.3 * span);
+    let (eye, target, far) = if stage.is_model {
+        let distance = 1.3 * stage.size.length();
+        let back = dvec3(angle.cos(), 0.6, angle.sin()).normalize();
+        (stage.center + distance * back, stage.center, 1.4 * distance)
+    } else {
+        let eye = on_lap(angle, 0.4, stage.skyline + 0.02 * span);
+        let target = on_lap(angle + 0.44 * TAU, 0.1, stage.middle);
+        (eye, target, (1.15 * eye.distance(target)).max(0.3 * span))
+    };
 
     let ahead = (target - eye).normalize().as_vec3();
     let camera = Camera {

@@ -10,6 +10,9 @@ const LIMIT: f64 = 1e30;
 /// An object that reaches this many times as far as most do is a sky box or a stray.
 const OUTLIER: f64 = 12.0;
 
+/// A level of fewer objects leaves little to cull.
+const FEW: usize = 32;
+
 /// A finite box around a level, without its invalid, infinite and outlying objects.
 pub struct Stage {
     pub center: DVec3,
@@ -19,6 +22,8 @@ pub struct Stage {
     pub middle: f64,
     /// The height that few objects rise above.
     pub skyline: f64,
+    /// Whether it is a few meshes, which are best seen whole, from outside.
+    pub is_model: bool,
 }
 
 impl Stage {
@@ -50,6 +55,7 @@ impl Stage {
             size: (max - min).max(DVec3::splat(least)),
             middle: heart.y,
             skyline: quantile(&boxes, 0.98, |[_, max]| max.y),
+            is_model: objects.len() < FEW && objects.iter().any(|object| object.triangles() > 0),
         }
     }
 }
@@ -63,9 +69,17 @@ fn quantile(boxes: &[[DVec3; 2]], fraction: f64, value: impl Fn([DVec3; 2]) -> f
 
 #[cfg(test)]
 mod tests {
-    use cullet::Aabb;
+    use cullet::{Aabb, Mesh};
 
     use super::*;
+
+    #[test]
+    fn a_few_meshes_are_a_model() {
+        let mesh = Mesh::new(&[Vec3::X, Vec3::Y, Vec3::Z], &[[0_u32, 1, 2]]).unwrap();
+        assert!(Stage::around(&[&mesh; FEW - 1]).is_model);
+        assert!(!Stage::around(&[&mesh; FEW]).is_model);
+        assert!(!Stage::around(&[mesh.bounds()]).is_model);
+    }
 
     #[test]
     fn outliers_do_not_set_the_scale() {

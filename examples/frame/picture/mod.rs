@@ -99,13 +99,17 @@ struct Map {
 }
 
 impl Map {
-    /// Fits the stage, and the frustum unless that is far larger.
+    /// Fits the stage, and the frustum unless that is far larger. A model's camera is outside it.
     fn new(stage: &Stage, camera: &Camera) -> Self {
         let (mut min, mut max) = (stage.center - stage.size / 2.0, stage.center + stage.size / 2.0);
         let is_near =
             |corner: &DVec3| corner.distance(stage.center) < 1.1 * stage.size.max_element();
         for corner in camera.far_corners().into_iter().filter(is_near) {
             (min, max) = (min.min(corner), max.max(corner));
+        }
+        let eye = camera.eye.as_dvec3();
+        if stage.is_model && eye.distance(stage.center) < 2.0 * stage.size.length() {
+            (min, max) = (min.min(eye), max.max(eye));
         }
         let size = (max - min).xz();
         let scale = ((dvec2(WIDTH, HEIGHTS[1]) - 2.0 * MARGIN) / size).min_element();
