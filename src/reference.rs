@@ -2,7 +2,7 @@
 //!
 //! These define the answers: containers give the same ids and the same bits of `t`. They are slow
 //! and they allocate, and are here for tests, an engine's too. Each takes objects as `(id, shape)`,
-//! and lists results in that order unless it says otherwise.
+//! and lists results in that order unless it says otherwise. Within a mesh they use its tree.
 //!
 //! ```
 //! use cullet::{Queries, Ray, Sphere, Spheres, reference};
@@ -50,21 +50,14 @@ impl World {
         Surface { id, around: id.map(|_| self as _), ..surface }
     }
 
-    /// Each hit, after what it is compared by.
-    fn touches(&self, cast: &impl Cast) -> impl Iterator<Item = (u64, Hit)> {
-        let motion = motion(cast);
-        self.0.iter().filter_map(move |&(id, ref shape)| {
-            let motion = motion.as_ref()?;
-            let [t, precedence] = match shape {
-                Shape::Mesh(placed) => {
-                    let entry =
-                        placed.is_valid().then(|| motion.slabs.entry(&placed.bounds()))??;
-                    let surface = self.see(Some(id), placed.surface());
-                    MeshCast::at(motion, surface, entry, |it| it.first(motion.path.t_max, false))?
-                }
-                _ => motion.hit(shape).map(|t| [t, motion.precedence(|| shape, t)])?,
-            };
-            Some((Hit { id, t: precedence }.rank(), Hit { id, t }))
+    /// The time of a hit, and what it is compared by.
+    fn touch(&self, motion: &Motion, id: u32, shape: &Shape) -> Option<[f32; 2]> {
+        let Shape::Mesh(placed) = shape else {
+            return motion.hit(shape).map(|t| [t, motion.precedence(|| shape, t)]);
+        };
+        let entry = placed.is_valid().then(|| motion.slabs.entry(&placed.bounds()))??;
+        MeshCast::at(motion, self.see(Some(id), placed.surface()), entry, |it| {
+            it.first(motion.path.t_max, false)
         })
     }
 
@@ -93,6 +86,27 @@ impl Around for World {
             matches!(shape, Shape::Mesh(placed) if near.overlaps(placed.bounds()) && test(&self.see(Some(*id), placed.surface())))
         })
     }
+}
+
+/// Each hit, after what it is compared by.
+fn touches<S: Into<Shape>, C: Cast>(
+    objects: impl IntoIterator<Item = (u32, S)>,
+    cast: &C,
+) -> impl Iterator<Item = (u64, Hit)> {
+    let (motion, mut objects) = (
+        motion(cast),
+        objects.into_iter().fuse().map(|(id, shape)| (id, Into::<Shape>::into(shape))),
+    );
+    // Only a sliding sweep needs to see the other objects.
+    let world = World::new(objects.by_ref().take(if motion.is_some_and(|it| it.slides) {
+        usize::MAX
+    } else {
+        0
+    }));
+    world.0.clone().into_iter().chain(objects).filter_map(move |(id, shape)| {
+        let [t, precedence] = world.touch(motion.as_ref()?, id, &shape)?;
+        Some((Hit { id, t: precedence }.rank(), Hit { id, t }))
+    })
 }
 
 fn motion<C: Cast>(cast: &C) -> Option<Motion<'_>> {
@@ -130,7 +144,7 @@ pub fn cast(
     objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
     cast: &impl Cast,
 ) -> Option<Hit> {
-    World::new(objects).touches(cast).min_by_key(|&(rank, _)| rank).map(|(_, hit)| hit)
+    touches(objects, cast).min_by_key(|&(rank, _)| rank).map(|(_, hit)| hit)
 }
 
 /// Whether a ray or a sweep touches any object.
@@ -138,7 +152,7 @@ pub fn cast_any(
     objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
     cast: &impl Cast,
 ) -> bool {
-    World::new(objects).touches(cast).next().is_some()
+    touches(objects, cast).next().is_some()
 }
 
 /// Every object that a ray or a sweep touches.
@@ -146,7 +160,7 @@ pub fn cast_all(
     objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
     cast: &impl Cast,
 ) -> Vec<Hit> {
-    World::new(objects).touches(cast).map(|(_, hit)| hit).collect()
+    touches(objects, cast).map(|(_, hit)| hit).collect()
 }
 
 /// The `count` objects nearest to a point or a shape, and no farther than `within`, nearest first, with ties
