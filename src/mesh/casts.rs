@@ -7,7 +7,7 @@ use super::node::Local;
 use super::seams::Spot;
 use super::surface::{Party, Surface};
 use super::walk::{DONE, Lone, RayProbe, SolidProbe};
-use crate::shape::float::{max, min, narrow, wide};
+use crate::shape::float::{max, min, wide};
 use crate::shape::{Body, Facet, Impact, Ray, Shape, Sphere, Sweep, delayed};
 
 /// A valid ray, or a party on its way.
@@ -18,6 +18,8 @@ pub(crate) struct Course<'a> {
     /// `None` for a ray.
     pub party: Option<Party<'a>>,
     pub slides: bool,
+    /// Whether it is the surface that moves. The party is then what that meets, as the surface sees it.
+    pub is_reversed: bool,
     /// When the mesh's bounds are entered. No time is reported before that.
     pub entry: f32,
 }
@@ -28,12 +30,18 @@ impl<'a> Course<'a> {
         let is_ray =
             matches!(sweep.shape(), Shape::Sphere(Sphere { radius: 0.0, .. })) && !sweep.slides;
         let party = (!is_ray).then(|| Party::new(sweep.shape()));
-        Self { path: sweep.path(), party, slides: sweep.slides, entry: 0.0 }
+        Self { path: sweep.path(), party, slides: sweep.slides, is_reversed: false, entry: 0.0 }
     }
 
     #[inline(always)]
     pub fn of_ray(ray: &Ray) -> Self {
-        Self { path: *ray, party: None, slides: false, entry: 0.0 }
+        Self { path: *ray, party: None, slides: false, is_reversed: false, entry: 0.0 }
+    }
+
+    /// Whether what moves is thin where a piece of the party is. The triangles of a bulky mesh are not.
+    fn may_be_thin(&self) -> bool {
+        let is_bulky = matches!(&self.party, Some(Party::Mesh(it)) if !it.geometry.bounds.size().contains(&0.0));
+        !(self.is_reversed || is_bulky)
     }
 
     #[inline(always)]
@@ -148,27 +156,34 @@ impl Surface<'_> {
     fn piercing(&self, ray: &Ray, facet: &Facet) -> Option<(f64, bool)> {
         match facet.pierce(ray.origin, wide(ray.direction), ray.t_max.into()) {
             Some(piercing) => Some((piercing.t, piercing.is_glancing)),
-            None => self.transform.and_then(|_| self.skirt_arrival(ray, facet)).map(|t| (t, true)),
+            None => {
+                let arrival = |edge: &Facet, skirt| {
+                    edge.arrival(
+                        &Body::new(&ray.origin.into()).thickened(skirt)?,
+                        wide(ray.direction),
+                        ray.t_max.into(),
+                    )
+                };
+                self.transform.and_then(|_| self.skirt_arrival(facet, &arrival)).map(|t| (t, true))
+            }
         }
     }
 
-    /// When a point comes within the skirt of those edges of a triangle that are on a height field's rim.
-    #[cold]
-    fn skirt_arrival(&self, path: &Ray, facet: &Facet) -> Option<f64> {
-        let Store::Grid(grid) = &self.geometry.store else { return None };
-        let ball = Shape::from(Sphere::new(
-            path.origin,
-            Some(self.skirt()).filter(|&it| it > 0.0)? as f32,
-        ));
-        let edges = (1..3).zip(grid.rim(facet.index)).filter(|&(_, is_rim)| is_rim);
-        let arrival = |(corner, _)| {
-            facet.edge_to(corner).arrival(
-                &Body::new(&ball),
-                wide(path.direction),
-                path.t_max.into(),
-            )
+    /// The first `arrival` at those edges of a triangle that are on a height field's rim, with the skirt.
+    #[inline(never)]
+    fn skirt_arrival(
+        &self,
+        facet: &Facet,
+        arrival: &dyn Fn(&Facet, f64) -> Option<f64>,
+    ) -> Option<f64> {
+        let (Store::Grid(grid), skirt @ f64::MIN_POSITIVE..) = (&self.geometry.store, self.skirt())
+        else {
+            return None;
         };
-        edges.filter_map(arrival).min_by(f64::total_cmp)
+        let edges = (1..3).zip(grid.rim(facet.index)).filter(|&(_, is_rim)| is_rim);
+        edges
+            .filter_map(|(corner, _)| arrival(&facet.edge_to(corner), skirt))
+            .min_by(f64::total_cmp)
     }
 
     /// When a body meets a triangle. If it slides, also how much later that counts, and with what normal.
@@ -182,14 +197,18 @@ impl Surface<'_> {
         if course.slides && facet.is_glided(body, velocity) {
             return None;
         }
-        let is_thin = || body.size() < self.skirt();
-        let path = Ray { origin: narrow(body.center), ..course.path };
-        let t = facet
-            .arrival(body, velocity, t_max)
-            .or_else(|| is_thin().then(|| self.skirt_arrival(&path, facet))?)?;
+        let skirt = || {
+            self.skirt_arrival(facet, &|edge, skirt| {
+                let thick = body.thickened(skirt)?;
+                edge.arrival(&thick, velocity, t_max)
+            })
+        };
+        let t = facet.arrival(body, velocity, t_max).or_else(skirt)?;
         if !course.slides {
             return Some((t, None));
-        } else if let Some(sunk) = facet.stab(body, velocity, t) {
+        } else if course.may_be_thin()
+            && let Some(sunk) = facet.stab(body, velocity, t)
+        {
             return Some((t, Some(sunk)));
         }
         let meeting = &facet.meeting_at(body, velocity, t);

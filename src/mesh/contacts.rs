@@ -61,9 +61,17 @@ impl Surface<'_> {
             spare: None,
             has_yielded: false,
         };
+        let mut is_crowded = false;
         SolidProbe::new(self, body, None).unordered().walk(self, margin, &mut |local| {
             let facet = self.place(local);
-            if self.admits(&facet, body.center - facet.corners[0], None) {
+            // What else the kernel passes depends on the level, and must not decide where a window ends.
+            if window.is_full() && !is_crowded {
+                is_crowded = true;
+                window.retain(|near: &mut Near| near.facet.is_within(body, margin.into()));
+            }
+            if self.admits(&facet, body.center - facet.corners[0], None)
+                && (!is_crowded || facet.is_within(body, margin.into()))
+            {
                 if window.is_full() {
                     is_all = false;
                     gathering.add_each(window, false);
@@ -181,9 +189,13 @@ impl Gathering<'_> {
             .flat_map(|some| set_bits(close(some)).map(|index| &some[index].facet))
             .any(|other| {
                 let grain = GRAIN * (surface.own_terms(facet) + surface.own_terms(other));
+                let is_near = || other.is_within(body, self.margin);
                 match body.is_round() {
-                    true => spot.is_overlooked_by(other, grain),
-                    false => spot.cover(other, grain).is_some_and(&mut note),
+                    true => {
+                        spot.is_overlooked_by(other, grain)
+                            && (meeting.gap + magnitude(grain) < self.margin || is_near())
+                    }
+                    false => spot.cover(other, grain).filter(|_| is_near()).is_some_and(&mut note),
                 }
             })
             || !is_all && surface.any_own_cover(spot, &mut note);

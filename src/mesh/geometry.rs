@@ -42,7 +42,8 @@ impl Geometry {
 
     pub(super) fn edit(&mut self, change: impl FnOnce(&mut Store)) {
         change(&mut self.store);
-        self.bounds = self.tree().owned_node(self.tree().root()).enclose();
+        let root = self.tree().owned_node(self.tree().root());
+        self.bounds = root.children().fold(Aabb::EMPTY, |all, (_, aabb)| all.union(&aabb));
         self.ground = Ground::new(&self.bounds, self.len());
         self.closure = Lazy::default();
         self.digest = match &self.store {

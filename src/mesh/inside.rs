@@ -3,6 +3,8 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use glam::DVec3;
+
 use super::digest;
 use super::geometry::{Geometry, Store};
 use super::surface::{Party, Surface};
@@ -38,9 +40,22 @@ impl Closure {
             let corners = soup.triangle(index as u32).expect("it is there").corners;
             corners.map(|corner| digest(0, &corner.map(f32::to_bits)))
         };
-        let triangles: Vec<_> = (0..soup.len()).map(corners).collect();
+        let mut triangles: Vec<_> = (0..soup.len()).map(corners).collect();
         let kinds = [Repeats::EitherWay, Repeats::SameWay, Repeats::None];
-        kinds.into_iter().find_map(|kind| Self::of_points(&triangles, kind)).ok_or(OPEN)
+        let closure =
+            |triangles: &[_]| kinds.into_iter().find_map(|kind| Self::of_points(triangles, kind));
+        // A triangle without area may close a T-junction, or be a stray one.
+        closure(&triangles)
+            .or_else(|| {
+                let is_flat = |index: usize| {
+                    soup.triangle(index as u32).is_some_and(|it| it.facet().area() == DVec3::ZERO)
+                };
+                (0..soup.len())
+                    .filter(|&index| is_flat(index))
+                    .for_each(|index| triangles[index] = [0; 3]);
+                closure(&triangles)
+            })
+            .ok_or(OPEN)
     }
 
     /// For triangles whose corners are hashes. If the mesh is closed, the hashes of the edges cancel.

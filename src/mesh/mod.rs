@@ -33,7 +33,7 @@ pub(crate) use batches::RUN;
 pub(crate) use casts::{Course, Stop};
 pub(crate) use geometry::Geometry;
 pub(crate) use pairs::{MeshCast, MeshPair};
-pub(crate) use surface::{Around, Party, Rules, Surface, TriangleFilter};
+pub(crate) use surface::{Around, Party, Rules, Side, Surface, TriangleFilter};
 pub(crate) use walk::DONE;
 
 use crate::shape::float::mix;

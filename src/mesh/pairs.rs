@@ -3,8 +3,8 @@
 use glam::DVec3;
 
 use super::casts::Course;
-use super::surface::{Party, Surface};
-use crate::shape::float::{narrow, wide};
+use super::surface::{Party, Side, Surface};
+use crate::shape::float::{narrow, narrow_finite, wide};
 use crate::shape::{Aabb, Body, Closest, Facet, Impact, Manifold, Motion, Ray, Shape, Velocity};
 
 /// Two valid shapes, one of which is searched for the other.
@@ -39,7 +39,9 @@ impl<'a> MeshPair<'a> {
         see: &dyn Fn(usize, Surface<'a>) -> Surface<'a>,
     ) -> Option<Self> {
         let party = |side: usize| match Party::new(shapes[side]) {
-            Party::Mesh(surface) => Party::Mesh(see(side, surface)),
+            Party::Mesh(surface) => {
+                Party::Mesh(see(side, surface).met_from(&shapes[1 - side].bounds()))
+            }
             solid @ Party::Solid(_) => solid,
         };
         let (surface, other, is_first) = match [party(0), party(1)] {
@@ -99,10 +101,22 @@ impl<'a> MeshPair<'a> {
         Some(Closest { distance: own.t, points })
     }
 
+    /// With the second as the surface, if it is a mesh. It is then its triangles that are named.
+    fn second_searched(&self) -> Self {
+        match self.other {
+            Party::Mesh(surface) if self.is_first => {
+                Self { surface, other: Party::Mesh(self.surface), is_first: false, ..*self }
+            }
+            Party::Mesh(_) | Party::Solid(_) => *self,
+        }
+    }
+
     /// Where the second shape is nearest to the first. Its `t` is their `distance`, which a search has found.
     pub fn nearest_on_second(&self, distance: f32) -> Option<Impact> {
-        let (other, own) = self.surface.closest(&self.other, self.nearest(distance)?);
-        Some(if self.is_first { Impact { point: other, ..own.reversed(DVec3::ZERO) } } else { own })
+        let pair = self.second_searched();
+        let most = if pair.is_first == self.is_first { distance } else { f32::INFINITY };
+        let (other, own) = pair.surface.closest(&pair.other, (distance, pair.nearest(most)?.1));
+        Some(if pair.is_first { Impact { point: other, ..own.reversed(DVec3::ZERO) } } else { own })
     }
 
     /// Calls `found` with each manifold, deepest first. Two meshes have none.
@@ -120,6 +134,19 @@ impl<'a> MeshPair<'a> {
     /// [`Shape::impact`].
     pub fn impact(&self, velocities: &[Velocity; 2]) -> Option<Impact> {
         velocities.iter().all(Velocity::is_valid).then_some(())?;
+        let mut pair = self.second_searched();
+        let side = usize::from(!pair.is_first);
+        let relative = wide(velocities[1 - side].linear) - wide(velocities[side].linear);
+        if relative != DVec3::ZERO {
+            pair.surface.side = Side::Direction(narrow_finite(-relative));
+            if let Party::Mesh(other) = &mut pair.other {
+                other.side = Side::Direction(narrow_finite(relative));
+            }
+        }
+        pair.first_impact(velocities)
+    }
+
+    fn first_impact(&self, velocities: &[Velocity; 2]) -> Option<Impact> {
         let side = usize::from(!self.is_first);
         let (own, other, mut first) = (velocities[side], velocities[1 - side], None::<Impact>);
         let (is_turning, relative) =
@@ -169,8 +196,6 @@ impl<'a> MeshPair<'a> {
 pub(crate) struct MeshCast<'a> {
     pub surface: Surface<'a>,
     pub course: Course<'a>,
-    /// Whether it is the surface that moves. The course is then the other shape's, as the surface sees it.
-    is_reversed: bool,
 }
 
 impl<'a> MeshCast<'a> {
@@ -184,8 +209,9 @@ impl<'a> MeshCast<'a> {
     ) -> T {
         let mover = (!motion.is_ray()).then(|| motion.shape());
         let party = mover.as_deref().map(Party::new);
-        let course = Course { path: motion.path, party, slides: motion.slides, entry };
-        work(&MeshCast { surface, course, is_reversed: false })
+        let course =
+            Course { path: motion.path, party, slides: motion.slides, is_reversed: false, entry };
+        work(&MeshCast { surface, course })
     }
 
     /// The same for a `shape`, where it or the mover is a mesh.
@@ -200,10 +226,15 @@ impl<'a> MeshCast<'a> {
             return Self::at(motion, placed.surface(), entry, work);
         }
         let path = Ray { direction: narrow(-wide(motion.path.direction)), ..motion.path };
-        let course =
-            Course { path, party: Some(Party::Solid(shape)), slides: motion.slides, entry };
+        let course = Course {
+            path,
+            party: Some(Party::Solid(shape)),
+            slides: motion.slides,
+            is_reversed: true,
+            entry,
+        };
         let surface = motion.mesh().expect("one is a mesh").surface();
-        work(&MeshCast { surface, course, is_reversed: true })
+        work(&MeshCast { surface, course })
     }
 
     /// The time of the first hit by `most`, and what it is compared by.
@@ -217,6 +248,6 @@ impl<'a> MeshCast<'a> {
     pub fn impact(&self, t: f32) -> Option<Impact> {
         let impact = self.surface.impact_at(&self.course, t)?;
         let shift = wide(self.course.path.direction) * -f64::from(t);
-        Some(if self.is_reversed { impact.reversed(shift) } else { impact })
+        Some(if self.course.is_reversed { impact.reversed(shift) } else { impact })
     }
 }

@@ -4,7 +4,7 @@ use alloc::sync::Arc;
 use core::fmt;
 
 use super::geometry::{Geometry, Store};
-use super::{HeightField, Mesh, Rules, Surface};
+use super::{HeightField, Mesh, Rules, Side, Surface};
 use crate::error::{self, Error};
 use crate::shape::{Aabb, IDENTITY};
 use crate::simd::SimdLevel;
@@ -47,7 +47,15 @@ impl PlacedMesh {
         id: Option<u32>,
     ) -> Surface<'a> {
         let transform = Some(&self.transform).filter(|&it| *it != IDENTITY);
-        Surface { geometry: &self.geometry, transform, level, rules, id, around: None }
+        Surface {
+            geometry: &self.geometry,
+            transform,
+            level,
+            rules,
+            id,
+            around: None,
+            side: Side::EITHER,
+        }
     }
 
     pub(crate) fn geometry(&self) -> &Geometry {

@@ -8,12 +8,12 @@ use glam::DVec3;
 
 use super::Surface;
 use super::walk::{DONE, Lone, SolidProbe};
-use crate::shape::float::{ROUNDING, enclosing, magnitude, narrow};
+use crate::shape::float::{ROUNDING, enclosing, magnitude, min, narrow};
 use crate::shape::manifold::SLOP;
 use crate::shape::{Body, Facet, Meeting, Shape};
 
 /// A shape that is sunk into a floor by up to this share of its size meets nothing that lies under it.
-const SUNK: f64 = 1.0 / 4.0;
+const SUNK: f64 = 1.0 / 8.0;
 
 /// How far two vertices that were meant to be one may be apart, relative to their terms.
 pub(super) const GRAIN: f64 = 2.0 * ROUNDING as f64;
@@ -98,9 +98,13 @@ impl Spot<'_> {
         let point = self.meeting.point;
         let normal = other.normal_towards(self.body.center + self.shift);
         // Its plane is the less certain, the farther it is drawn out.
-        let lever = self.facet.size() * other.size() / other.area().length();
-        let noise = grain.dot(normal.abs()) * (1.0 + lever.min(1000.0));
-        let is_above = normal != DVec3::ZERO && self.facet.reach(other.corners[0], normal) <= noise;
+        let is_under = |&corner: &DVec3| {
+            let noise = grain.dot(normal.abs());
+            let noise =
+                min(noise * (1.0 + other.leverage(corner)), noise + self.body.size() / 64.0);
+            (corner - other.corners[0]).dot(normal) <= noise
+        };
+        let is_above = normal != DVec3::ZERO && self.facet.corners.iter().all(is_under);
         let beyond = other.nearest(point).distance(point) - grain.length();
         // A wall that ends at a floor, or the side of a tile, is met with its face and below its rim.
         let is_sunk_in = || {
@@ -140,16 +144,29 @@ impl Surface<'_> {
         terms: &dyn Fn(&Facet) -> DVec3,
         test: &mut dyn FnMut(Cover) -> bool,
     ) -> bool {
-        let (point, mut is_found) = (Shape::from(narrow(spot.meeting.point)), false);
-        let range = spot.search_range(self.terms() + spot.facet.terms);
-        SolidProbe::new(self, &Body::new(&point), None).walk(self, range as f32, &mut |local| {
-            let other = self.place(local);
-            is_found = spot
-                .cover(&other, GRAIN * terms(&other))
-                .is_some_and(|cover| self.admits(&other, cover.normal, None) && test(cover));
-            if is_found { DONE } else { range as f32 }
-        });
-        is_found
+        let (point, grain) =
+            (spot.meeting.point, 2.0 * GRAIN * magnitude(self.terms() + spot.facet.terms));
+        let mut any_in = |center: DVec3, radius: f64| {
+            let (center, mut is_found) = (Shape::from(narrow(center)), false);
+            SolidProbe::new(self, &Body::new(&center), None).walk(
+                self,
+                radius as f32,
+                &mut |local| {
+                    let other = self.place(local);
+                    is_found = spot.cover(&other, GRAIN * terms(&other)).is_some_and(|cover| {
+                        self.admits(&other, cover.normal, None) && test(cover)
+                    });
+                    if is_found { DONE } else { radius as f32 }
+                },
+            );
+            is_found
+        };
+        // A cover that does not pass through the point stands out of the face. A ball just over that finds it, and
+        // none of the face's neighbours.
+        let (out, radius) =
+            (spot.facet.normal_towards(spot.body.center + spot.shift), 2.0 * spot.range());
+        any_in(point, grain)
+            || radius > 0.0 && any_in(point + out * (radius * (1.0 + 1.0 / 128.0)), radius)
     }
 
     /// The same among those of the other meshes in its world.

@@ -46,6 +46,25 @@ pub(crate) struct Surface<'a> {
     /// `None` if its triangles are objects themselves.
     pub id: Option<u32>,
     pub around: Option<&'a dyn Around>,
+    /// From where it is met, when it is taken apart.
+    pub side: Side,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Side {
+    Point([f32; 3]),
+    Direction([f32; 3]),
+}
+
+impl Side {
+    pub const EITHER: Self = Self::Direction([0.0; 3]);
+
+    fn of(self, facet: &Facet) -> DVec3 {
+        match self {
+            Self::Point(point) => wide(point) - facet.corners[0],
+            Self::Direction(direction) => wide(direction),
+        }
+    }
 }
 
 /// What is held against a surface. It is valid.
@@ -88,7 +107,12 @@ impl<'a> Surface<'a> {
     #[inline]
     pub fn alone(geometry: &'a Geometry) -> Self {
         let (level, rules) = (SimdLevel::best(), Rules::default());
-        Self { geometry, transform: None, level, rules, id: None, around: None }
+        Self { geometry, transform: None, level, rules, id: None, around: None, side: Side::EITHER }
+    }
+
+    /// As something with these `bounds` sees it.
+    pub fn met_from(self, bounds: &Aabb) -> Self {
+        Self { side: Side::Point(bounds.center()), ..self }
     }
 
     #[inline(always)]
@@ -212,7 +236,8 @@ impl<'a> Surface<'a> {
         let room = &mut None;
         let leaf = self.geometry.tree().leaf(link, room);
         set_bits(leaf.lanes).map(|lane| self.place(&leaf.triangle(lane))).any(|facet| {
-            self.admits(&facet, DVec3::ZERO, None) && test(&Body::of_facet(&facet), Some(&facet))
+            self.admits(&facet, self.side.of(&facet), None)
+                && test(&Body::of_facet(&facet), Some(&facet))
         })
     }
 

@@ -44,26 +44,31 @@ impl Query<'_> {
     }
 
     /// Sorts the hits of one cast as the options and the container ask, and returns how many are left
-    /// once each crossing counts once.
-    pub(super) fn put_in_order<T: Copy>(&self, hits: &mut [T], hit: impl Fn(&T) -> Hit) -> usize {
+    /// once each counts once. `parts` gives a hit and its triangle.
+    pub(super) fn put_in_order<T: Copy>(
+        &self,
+        hits: &mut [T],
+        parts: impl Fn(&T) -> (Hit, Option<u32>),
+    ) -> usize {
+        let hit = |it: &T| parts(it).0;
         let is_alone = matches!(self.container.contents(), Contents::Mesh(_));
-        let mut len = hits.len();
-        if self.options.crossings {
-            let mesh = |it: &T| if is_alone { 0 } else { hit(it).id };
-            hits.sort_unstable_by_key(|it| (mesh(it), hit(it).rank()));
+        let (crossings, mut len) = (self.options.crossings, hits.len());
+        if crossings || is_alone {
+            let group = |it: &T| if is_alone && crossings { 0 } else { hit(it).id };
+            hits.sort_unstable_by_key(|it| (group(it), hit(it).rank(), parts(it).1));
             len = len.min(1);
             for index in 1..hits.len() {
-                // The triangles at an edge agree on the time, but may round it differently.
+                // The triangles at an edge agree on the time, but may round it differently. Several pieces of a
+                // mesh that moves may meet one triangle.
                 let (last, next) = (&hits[len - 1], hits[index]);
-                if mesh(last) != mesh(&next) || hit(&next).t > hit(last).t.next_up() {
+                if group(last) != group(&next) || crossings && hit(&next).t > hit(last).t.next_up()
+                {
                     (hits[len], len) = (next, len + 1);
                 }
             }
         }
         if self.options.sorted || self.options.crossings {
             hits[..len].sort_unstable_by_key(|it| hit(it).rank());
-        } else if is_alone {
-            hits.sort_unstable_by_key(|it| hit(it).id);
         }
         len
     }

@@ -123,7 +123,7 @@ impl Query<'_> {
             let mut collector = Collector::of_motion(motion, Goal::All(out), &self.options);
             self.container.measure(AnyMeasure::Motion(motion), part, &mut collector);
         });
-        let len = self.put_in_order(&mut out[start..], |&hit| hit);
+        let len = self.put_in_order(&mut out[start..], |&hit| (hit, None));
         out.truncate(start + len);
     }
 

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{AnyMeasure, Collector, Contents, Goal, Query};
+use super::{AnyMeasure, Collector, Contents, Goal, Options, Query};
 use crate::kernel::Nearest;
 use crate::mesh::{MeshCast, Surface};
 use crate::output::{Hit, SurfaceHit};
@@ -11,7 +11,7 @@ use crate::threads::Part;
 
 impl Query<'_> {
     pub(super) fn surface_of(&self, motion: &Motion, Hit { id, t }: Hit) -> Option<SurfaceHit> {
-        if let (Contents::Mesh(geometry), None) = (self.container.contents(), motion.mesh()) {
+        if let Contents::Mesh(geometry) = self.container.contents() {
             let impact = |it: &MeshCast| SurfaceHit::new(id, it.surface.impact(&it.course, id, t));
             return geometry
                 .seen(&self.options, |surface| MeshCast::at(motion, *surface, 0.0, impact));
@@ -37,10 +37,37 @@ impl Query<'_> {
     pub(super) fn all_surface_hits(&self, cast: Casts, out: &mut Vec<SurfaceHit>) {
         out.clear();
         let Some(motion) = &self.options.motion(cast, 0) else { return };
-        let mut found = |hit| out.extend(self.surface_of(motion, hit));
-        let mut collector = Collector::of_motion(motion, Goal::Each(&mut found), &self.options);
+        let mut found = |hit: Hit| {
+            let shape = self
+                .options
+                .crossings
+                .then(|| self.container.shape(hit.id, &self.options))
+                .flatten();
+            let Some(Shape::Mesh(placed)) = shape.as_deref() else {
+                return out.extend(self.surface_of(motion, hit));
+            };
+            let entry = motion.slabs.entry(&placed.bounds()).unwrap_or(0.0);
+            MeshCast::at(
+                motion,
+                self.see(hit.id, placed.surface()),
+                entry,
+                |MeshCast { surface, course }| {
+                    surface.stops(course, motion.path.t_max, &mut |stop| {
+                        out.push(SurfaceHit::new(
+                            hit.id,
+                            surface.impact(course, stop.index, stop.t),
+                        ));
+                        motion.path.t_max
+                    })
+                },
+            );
+        };
+        let once = Options { crossings: false, ..self.options };
+        let mut collector = Collector::of_motion(motion, Goal::Each(&mut found), &once);
         self.container.measure(AnyMeasure::Motion(motion), Part::WHOLE, &mut collector);
-        let len = self.put_in_order(out, |&SurfaceHit { id, t, .. }| Hit { id, t });
+        let len = self.put_in_order(out, |&SurfaceHit { id, t, triangle, .. }| {
+            (Hit { id, t }, triangle.map(|it| it.index))
+        });
         out.truncate(len);
     }
 

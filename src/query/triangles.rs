@@ -5,10 +5,12 @@ use core::ops::Range;
 
 use super::{AnyMeasure, AnyRegion, Block, Collector, Container, Contents, Costs, DEFAULT_LAYERS};
 use super::{Options, Queries, Query, Source, Stream, cast_in_turn, cast_one};
-use crate::kernel::{Measure, Overlap, Region};
-use crate::mesh::{DONE, Geometry, HeightField, Mesh, MeshCast, Party, RUN, Rules, Stop, Surface};
+use crate::kernel::{Measure, Nearest, Overlap, Region};
+use crate::mesh::{
+    DONE, Geometry, HeightField, Mesh, MeshCast, Party, RUN, Rules, Side, Stop, Surface,
+};
 use crate::output::{Hit, Ids};
-use crate::shape::{Aabb, Casts, Kind, Motion, Shape};
+use crate::shape::{Aabb, Casts, Kind, Shape};
 use crate::simd::LANES;
 use crate::threads::Part;
 
@@ -44,6 +46,7 @@ impl Geometry {
             rules: Rules { filter, ..options.rules },
             id: None,
             around: None,
+            side: Side::EITHER,
         };
         options.admits(DEFAULT_LAYERS).then(|| work(&surface))
     }
@@ -61,15 +64,13 @@ fn hit_of(Stop { t, index, .. }: Stop) -> Hit {
     Hit { id: index, t }
 }
 
-/// Offers `collector` each triangle once, where a mesh moves or is measured from. `rough` is the measure
-/// of the boxes around them.
-fn offer_singly(surface: &Surface, [exact, rough]: [&impl Measure; 2], collector: &mut Collector) {
-    any_shape(surface, |shape, index| match index {
-        Some(index) => {
-            exact.value(&shape).inspect(|&t| collector.offer(index, t, || &shape));
-            collector.is_done()
-        }
-        None => rough.value(&shape).is_some_and(|t| t <= collector.limit()),
+/// Offers `collector` each triangle once, where the distance is from a mesh.
+fn offer_singly(surface: &Surface, nearest: &Nearest, collector: &mut Collector) {
+    let surface = surface.met_from(&nearest.shape().bounds());
+    any_shape(&surface, |shape, index| {
+        let distance = nearest.value(&shape).filter(|&t| t <= collector.limit());
+        index.zip(distance).inspect(|&(index, t)| collector.offer_ranked(index, t, t));
+        index.is_none() && distance.is_some()
     });
 }
 
@@ -92,7 +93,8 @@ impl Container for Geometry {
 
     fn invalid(&self, _: &mut Ids) {}
 
-    fn select(&self, region: AnyRegion, options: &Options, _: Part, out: &mut Ids) {
+    fn select(&self, region: AnyRegion, options: &Options, part: Part, out: &mut Ids) {
+        debug_assert_eq!(part.count, 1, "one search is never worth sharing");
         let start = out.len();
         self.seen(options, |surface| match region {
             AnyRegion::Cull(cull) => any_shape(surface, |shape, index| {
@@ -115,12 +117,10 @@ impl Container for Geometry {
             == Some(true)
     }
 
-    fn measure(&self, measure: AnyMeasure, _: Part, collector: &mut Collector) {
+    fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector) {
+        debug_assert_eq!(part.count, 1, "one search is never worth sharing");
         let most = collector.limit();
         self.seen(collector.options, |surface| match measure {
-            AnyMeasure::Motion(motion) if motion.mesh().is_some() => {
-                offer_singly(surface, [motion, &Motion { slides: false, ..*motion }], collector)
-            }
             AnyMeasure::Motion(motion) => MeshCast::at(motion, *surface, 0.0, |cast| {
                 surface.stops(&cast.course, most, &mut |stop| {
                     collector.offer_ranked(stop.index, stop.t, stop.precedence);
@@ -128,7 +128,7 @@ impl Container for Geometry {
                 })
             }),
             AnyMeasure::Nearest(nearest) => match &*nearest.shape() {
-                Shape::Mesh(_) => offer_singly(surface, [nearest; 2], collector),
+                Shape::Mesh(_) => offer_singly(surface, nearest, collector),
                 shape => surface.distances(&Party::new(shape), most, |index, distance| {
                     collector.offer_ranked(index, distance, distance);
                     collector.limit()
@@ -139,7 +139,7 @@ impl Container for Geometry {
 
     fn cast(&self, cast: Casts, any: bool, options: &Options) -> Option<Hit> {
         let motion = options.motion(cast, 0)?;
-        if options.refine.is_some() || motion.mesh().is_some() {
+        if options.refine.is_some() {
             return cast_one(self, cast, any, options);
         }
         let first = |it: &MeshCast| it.surface.first(&it.course, motion.path.t_max, any);
@@ -147,9 +147,7 @@ impl Container for Geometry {
     }
 
     fn cast_each(&self, casts: Casts, any: bool, options: &Options, out: &mut [Option<Hit>]) {
-        let moves_mesh =
-            matches!(casts, Casts::Sweeps(all) if all.iter().any(|it| it.shape().is_mesh()));
-        if options.refine.is_some() || options.crossings || moves_mesh {
+        if options.refine.is_some() || options.crossings {
             return cast_in_turn(self, casts, any, options, out);
         }
         let cast = |surface: &Surface| {

@@ -82,6 +82,11 @@ impl<'a> Body<'a> {
         self.axis.is_some()
     }
 
+    /// A round one that is thinner than `radius`, grown to that. It serves only the formulas for round ones.
+    pub fn thickened(&self, radius: f64) -> Option<Self> {
+        (self.is_round() && self.radius < radius).then_some(Self { radius, ..*self })
+    }
+
     pub fn bounds(&self) -> Aabb {
         self.form.bounds()
     }
@@ -100,12 +105,14 @@ impl<'a> Body<'a> {
     }
 
     /// Which ends of a round one are within `margin` of the plane through `point` with that unit `normal`, or
-    /// behind it, as bits. A sphere has only the first.
+    /// behind it, as bits. A sphere has only the first. One that leans by over 45° has both, for any part of it may
+    /// rest on a rim.
     #[inline]
     pub fn ends_near(&self, [point, normal]: [DVec3; 2], margin: f64) -> u8 {
         let Some([a, b]) = self.axis else { return 0b11 };
         let is_near = |end: DVec3| (end - point).dot(normal) - self.radius <= margin;
-        u8::from(is_near(a)) | u8::from(is_near(b) & (a != b)) << 1
+        let leans = 2.0 * (b - a).dot(normal) * (b - a).dot(normal) < (b - a).length_squared();
+        (3 * u8::from(leans)) | u8::from(is_near(a)) | u8::from(is_near(b) & (a != b)) << 1
     }
 
     /// The greatest product of one of its points with the unit vector `direction`.

@@ -113,6 +113,12 @@ impl Facet {
         (weights / weights.element_sum()).as_vec3().to_array()
     }
 
+    /// How many times as far as its corners its plane may move at `point`. It is NaN if it is degenerate.
+    pub fn leverage(&self, point: DVec3) -> f64 {
+        let area = self.area();
+        magnitude(self.inwardness(point, area).into()) / area.length_squared()
+    }
+
     /// How far `point` is inside each side, as seen along `area` and in its units.
     #[inline(always)]
     fn inwardness(&self, point: DVec3, area: DVec3) -> [f64; 3] {
