@@ -226,7 +226,7 @@ impl Run<'_> {
                     query.contacts(shape, *margin, &mut manifolds);
                     let ids = id_rows(manifolds.iter().map(|manifold| manifold.ids[1]));
                     self.same_set("contacts", probe, ids, &answer.all);
-                    manifolds.sort_unstable_by_key(|manifold| manifold.ids);
+                    manifolds.sort_by_key(|manifold| manifold.ids);
                     self.same_words("contacts", &manifolds, &answer.narrow.manifolds, |at| {
                         (probe, self.shapes(manifolds[at].ids))
                     });

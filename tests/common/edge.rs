@@ -67,6 +67,7 @@ pub fn placed(shape: impl Into<Shape>, target: Vec3) -> Shape {
             *placed = placed.hull().placed(&transform);
         }
         Shape::Cylinder(cylinder) => cylinder.center = target.into(),
+        Shape::Mesh(_) => return shape.translated(target - from),
         _ => unreachable!("a new kind of shape"),
     }
     shape
