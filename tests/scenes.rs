@@ -1,10 +1,13 @@
-//! Real scenes: every `.aabb` and `.sphere` file in the folder that `CULLET_SCENES` names.
+//! Real scenes: every `.aabb`, `.sphere`, `.mesh` and `.heights` file in the folder that `CULLET_SCENES`
+//! names.
 //!
 //! ```text
 //! CULLET_SCENES=DIR cargo test --test scenes -- --ignored
 //! ```
 
 mod common;
+#[path = "scenes/meshes.rs"]
+mod meshes;
 #[path = "scenes/pairs.rs"]
 mod pairs;
 

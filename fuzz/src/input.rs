@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use cullet::{
-    Aabb, Capsule, Cylinder, Hull, Levels, Obb, Properties, Shape, Sphere, Triangle, Velocity,
+    Aabb, Capsule, Cylinder, Hull, Levels, Mesh, Obb, Properties, Shape, Sphere, Triangle, Velocity,
 };
 use glam::Vec3;
 
@@ -108,7 +108,7 @@ impl<'a> Input<'a> {
     }
 
     pub fn shape(&mut self) -> Shape {
-        match self.below(12) {
+        match self.below(13) {
             0..4 => self.aabb().into(),
             4 => self.point().into(),
             5 => self.sphere().into(),
@@ -126,6 +126,14 @@ impl<'a> Input<'a> {
                 self.length() / 4.0,
             )
             .into(),
+            12 => {
+                let vertices: [_; 6] = from_fn(|_| self.delta() / 4.0);
+                let triangles: Vec<[u8; 3]> = (0..self.pick(&[0, 1, 2, 4, 12]))
+                    .map(|_| from_fn(|_| self.byte() % 6))
+                    .collect();
+                let mesh = Mesh::new(&vertices, &triangles).map(|it| it.placed(&self.transform()));
+                mesh.map_or_else(|_| self.point().into(), Shape::from)
+            }
             _ => {
                 let points: Vec<_> =
                     (0..self.pick(&[1, 2, 3, 4, 5, 9])).map(|_| self.delta() / 4.0).collect();

@@ -159,8 +159,11 @@ impl<'a> Run<'a> {
     /// Asks the same of flat stores. The scene's own order gives them tiles that can be skipped.
     fn ask_stores(&mut self) {
         fn ask<T: Stored>(shapes: &[Shape], probes: &[Probe], parallel: bool) {
-            let shapes: Vec<_> =
-                shapes.iter().filter(|s| Form::of(s) == T::FORM).cloned().collect();
+            let shapes: Vec<_> = shapes
+                .iter()
+                .filter(|s| !matches!(s, Shape::Mesh(_)) && Form::of(s) == T::FORM)
+                .cloned()
+                .collect();
             let expected = Expected::new(&numbered(&shapes), probes);
             expected.check(shared(store::<T>(&shapes).query(), parallel), Order::ById);
             let table = Table::<T>::new(&shapes, 1);

@@ -8,6 +8,7 @@
 
 mod digest;
 mod frames;
+mod meshes;
 mod movers;
 mod narrow;
 mod occlusion;
@@ -33,6 +34,9 @@ const OCCLUSION: u64 = 0xc73023e143dc1b0a;
 
 /// It changes with the convex core, manifolds and impacts, and never with a tree or a level.
 const NARROW: u64 = 0x83191ac2075de2dd;
+
+/// It changes with the tests of a mesh's triangles, and with a mesh's tree, which orders its contacts.
+const MESHES: u64 = 0;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[
@@ -108,8 +112,11 @@ pub fn check(label: &str, setup: Setup, log: fn(fmt::Arguments)) {
         "only the order has changed: {level}, {label} gives ORDER = {order:#018x}, unlike \
          tests/determinism/mod.rs"
     );
-    let pinned: [(&str, Section, u64); 2] =
-        [("OCCLUSION", occlusion::views, OCCLUSION), ("NARROW", narrow::verbs, NARROW)];
+    let pinned: [(&str, Section, u64); 3] = [
+        ("OCCLUSION", occlusion::views, OCCLUSION),
+        ("NARROW", narrow::verbs, NARROW),
+        ("MESHES", meshes::verbs, MESHES),
+    ];
     for (name, section, pin) in pinned {
         let mut digest = Digest::default();
         section(setup, &mut World::new(), &mut digest);

@@ -15,7 +15,7 @@ use super::world::{Kind, World};
 const LEN: usize = 320;
 
 /// A shape of any kind. A few are invalid or extreme.
-fn shape(world: &mut World, hulls: &[Hull], center: Vec3) -> Shape {
+pub fn shape(world: &mut World, hulls: &[Hull], center: Vec3) -> Shape {
     fn rarely_spoilt<T: bytemuck::Pod>(world: &mut World, value: T) -> T {
         if world.one_in(60) { world.spoil(value) } else { value }
     }
@@ -88,7 +88,13 @@ pub fn verbs(setup: Setup, world: &mut World, digest: &mut Digest) {
     contacts(setup.query(&store::<Obb>(world, LEN, 60)), &probes.pairs, digest);
 }
 
-fn ask(query: Query, order: Order, probes: &Probes, velocities: &[Velocity], digest: &mut Digest) {
+pub fn ask(
+    query: Query,
+    order: Order,
+    probes: &Probes,
+    velocities: &[Velocity],
+    digest: &mut Digest,
+) {
     surfaces(query, &probes.rays, digest);
     surfaces(query, &probes.sweeps, digest);
     let (mut manifolds, mut lists) = (Manifolds::new(), Lists::new());

@@ -17,7 +17,8 @@ fn a_mesh_keeps_its_triangles_under_their_indices() {
         let mut mesh = soup.mesh();
         for soup in [soup.clone(), soup.map(|it| it * 2.0)] {
             mesh.refit(&soup.vertices).unwrap();
-            let kept = (0..).map_while(|index| mesh.triangle(index)).map(|it| it.corners.map(Vec3::from));
+            let kept =
+                (0..).map_while(|index| mesh.triangle(index)).map(|it| it.corners.map(Vec3::from));
             assert!(kept.eq(soup.corners()) && mesh.len() == count, "{count}");
             assert_eq!(Some(mesh.bounds()), Aabb::from_points(soup.vertices));
         }
@@ -29,22 +30,34 @@ fn a_mesh_keeps_its_triangles_under_their_indices() {
 
 #[test]
 fn threads_build_the_same_mesh() {
-    let schedule = |jobs: Jobs| std::thread::scope(|scope| jobs.for_each(|job| drop(scope.spawn(|| job.run()))));
+    let schedule = |jobs: Jobs| {
+        std::thread::scope(|scope| jobs.for_each(|job| drop(scope.spawn(|| job.run()))))
+    };
     for (kind, count) in KINDS.into_iter().zip([70_000, 9, 30_000].into_iter().chain([12_000; 9])) {
         let soup = lopsided(kind, count, &mut Rng::new(2));
         let (serial, Soup { vertices, triangles }) = (soup.mesh(), &soup);
-        assert!(Mesh::new_with_scheduler(vertices, triangles, &schedule).unwrap() == serial, "{kind}");
+        assert!(
+            Mesh::new_with_scheduler(vertices, triangles, &schedule).unwrap() == serial,
+            "{kind}"
+        );
         #[cfg(feature = "parallel")]
-        assert!(crate::common::pool(3).install(|| Mesh::new_parallel(vertices, triangles)).unwrap() == serial, "{kind}");
+        assert!(
+            crate::common::pool(3).install(|| Mesh::new_parallel(vertices, triangles)).unwrap()
+                == serial,
+            "{kind}"
+        );
     }
 }
 
 #[test]
 fn triangles_that_no_split_parts_evenly_are_all_found() {
-    let same = Soup::of([Vec3::AXES; 5000]);
-    let nested = Soup::of((0..5000).map(|step| Vec3::AXES.map(|it| it * 1.03f32.powi(step - 2500))));
-    let spread = Soup::of((0..5000).map(|step| Vec3::AXES.map(|it| it.with_x(1.03f32.powi(step - 2500)))));
-    for mesh in [same, nested, spread].map(|soup| soup.mesh()) {
+    let same = Soup::of(vec![Vec3::AXES; 5000]);
+    let nested = |rate: f32| {
+        Soup::of((0..5000).map(|step| Vec3::AXES.map(|it| it * rate.powi(step - 2500))))
+    };
+    let spread =
+        Soup::of((0..5000).map(|step| Vec3::AXES.map(|it| it.with_x(1.03f32.powi(step - 2500)))));
+    for mesh in [same, nested(1.004), nested(1.013), nested(1.03), spread].map(|soup| soup.mesh()) {
         let (mut ids, mut hits) = (Ids::new(), cullet::Hits::new());
         mesh.overlap(mesh.bounds(), &mut ids);
         mesh.nearest([0.0; 3], usize::MAX, INFINITY, &mut hits);
@@ -63,10 +76,20 @@ fn a_refit_answers_as_a_new_mesh_and_leaves_clones_alone() {
         let mut mesh = scattered.mesh();
         let (clone, placed) = (mesh.clone(), mesh.placed(&shift(Vec3::X)));
         mesh.refit(&case.soup.vertices).unwrap();
-        assert!(clone == scattered.mesh() && placed.mesh() == Some(clone) && mesh.bounds() == old.mesh.bounds());
+        assert!(
+            clone == scattered.mesh()
+                && placed.mesh() == Some(clone)
+                && mesh.bounds() == old.mesh.bounds()
+        );
         for _ in 0..20 {
             let (ray, (sweep, shape)) = (case.ray(), case.sweep());
-            let answers = |it: &Mesh| [it.cast_surface(&ray), it.cast_surface(&sweep), it.nearest_surface(&shape, INFINITY)];
+            let answers = |it: &Mesh| {
+                [
+                    it.cast_surface(&ray),
+                    it.cast_surface(&sweep),
+                    it.nearest_surface(&shape, INFINITY),
+                ]
+            };
             assert_eq!(answers(&mesh), answers(&case.mesh), "{case:?}, {ray:?}, {sweep:?}");
         }
     }
@@ -77,10 +100,22 @@ fn errors_name_their_cause_and_change_nothing() {
     let Soup { mut vertices, triangles } = Soup::cube();
     let (mut mesh, original) = (Soup::cube().mesh(), Soup::cube().mesh());
     let text = |error: Error| error.to_string();
-    assert_eq!(text(Mesh::new(&vertices[..7], &triangles).unwrap_err()), "triangle 2 uses vertex 7, but there are only 7");
-    assert!(Mesh::new(&vertices, &[[0, 1, u32::MAX]]).is_err() && Mesh::new(&vertices[..0], &[[0u16; 3]]).is_err());
-    assert_eq!(text(mesh.refit(&vertices[1..]).unwrap_err()), "7 vertices were given, and 8 are needed");
-    assert_eq!(text(mesh.set_layers(&[1; 13]).unwrap_err()), "13 masks were given, and 12 are needed");
+    assert_eq!(
+        text(Mesh::new(&vertices[..7], &triangles).unwrap_err()),
+        "triangle 2 uses vertex 7, but there are only 7"
+    );
+    assert!(
+        Mesh::new(&vertices, &[[0, 1, u32::MAX]]).is_err()
+            && Mesh::new(&vertices[..0], &[[0u16; 3]]).is_err()
+    );
+    assert_eq!(
+        text(mesh.refit(&vertices[1..]).unwrap_err()),
+        "7 vertices were given, and 8 are needed"
+    );
+    assert_eq!(
+        text(mesh.set_layers(&[1; 13]).unwrap_err()),
+        "13 masks were given, and 12 are needed"
+    );
     for bad in [f32::NAN, INFINITY, -INFINITY] {
         vertices[5].y = bad;
         assert_eq!(text(Mesh::new(&vertices, &triangles).unwrap_err()), "vertex 5 is not finite");
@@ -97,8 +132,15 @@ fn an_empty_mesh_or_a_broken_transform_is_invalid() {
         assert!(!placed.is_valid() && placed.bounds() == Aabb::EMPTY);
         let (scene, shape) = (scene_of(placed.clone()), Shape::from(placed));
         scene.invalid(&mut ids);
-        assert!(*ids == [7] && !scene.overlap_any(crate::common::EVERYWHERE) && !cube.overlap_any(&shape));
+        assert!(
+            *ids == [7]
+                && !scene.overlap_any(crate::common::EVERYWHERE)
+                && !cube.overlap_any(&shape)
+        );
         assert!(shape.distance(&cube).is_none() && shape.closest([0.0; 3]).is_none());
-        assert!(shape.contact([0.0; 3], 9.0).is_none() && !cube.cast_any(&cullet::Sweep::new(&shape, Vec3::X)));
+        assert!(
+            shape.contact([0.0; 3], 9.0).is_none()
+                && !cube.cast_any(&cullet::Sweep::new(&shape, Vec3::X))
+        );
     }
 }

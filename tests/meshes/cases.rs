@@ -10,11 +10,26 @@ use crate::common::{Form, Rng, World, placed, position};
 use crate::soup::Soup;
 use crate::{INFINITY, U};
 
-pub const KINDS: [&str; 10] =
-    ["soup", "ball", "terrain", "slivers", "degenerate", "piled", "slanted", "detailed", "lattice", "few"];
+pub const KINDS: [&str; 10] = [
+    "soup",
+    "ball",
+    "terrain",
+    "slivers",
+    "degenerate",
+    "piled",
+    "slanted",
+    "detailed",
+    "lattice",
+    "few",
+];
 
-const SIZES: [(&str, f32, f32); 5] =
-    [("plain", 1.0, 0.0), ("tiny", 1e-9, 0.0), ("vast", 1e9, 0.0), ("far", 10.0, 37e3), ("plain", 30.0, 0.0)];
+const SIZES: [(&str, f32, f32); 5] = [
+    ("plain", 1.0, 0.0),
+    ("tiny", 1e-9, 0.0),
+    ("vast", 1e9, 0.0),
+    ("far", 10.0, 37e3),
+    ("plain", 30.0, 0.0),
+];
 
 const PLACEMENTS: [&str; 8] =
     ["unmoved", "shifted", "turned", "mirrored", "stretched", "sheared", "flattened", "rescaled"];
@@ -24,8 +39,16 @@ pub fn lopsided(kind: &str, count: usize, rng: &mut Rng) -> Soup {
     let mut triangle = |index: usize| -> [Vec3; 3] {
         let [at, a, b] = from_fn(|_| rng.vector());
         match kind {
-            "slivers" => [at, at + a, at + a * rng.range(-1.0, 2.0) + b * rng.pick(&[1e-3, 1e-5, 1e-7, 0.0])],
-            "degenerate" => rng.pick(&[[at; 3], [at, at, a], [at, a, at], Vec3::AXES, [at, at + a / 4.0, at + b / 4.0]]),
+            "slivers" => {
+                [at, at + a, at + a * rng.range(-1.0, 2.0) + b * rng.pick(&[1e-3, 1e-5, 1e-7, 0.0])]
+            }
+            "degenerate" => rng.pick(&[
+                [at; 3],
+                [at, at, a],
+                [at, a, at],
+                Vec3::AXES,
+                [at, at + a / 4.0, at + b / 4.0],
+            ]),
             "piled" => [a, b, -a - b].map(|it| it * rng.pick(&[1.0, 1.0, 1e-3])),
             "slanted" => [at / 20.0 - 1.0, at / 20.0 + 1.0, at / 20.0 + 1.0 + a / 50.0],
             "detailed" if index < 2 => {
@@ -42,7 +65,9 @@ pub fn lopsided(kind: &str, count: usize, rng: &mut Rng) -> Soup {
         "terrain" => {
             let side = (count / 2).isqrt() as u32 + 1;
             let along = |line: u32| 2.0 * line as f32 / side as f32 - 1.0;
-            Soup::grid([side; 2], |x, z| Vec3::new(along(x), rng.range(-0.1, 0.1).max(0.0), along(z)))
+            Soup::grid([side; 2], |x, z| {
+                Vec3::new(along(x), rng.range(-0.1, 0.1).max(0.0), along(z))
+            })
         }
         "few" => Soup::of((0..1 + count % 9).map(&mut triangle)),
         _ => Soup::of((0..count).map(&mut triangle)),

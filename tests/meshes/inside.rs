@@ -12,11 +12,17 @@ use crate::soup::{Soup, field, shift};
 fn check(soup: &Soup, is_inside: impl Fn(Vec3) -> bool) {
     let mesh = soup.mesh();
     let line = || (-6..=6).map(|step| step as f32 / 2.0);
-    for point in line().flat_map(|x| line().flat_map(move |y| line().map(move |z| Vec3::new(x, y, z)))) {
+    for point in
+        line().flat_map(|x| line().flat_map(move |y| line().map(move |z| Vec3::new(x, y, z))))
+    {
         let distance = Shape::from(&mesh).distance(point).unwrap();
         let is_inside = is_inside(point) || distance == 0.0;
         assert_eq!(mesh.contains(point), Ok(is_inside), "{point}");
-        assert_eq!(mesh.signed_distance(point), Ok(if is_inside { -distance } else { distance }), "{point}");
+        assert_eq!(
+            mesh.signed_distance(point),
+            Ok(if is_inside { -distance } else { distance }),
+            "{point}"
+        );
     }
 }
 
@@ -30,7 +36,8 @@ fn a_solid_may_be_unwelded_inverted_repeated_or_two_sided() {
     let one = Soup::of(cube.corners().take(1));
     let degenerate = Soup::of([[Vec3::ONE; 3], [Vec3::ONE, Vec3::ONE, Vec3::new(1.0, 1.0, -1.0)]]);
     let mixed = one.flipped().and(&Soup::of(cube.corners().skip(1)));
-    let extras = [cube.clone(), one.clone(), one.flipped(), cube.flipped(), degenerate].map(|it| cube.and(&it));
+    let extras = [cube.clone(), one.clone(), one.flipped(), cube.flipped(), degenerate]
+        .map(|it| cube.and(&it));
     for soup in [cube.unwelded(), cube.flipped(), mixed, cube.clone()].iter().chain(&extras) {
         check(soup, is_inside);
     }
@@ -39,7 +46,13 @@ fn a_solid_may_be_unwelded_inverted_repeated_or_two_sided() {
 #[test]
 fn parts_may_overlap_or_abut() {
     let first = ([-2.0; 3], [1.0; 3]);
-    for second in [([-1.0; 3], [2.0; 3]), ([1.0, -2.0, -2.0], [2.5, 1.0, 1.0]), ([1.0; 3], [2.0; 3]), ([-1.0; 3], [0.5; 3]), ([-2.0; 3], [2.0, 1.0, 1.0])] {
+    for second in [
+        ([-1.0; 3], [2.0; 3]),
+        ([1.0, -2.0, -2.0], [2.5, 1.0, 1.0]),
+        ([1.0; 3], [2.0; 3]),
+        ([-1.0; 3], [0.5; 3]),
+        ([-2.0; 3], [2.0, 1.0, 1.0]),
+    ] {
         let soup = Soup::block(first.0, first.1).and(&Soup::block(second.0, second.1));
         check(&soup, |point| within(first.0, first.1)(point) || within(second.0, second.1)(point));
     }
@@ -66,7 +79,8 @@ fn a_placed_solid_holds_the_points_that_it_held() {
             }
         }
     }
-    let flat = Soup::cube().mesh().placed(&Affine3A::from_scale(Vec3::new(1.0, 0.0, 1.0)).to_cols_array());
+    let flat =
+        Soup::cube().mesh().placed(&Affine3A::from_scale(Vec3::new(1.0, 0.0, 1.0)).to_cols_array());
     assert_eq!([0.0, 0.1].map(|y| flat.contains([0.3, y, 0.2])), [Ok(true), Ok(false)]);
 }
 
@@ -74,7 +88,9 @@ fn a_placed_solid_holds_the_points_that_it_held() {
 fn an_open_mesh_is_refused() {
     let is_refused = |it: PlacedMesh| {
         let errors = [it.contains([9.0; 3]).err(), it.signed_distance([0.0; 3]).err()];
-        errors.iter().all(|error| error.is_some_and(|error| error.to_string().contains("not closed")))
+        errors
+            .iter()
+            .all(|error| error.is_some_and(|error| error.to_string().contains("not closed")))
     };
     assert!(is_refused((&Soup::of(Soup::cube().corners().skip(1)).mesh()).into()));
     assert!(is_refused((&Soup::of([Vec3::AXES]).mesh()).into()));
@@ -95,7 +111,10 @@ fn what_is_not_finite_is_not_inside() {
     for bad in [f32::NAN, f32::INFINITY] {
         assert_eq!(cube.contains([bad, 0.0, 0.0]), Ok(false));
         assert_eq!(cube.signed_distance([bad, 0.0, 0.0]), Err(Error::NotFinite("point")));
-        assert_eq!(cube.placed(&shift([bad; 3])).contains([0.0; 3]), Err(Error::NotFinite("transform")));
+        assert_eq!(
+            cube.placed(&shift([bad; 3])).contains([0.0; 3]),
+            Err(Error::NotFinite("transform"))
+        );
     }
     assert!(empty.contains([0.0; 3]) == Ok(false) && empty.signed_distance([0.0; 3]).is_err());
     assert_eq!(empty.placed(&shift(Vec3::X)).contains([0.0; 3]), Ok(false));

@@ -6,19 +6,18 @@ mod common;
 #[macro_use]
 mod faults;
 
-mod cases;
-mod soup;
-
 mod any_bits;
 mod building;
+mod cases;
 mod fields;
 mod ghosts;
 mod inside;
 mod memory;
-mod options;
-mod scenes;
 mod obstacles;
+mod options;
 mod recipes;
+mod scenes;
+mod soup;
 mod trees;
 mod triangles;
 mod watertight;

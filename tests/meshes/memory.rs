@@ -12,7 +12,10 @@ use crate::soup::{Soup, field};
 #[test]
 fn a_mesh_takes_at_most_64_bytes_a_triangle() {
     let faults = &mut Faults::default();
-    for (kind, count) in KINDS.into_iter().flat_map(|kind| [12, 100, 300, 1000, 3000, 10_000, 30_000].map(|count| (kind, count))) {
+    for (kind, count) in KINDS
+        .into_iter()
+        .flat_map(|kind| [12, 100, 300, 1000, 3000, 10_000, 30_000].map(|count| (kind, count)))
+    {
         let mesh = lopsided(kind, count, &mut Rng::new(1)).mesh();
         let (len, bytes) = (mesh.len(), mesh.bytes());
         assert_eq!(held_bytes(mesh), bytes);
@@ -24,14 +27,37 @@ fn a_mesh_takes_at_most_64_bytes_a_triangle() {
 #[test]
 fn a_field_takes_at_most_one_and_a_half_times_its_samples() {
     let faults = &mut Faults::default();
-    for size in [[9, 9], [17, 17], [18, 18], [33, 33], [34, 34], [50, 50], [64, 64], [65, 65], [66, 66], [129, 129], [403, 344], [4000, 2], [2, 4000], [10, 4000], [4000, 18]] {
+    for size in [
+        [9, 9],
+        [17, 17],
+        [18, 18],
+        [33, 33],
+        [34, 34],
+        [50, 50],
+        [64, 64],
+        [65, 65],
+        [66, 66],
+        [129, 129],
+        [403, 344],
+        [4000, 2],
+        [2, 4000],
+        [10, 4000],
+        [4000, 18],
+    ] {
         let mut ground = field(size, [1.0; 2], |x, z| (x * z % 9) as f32);
         let plain = ground.bytes();
         (0..size[1] - 1).step_by(7).for_each(|z| ground.set_holes([0, z], [1, 1], true).unwrap());
         let (samples, bytes) = (4 * size[0] * size[1], ground.bytes());
         assert_eq!(held_bytes(ground), bytes);
         println!("{size:?}: {} {}", plain as f32 / samples as f32, bytes as f32 / samples as f32);
-        expect!(faults, size[0].min(size[1]) < 33 || 2 * bytes <= 3 * samples, "too large", size, bytes, samples);
+        expect!(
+            faults,
+            size[0].min(size[1]) < 33 || 2 * bytes <= 3 * samples,
+            "too large",
+            size,
+            bytes,
+            samples
+        );
     }
 }
 
@@ -47,7 +73,15 @@ fn an_edit_of_a_shared_field_copies_little_of_it() {
 fn an_instance_takes_at_most_200_bytes() {
     let (faults, mesh, rng) = (&mut Faults::default(), Soup::ball(2).mesh(), &mut Rng::new(2));
     for count in [100, 300, 1000, 1100, 3000, 20_000] {
-        let place = |id| (id, mesh.placed(&Affine3A::from_rotation_translation(rng.rotation(), rng.vector() * 99.0).to_cols_array()));
+        let place = |id| {
+            (
+                id,
+                mesh.placed(
+                    &Affine3A::from_rotation_translation(rng.rotation(), rng.vector() * 99.0)
+                        .to_cols_array(),
+                ),
+            )
+        };
         let bytes = held_bytes((0..count).map(place).collect::<Scene>()) / count as usize;
         println!("{count}: {bytes}");
         expect!(faults, count < 1000 || bytes <= 200, "too large", count, bytes);
@@ -64,12 +98,20 @@ fn warm_calls_allocate_nothing() {
     let (rays, sweeps) = ([(); 20].map(|()| world.ray()), [(); 20].map(|()| world.sweep()));
     let mut shapes: [Shape; 20] = [(); 20].map(|()| world.any_shape());
     shapes[0] = instance(world, 3);
-    let (frustum, pairs) = (world.frustum(), Vec::from_iter((0..20).map(|id| [id, id * 7 % 20 + 20])));
-    for query in [scene.query(), mesh.query(), ground.query(), scene.query().triangle_layers(1).front_faces()] {
-        let (mut ids, mut hits, mut lists, mut found) = (Ids::new(), Hits::new(), Lists::new(), Manifolds::new());
+    let (frustum, pairs) =
+        (world.frustum(), Vec::from_iter((0..20).map(|id| [id, id * 7 % 20 + 20])));
+    for query in [
+        scene.query(),
+        mesh.query(),
+        ground.query(),
+        scene.query().triangle_layers(1).front_faces(),
+    ] {
+        let (mut ids, mut hits, mut lists, mut found) =
+            (Ids::new(), Hits::new(), Lists::new(), Manifolds::new());
         let (mut firsts, mut surfaces, mut all, mut closest, mut impacts) = Default::default();
         let mut ask = |query: Query| {
-            query.cull(&frustum, &mut ids);
+            mesh.cull(&frustum, &mut ids);
+            scene.cull(&frustum, &mut ids);
             query.cast_each(&rays, &mut firsts);
             query.cast_surface_each(&sweeps, &mut surfaces);
             query.nearest_surface_each(&shapes, 50.0, &mut surfaces);

@@ -119,7 +119,9 @@ fn a_sweep_meets_an_edge() {
 
 #[test]
 fn a_sweep_that_overlaps_and_moves_along_hits_at_once() {
-    both(&wedge(), |query| assert_hit(query, &ball([1.0, 0.25, 1.0], 0.5, [5.0, 0.0, 0.0]), 0.0, Vec3::Y));
+    both(&wedge(), |query| {
+        assert_hit(query, &ball([1.0, 0.25, 1.0], 0.5, [5.0, 0.0, 0.0]), 0.0, Vec3::Y)
+    });
 }
 
 #[test]
@@ -160,7 +162,10 @@ fn all_queries_share_the_diagonal_of_a_cell() {
     for (heights, middle) in [([0.0, 2.0, 2.0, 0.0], 2.0), ([2.0, 0.0, 0.0, 2.0], 0.0)] {
         both(&HeightField::new([2, 2], [1.0; 2], &heights).unwrap(), |query| {
             assert_eq!(time(query, &Ray::new([0.5, 9.0, 0.5], DOWN)), Some(9.0 - middle));
-            assert_eq!(time(query, &ball([0.5, 4.0, 0.5], 0.0, [0.0, -4.0, 0.0])), Some(1.0 - middle / 4.0));
+            assert_eq!(
+                time(query, &ball([0.5, 4.0, 0.5], 0.0, [0.0, -4.0, 0.0])),
+                Some(1.0 - middle / 4.0)
+            );
             assert!(query.overlap_any([0.5, middle, 0.5]) && !query.overlap_any([0.5, 1.0, 0.5]));
             assert_eq!(query.nearest_surface([0.5, middle, 0.5], 1.0).unwrap().t, 0.0);
         });
@@ -174,7 +179,10 @@ fn a_hole_lets_through_what_fits() {
     both(&ground, |query| {
         let (from, delta) = ([2.5, 2.0, 1.5], [0.0, -4.0, 0.0]);
         assert_eq!(time(query, &Ray::from_delta(from, delta)), None);
-        assert_eq!([0.4, 0.625].map(|radius| time(query, &ball(from, radius, delta))), [None, Some(0.40625)]);
+        assert_eq!(
+            [0.4, 0.625].map(|radius| time(query, &ball(from, radius, delta))),
+            [None, Some(0.40625)]
+        );
     });
 }
 
@@ -184,7 +192,10 @@ fn chunks_meet_without_a_seam() {
     let chunks = [(0, chunk.placed(&shift([0.0; 3]))), (1, chunk.placed(&shift([16.0, 0.0, 0.0])))];
     for loaded in [&chunks[..], &chunks[..1], &chunks[1..]] {
         let scene: Scene = loaded.iter().cloned().collect();
-        assert_eq!(time(scene.query(), &ball([14.0, 0.5, 3.0], 0.5, [4.0, 0.0, 0.0]).sliding()), None);
+        assert_eq!(
+            time(scene.query(), &ball([14.0, 0.5, 3.0], 0.5, [4.0, 0.0, 0.0]).sliding()),
+            None
+        );
         assert_eq!(time(scene.query(), &Ray::new([16.0, 5.0, 3.0], DOWN)), Some(5.0));
     }
 }

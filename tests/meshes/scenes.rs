@@ -1,6 +1,9 @@
 //! Meshes among other shapes in a scene, held to the reference.
 
-use cullet::{Broadphase, PairFinder, PairOptions, Properties, Queries, Ray, Scene, Shape, SimdLevel, Sweep, reference};
+use cullet::{
+    Broadphase, PairFinder, PairOptions, Properties, Queries, Ray, Scene, Shape, SimdLevel, Sweep,
+    reference,
+};
 use glam::{Affine3A, Vec3};
 
 use crate::cases::{KINDS, lopsided, placement};
@@ -13,7 +16,9 @@ pub fn instance(world: &mut World, triangles: usize) -> Shape {
     let how = rng.pick(&["unmoved", "turned", "mirrored", "sheared", "flattened"]);
     let transform = Affine3A { translation: at.into(), ..placement(how, 0.0, rng) }.to_cols_array();
     if rng.one_in(4) {
-        return field([4, 3], [size / 2.0; 2], |_, _| rng.range(0.0, size / 2.0)).placed(&transform).into();
+        return field([4, 3], [size / 2.0; 2], |_, _| rng.range(0.0, size / 2.0))
+            .placed(&transform)
+            .into();
     }
     lopsided(rng.pick(&KINDS), triangles, rng).map(|it| it * size).mesh().placed(&transform).into()
 }
@@ -26,8 +31,12 @@ fn objects(world: &mut World) -> Vec<(u32, Shape)> {
 /// Commits that move most objects make them movers. They end where they began.
 fn stir(scene: &mut Scene, objects: &[(u32, Shape)], step: f32) {
     for frame in (0..8).rev() {
-        let moved = |id: u32| (id % 4 != 1).then(|| objects[id as usize].1.translated(Vec3::X * step * frame as f32));
-        scene.edit().set_all(|id| if frame == 0 { moved(id).map(|_| objects[id as usize].1.clone()) } else { moved(id) });
+        let moved = |id: u32| {
+            (id % 4 != 1).then(|| objects[id as usize].1.translated(Vec3::X * step * frame as f32))
+        };
+        scene.edit().set_all(|id| {
+            if frame == 0 { moved(id).map(|_| objects[id as usize].1.clone()) } else { moved(id) }
+        });
     }
 }
 
@@ -37,7 +46,8 @@ fn check(seeds: std::ops::Range<u64>, probes: impl Fn(&mut World, &[(u32, Shape)
         let world = &mut World::varied(seed);
         let objects = objects(world);
         let probes = probes(world, &objects);
-        let (expected, mut scene): (_, Scene) = (Expected::new(&objects, &probes), borrowed(&objects).collect());
+        let (expected, mut scene): (_, Scene) =
+            (Expected::new(&objects, &probes), borrowed(&objects).collect());
         expected.check(scene.query(), Order::Unspecified);
         stir(&mut scene, &objects, world.scale / 50.0);
         expected.check(scene.query(), Order::Unspecified);
@@ -67,7 +77,10 @@ fn rays_are_the_references() {
         for (_, mesh) in objects.iter().step_by(12) {
             // A fan, which a scene casts as packets.
             let (eye, target) = (world.point(), Vec3::from(mesh.bounds().center()));
-            rays.extend((0..32).map(|_| Ray::new(eye, target - eye + world.rng.vector() * world.scale / 20.0)));
+            rays.extend(
+                (0..32)
+                    .map(|_| Ray::new(eye, target - eye + world.rng.vector() * world.scale / 20.0)),
+            );
         }
         world.rng.shuffle(&mut rays[..60]);
         rays.into_iter().map(Probe::Ray).collect()
@@ -120,12 +133,18 @@ fn pairs_are_the_references() {
     for seed in 60..70 {
         let world = &mut World::varied(seed);
         let (mut objects, distance) = (objects(world), world.margin());
-        let mut scene: Scene = borrowed(&objects).map(|(id, shape)| (id, shape, Properties::new())).collect();
-        let (mut broadphase, options) = (Broadphase::new(), PairOptions::new().contact_distance(distance));
+        let mut scene: Scene =
+            borrowed(&objects).map(|(id, shape)| (id, shape, Properties::new())).collect();
+        let (mut broadphase, options) =
+            (Broadphase::new(), PairOptions::new().contact_distance(distance));
         for round in 0..3 {
             let wanted = reference::pairs(borrowed(&objects), distance);
             for options in SimdLevel::available().map(|level| options.simd(level)) {
-                assert_eq!(sorted(PairFinder::new().find(&scene, &options).unwrap()), wanted, "seed {seed}");
+                assert_eq!(
+                    sorted(PairFinder::new().find(&scene, &options).unwrap()),
+                    wanted,
+                    "seed {seed}"
+                );
             }
             broadphase.update(&scene, &options).unwrap();
             assert_eq!(sorted(broadphase.pairs()), wanted, "seed {seed}");
@@ -142,7 +161,8 @@ fn pairs_are_the_references() {
 fn a_mesh_that_keeps_its_bounds_but_changes_its_triangles_is_noticed() {
     let mut ground = field([4, 4], [1.0; 2], |_, _| 0.0);
     let ball = Shape::from(cullet::Sphere::new([1.5, 0.0, 1.5], 0.2));
-    let (mut scene, mut broadphase): (Scene, _) = ([(0, Shape::from(&ground)), (1, ball.clone())].into_iter().collect(), Broadphase::new());
+    let (mut scene, mut broadphase): (Scene, _) =
+        ([(0, Shape::from(&ground)), (1, ball.clone())].into_iter().collect(), Broadphase::new());
     for is_open in [false, true, false] {
         ground.set_holes([1, 1], [1, 1], is_open).unwrap();
         scene.edit().set(0, &ground);

@@ -19,7 +19,8 @@ impl Soup {
 
     /// Quads between the points of some columns and rows, cut and numbered as a height field's are.
     pub fn grid([columns, rows]: [u32; 2], mut point: impl FnMut(u32, u32) -> Vec3) -> Self {
-        let places = |less| (0..rows - less).flat_map(move |z| (0..columns - less).map(move |x| (x, z)));
+        let places =
+            |less| (0..rows - less).flat_map(move |z| (0..columns - less).map(move |x| (x, z)));
         let quad = |(x, z)| {
             let [near, far] = [z * columns + x, (z + 1) * columns + x];
             [[near, far, near + 1], [far + 1, near + 1, far]]
@@ -34,7 +35,8 @@ impl Soup {
     pub fn block(min: impl Into<Vec3>, max: impl Into<Vec3>) -> Self {
         let ends = [min.into(), max.into()];
         let corner = |bits: usize| Vec3::from([0, 1, 2].map(|k| ends[bits >> k & 1][k]));
-        let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+        let faces =
+            [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
         Self {
             vertices: (0..8).map(corner).collect(),
             triangles: faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect(),
@@ -55,7 +57,8 @@ impl Soup {
             let [ab, bc, ca] = [a + b, b + c, c + a].map(Vec3::normalize);
             [[a, ab, ca], [b, bc, ab], [c, ca, bc], [ab, bc, ca]]
         };
-        (0..splits).fold(Self::of((0..8).map(octant)), |it, _| Self::of(it.corners().flat_map(quarters)))
+        (0..splits)
+            .fold(Self::of((0..8).map(octant)), |it, _| Self::of(it.corners().flat_map(quarters)))
     }
 
     pub fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> + Clone {
@@ -83,7 +86,11 @@ impl Soup {
     }
 }
 
-pub fn field(size: [usize; 2], spacing: [f32; 2], mut height: impl FnMut(usize, usize) -> f32) -> HeightField {
+pub fn field(
+    size: [usize; 2],
+    spacing: [f32; 2],
+    mut height: impl FnMut(usize, usize) -> f32,
+) -> HeightField {
     let heights = (0..size[0] * size[1]).map(|index| height(index % size[0], index / size[0]));
     HeightField::new(size, spacing, &heights.collect::<Vec<_>>()).unwrap()
 }

@@ -1,8 +1,9 @@
 //! The tree loses nothing: a mesh answers as the best of its triangles does, each a mesh of its own.
 
 use std::fmt::Debug;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use cullet::{Cast, Hit, Hits, Ids, Mesh, Queries, Shape, SimdLevel, Sweep, Velocity};
+use cullet::{Cast, Hit, Hits, Ids, Mesh, Queries, Shape, SimdLevel, Sweep, Velocity, reference};
 use glam::Vec3;
 
 use crate::cases::{Case, kind};
@@ -34,7 +35,9 @@ fn check_casts<C: Cast + Debug>(faults: &mut Faults, case: &Case, singles: &[Mes
             let (got, batched) = (query.cast(cast), firsts[index]);
             query.cast_all(cast, &mut hits);
             expect!(faults, *hits == **all, "cast_all differs", case, cast, hits, all);
-            expect!(faults, got.map(|it| it.t) == first, "cast differs", case, cast, got, all);
+            // A face comes before a triangle that is only glanced off one float sooner.
+            let is_first = [first, first.map(f32::next_up)].contains(&got.map(|it| it.t));
+            expect!(faults, is_first, "cast differs", case, cast, got, all);
             expect!(faults, got.is_none_or(|it| all.contains(&it)), "wrong id", case, cast, got);
             expect!(faults, batched == got, "a batch differs", case, cast, got, batched);
             let blocked = [query.cast_any(cast), any[index]];
@@ -72,11 +75,25 @@ fn overlaps_and_distances_on_a_mesh_alone() {
             for query in SimdLevel::available().map(|level| case.mesh.query().simd(level)) {
                 query.overlap(shape, &mut ids);
                 expect!(faults, *ids == *touched, "overlap differs", case, shape, ids, touched);
-                expect!(faults, query.overlap_any(shape) != ids.is_empty(), "overlap_any differs", case, shape);
+                expect!(
+                    faults,
+                    query.overlap_any(shape) != ids.is_empty(),
+                    "overlap_any differs",
+                    case,
+                    shape
+                );
                 query.nearest(shape, count, within, &mut hits);
                 expect!(faults, *hits == *near, "nearest differs", case, shape, hits, near);
                 let got = query.nearest_surface(shape, within).map(|it| Hit { id: it.id, t: it.t });
-                expect!(faults, got.as_ref() == near.first(), "nearest_surface differs", case, shape, got, near);
+                expect!(
+                    faults,
+                    got.as_ref() == near.first(),
+                    "nearest_surface differs",
+                    case,
+                    shape,
+                    got,
+                    near
+                );
             }
         }
     }
@@ -84,8 +101,28 @@ fn overlaps_and_distances_on_a_mesh_alone() {
 
 /// No hit comes before the bounds of its object are entered. Those of one triangle are tighter than the
 /// mesh's, which is the only way for the two to differ.
-fn check_placed(faults: &mut Faults, case: &Case, singles: &[Shape], cast: &impl Mover, entry: impl Fn(&Shape) -> Option<f32>) {
-    let best = least(singles.iter().map(|it| Some(cast.impact(it)?.t)));
+fn check_placed(
+    faults: &mut Faults,
+    case: &Case,
+    singles: &[Shape],
+    cast: &impl Mover,
+    entry: impl Fn(&Shape) -> Option<f32>,
+) {
+    let time = |single: &Shape| reference::cast([(0, single)], cast).map(|hit| hit.t);
+    let best = least(singles.iter().map(time));
+    for single in singles.iter().filter(|it| time(it).is_some()) {
+        let impact = catch_unwind(AssertUnwindSafe(|| cast.impact(single)));
+        let triangle = || if let Shape::Mesh(it) = single { it.mesh()?.triangle(0) } else { None };
+        expect!(
+            faults,
+            impact.is_ok_and(|it| it.map(|it| it.t) == time(single)),
+            "a hit has no impact",
+            case,
+            cast,
+            triangle(),
+            time(single)
+        );
+    }
     let scene = scene_of(case.placed.clone());
     for level in SimdLevel::available() {
         let hit = scene.query().simd(level).cast_surface(cast);
@@ -93,7 +130,15 @@ fn check_placed(faults: &mut Faults, case: &Case, singles: &[Shape], cast: &impl
             let bounds = singles[hit.triangle.unwrap().index as usize].bounds();
             best.is_none_or(|best| hit.t < best) && entry(&bounds.into()).is_none_or(|t| t > hit.t)
         });
-        expect!(faults, hit.map(|it| it.t) == best || is_sooner, "a cast differs", case, cast, hit, best);
+        expect!(
+            faults,
+            hit.map(|it| it.t) == best || is_sooner,
+            "a cast differs",
+            case,
+            cast,
+            hit,
+            best
+        );
     }
 }
 
@@ -108,7 +153,8 @@ fn rays_and_sweeps_on_a_placed_mesh() {
         }
         for _ in 0..16 {
             let (sweep, shape) = case.sweep();
-            let rough = Sweep::aabb(shape.bounds(), sweep.path().direction).with_t_max(sweep.path().t_max);
+            let rough =
+                Sweep::aabb(shape.bounds(), sweep.path().direction).with_t_max(sweep.path().t_max);
             check_placed(faults, &case, &singles, &sweep, |bounds| rough.hit(bounds));
         }
     }
@@ -121,15 +167,39 @@ fn overlaps_and_distances_on_a_placed_mesh() {
         let (singles, whole) = (placed_singles(&case), &Shape::from(case.placed.clone()));
         for _ in 0..12 {
             let shape = &case.shape();
-            let (got, best) = (shape.distance(whole), least(singles.iter().map(|it| shape.distance(it))));
+            let (got, best) =
+                (shape.distance(whole), least(singles.iter().map(|it| shape.distance(it))));
             let (got, best) = (got.unwrap(), best.unwrap());
             // A distance is raised to that of the bounds, which may round the other way.
-            expect!(faults, got == best || got.next_up() == best, "a distance differs", case, shape, got, best);
-            expect!(faults, whole.distance(shape) == Some(got), "a distance is not symmetric", case, shape);
+            expect!(
+                faults,
+                got == best || got.next_up() == best,
+                "a distance differs",
+                case,
+                shape,
+                got,
+                best
+            );
+            expect!(
+                faults,
+                whole.distance(shape) == Some(got),
+                "a distance is not symmetric",
+                case,
+                shape
+            );
             for margin in [0.0, case.world.margin(), best, best * 0.999] {
                 let any = singles.iter().any(|it| shape.is_within(it, margin));
                 let got = [shape.is_within(whole, margin), whole.is_within(shape, margin)];
-                expect!(faults, got == [any; 2], "is_within differs", case, shape, margin, got, any);
+                expect!(
+                    faults,
+                    got == [any; 2],
+                    "is_within differs",
+                    case,
+                    shape,
+                    margin,
+                    got,
+                    any
+                );
             }
         }
     }
@@ -153,10 +223,26 @@ fn impacts_on_a_placed_mesh() {
             let best = least(singles.iter().map(|it| Some(shape.impact(own, it, other)?.t)));
             let got = [shape.impact(own, whole, other), whole.impact(other, &shape, own)];
             let (name, times) = (kind(&shape), got.map(|it| it.map(|it| it.t)));
-            expect!(faults, times == [best; 2], "an impact of a {name} differs", case, shape, own, other, got, best);
+            expect!(
+                faults,
+                times == [best; 2],
+                "an impact of a {name} differs",
+                case,
+                shape,
+                own,
+                other,
+                got,
+                best
+            );
             if let [Some(a), Some(b)] = got {
                 let is_opposite = Vec3::from(a.normal) == -Vec3::from(b.normal);
-                expect!(faults, is_opposite && a.point == b.point, "an impact is not symmetric", case, got);
+                expect!(
+                    faults,
+                    is_opposite && a.point == b.point,
+                    "an impact is not symmetric",
+                    case,
+                    got
+                );
             }
         }
     }
