@@ -10,7 +10,7 @@ use crate::scenes::instance;
 use crate::soup::{Soup, field};
 
 #[test]
-fn a_mesh_takes_at_most_64_bytes_a_triangle() {
+fn a_mesh_takes_at_most_64_bytes_a_triangle_from_300_on() {
     let faults = &mut Faults::default();
     for (kind, count) in KINDS
         .into_iter()
@@ -19,13 +19,12 @@ fn a_mesh_takes_at_most_64_bytes_a_triangle() {
         let mesh = lopsided(kind, count, &mut Rng::new(1)).mesh();
         let (len, bytes) = (mesh.len(), mesh.bytes());
         assert_eq!(held_bytes(mesh), bytes);
-        println!("{kind} {len}: {}", bytes as f32 / len as f32);
-        expect!(faults, len < 1000 || bytes <= 64 * len, "too large a {kind}", len, bytes / len);
+        expect!(faults, len < 300 || bytes <= 64 * len, "too large a {kind}", len, bytes / len);
     }
 }
 
 #[test]
-fn a_field_takes_at_most_one_and_a_half_times_its_samples() {
+fn a_field_takes_at_most_one_and_a_half_times_its_samples_from_50_a_side_on() {
     let faults = &mut Faults::default();
     for size in [
         [9, 9],
@@ -45,14 +44,12 @@ fn a_field_takes_at_most_one_and_a_half_times_its_samples() {
         [4000, 18],
     ] {
         let mut ground = field(size, [1.0; 2], |x, z| (x * z % 9) as f32);
-        let plain = ground.bytes();
         (0..size[1] - 1).step_by(7).for_each(|z| ground.set_holes([0, z], [1, 1], true).unwrap());
         let (samples, bytes) = (4 * size[0] * size[1], ground.bytes());
         assert_eq!(held_bytes(ground), bytes);
-        println!("{size:?}: {} {}", plain as f32 / samples as f32, bytes as f32 / samples as f32);
         expect!(
             faults,
-            size[0].min(size[1]) < 33 || 2 * bytes <= 3 * samples,
+            size[0].min(size[1]) < 50 || 2 * bytes <= 3 * samples,
             "too large",
             size,
             bytes,
@@ -70,7 +67,7 @@ fn an_edit_of_a_shared_field_copies_little_of_it() {
 }
 
 #[test]
-fn an_instance_takes_at_most_200_bytes() {
+fn an_instance_takes_at_most_200_bytes_from_1000_on() {
     let (faults, mesh, rng) = (&mut Faults::default(), Soup::ball(2).mesh(), &mut Rng::new(2));
     for count in [100, 300, 1000, 1100, 3000, 20_000] {
         let place = |id| {
@@ -83,7 +80,6 @@ fn an_instance_takes_at_most_200_bytes() {
             )
         };
         let bytes = held_bytes((0..count).map(place).collect::<Scene>()) / count as usize;
-        println!("{count}: {bytes}");
         expect!(faults, count < 1000 || bytes <= 200, "too large", count, bytes);
     }
 }

@@ -6,7 +6,7 @@ use glam::{Affine3A, Quat, Vec3};
 use crate::common::Rng;
 use crate::faults::Faults;
 use crate::ghosts::{BODIES, body};
-use crate::soup::{Soup, shift};
+use crate::soup::{Soup, field, shift};
 use crate::{is_near, scene_of};
 
 const PLACES: [Vec3; 2] = [Vec3::ZERO, Vec3::new(1e4, 20.0, -7e3)];
@@ -281,6 +281,86 @@ fn nothing_slides_out_of_a_room() {
                     delta = (delta - normal * delta.dot(normal)) * (1.0 - t);
                 }
             }
+        }
+    }
+}
+
+#[test]
+fn a_fin_that_is_met_edge_on_stops_what_slides() {
+    let (faults, rng, mut found) = (&mut Faults::default(), &mut Rng::new(5), Manifolds::new());
+    let floor = Soup::grid([9, 9], |x, z| Vec3::new(x as f32 - 4.0, 0.0, z as f32 - 4.0));
+    for (at, height) in PLACES.into_iter().flat_map(|at| [2.0, 0.2].map(|height| (at, height))) {
+        let fin = Soup::grid([3, 2], |x, y| Vec3::new(1.0 + x as f32, y as f32 * height, 0.0));
+        let sheet = Aabb::new(at + Vec3::X, at + Vec3::new(3.0, height, 0.0));
+        let scene = scene_of(floor.and(&fin).mesh().placed(&shift(at)));
+        for name in BODIES.repeat(8) {
+            let start = Vec3::new(-1.5, rng.pick(&[0.0, 0.01, -0.002]), rng.pick(&[0.0, 0.1]));
+            let shape = body(name, Affine3A::from_translation(at + start), rng);
+            let sweep = Sweep::new(&shape, Vec3::X * 4.0).sliding();
+            let (hit, wanted) = (scene.cast_surface(&sweep), sweep.impact(sheet).unwrap());
+            expect!(
+                faults,
+                hit.is_some_and(|it| (it.t - wanted.t).abs() < 2e-3),
+                "a {name} passes",
+                height,
+                sweep,
+                hit,
+                wanted
+            );
+            expect!(
+                faults,
+                hit.is_none_or(|it| is_near(it.normal, wanted.normal, 0.05)),
+                "a {name} gets the wrong normal",
+                height,
+                sweep,
+                hit,
+                wanted
+            );
+            let shape = shape.translated(Vec3::X * (4.0 * wanted.t - 0.01));
+            let wanted = shape.contact(sheet, 0.04).unwrap();
+            scene.contacts(&shape, 0.04, &mut found);
+            expect!(
+                faults,
+                has(&found, wanted.normal.into(), wanted.depth()),
+                "a {name} loses the fin",
+                height,
+                shape,
+                found,
+                wanted
+            );
+        }
+    }
+}
+
+/// A body just above it has a contact at the nearest triangle, and slides as far as a plain sweep goes.
+#[test]
+fn rough_ground_hides_no_contact() {
+    let (faults, rng, mut found) = (&mut Faults::default(), &mut Rng::new(6), Manifolds::new());
+    for (spacing, height) in [(1.0, 0.1), (1.0, 1.0), (0.3, 0.05), (0.3, 0.5), (3.0, 2.0)] {
+        let ground = field([30, 30], [spacing; 2], |_, _| rng.range(-height, height).max(0.0));
+        for name in BODIES.repeat(12) {
+            let start = (rng.vector() + 14.5 * spacing).with_y(height + 2.5);
+            let shape = body(name, Affine3A::from_rotation_translation(rng.rotation(), start), rng);
+            let fall = ground.cast(&Sweep::new(&shape, Vec3::NEG_Y * 9.0)).unwrap().t * 9.0;
+            let shape = shape.translated(Vec3::Y * (rng.pick(&[1e-3, 0.02]) - fall));
+            let gap = shape.distance(&ground).unwrap();
+            ground.contacts(&shape, 0.04, &mut found);
+            expect!(
+                faults,
+                found.first().is_some_and(|it| (it.depth() + gap).abs() < 3e-3),
+                "a {name} has the wrong depth",
+                spacing,
+                height,
+                shape,
+                gap,
+                found
+            );
+
+            let sweep = Sweep::new(&shape, rng.vector() * Vec3::new(2.0, 0.1, 2.0));
+            let (wanted, hit) =
+                (ground.cast_surface(&sweep), ground.cast_surface(&sweep.sliding()));
+            let is_same = hit.zip(wanted).map_or(hit == wanted, |(a, b)| (a.t - b.t).abs() < 1e-3);
+            expect!(faults, is_same, "a {name} slides on", spacing, height, sweep, hit, wanted);
         }
     }
 }

@@ -48,7 +48,11 @@ fn check(faults: &mut Faults, query: Query, rays: &[Ray], latest: f32, about: &s
             _ => continue,
         };
         let sweep = Sweep::new(thin, ray.direction).with_t_max(INFINITY);
-        for (sweep, how) in [(sweep.sliding(), "sliding"), (sweep, "plain")] {
+        // Sliding is meant to drop what is met at less than 1e-6 radians.
+        let way = Vec3::from(ray.direction).as_dvec3().normalize().as_vec3();
+        let glances = query.cast_surface(ray).is_some_and(|it| way.dot(it.normal.into()) > -2e-6);
+        let sweeps = [(sweep.sliding(), "sliding"), (sweep, "plain")];
+        for (sweep, how) in sweeps.into_iter().skip(glances.into()) {
             let hit = query.cast(&sweep);
             expect!(
                 faults,
