@@ -170,10 +170,11 @@ fn overlaps_and_distances_on_a_placed_mesh() {
             let (got, best) =
                 (shape.distance(whole), least(singles.iter().map(|it| shape.distance(it))));
             let (got, best) = (got.unwrap(), best.unwrap());
-            // A distance is raised to that of the bounds, which may round the other way.
+            // A distance is raised to that of the bounds, which have less slack.
+            let slack = Vec3::from(shape.bounds().center()).length() / (1u64 << 39) as f32;
             expect!(
                 faults,
-                got == best || got.next_up() == best,
+                (got..=got.next_up() + slack).contains(&best),
                 "a distance differs",
                 case,
                 shape,
