@@ -341,7 +341,8 @@ fn what_lands_on_a_floor_or_presses_on_it_meets_its_normal() {
 fn a_gently_curved_floor_gives_normals_near_its_own() {
     let (faults, rng, mut found) = (&mut Faults::default(), &mut Rng::new(6), Manifolds::new());
     // No slope is steeper than 0.06.
-    let shapes: [(&str, fn(f32, f32) -> f32); 3] = [
+    type Height = fn(f32, f32) -> f32;
+    let shapes: [(&str, Height); 3] = [
         ("dome", |x, z| -0.005 * (x * x + z * z)),
         ("bowl", |x, z| 0.005 * (x * x + z * z)),
         ("saddle", |x, z| 0.005 * (x * x - z * z)),
@@ -395,4 +396,27 @@ fn a_gently_curved_floor_gives_normals_near_its_own() {
             );
         }
     }
+}
+
+#[test]
+fn a_box_whose_edge_lands_on_a_seam_of_cubes_meets_their_tops() {
+    let frame = Affine3A::from_translation(Vec3::new(1e4, 20.0, -7e3));
+    let scene: Scene = (0..).zip(pieces("cubes", frame)).collect();
+    let block = Aabb::new([9999.52, 20.3, -7000.5], [10000.52, 21.3, -6999.5]);
+    let hit = scene.cast_surface(&Sweep::new(block, [-0.8661959, -0.5, 0.49420747]).sliding());
+    assert_eq!(hit.map(|it| it.normal), Some([0.0, 1.0, 0.0]));
+}
+
+#[test]
+fn contacts_on_a_seam_do_not_depend_on_the_tree_of_the_scene() {
+    let (ball, rng) = (Sphere::new([-1.0, 0.52, 1.0001], 0.5), &mut Rng::new(7));
+    let mut tiles = Vec::from_iter((0..).zip(pieces("cubes", Affine3A::IDENTITY)));
+    let answers = [(); 8].map(|()| {
+        let (mut scene, mut found) = (Scene::new(), Manifolds::new());
+        rng.shuffle(&mut tiles);
+        tiles.iter().for_each(|(id, tile)| scene.edit().set(*id, tile.clone()));
+        scene.query().sorted().contacts(ball, MARGIN, &mut found);
+        found
+    });
+    answers.iter().for_each(|found| assert_eq!(*found, answers[0]));
 }

@@ -364,3 +364,23 @@ fn rough_ground_hides_no_contact() {
         }
     }
 }
+
+#[test]
+fn an_edge_that_meets_a_kerb_at_an_inner_vertex_gets_the_normal_of_its_nose() {
+    let [(_, skin), ..] = steps(0.3, Vec3::ZERO);
+    let prow = [
+        [0.4, 0.0, 0.0],
+        [0.6, 0.7, 0.0],
+        [0.0, 0.0, 0.4],
+        [0.0, 0.0, -0.4],
+        [0.0, 0.7, 0.6],
+        [0.0, 0.7, -0.6],
+    ];
+    for z in [2.0, 1.0] {
+        let hull = Hull::new(prow).unwrap().placed(&shift([-1.5, 0.01, z]));
+        let sweep = Sweep::new(hull, Vec3::X * 4.0);
+        for hit in [&sweep, &sweep.sliding()].map(|it| skin.cast_surface(it).unwrap()) {
+            assert!(is_near(hit.normal, Vec3::new(-0.7, 0.2, 0.0).normalize(), 1e-3), "{hit:?}");
+        }
+    }
+}
