@@ -23,6 +23,12 @@ pub fn shape_bits(shape: &Shape) -> Vec<u32> {
             [Form::Hull as u32].into_iter().chain(floats.map(|v| v.to_bits())).collect()
         }
         Shape::Cylinder(cylinder) => bytemuck::cast_slice(&[*cylinder]).to_vec(),
+        Shape::Mesh(placed) => {
+            let triangles = (0..).map_while(|index| placed.mesh()?.triangle(index));
+            let corners = triangles.flat_map(|triangle| triangle.corners).flatten();
+            let floats = placed.transform().iter().copied().chain(corners);
+            [u32::MAX].into_iter().chain(floats.map(f32::to_bits)).collect()
+        }
         _ => unreachable!("a new kind of shape"),
     }
 }
