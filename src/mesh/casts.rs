@@ -8,7 +8,7 @@ use super::seams::Spot;
 use super::surface::{Party, Surface};
 use super::walk::{DONE, Lone, RayProbe, SolidProbe};
 use crate::shape::float::{max, min, wide};
-use crate::shape::{Body, Facet, Impact, Ray, Shape, Sphere, Sweep, delayed};
+use crate::shape::{Body, Facet, Impact, Meeting, Ray, Shape, Sphere, Sweep, delayed};
 
 /// A valid ray, or a party on its way.
 #[derive(Clone, Copy)]
@@ -217,7 +217,9 @@ impl Surface<'_> {
         if !Facet::is_entered(meeting.normal, velocity)
             || self.any_cover(&spot, &mut |cover| {
                 (is_covered, is_smooth) = (true, is_smooth || !cover.is_across(own));
-                cover.is_above && !Facet::is_entered(cover.normal, velocity)
+                cover.is_above
+                    && !Facet::is_entered(cover.normal, velocity)
+                    && spot.is_borne_by(&cover)
             })
         {
             return None;
@@ -228,6 +230,14 @@ impl Surface<'_> {
             return None;
         }
         let (grace, normal) = facet.sink(body, velocity, t, meeting)?;
+        // Sinking may have turned the normal into a ghost.
+        let mend = || {
+            let meeting =
+                &Meeting { normal, is_face: own.cross(normal).length() < 1e-7, ..*meeting };
+            self.true_normal(&Spot { meeting, ..spot }, velocity)
+                .filter(|&it| Facet::is_entered(it, velocity))
+        };
+        let mended = mended.or_else(|| (normal.dot(meeting.normal) < 1.0 - 1e-6).then(mend)?);
         Some((t, Some((grace, mended.unwrap_or(normal)))))
     }
 
@@ -241,7 +251,9 @@ impl Surface<'_> {
     ) -> (DVec3, DVec3) {
         let meeting = &facet.meeting_at(body, velocity, t);
         let spot = Spot { body, shift: velocity * t, facet, meeting };
-        (meeting.point, self.true_normal(&spot, velocity).unwrap_or(meeting.normal))
+        let normal = self.true_normal(&spot, velocity).unwrap_or(meeting.normal);
+        // What has no thickness may have passed the plane of a sliver by the time that it touches.
+        (meeting.point, if t > 0.0 && normal.dot(velocity) > 0.0 { -normal } else { normal })
     }
 
     /// How the triangle with that `index` is met, which a search has reported at `t`.

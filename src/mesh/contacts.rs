@@ -38,6 +38,7 @@ struct Gathering<'a> {
     surface: &'a Surface<'a>,
     body: &'a Body<'a>,
     margin: f64,
+    slop: f64,
     patches: ArrayVec<Patch, MOST_MANIFOLDS>,
     beds: ArrayVec<Bed, 8>,
     /// The nearest contact that is covered, in case rounding has left no better one.
@@ -56,6 +57,8 @@ impl Surface<'_> {
             surface: self,
             body,
             margin: margin.into(),
+            slop: f64::from(SLOP)
+                * if body.size().is_finite() { body.size() } else { magnitude(self.terms()) },
             patches: ArrayVec::new(),
             beds: ArrayVec::new(),
             spare: None,
@@ -86,18 +89,20 @@ impl Surface<'_> {
             margin
         });
         gathering.add_each(window, is_all);
-        if let (true, Some((facet, meeting))) =
-            (gathering.patches.is_empty() && !gathering.has_yielded, gathering.spare)
+        let nearest =
+            gathering.patches.iter().fold(f64::INFINITY, |least, patch| least.min(patch.gap));
+        if let Some((facet, meeting)) = gathering.spare.take().filter(|_| !gathering.has_yielded)
+            && meeting.gap + 2.0 * gathering.slop + GRAIN * magnitude(self.own_terms(&facet))
+                < nearest
         {
             gathering.add_own(&facet, &meeting);
         }
-        let size = if body.size().is_finite() { body.size() } else { magnitude(self.terms()) };
-        let mut rest = (1u32 << gathering.patches.len()) - 1;
-        while let Some(index) = set_bits(rest)
-            .min_by(|&a, &b| gathering.patches[a].gap.total_cmp(&gathering.patches[b].gap))
+        let mut manifolds: ArrayVec<_, MOST_MANIFOLDS> =
+            gathering.patches.iter_mut().map(|it| it.finish(gathering.slop)).collect();
+        while let Some(deepest) = (0..manifolds.len())
+            .min_by(|&a, &b| manifolds[b].depth().total_cmp(&manifolds[a].depth()))
         {
-            found(gathering.patches[index].finish(f64::from(SLOP) * size));
-            rest ^= 1 << index;
+            found(manifolds.remove(deepest));
         }
     }
 }
@@ -173,7 +178,7 @@ impl Gathering<'_> {
         let (own, mut is_covered, mut is_buried) = (facet.normal(), false, false);
         // The face of a triangle that lies under a round shape's cover is out of its reach anyway.
         let mut note = |cover: Cover| {
-            (is_covered, is_buried) = (true, cover.is_above && cover.is_across(own));
+            (is_covered, is_buried) = (true, spot.is_buried_by(&cover));
             is_buried || body.is_round()
         };
         let (point, range) = (meeting.point.as_vec3a(), spot.search_range(facet.terms) as f32);
@@ -220,7 +225,7 @@ impl Gathering<'_> {
         } else if self.spare.as_ref().is_none_or(|(_, spare)| meeting.gap < spare.gap) {
             self.spare = Some((*facet, *meeting));
         }
-        let is_apart = meeting.is_round || meeting.gap > f64::from(SLOP) * body.size();
+        let is_apart = meeting.is_round || meeting.gap > self.slop;
         let side = if is_apart && facing.abs() > 0.5 {
             facing
         } else {
@@ -263,6 +268,6 @@ impl Gathering<'_> {
                 return;
             }
         }
-        self.patches[index].add(point, normal, facet.index);
+        self.patches[index].add(point, normal, facet.index, self.slop);
     }
 }

@@ -62,9 +62,8 @@ impl<'a> MeshPair<'a> {
         bounds.iter().all(Aabb::is_valid).then_some(Self { surface, other, is_first, bounds })
     }
 
-    /// Whether they are within a `distance` that is finite and not negative. It includes a tree's test of
-    /// the bounds, from either side.
-    pub fn is_within(&self, distance: f32) -> bool {
+    /// Whether a tree's test of the bounds, from either side, leaves them within `distance`.
+    fn may_be_within(&self, distance: f32) -> bool {
         let [a, b] = &self.bounds;
         let reaches = match self.other {
             Party::Solid(ball @ Shape::Sphere(_)) => {
@@ -72,20 +71,24 @@ impl<'a> MeshPair<'a> {
             }
             Party::Solid(_) | Party::Mesh(_) => true,
         };
-        a.reach(distance).meets(b)
-            && b.reach(distance).meets(a)
-            && reaches
-            && self.surface.is_within(&self.other, distance)
+        a.reach(distance).meets(b) && b.reach(distance).meets(a) && reaches
+    }
+
+    /// Whether they are within a `distance` that is finite and not negative.
+    pub fn is_within(&self, distance: f32) -> bool {
+        self.may_be_within(distance) && self.surface.is_within(&self.other, distance)
     }
 
     /// The distance and the index of the nearest triangle, if that is no farther than `most`. It is no
     /// nearer than the bounds, which lets a tree prune.
     fn nearest(&self, most: f32) -> Option<(f32, u32)> {
         let (distance, index) = self.surface.nearest(&self.other, most)?;
-        let bounds = self.bounds.map(Shape::from);
-        let floor = match bounds.iter().any(|it| it.as_point().is_some()) {
-            true => bounds[0].valid_distance(&bounds[1]),
-            false => self.bounds[0].distance_at_least(0.0, &self.bounds[1]),
+        let [own, other] = [self.is_first, !self.is_first]
+            .map(|is_first| Shape::from(self.bounds[usize::from(!is_first)]));
+        let floor = match self.other {
+            Party::Solid(ball @ Shape::Sphere(_)) => ball.least_distance(0.0, &own),
+            _ if own.as_point().or(other.as_point()).is_some() => own.valid_distance(&other),
+            _ => own.least_distance(0.0, &other),
         };
         Some((distance.max(floor), index))
     }
@@ -114,14 +117,17 @@ impl<'a> MeshPair<'a> {
     /// Where the second shape is nearest to the first. Its `t` is their `distance`, which a search has found.
     pub fn nearest_on_second(&self, distance: f32) -> Option<Impact> {
         let pair = self.second_searched();
-        let most = if pair.is_first == self.is_first { distance } else { f32::INFINITY };
-        let (other, own) = pair.surface.closest(&pair.other, (distance, pair.nearest(most)?.1));
+        // Rounding may put it farther for the other of two meshes, or for the kernel.
+        let (_, index) = pair.nearest(distance).or_else(|| pair.nearest(f32::INFINITY))?;
+        let (other, own) = pair.surface.closest(&pair.other, (distance, index));
         Some(if pair.is_first { Impact { point: other, ..own.reversed(DVec3::ZERO) } } else { own })
     }
 
     /// Calls `found` with each manifold, deepest first. Two meshes have none.
     pub fn contacts(&self, margin: f32, found: &mut dyn FnMut(Manifold)) {
-        if let Party::Solid(shape) = self.other {
+        if let Party::Solid(shape) = self.other
+            && self.may_be_within(margin)
+        {
             self.surface.contacts(shape, margin, &mut |mut manifold| {
                 if self.is_first {
                     manifold.normal = manifold.normal.map(|v| 0.0 - v);
@@ -135,6 +141,8 @@ impl<'a> MeshPair<'a> {
     pub fn impact(&self, velocities: &[Velocity; 2]) -> Option<Impact> {
         velocities.iter().all(Velocity::is_valid).then_some(())?;
         let mut pair = self.second_searched();
+        // The other meshes move in their own ways.
+        pair.surface.around = None;
         let side = usize::from(!pair.is_first);
         let relative = wide(velocities[1 - side].linear) - wide(velocities[side].linear);
         if relative != DVec3::ZERO {

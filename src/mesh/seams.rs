@@ -29,14 +29,15 @@ pub(super) struct Spot<'a> {
 
 /// A triangle that covers a spot.
 #[derive(Clone, Copy)]
-pub(super) struct Cover {
+pub(super) struct Cover<'a> {
+    pub facet: &'a Facet,
     /// On the body's side. Zero if it is degenerate.
     pub normal: DVec3,
     /// Whether all of the spot's triangle is in its plane or behind.
     pub is_above: bool,
 }
 
-impl Cover {
+impl Cover<'_> {
     /// Whether it stands at a steep angle to a triangle with that unit `normal`.
     #[inline]
     pub fn is_across(&self, normal: DVec3) -> bool {
@@ -54,7 +55,7 @@ impl Spot<'_> {
     /// How far from its point a cover may be, rounding aside.
     fn range(&self) -> f64 {
         let is_sunk = !self.body.is_round() && self.body.size().is_finite();
-        if is_sunk { SUNK * self.body.size() } else { 0.0 }
+        if is_sunk { SUNK * self.body.size() + self.meeting.gap.max(0.0) } else { 0.0 }
     }
 
     /// The same with the rounding of such `terms`.
@@ -76,27 +77,51 @@ impl Spot<'_> {
             | has(self.meeting.point)
     }
 
-    /// Whether `other` goes on towards the body, and is near enough to matter.
+    /// Whether `other` goes on towards the body, and is near enough to matter. `grain` is how far the two may
+    /// be off each other by rounding.
     #[inline(always)]
     pub fn is_overlooked_by(&self, other: &Facet, grain: DVec3) -> bool {
         let Meeting { point, normal, .. } = *self.meeting;
         other.reach(point, normal) > grain.dot(normal.abs())
-            && (self.shares_point_with(other) || {
-                let range = grain.length() + self.range();
-                let ([a, b, c], grown) = (other.corners, DVec3::splat(range));
-                (a.min(b).min(c) - grown).cmple(point).all()
-                    && (a.max(b).max(c) + grown).cmpge(point).all()
-                    && other.nearest(point).distance_squared(point) <= range * range
-            })
+            && self.is_near(other, grain.length() + self.range())
     }
 
-    /// `grain` is how far the two may be off each other by rounding.
-    pub fn cover(&self, other: &Facet, grain: DVec3) -> Option<Cover> {
-        if !self.is_overlooked_by(other, grain) {
+    #[inline(always)]
+    fn is_near(&self, other: &Facet, range: f64) -> bool {
+        let (point, [a, b, c]) = (self.meeting.point, other.corners);
+        self.shares_point_with(other)
+            || (a.min(b).min(c) - range).cmple(point).all()
+                && (a.max(b).max(c) + range).cmpge(point).all()
+                && other.nearest(point).distance_squared(point) <= range * range
+    }
+
+    /// How far the body reaches behind the plane of `other`, whose `normal` is on its side.
+    fn depth_behind(&self, other: &Facet, normal: DVec3) -> f64 {
+        self.body.reach(-normal) + normal.dot(other.corners[0] - self.shift)
+    }
+
+    fn slop(&self) -> f64 {
+        f64::from(SLOP) * self.body.size()
+    }
+
+    fn meeting_with(&self, other: &Facet) -> Option<Meeting> {
+        other.shifted(-self.shift).meeting(self.body, f64::INFINITY)
+    }
+
+    pub fn cover<'f>(&self, other: &'f Facet, grain: DVec3) -> Option<Cover<'f>> {
+        let (Meeting { point, gap, .. }, normal) =
+            (*self.meeting, other.normal_towards(self.body.center + self.shift));
+        let mut cover = Cover { facet: other, normal, is_above: false };
+        // The top of a tile speaks for the rim of its side, where rounding has tilted the way to a round body.
+        let stands_for = || {
+            self.body.is_round()
+                && normal.dot(self.meeting.normal) > 1.0 - 1e-5
+                && cover.is_across(self.facet.normal())
+                && self.is_near(other, grain.length())
+        };
+        if !(self.is_overlooked_by(other, grain) || stands_for()) {
             return None;
         }
-        let point = self.meeting.point;
-        let normal = other.normal_towards(self.body.center + self.shift);
         // Its plane is the less certain, the farther it is drawn out.
         let is_under = |&corner: &DVec3| {
             let noise = grain.dot(normal.abs());
@@ -104,23 +129,38 @@ impl Spot<'_> {
                 min(noise * (1.0 + other.leverage(corner)), noise + self.body.size() / 64.0);
             (corner - other.corners[0]).dot(normal) <= noise
         };
-        let is_above = normal != DVec3::ZERO && self.facet.corners.iter().all(is_under);
+        cover.is_above = normal != DVec3::ZERO && self.facet.corners.iter().all(is_under);
         let beyond = other.nearest(point).distance(point) - grain.length();
         // A wall that ends at a floor, or the side of a tile, is met with its face and below its rim.
         let is_sunk_in = || {
-            let slop = f64::from(SLOP) * self.body.size();
-            let depth = self.body.reach(-normal) + normal.dot(other.corners[0] - self.shift);
-            let overlaps =
-                |own: Meeting| own.normal.dot(normal) > 0.9 && beyond <= slop + (-own.gap).max(0.0);
+            let overlaps = |own: Meeting| {
+                own.normal.dot(normal) > 0.9 && beyond <= self.slop() + (-own.gap).max(0.0)
+            };
             // A body that is only near the spot need not touch the cover.
-            self.meeting.gap > slop && (beyond - slop..=self.range()).contains(&depth)
-                || other
-                    .shifted(-self.shift)
-                    .meeting(self.body, f64::INFINITY)
-                    .is_some_and(overlaps)
+            let depths = beyond - gap - self.slop()..=SUNK * self.body.size();
+            gap > self.slop() && depths.contains(&self.depth_behind(other, normal))
+                || self.meeting_with(other).is_some_and(overlaps)
         };
-        (beyond <= 0.0 && !self.meeting.is_face || is_above && is_sunk_in())
-            .then_some(Cover { normal, is_above })
+        (beyond <= 0.0 && !self.meeting.is_face || cover.is_above && is_sunk_in()).then_some(cover)
+    }
+
+    /// Whether its triangle lies under a `cover` and across it, as the side of a tile does under its top. The top
+    /// lies behind that side too, but a body goes no deeper behind it.
+    pub fn is_buried_by(&self, cover: &Cover) -> bool {
+        let own = self.facet.normal_towards(self.body.center + self.shift);
+        cover.is_above
+            && cover.is_across(own)
+            && (self.depth_behind(cover.facet, cover.normal) < self.depth_behind(self.facet, own)
+                || self.is_borne_by(cover))
+    }
+
+    /// Whether a body that has just arrived lies on a `cover`, or in it. The slanted edge of a shape that meets the
+    /// nose of a step does neither.
+    pub fn is_borne_by(&self, cover: &Cover) -> bool {
+        self.body.is_round()
+            || self.depth_behind(cover.facet, cover.normal)
+                <= self.slop() + GRAIN * magnitude(cover.facet.terms)
+            || self.meeting_with(cover.facet).is_some_and(|it| it.gap < -self.slop() / 256.0)
     }
 }
 
@@ -129,7 +169,7 @@ impl Surface<'_> {
     #[inline(always)]
     pub(super) fn own_terms(&self, facet: &Facet) -> DVec3 {
         let shift = self.placement().map_or(DVec3::ZERO, |it| it.translation.abs());
-        facet.terms - shift * (1.0 - 1e-6)
+        (facet.terms - shift * (1.0 - 1e-6)).abs()
     }
 
     /// Whether `test` accepts a cover of `spot` among its own triangles.
@@ -190,19 +230,38 @@ impl Surface<'_> {
         !spot.is_plain() && (self.any_own_cover(spot, test) || self.any_foreign_cover(spot, test))
     }
 
-    /// The normal of the surface at a spot that is a ghost, for a body that moves at `velocity`.
+    /// The normal of the surface at a spot that is a ghost, for a body that has arrived at `velocity`.
     pub(super) fn true_normal(&self, spot: &Spot, velocity: DVec3) -> Option<DVec3> {
-        let (mut is_covered, mut best) = (false, None);
-        // The choice must not depend on the order in which covers are found.
-        let rank = |normal: &DVec3| [normal.dot(velocity), normal.x, normal.y, normal.z];
-        self.any_cover(spot, &mut |Cover { normal, is_above }| {
-            is_covered = true;
-            if is_above && best.is_none_or(|best| rank(&normal) < rank(&best)) {
-                best = Some(normal);
+        let (&Meeting { point, normal: ghost, .. }, mut floor, mut rise) =
+            (spot.meeting, None, None::<DVec3>);
+        let mut is_borne = false;
+        let is_buried = |facet: &Facet, normal: DVec3| {
+            let meeting = &Meeting { normal, is_face: false, side: None, ..*spot.meeting };
+            self.any_cover(&Spot { facet, meeting, ..*spot }, &mut |it| {
+                it.is_above && it.is_across(normal) && it.facet.reach(point, normal) > spot.slop()
+            })
+        };
+        // The choices must not depend on the order in which covers are found.
+        let rank =
+            |vector: DVec3, towards: DVec3| [vector.dot(towards), vector.x, vector.y, vector.z];
+        self.any_cover(spot, &mut |cover| {
+            let is_better =
+                floor.is_none_or(|best| rank(cover.normal, velocity) < rank(best, velocity));
+            let bears = (cover.is_above && is_better || !is_borne) && spot.is_borne_by(&cover);
+            is_borne |= bears;
+            if bears && cover.is_above && is_better && !is_buried(cover.facet, cover.normal) {
+                floor = Some(cover.normal);
+            }
+            for way in cover.facet.corners.map(|corner| (corner - point).normalize_or_zero()) {
+                rise = rise.filter(|&best| rank(best, ghost) > rank(way, ghost)).or(Some(way));
             }
             false
         });
-        let own = spot.facet.normal_towards(spot.body.center + spot.shift);
-        best.or((is_covered && own.dot(velocity) < 0.0).then_some(own))
+        let (rise, own) = (rise?, spot.facet.normal_towards(spot.body.center + spot.shift));
+        // Along an edge that goes on, the normal is square to that edge.
+        let square = || ghost.reject_from_normalized(rise).try_normalize();
+        floor.or_else(|| {
+            if is_borne { Some(own).filter(|own| own.dot(velocity) < 0.0) } else { square() }
+        })
     }
 }

@@ -75,6 +75,21 @@ impl Shape {
         }
     }
 
+    /// The greater of `gap` and what a tree or a kernel takes the distance of two valid shapes to be at least: that
+    /// of their bounds, or of a sphere from the other's.
+    #[inline]
+    pub(crate) fn least_distance(&self, mut gap: f64, other: &Self) -> f32 {
+        let bounds = [self.bounds(), other.bounds()];
+        for (shape, bounds) in [(self, &bounds[1]), (other, &bounds[0])] {
+            if let Self::Sphere(ball) = shape {
+                // The rest keeps it below the true one, however that rounds.
+                let apart = bounds.offset_of(wide(ball.center)).length() * (1.0 - 1e-9);
+                gap = gap.max(apart - f64::from(ball.radius));
+            }
+        }
+        bounds[0].distance_at_least(gap, &bounds[1])
+    }
+
     /// From a finite point to a valid shape.
     #[inline(always)]
     pub(crate) fn distance_from(&self, point: [f32; 3]) -> f32 {
@@ -136,7 +151,7 @@ fn between(a: &Shape, b: &Shape) -> f64 {
 fn settled(gap: f64, [a, b]: [&Shape; 2]) -> f32 {
     // Two endless boxes may meet beyond where their cores end.
     let meet = Frame::of_endless([a, b]).is_some() && a.meets(b);
-    a.bounds().distance_at_least(if meet { 0.0 } else { gap }, &b.bounds())
+    a.least_distance(if meet { 0.0 } else { gap }, b)
 }
 
 impl Aabb {

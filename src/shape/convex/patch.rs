@@ -32,9 +32,9 @@ impl Patch {
         Self { normal, gap: f64::INFINITY, triangle: 0, points: ArrayVec::new() }
     }
 
-    /// Takes in a point on a `triangle`. A corner of the shape keeps its id from one triangle to the next.
+    /// Takes in a point on a `triangle`. One that is within `slop` of another takes its place, or is dropped. A corner of the shape keeps its id from one triangle to the next.
     #[inline]
-    pub fn add(&mut self, mut point: Candidate, normal: DVec3, triangle: u32) {
+    pub fn add(&mut self, mut point: Candidate, normal: DVec3, triangle: u32, slop: f64) {
         if point.gap < self.gap {
             (self.normal, self.gap, self.triangle) = (normal, point.gap, triangle);
         }
@@ -42,8 +42,14 @@ impl Patch {
             let salt = mix(u64::from(triangle) + 1);
             point.labels =
                 [point.labels[0] ^ salt as u16 | 0x8000, point.labels[1] ^ (salt >> 16) as u16];
-        } else if let Some(same) = self.points.iter_mut().find(|it| it.labels == point.labels) {
-            return *same = if point.gap < same.gap { point } else { *same };
+        }
+        let rank = |it: &Candidate| (!it.is_own_corner(), it.labels);
+        let is_same = |it: &&mut Candidate| {
+            it.labels == point.labels || it.point.distance_squared(point.point) <= slop * slop
+        };
+        if let Some(same) = self.points.iter_mut().find(is_same) {
+            let is_better = (rank(&point), point.gap) < (rank(same), same.gap);
+            return *same = if is_better { point } else { *same };
         }
         if self.points.is_full() {
             self.thin();

@@ -110,7 +110,11 @@ impl Facet {
             let share = min(max(share, 0.0), 1.0);
             (weights[side], weights[(side + 1) % 3]) = (1.0 - share, share);
         }
-        (weights / weights.element_sum()).as_vec3().to_array()
+        Some(weights / weights.element_sum())
+            .filter(|it| it.is_finite())
+            .unwrap_or(DVec3::X)
+            .as_vec3()
+            .to_array()
     }
 
     /// How many times as far as its corners its plane may move at `point`. It is NaN if it is degenerate.

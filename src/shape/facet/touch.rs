@@ -25,7 +25,7 @@ pub(crate) struct Meeting {
     /// Whether the body is round, and its axis clear of the triangle.
     pub is_round: bool,
     /// Whether the body's axis lies along an edge, so that they touch in more than a point.
-    pub(super) is_along: bool,
+    pub is_along: bool,
 }
 
 impl Facet {
@@ -121,8 +121,14 @@ impl Facet {
             let overlap = out.dot(start - a);
             if overlap + f64::from(SLOP) * body.radius < depth {
                 let share = (b - a).cross(start - a).dot(across) / across.length_squared();
-                (point, normal, depth, is_face) =
-                    (start + side * min(max(share, 0.0), 1.0), out, overlap, false);
+                let crossing = a + (b - a) * (heights[0] / (heights[0] - heights[1]));
+                // The line of a sliver's short side passes the axis too.
+                let on_rim = if (0.0..=1.0).contains(&share) {
+                    start + side * share
+                } else {
+                    self.nearest(crossing + out * overlap)
+                };
+                (point, normal, depth, is_face) = (on_rim, out, overlap, false);
             }
         }
         Some(Meeting {
@@ -229,7 +235,10 @@ impl Facet {
             let height = (end - self.corners[0]).dot(normal);
             // Beyond a sharp corner, what is within the rim of both sides is a long spike.
             let is_on = |foot: DVec3| {
-                let outside = (0..3).filter(|&k| starts[k] + (stops[k] - starts[k]) * share <= 0.0);
+                let inwards = |k: usize| starts[k] + (stops[k] - starts[k]) * share;
+                let outside = (0..3).filter(|&k| {
+                    inwards(k) * inwards(k).abs() <= rim * rim * sides[k].length_squared()
+                });
                 outside.count() < 2 || self.nearest(foot).distance(foot) <= 2.0 * rim
             };
             if (least - slop..=margin).contains(&(height - body.radius))
