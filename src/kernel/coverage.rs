@@ -174,6 +174,43 @@ impl Coverage {
         Patch { x: x.map(|x| x as u16), y: y.map(|y| y as u16) }
     }
 
+    /// Whether one pixel is covered.
+    #[inline(always)]
+    pub fn has(&self, pixel: [u16; 2]) -> bool {
+        let [x, y] = pixel.map(usize::from);
+        self.strips[x / WORD][y] >> (x % WORD) & 1 == 1
+    }
+
+    /// Cuts the pixels of `patch` that are covered neither here nor in `other` into rectangles, and
+    /// covers them for as long as `accepts` does. Returns whether that was all.
+    pub fn fill(
+        &mut self,
+        other: &Self,
+        patch: &Patch,
+        mut accepts: impl FnMut(&Patch) -> bool,
+    ) -> bool {
+        let low = usize::from(patch.y[0]);
+        for strip in patch.strips() {
+            let (own, other, word) =
+                (&mut self.strips[strip], &other.strips[strip], patch.word(strip));
+            for top in (low..=patch.y[1].into()).rev() {
+                while let open @ 1.. = !(own[top] | other[top]) & word {
+                    // The carry clears the lowest run of ones.
+                    let run = open & !open.wrapping_add(1 << open.trailing_zeros());
+                    let is_open = |&row: &usize| (own[row] | other[row]) & run == 0;
+                    let bottom = top - (low..top).rev().take(WORD - 1).take_while(is_open).count();
+                    let x = [run.trailing_zeros(), run.ilog2()]
+                        .map(|x| (strip * WORD) as u16 + x as u16);
+                    if !accepts(&Patch { x, y: [bottom as u16, top as u16] }) {
+                        return false;
+                    }
+                    own[bottom..=top].iter_mut().for_each(|word| *word |= run);
+                }
+            }
+        }
+        true
+    }
+
     /// Covers the pixels that are in `patch` and inside all `edges`.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn draw<S: Simd>(&mut self, simd: S, edges: &[Edge], patch: &Patch) {
@@ -243,9 +280,7 @@ mod tests {
                 DVec3::new(a, b, 30.0 * (a.abs() + b.abs()) - a * x - b * y)
             });
             dispatch!(level, simd => coverage.draw(simd, &lines.map(Edge::new), &patch));
-            let is_set = |[x, y]: [u16; 2]| {
-                coverage.strips[usize::from(x) / WORD][usize::from(y)] >> (x % 32) & 1 == 1
-            };
+            let is_set = |pixel| coverage.has(pixel);
             for [x, y] in pixels(Patch { x: [0, WIDTH as u16 - 1], y: [0, HEIGHT as u16 - 1] }) {
                 let middle = DVec3::new(f64::from(x) + 0.5, f64::from(y) + 0.5, 1.0);
                 let holds = |half: f64| {
@@ -263,6 +298,12 @@ mod tests {
                 let open = || pixels(probe).filter(|&pixel| !is_set(pixel));
                 let ends =
                     |k: usize| Some([open().map(|at| at[k]).min()?, open().map(|at| at[k]).max()?]);
+                let (mut filled, mut count) = (Coverage::zeroed(), 0);
+                assert!(filled.fill(&coverage, &probe, |open| {
+                    count += pixels(*open).count();
+                    true
+                }));
+                assert!(count == open().count() && open().all(|pixel| filled.has(pixel)));
                 dispatch!(level, simd => {
                     assert_eq!(coverage.covers(simd, &probe), ends(0).is_none());
                     if let Some(pixel) = coverage.open_pixel(simd, &probe) {

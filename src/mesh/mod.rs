@@ -17,6 +17,7 @@ mod height_field;
 mod inside;
 mod node;
 mod pairs;
+mod parts;
 mod placed;
 mod seams;
 mod soup;
@@ -33,6 +34,7 @@ pub(crate) use batches::RUN;
 pub(crate) use casts::{Course, Stop};
 pub(crate) use geometry::Geometry;
 pub(crate) use pairs::{MeshCast, MeshPair};
+pub(crate) use parts::Part;
 pub(crate) use surface::{Around, Party, Rules, Side, Surface, TriangleFilter};
 pub(crate) use walk::DONE;
 

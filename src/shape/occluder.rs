@@ -11,7 +11,8 @@ use crate::error::{self, Error};
 
 /// What cannot be seen through: any [`Shape`], or a convex polygon. It stands in
 /// for an object in [occlusion culling](crate::View::with_occlusion), so keep it inside what is
-/// drawn. An invalid shape hides nothing.
+/// drawn. An invalid shape hides nothing. A mesh or a height field hides with all its triangles,
+/// from both sides.
 ///
 /// ```
 /// use cullet::{Aabb, Occluder, Scene};

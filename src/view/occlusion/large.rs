@@ -8,6 +8,7 @@ use core::ops::Range;
 
 use glam::{DVec2, DVec3, DVec4};
 
+use super::carver::{holds, pixel_at};
 use super::outline::{Crossing, Outline};
 use crate::counts::count;
 use crate::kernel::{HEIGHT, Patch, WIDTH};
@@ -26,7 +27,7 @@ const fn least_span(count: usize) -> u16 {
 }
 
 /// The side of the squares of pixels by which they are looked up.
-const CELL: usize = 16;
+pub(super) const CELL: usize = 16;
 
 #[derive(Clone)]
 pub(super) struct Member {
@@ -48,19 +49,19 @@ pub(super) struct Large {
     pieces: Vec<DVec2>,
 }
 
-fn cells([first, last]: [u16; 2]) -> Range<usize> {
+pub(super) fn cells([first, last]: [u16; 2]) -> Range<usize> {
     usize::from(first) / CELL..usize::from(last) / CELL + 1
 }
 
 #[inline(always)]
-fn corners(patch: &Patch) -> [DVec2; 4] {
+pub(super) fn corners(patch: &Patch) -> [DVec2; 4] {
     let [left, right, low, high] =
         [patch.x[0], patch.x[1] + 1, patch.y[0], patch.y[1] + 1].map(f64::from);
     [[left, low], [right, low], [right, high], [left, high]].map(DVec2::from)
 }
 
 #[inline(always)]
-fn value(line: DVec3, at: DVec2) -> f64 {
+pub(super) fn value(line: DVec3, at: DVec2) -> f64 {
     line.x * at.x + line.y * at.y + line.z
 }
 
@@ -137,6 +138,18 @@ impl Large {
             let keep = |bits: u32, line| Some(bits & inside(line)).filter(|&bits| bits != 0);
             stopped |= lines.try_fold(0xf ^ stopped, keep).unwrap_or(0);
             stopped == 0xf
+        })
+    }
+
+    /// Whether one has stopped the line of sight through `point`. If so, `lines` are those around all
+    /// that it has stopped.
+    pub fn stop_at(&self, point: DVec2, progress: f64, lines: &mut Vec<DVec3>) -> bool {
+        self.meeting(&pixel_at(point)).any(|(_, member)| {
+            let (sides, fronts) = self.outline(member);
+            lines.clear();
+            lines
+                .extend(fronts.iter().map(|front| front.by(progress)).chain(sides.iter().copied()));
+            lines.iter().all(|&line| holds(line, point))
         })
     }
 

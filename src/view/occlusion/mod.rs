@@ -5,7 +5,9 @@
 //! names no tree. A node's patch holds its objects' and its shell is no later, so skipping a hidden
 //! node changes nothing.
 
+mod carver;
 mod large;
+mod meshes;
 mod outline;
 mod queue;
 mod screen;
@@ -63,7 +65,7 @@ pub(crate) fn list_naively(
         dispatch!(level, simd => screen.advance(simd, shell[0].0));
         for &(_, index, patch) in shell {
             is_kept[index] = objects[index].properties.never_culled
-                || !dispatch!(level, simd => screen.hides(simd, &patch));
+                || !dispatch!(level, simd => screen.hides(simd, &patch, true));
         }
         let occluder = |Object { id, shape, properties }: &Object| {
             let own = properties.occludes.then(|| Solid::Shape(shape.clone()));

@@ -6,10 +6,10 @@
 
 use alloc::vec::Vec;
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec2, DVec3};
 
 use crate::kernel::{HEIGHT, WIDTH};
-use crate::shape::float::{magnitude, max, min, wide};
+use crate::shape::float::{SLACK, magnitude, max, min, wide};
 use crate::shape::{
     Aabb, Convex, Form, Lens, Obb, Shape, Solid, Sphere, WidePlane, edges, flat_axes, frame,
 };
@@ -63,10 +63,25 @@ impl Outline {
     }
 }
 
+/// The outline of a mesh's triangle. Its sides are moved out, so that what abuts has no gap.
+pub(super) struct Face {
+    pub sides: [DVec3; 3],
+    pub front: Crossing,
+}
+
+/// A stretch of one line of sight.
+pub(super) struct Sightline {
+    /// Its offset from the origin at depth zero.
+    pub start: DVec3,
+    /// The depth that it takes to go one unit along each axis, which is finite.
+    pub pace: DVec3,
+    pub depths: [f64; 2],
+}
+
 /// The line of sight through each point `p = (x, y, 1)` of the screen.
 #[derive(Clone, Copy)]
 pub(super) struct Sightlines {
-    origin: DVec3,
+    pub origin: DVec3,
     /// For each axis, the factors of `p` in a line's step for a unit of depth. If lines are
     /// parallel, in its start's offset from the origin.
     fan: DMat3,
@@ -79,6 +94,12 @@ pub(super) struct Sightlines {
 pub(super) struct Clip(WidePlane, Crossing);
 
 impl Clip {
+    /// Where lines of sight pass it before they come to `entry`.
+    #[inline(always)]
+    pub fn before(&self, entry: &Crossing) -> DVec3 {
+        self.1.before(entry)
+    }
+
     /// Whether any of `bounds` may be in front of it.
     #[inline(always)]
     pub fn cuts(&self, bounds: &Aabb) -> bool {
@@ -106,6 +127,18 @@ impl Sightlines {
     /// What rises with `depth` so that [`Crossing::by`] is linear in it.
     pub fn progress(&self, depth: f64) -> f64 {
         if self.heading.is_some() { depth } else { -1.0 / depth }
+    }
+
+    /// The line through `point`, up to the depth of some `progress`.
+    #[inline(always)]
+    pub fn at(&self, point: DVec2, progress: f64) -> Sightline {
+        let offset = self.fan.transpose() * point.extend(1.0);
+        let (start, step, depths) = match self.heading {
+            Some(heading) => (offset, heading, [f64::MIN, progress]),
+            None => (DVec3::ZERO, offset, [0.0, -1.0 / progress]),
+        };
+        let pace = step.recip().clamp(DVec3::splat(-1e150), DVec3::splat(1e150));
+        Sightline { start, pace, depths }
     }
 
     /// Whether planes have a horizon, as they do from an eye.
@@ -143,7 +176,8 @@ impl Sightlines {
         }
     }
 
-    /// Fills an empty outline for a valid `solid`. Returns whether it has one: what holds the eye has none.
+    /// Fills an empty outline for a valid `solid`. Returns whether it has one: what holds the eye has
+    /// none, and a mesh has only those of its [faces](Self::face).
     pub fn trace(&self, solid: &Solid, out: &mut Outline) -> bool {
         match solid {
             Solid::Shape(Shape::Triangle(triangle)) => {
@@ -166,6 +200,28 @@ impl Sightlines {
         }
     }
 
+    /// `None` if the triangle is so thin, or so nearly seen from its edge, that rounding could move its
+    /// sides by more than a seam may be wide, or its depth by more than an object's is widened.
+    #[inline(always)]
+    pub fn face(&self, corners @ [a, b, c]: [DVec3; 3]) -> Option<Face> {
+        const WIDENING: f64 = 16.0 * SLACK * WIDTH as f64;
+        let offsets = corners.map(|corner| corner - self.origin);
+        let sights = offsets.map(|offset| self.heading.unwrap_or(offset));
+        let (steps, normal) = ([b - a, c - b, a - c], (b - a).cross(c - a));
+        let reach = sights.iter().fold(0.0, |most, sight| max(most, sight.length_squared()));
+        let thin = 1e-17 * steps[0].length_squared() * steps[2].length_squared();
+        let facing = normal.dot(sights[0]);
+        (facing * facing > reach * max(thin, 1e-12 * normal.length_squared())).then(|| {
+            let sign = facing.signum();
+            let through = |normal: DVec3, k: usize| self.crossing(normal, normal.dot(offsets[k]));
+            let side = |k: usize| {
+                let line = through(sights[k].cross(steps[k]) * sign, k).line;
+                line.with_z(line.z + WIDENING * (line.x.abs() + line.y.abs()))
+            };
+            Face { sides: [side(0), side(1), side(2)], front: through(normal * sign, 0) }
+        })
+    }
+
     /// Keeps an outline to the lines that pass `clip` before they enter the occluder. They enter after
     /// all of a box's fronts, so any will do, and the latest loses least.
     pub fn clip_outline(&self, clip: &Clip, outline: &mut Outline) {
@@ -176,7 +232,7 @@ impl Sightlines {
         };
         let latest =
             outline.fronts.iter().copied().max_by(|a, b| lateness(a).total_cmp(&lateness(b)));
-        outline.sides.extend(outline.lead.or(latest).map(|entry| clip.1.before(&entry)));
+        outline.sides.extend(outline.lead.or(latest).map(|entry| clip.before(&entry)));
     }
 
     /// A line meets a box if it enters each slab before it leaves either of the others.

@@ -7,15 +7,21 @@ use bytemuck::Zeroable;
 use glam::{DAffine3, DVec3};
 
 use super::Camera;
+use super::carver::Carver;
 use super::large::Large;
+use super::meshes::{Meshes, Probe, place_box};
 use super::outline::{Clip, Outline, Sightlines};
 use super::queue::Queue;
 use crate::kernel::{Coverage, Edge, Patch, Projector};
-use crate::shape::{Aabb, Solid};
+use crate::shape::float::enclosing;
+use crate::shape::{Aabb, Shape, Solid};
 use crate::simd::Simd;
 
 /// Occluders that reach past the depth are drawn up to it once in this many shells.
 const SHELLS_A_SLICE: u32 = 32;
+
+/// The outlines that are cut out of a subtree's patch before it is cheaper to look inside.
+const EFFORT_A_SUBTREE: usize = 128;
 
 /// An occluder, and how it has moved from where its numbers say.
 pub(super) struct Placed {
@@ -28,8 +34,15 @@ impl Placed {
     #[inline(always)]
     pub fn bounds(&self) -> Aabb {
         let bounds = self.solid.bounds();
-        self.motion
-            .map_or(bounds, |motion| bounds.transformed(&motion.to_cols_array().map(|v| v as f32)))
+        match (&self.motion, &self.solid) {
+            (None, _) => bounds,
+            // Its triangles are not kept to its patch, so that must hold them whatever the rounding.
+            (Some(motion), Solid::Shape(Shape::Mesh(_))) if bounds.is_valid() => {
+                let [low, high] = place_box(motion, &bounds);
+                enclosing(low, high)
+            }
+            (Some(motion), _) => bounds.transformed(&motion.to_cols_array().map(|v| v as f32)),
+        }
     }
 }
 
@@ -47,18 +60,29 @@ pub(super) struct Canvas {
     drawings: Queue<Drawing>,
     edges: Vec<Edge>,
     outline: Outline,
+    meshes: Meshes,
+    carver: Carver,
 }
 
 impl Default for Canvas {
     fn default() -> Self {
-        let (large, drawings, edges, outline) = Default::default();
-        Self { coverage: bytemuck::zeroed_box(), large, drawings, edges, outline }
+        let (large, drawings, edges, outline, meshes, carver) = Default::default();
+        Self { coverage: bytemuck::zeroed_box(), large, drawings, edges, outline, meshes, carver }
     }
 }
 
 impl Canvas {
     pub fn bytes_used(&self) -> usize {
-        size_of::<Coverage>() + self.drawings.bytes_used() + size_of_val(&*self.edges)
+        let drawn = size_of::<Coverage>() + self.drawings.bytes_used() + size_of_val(&*self.edges);
+        drawn + self.meshes.bytes_used()
+    }
+
+    /// Lets go of the meshes, which would be copied by their next edit if they stayed shared.
+    pub fn release(&mut self) {
+        if !self.meshes.is_empty() {
+            self.meshes.clear();
+            self.carver.clear();
+        }
     }
 }
 
@@ -75,6 +99,7 @@ pub(super) struct Screen<'a> {
 impl<'a> Screen<'a> {
     pub fn new(camera: &Camera, canvas: &'a mut Canvas) -> Self {
         *canvas.coverage = Coverage::zeroed();
+        canvas.release();
         canvas.large.clear();
         canvas.drawings.clear();
         canvas.edges.clear();
@@ -108,15 +133,28 @@ impl<'a> Screen<'a> {
     }
 
     /// Whether all of `patch` is hidden from the shell's start on. If so, every part of it is, in
-    /// every later shell.
+    /// every later shell. Unless it `is_object`'s, a no may only mean that it is slow to tell.
     #[inline(always)]
-    pub fn hides<S: Simd>(&mut self, simd: S, patch: &Patch) -> bool {
+    pub fn hides<S: Simd>(&mut self, simd: S, patch: &Patch, is_object: bool) -> bool {
         let Canvas { coverage, large, .. } = self.canvas;
         let Some(pixel) = coverage.open_pixel(simd, patch) else { return true };
-        large.stop(&pixel, self.progress) && {
+        let is_behind_large = large.stop(&pixel, self.progress) && {
             let open = coverage.open_part(simd, patch);
             large.stop(&open, self.progress) && large.cover(&open, self.progress)
-        }
+        };
+        is_behind_large
+            || !self.canvas.meshes.is_empty() && self.hides_with_meshes(patch, is_object)
+    }
+
+    #[inline(never)]
+    fn hides_with_meshes(&mut self, patch: &Patch, is_object: bool) -> bool {
+        let Canvas { coverage, large, meshes, carver, .. } = self.canvas;
+        let (sightlines, clips, progress) = (&self.sightlines, &self.clips, self.progress);
+        let effort = if is_object { usize::MAX } else { EFFORT_A_SUBTREE };
+        carver.covers(coverage, patch, effort, |point, lines| {
+            large.stop_at(point, progress, lines)
+                || meshes.stop(&Probe { sightlines, clips, point, progress }, lines)
+        })
     }
 
     /// Whether it [`hides`](Self::hides) `patch` with whole pixels alone, which is quicker to tell.
@@ -128,7 +166,7 @@ impl<'a> Screen<'a> {
     /// Whether it may hide `patch` without covering it.
     #[inline(always)]
     pub fn may_have_seam(&self, patch: &Patch) -> bool {
-        self.canvas.large.are_near(patch)
+        self.canvas.large.are_near(patch) | !self.canvas.meshes.is_empty()
     }
 
     /// Whether an occluder with this patch would be kept as a large one. Those of one shell are added
@@ -148,11 +186,14 @@ impl<'a> Screen<'a> {
     /// `bounds` themselves. `far` is the shell that starts after those.
     #[inline(never)]
     pub fn add(&mut self, placed: Option<&Placed>, bounds: &Aabb, patch: Patch, far: u32) {
-        let Canvas { large, drawings, edges, outline, .. } = self.canvas;
+        let Canvas { large, drawings, edges, outline, meshes, .. } = self.canvas;
         outline.sides.clear();
         outline.fronts.clear();
         let has_outline = match placed {
             None => self.sightlines.trace_box(bounds, outline),
+            Some(Placed { solid: Solid::Shape(Shape::Mesh(mesh)), motion }) => {
+                return meshes.add(mesh, *motion, patch);
+            }
             Some(Placed { solid, motion: None }) => self.sightlines.trace(solid, outline),
             Some(Placed { solid, motion: Some(motion) }) => {
                 self.sightlines.inside(motion).trace(solid, outline)

@@ -101,6 +101,7 @@ impl Occlusion {
         }
         dispatch!(options.level, simd => walk.run(simd, out));
         self.bytes_used = self.canvas.bytes_used() + self.lists.waiting.bytes_used();
+        self.canvas.release();
     }
 
     /// About how much memory it has needed since it was last asked.
@@ -165,7 +166,7 @@ impl<'a> Walk<'a> {
     fn is_behind_seam<S: Simd>(&mut self, simd: S, entry: &Entry) -> bool {
         self.screen.may_have_seam(&entry.patch)
             && !entry.is(SPARED)
-            && self.screen.hides(simd, &entry.patch)
+            && self.screen.hides(simd, &entry.patch, entry.is(OBJECT))
     }
 
     /// Puts the entries of a subtree's top node that are in the view into their shells.
