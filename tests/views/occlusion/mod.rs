@@ -1,6 +1,7 @@
 //! Occlusion culling. The eye is at the origin and looks along −z, unless a test says otherwise.
 
 mod convex;
+mod meshes;
 mod occluders;
 mod random;
 mod recipes;

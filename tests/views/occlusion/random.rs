@@ -9,18 +9,19 @@ use cullet::{
 use glam::camera::rh::proj::directx;
 use glam::{Affine3A, Mat4, Quat, Vec2, Vec3, Vec3Swizzles};
 
+use super::meshes::quarry;
 use super::{checked, seen};
 use crate::common::{Form, Rng, World, usage};
 use crate::model::{Mix, set_moving};
 use crate::stage::Stage;
 
 /// A scene, and what is solid in it under the same ids.
-struct Town {
-    scene: Scene,
-    solids: Scene,
-    matrix: Mat4,
+pub(super) struct Town {
+    pub scene: Scene,
+    pub solids: Scene,
+    pub matrix: Mat4,
     /// Where the matrix has its origin.
-    eye: Vec3,
+    pub eye: Vec3,
 }
 
 /// Seeds take turns at worlds that are even, flat, long and slanted, and piled up.
@@ -138,12 +139,21 @@ impl Town {
 
 #[test]
 fn every_first_hit_of_dense_rays_is_kept() {
+    check_against_rays(town, 64);
+}
+
+#[test]
+fn every_first_hit_of_dense_rays_is_kept_among_meshes() {
+    check_against_rays(quarry, 48);
+}
+
+fn check_against_rays(town: fn(u64) -> Town, seeds: u64) {
     let (mut hidden, mut hits) = (0, Hits::new());
-    for seed in 0..64 {
+    for seed in 0..seeds {
         let (mut town, mut rng) = (town(seed), Rng::new(seed));
         checked(&town.scene, &town.view());
         // Some objects move, and their occluders must go with them.
-        for id in (0..500).step_by(4) {
+        for id in (0..town.scene.len() as u32).step_by(4) {
             let shift = rng.vector() * Vec3::from(town.scene.get(id).unwrap().bounds().size());
             for scene in [&mut town.scene, &mut town.solids] {
                 let moved = scene.get(id).map(|shape| (id, shape.translated(shift)));
@@ -178,8 +188,7 @@ fn every_first_hit_of_dense_rays_is_kept() {
 
 #[test]
 fn the_answer_does_not_depend_on_what_moves_or_on_the_other_views() {
-    for seed in 100..124 {
-        let mut town = town(seed);
+    for mut town in (100..124).map(town).chain((100..112).map(quarry)) {
         let expected = checked(&town.scene, &town.view());
         set_moving(&mut town.scene, |id| id % 3 != 0);
         assert_eq!(checked(&town.scene, &town.view()), expected);
@@ -229,7 +238,7 @@ fn worn_scenes_of_any_numbers_give_the_answer_of_the_reference() {
 
 #[test]
 fn a_warm_call_allocates_nothing_and_unused_memory_goes_back() {
-    let towns = [0, 1, 2, 3].map(town);
+    let towns = [town(0), town(1), town(2), town(3), quarry(0), quarry(1)];
     let mut visibility = Visibility::new();
     let mut round = || {
         towns.iter().for_each(|town| {

@@ -7,7 +7,7 @@ use glam::{Mat4, Quat, Vec3};
 use super::{SOLID, camera, checked, cube, frustum, keeps, looking, wide_angle};
 use crate::common::Rng;
 
-fn turned_cameras() -> impl Iterator<Item = View> {
+pub(super) fn turned_cameras() -> impl Iterator<Item = View> {
     let mut rng = Rng::new(3);
     let flat = directx::orthographic(-20.0, 20.0, -20.0, 20.0, 0.1, 1000.0);
     (0..40).map(move |step| {
