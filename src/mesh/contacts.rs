@@ -268,6 +268,6 @@ impl Gathering<'_> {
                 return;
             }
         }
-        self.patches[index].add(point, normal, facet.index, self.slop);
+        self.patches[index].add(point, (normal, facet.index), (self.body.center, self.slop));
     }
 }

@@ -10,6 +10,9 @@ use crate::shape::float::mix;
 /// Outer points are told by this many directions. A right angle holds two of them.
 const DIRECTIONS: usize = 8;
 
+/// The side of the cells by which points are named, in slops: about a fourteenth of the shape's reach.
+const CELL: f64 = 147.3;
+
 /// A manifold that is still gathering its points, in the world.
 pub(crate) struct Patch {
     /// Those of its deepest point.
@@ -32,20 +35,31 @@ impl Patch {
         Self { normal, gap: f64::INFINITY, triangle: 0, points: ArrayVec::new() }
     }
 
-    /// Takes in a point on a `triangle`. One that is within `slop` of another takes its place, or is dropped. A corner of the shape keeps its id from one triangle to the next.
+    /// Takes in a point on a `triangle`, where the shape has that `center` and `slop`. Of two points within the
+    /// slop of each other one stays.
+    ///
+    /// A corner of the shape keeps its id from one triangle to the next. Any other point is named by its
+    /// place on the shape, since rounding decides which of the triangles at a seam gives it.
     #[inline]
-    pub fn add(&mut self, mut point: Candidate, normal: DVec3, triangle: u32, slop: f64) {
+    pub fn add(
+        &mut self,
+        mut point: Candidate,
+        (normal, triangle): (DVec3, u32),
+        (center, slop): (DVec3, f64),
+    ) {
         if point.gap < self.gap {
             (self.normal, self.gap, self.triangle) = (normal, point.gap, triangle);
         }
         if !point.is_own_corner() {
-            let salt = mix(u64::from(triangle) + 1);
-            point.labels =
-                [point.labels[0] ^ salt as u16 | 0x8000, point.labels[1] ^ (salt >> 16) as u16];
+            // The cells are set off so that no round number lies between two.
+            let cell = (point.point - center) * (CELL * slop).recip() + 1024.382;
+            let name = mix(cell.x as u64 | (cell.y as u64) << 21 | (cell.z as u64) << 42);
+            point.labels = [name as u16 | 0x8000, (name >> 16) as u16];
         }
         let rank = |it: &Candidate| (!it.is_own_corner(), it.labels);
         let is_same = |it: &&mut Candidate| {
-            it.labels == point.labels || it.point.distance_squared(point.point) <= slop * slop
+            it.labels == point.labels && it.is_own_corner()
+                || it.point.distance_squared(point.point) <= slop * slop
         };
         if let Some(same) = self.points.iter_mut().find(is_same) {
             let is_better = (rank(&point), point.gap) < (rank(same), same.gap);
