@@ -3,7 +3,8 @@
 use alloc::vec::Vec;
 
 use cullet::{HeightField, Hull, Mesh, Obb, Ray, Scene, Shape, Sweep, Velocity};
-use glam::Vec3;
+use cullet::{Properties, View, Visibility};
+use glam::{Affine3A, Vec3};
 
 use super::Setup;
 use super::digest::{Digest, Order};
@@ -74,4 +75,20 @@ pub fn verbs(setup: Setup, world: &mut World, digest: &mut Digest) {
     }
     let depths = Vec::from_iter((0..8).map(|_| gem.signed_distance(world.vector() * 0.6).unwrap()));
     digest.list(&depths, Order::Promised);
+    hidden(setup, world, &gem, digest);
+}
+
+/// What a few large gems hide of a cloud of points.
+fn hidden(setup: Setup, world: &mut World, gem: &Mesh, digest: &mut Digest) {
+    let mut scene: Scene = (0..300).map(|id| (id, world.vector() * 20.0)).collect();
+    for id in 300..304 {
+        let place = Affine3A::from_translation(world.direction() * 7.0);
+        let shape = gem.placed(&(place * Affine3A::from_scale(Vec3::splat(5.0))).to_cols_array());
+        scene.edit().set_with(id, shape, Properties::new().with_occludes(true));
+    }
+    let views = View::point_light([0.0; 3], 40.0).unwrap().map(|it| it.with_occlusion().unwrap());
+    let mut visibility = Visibility::new();
+    setup.query(&scene).cull_views(&views, &mut visibility);
+    visibility.views().iter().for_each(|seen| digest.list(seen.ids(), Order::OfTree));
+    assert!(visibility.views().iter().map(|seen| seen.ids().len()).sum::<usize>() < 280);
 }

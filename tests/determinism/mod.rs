@@ -33,10 +33,10 @@ const ORDER: u64 = 0xf71896a3e0253bd8;
 const OCCLUSION: u64 = 0xc73023e143dc1b0a;
 
 /// It changes with the convex core, manifolds and impacts, and never with a tree or a level.
-const NARROW: u64 = 0x83191ac2075de2dd;
+const NARROW: u64 = 0x8fa858770226e878;
 
 /// It changes with the tests of a mesh's triangles, and with a mesh's tree, which orders its contacts.
-const MESHES: u64 = 0;
+const MESHES: u64 = 0x31bcbf2d931f5452;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[

@@ -9,6 +9,7 @@ mod faults;
 mod any_bits;
 mod building;
 mod cases;
+mod corners;
 mod fields;
 mod ghosts;
 mod inside;

@@ -8,6 +8,7 @@ pub(crate) mod common;
 mod batches;
 mod cliffs;
 mod kernels;
+mod meshes;
 mod narrow;
 mod occlusion;
 mod pruning;
