@@ -154,7 +154,7 @@ impl<C: Cargo> Bvh<C> {
         for (item, slot) in items.iter_mut().zip(self.entries(node)) {
             *item = Item::new(&self.aabb(slot), 0, slot.0);
         }
-        let cut = bisect(&mut items, Budget { groups: 2, room: LANES * 5 / 8 });
+        let cut = bisect::<16>(&mut items, Budget { groups: 2, room: LANES * 5 / 8 });
         let slot = self.parent(node).expect("the node has just been given one");
         self.vacate(slot);
         let home = self.homes[node as usize];

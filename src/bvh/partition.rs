@@ -16,8 +16,6 @@ use crate::threads::Threads;
 /// Boxes are cut off here when they are compared, so that no cost overflows.
 pub(super) const HORIZON: f32 = 2e15;
 
-const BINS: usize = 16;
-
 /// A split is chosen on about this many boxes.
 const SAMPLE: usize = 96;
 
@@ -212,7 +210,7 @@ impl<'a> Task<'a> {
 
     fn halve(self) -> [Option<Self>; 2] {
         let Self { items, starts, height, budget, room } = self;
-        let left = bisect(items, budget);
+        let left = bisect::<16>(items, budget);
         let [first, second] = budget.share(left, items.len());
         let (items, starts) = (items.split_at_mut(left), starts.split_at_mut(left));
         [
@@ -227,10 +225,11 @@ impl<'a> Task<'a> {
     }
 }
 
-/// Reorders `items` into two compact parts that the budget allows, and returns the first's length.
-pub(crate) fn bisect(items: &mut [Item], budget: Budget) -> usize {
+/// Reorders `items` into two compact parts that the budget allows, and returns the first's length. It tries
+/// the planes between that many bins.
+pub(crate) fn bisect<const BINS: usize>(items: &mut [Item], budget: Budget) -> usize {
     let count = items.len();
-    let (axis, threshold) = best_plane(items, budget);
+    let (axis, threshold) = best_plane::<BINS>(items, budget);
     let left = match axis {
         0 => partition(items, |item| item.key(0) < threshold),
         1 => partition(items, |item| item.key(1) < threshold),
@@ -257,7 +256,7 @@ pub(crate) fn bisect(items: &mut [Item], budget: Budget) -> usize {
 }
 
 /// The axis, and the key below which items go left.
-fn best_plane(items: &[Item], budget: Budget) -> (usize, f32) {
+fn best_plane<const BINS: usize>(items: &[Item], budget: Budget) -> (usize, f32) {
     // An odd step is less likely to fall in with the rows of a grid.
     let sample = items.iter().step_by((items.len() / SAMPLE) | 1);
     let keys = sample.clone().fold(Extent::EMPTY, |all, item| {

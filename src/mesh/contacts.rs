@@ -97,17 +97,26 @@ impl Surface<'_> {
         {
             gathering.add_own(&facet, &meeting);
         }
-        let mut manifolds: ArrayVec<_, MOST_MANIFOLDS> =
-            gathering.patches.iter_mut().map(|it| it.finish(gathering.slop)).collect();
-        while let Some(deepest) = (0..manifolds.len())
-            .min_by(|&a, &b| manifolds[b].depth().total_cmp(&manifolds[a].depth()))
-        {
-            found(manifolds.remove(deepest));
-        }
+        gathering.finish(found);
     }
 }
 
 impl Gathering<'_> {
+    /// Calls `found` with the manifolds, deepest first.
+    fn finish(&mut self, found: &mut dyn FnMut(Manifold)) {
+        let mut manifolds = ArrayVec::<_, MOST_MANIFOLDS>::new();
+        for patch in &mut self.patches {
+            manifolds.push(patch.finish(self.slop));
+        }
+        let mut left = (1u32 << manifolds.len()) - 1;
+        while let Some(deepest) =
+            set_bits(left).min_by(|&a, &b| manifolds[b].depth().total_cmp(&manifolds[a].depth()))
+        {
+            found(manifolds[deepest]);
+            left ^= 1 << deepest;
+        }
+    }
+
     /// Takes in the ends of a round body that lie over a triangle.
     #[inline(always)]
     fn add_ends(&mut self, facet: &Facet) {
