@@ -46,6 +46,13 @@ pub enum Error {
     },
     /// The named value is below zero.
     Negative(&'static str),
+    /// A setting makes no sense.
+    OutOfRange {
+        /// Its name, such as `"skin"`.
+        what: &'static str,
+        /// The values that it may have.
+        range: &'static str,
+    },
     /// A box's `min` lies above its `max` on some axis.
     Inverted,
     /// The input defines no shape, for the reason given.
@@ -74,6 +81,7 @@ impl fmt::Display for Error {
                 write!(f, "{given} {what} were given, and {needed} are needed")
             }
             Self::Negative(what) => write!(f, "the {what} is negative"),
+            Self::OutOfRange { what, range } => write!(f, "the {what} must be {range}"),
             Self::Inverted => f.write_str("the box's min lies above its max"),
             Self::Degenerate(why) => f.write_str(why),
             Self::UnequalColumns => f.write_str("the columns differ in length"),

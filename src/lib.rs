@@ -24,6 +24,7 @@
 //! | Objects that all change, or an engine's own arrays | [`Store`], [`Columns`], [`Instances`] |
 //! | The queries of both, and their options | [`Queries`], [`Query`] |
 //! | Levels and terrain | [`Mesh`], [`HeightField`] |
+//! | Players and crowds that walk on them | [`Controller`], [`Crowd`] |
 //! | Overlapping pairs | [`Broadphase`], [`PairFinder`] |
 //! | Contacts, distances and times of impact | [`Manifold`], [`Closest`], [`Impact`] |
 //! | Many cameras and lights at once | [`View`], [`Visibility`] |
@@ -97,6 +98,8 @@ mod pairs;
 
 mod view;
 
+mod character;
+
 pub mod reference;
 
 /// The iterators of containers and outputs.
@@ -106,6 +109,7 @@ pub mod iter {
     pub use crate::scene::Iter as SceneIter;
 }
 
+pub use character::{Character, Controller, Crowd, Stride, Touch};
 pub use error::Error;
 pub use flat::{Aabbs, Capsules, Columns, Element, Instances, Obbs, Spheres, Store};
 pub use mesh::{HeightField, Mesh, PlacedMesh};
@@ -153,3 +157,7 @@ mod occlusion_guide {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/meshes.md")]
 mod meshes_guide {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/characters.md")]
+mod characters_guide {}

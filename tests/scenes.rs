@@ -5,6 +5,8 @@
 //! CULLET_SCENES=DIR cargo test --test scenes -- --ignored
 //! ```
 
+#[path = "scenes/characters.rs"]
+mod characters;
 mod common;
 #[path = "scenes/meshes.rs"]
 mod meshes;

@@ -6,27 +6,34 @@
 //!
 //! [`run`] sets up the containers, and [`trial::run_query`] is what an engine does each frame.
 
+#[path = "../common/canvas.rs"]
+mod canvas;
+#[path = "../common/console.rs"]
+mod console;
+#[path = "../common/load/mod.rs"]
+mod load;
+#[path = "../common/random.rs"]
+mod random;
+
 mod camera;
 mod cameras;
 mod city;
 mod flight;
-mod load;
 mod object;
 mod occlusion;
 mod options;
 mod picture;
-mod random;
 mod report;
 mod stage;
 mod trial;
 
-use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use cullet::{Aabbs, Hit, Ids, Queries, Query, Ray, Scene, Spheres};
 
 use camera::Camera;
+use console::print;
 use load::{Level, Objects};
 use object::Object;
 use options::Options;
@@ -146,14 +153,4 @@ fn draw<T: Object>(
 fn status(rows: &[trial::Row]) -> ExitCode {
     let same = rows.iter().all(|row| row.difference.is_none());
     if same { ExitCode::SUCCESS } else { ExitCode::from(DIFFERENT) }
-}
-
-/// `print!` would panic when a reader such as `head` closes the pipe.
-fn print(text: &str) -> Result<(), String> {
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot print: {error}"))
-        }
-        _ => Ok(()),
-    }
 }

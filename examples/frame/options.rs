@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use crate::console::picture;
+
 pub const HELP: &str = "\
 Flies a camera through a level. Each frame it culls the objects and casts rays,
 and checks the results against the scalar reference, bit for bit.
@@ -78,12 +80,6 @@ impl Options {
 
 fn cameras(path: PathBuf) -> Result<PathBuf, String> {
     if path.as_os_str().is_empty() { Err("--cameras needs a file name".into()) } else { Ok(path) }
-}
-
-/// Insisting on the extension keeps `--picture level.glb` from overwriting the level.
-fn picture(path: PathBuf) -> Result<PathBuf, String> {
-    let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
-    if is_png { Ok(path) } else { Err("--picture needs a file name that ends in .png".into()) }
 }
 
 #[cfg(test)]

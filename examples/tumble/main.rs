@@ -7,24 +7,27 @@
 //! [`world::World::step`] is what an engine asks of the library each step, and [`solver`] is what it
 //! does with the manifolds. The library has no solver of its own.
 
+#[path = "../common/console.rs"]
+mod console;
+#[path = "../common/random.rs"]
+mod random;
+
 mod body;
 mod heap;
 mod motion;
 mod options;
 mod picture;
-#[path = "../frame/random.rs"]
-mod random;
 mod solver;
 mod stack;
 mod trial;
 mod world;
 
 use std::error::Error;
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use cullet::SimdLevel;
 
+use console::print;
 use options::Options;
 
 /// The exit status when a figure is beyond its limit.
@@ -64,12 +67,4 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
     }
     print("\nThe stack stands and the heap rests.\n")?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// A reader that stops early, such as `head`, is no error.
-fn print(text: &str) -> io::Result<()> {
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result,
-    }
 }

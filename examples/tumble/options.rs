@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use crate::console::picture;
+
 pub const HELP: &str = "\
 Runs a small rigid-body solver on the library's contacts. A stack of ten boxes
 must stand for 1,000 steps, and a heap of mixed shapes must come to rest. Every
@@ -43,11 +45,6 @@ impl Options {
         }
         Ok(options)
     }
-}
-
-fn picture(path: PathBuf) -> Result<PathBuf, String> {
-    let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
-    if is_png { Ok(path) } else { Err("--picture needs a file name that ends in .png".into()) }
 }
 
 #[test]

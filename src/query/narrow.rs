@@ -49,6 +49,16 @@ impl<'a> Query<'a> {
         let around = is_sound.then(|| Overlap::around(shape, margin)).flatten();
         let whole = Query { options: Options { rules: Rules::default(), ..self.options }, ..*self };
         whole.ids(around.as_ref().map(AnyRegion::Overlap), near);
+        // A level's one mesh is not worth setting up a run of pairs for.
+        if let [id] = near[..]
+            && let Some(object) = self.container.shape(id, &self.options)
+            && let Some(pair) = self.mesh_pair([shape, &object], [None, Some(id)])
+        {
+            list.clear();
+            return pair.contacts(margin, &mut |manifold| {
+                list.push(Manifold { ids: [id; 2], ..manifold })
+            });
+        }
         self.manifolds(near.len(), BY_CORE, margin, list, |collider, range, out| {
             for ids in near[range].chunks(Collider::RUN) {
                 let pair = |index: usize| {

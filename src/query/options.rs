@@ -243,6 +243,31 @@ impl<'a> Query<'a> {
         self
     }
 
+    /// Calls `work` with each of `parts`, on the threads that this query asks for. It gets the same query on one
+    /// thread. That makes a batch of any job that takes several queries. Each part should be worth a tenth of a
+    /// millisecond.
+    ///
+    /// ```
+    /// use cullet::{Queries, Ray, Sphere, Spheres};
+    ///
+    /// let balls: Spheres = [Sphere::new([500.0, 0.0, 0.0], 2.0)].into_iter().collect();
+    /// let mut bullets: Vec<_> = (0..1000).map(|x| Some(Ray::from_delta([x as f32, 0.0, 0.0], [1.0, 0.0, 0.0]))).collect();
+    /// balls.query().parallel().share(bullets.chunks_mut(250), |query, some| {
+    ///     some.iter_mut().for_each(|bullet| *bullet = bullet.filter(|ray| !query.cast_any(ray)));
+    /// });
+    /// assert_eq!(bullets.iter().flatten().count(), 994);
+    /// ```
+    pub fn share<T: Send>(
+        self,
+        parts: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator + Send>,
+        work: impl Fn(Self, T) + Sync,
+    ) {
+        if !self.options.threads.is_one() {
+            self.container.prepare(&self.options);
+        }
+        self.options.threads.each_part(parts, |_, part| work(self.serial(), part));
+    }
+
     /// The query, for a verb that `can_use` that hook.
     #[inline]
     #[track_caller]

@@ -1,5 +1,6 @@
 //! The verbs that every container has.
 
+use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::slice::from_ref;
 
@@ -327,6 +328,21 @@ pub trait Queries: sealed::Source {
     ) {
         out.resize(pairs.len(), None);
         self.query().checked(None).impacts_between(pairs, &velocity_of, out);
+    }
+
+    /// The object under `id`, unless it is absent or the layers or filters leave it out.
+    ///
+    /// ```
+    /// use cullet::{Queries, Sphere, Spheres};
+    ///
+    /// let balls: Spheres = [Sphere::new([0.0; 3], 2.0)].into_iter().collect();
+    /// assert_eq!(balls.shape_of(0), Some(Sphere::new([0.0; 3], 2.0).into()));
+    /// assert_eq!(balls.query().filter(&|id| id != 0).shape_of(0), None);
+    /// ```
+    #[must_use]
+    fn shape_of(&self, id: u32) -> Option<Shape> {
+        let Query { container, options } = self.query();
+        container.shape(id, &options).filter(|_| options.accepts(id)).map(Cow::into_owned)
     }
 
     /// The ids of the [invalid](Shape::is_valid) objects, in ascending order. Options have no

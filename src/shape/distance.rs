@@ -8,7 +8,7 @@ use super::convex::{Bracket, Pair, Search, Task};
 use super::float::{SLACK, round_up, wide};
 use super::frame::Frame;
 use super::{Aabb, Form, Shape, Sphere};
-use crate::mesh::MeshPair;
+use crate::mesh::{MeshPair, Party};
 
 /// Lowering by part of the overlap test's slack keeps an exact distance exact when it is rounded
 /// up.
@@ -26,6 +26,26 @@ pub struct Closest {
 }
 
 impl Shape {
+    /// How far it reaches from the origin in a `direction` of any length. `None` if it is invalid, or that is
+    /// zero or not finite.
+    ///
+    /// ```
+    /// use cullet::{Capsule, Shape};
+    ///
+    /// let body = Shape::from(Capsule::new([0.0, 1.0, 0.0], [0.0, 2.0, 0.0], 0.5));
+    /// assert_eq!((body.reach([0.0, 9.0, 0.0]), body.reach([0.0, -1.0, 0.0])), (Some(2.5), Some(-0.5)));
+    /// ```
+    pub fn reach(&self, direction: impl Into<[f32; 3]>) -> Option<f32> {
+        let direction = wide(direction.into()).try_normalize().filter(|_| self.is_valid())?;
+        let mut most = f64::NEG_INFINITY;
+        Party::new(self).any_piece(&mut |body, is_box| {
+            let reach = body.reach(direction);
+            most = if is_box { most } else { most.max(reach) };
+            is_box && reach > most
+        });
+        Some(most as f32)
+    }
+
     /// The distance between the nearest points of this solid and `other`, which may be a point. It is
     /// zero if they overlap, and `None` if either is invalid.
     ///

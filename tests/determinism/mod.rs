@@ -6,6 +6,7 @@
 //! NaN. Nor may it depend on a tree: sort what a scene lists before using it, and draw no numbers
 //! in a callback.
 
+mod characters;
 mod digest;
 mod frames;
 mod meshes;
@@ -37,6 +38,9 @@ const NARROW: u64 = 0x8fa858770226e878;
 
 /// It changes with the tests of a mesh's triangles, and with a mesh's tree, which orders its contacts.
 const MESHES: u64 = 0x31bcbf2d931f5452;
+
+/// It changes with the rules by which characters move, and with the contacts and sweeps that they rest on.
+const CHARACTERS: u64 = 0xc2107deaed1a2257;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[
@@ -112,10 +116,11 @@ pub fn check(label: &str, setup: Setup, log: fn(fmt::Arguments)) {
         "only the order has changed: {level}, {label} gives ORDER = {order:#018x}, unlike \
          tests/determinism/mod.rs"
     );
-    let pinned: [(&str, Section, u64); 3] = [
+    let pinned: [(&str, Section, u64); 4] = [
         ("OCCLUSION", occlusion::views, OCCLUSION),
         ("NARROW", narrow::verbs, NARROW),
         ("MESHES", meshes::verbs, MESHES),
+        ("CHARACTERS", characters::steps, CHARACTERS),
     ];
     for (name, section, pin) in pinned {
         let mut digest = Digest::default();

@@ -16,7 +16,7 @@ fn names(extension: &str) -> Vec<String> {
 }
 
 /// The file holds the numbers of vertices and of triangles, and then both.
-fn read_mesh(name: &str) -> (Mesh, Vec<Triangle>) {
+pub fn read_mesh(name: &str) -> (Mesh, Vec<Triangle>) {
     let words = read::<u32>(name);
     let (vertices, triangles) = words[2..].split_at(3 * words[0] as usize);
     let (vertices, triangles): (&[[f32; 3]], _) =

@@ -9,7 +9,8 @@
         feature = "kiddo",
         feature = "obvhs",
         feature = "packed",
-        feature = "parry"
+        feature = "parry",
+        feature = "rapier"
     )),
     allow(dead_code, unused_imports)
 )]

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, dvec2};
 
-use super::canvas::{Canvas, Color};
+use crate::canvas::{Canvas, Color};
 
 /// Pixels for each step of a glyph's grid.
 const SCALE: f64 = 1.75;

@@ -1,7 +1,6 @@
 //! One frame from above, with x to the right and z down, and from its camera. On the map, higher
 //! objects are lighter.
 
-mod canvas;
 mod lettering;
 mod photo;
 mod plan;
@@ -13,11 +12,11 @@ use cullet::{Error, Hit, Ray, Shape};
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, dvec2, vec3};
 
 use crate::camera::Camera;
+use crate::canvas::{Canvas, Color};
 use crate::object::Object;
 use crate::occlusion;
 use crate::report::grouped;
 use crate::stage::Stage;
-use canvas::{Canvas, Color};
 
 const WIDTH: f64 = 1400.0;
 const HEIGHTS: [f64; 2] = [400.0, 1000.0];

@@ -3,9 +3,9 @@
 use cullet::{Queries, Ray, Scene, SurfaceHit};
 use glam::{DVec2, Vec3, dvec2};
 
-use super::canvas::{Canvas, Color};
 use super::{GROUND, KEPT, LIT_GROUND};
 use crate::camera::Camera;
+use crate::canvas::{Canvas, Color};
 
 pub const SIZE: DVec2 = dvec2(768.0, 432.0);
 

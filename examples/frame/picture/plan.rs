@@ -3,8 +3,8 @@
 use cullet::{Queries, Ray, Scene};
 use glam::{Vec3, dvec2};
 
-use super::canvas::{Canvas, Color};
 use super::{Map, WIDTH, photo};
+use crate::canvas::{Canvas, Color};
 use crate::stage::Stage;
 
 /// Draws the objects of `scene` to which `colors` gives a dark and a bright one.

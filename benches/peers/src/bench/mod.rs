@@ -5,6 +5,7 @@
 //! contenders that fill a buffer or answer one query at a time.
 
 mod build;
+mod character;
 mod check;
 mod contacts;
 mod lists;
@@ -43,6 +44,7 @@ pub enum Group {
     Occlusion,
     Contacts,
     Meshes,
+    Character,
 }
 
 impl Group {
@@ -58,6 +60,7 @@ impl Group {
         ("occlusion", Self::Occlusion),
         ("contacts", Self::Contacts),
         ("meshes", Self::Meshes),
+        ("character", Self::Character),
     ];
 }
 
@@ -77,8 +80,8 @@ impl<'a> Bench<'a> {
     /// The query drivers check this themselves. Contenders ask in order to skip their set-up.
     pub fn wants(&self, group: Group) -> bool {
         let suits_scene = match group {
-            _ if self.scene.surface.is_some() => group == Group::Meshes,
-            Group::Meshes => false,
+            _ if self.scene.surface.is_some() => matches!(group, Group::Meshes | Group::Character),
+            Group::Meshes | Group::Character => false,
             Group::Flat | Group::Contacts => self.scene.len() <= 10_000,
             _ => self.scene.len() > 1_000,
         };

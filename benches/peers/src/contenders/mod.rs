@@ -22,6 +22,8 @@ mod packed;
 mod pair_cache;
 #[cfg(feature = "parry")]
 mod parry;
+#[cfg(feature = "rapier")]
+mod rapier;
 mod sap;
 
 use crate::bench::Bench;
@@ -50,6 +52,7 @@ pub const PEERS: &[(&str, Option<Run>)] = &[
     ("loops", Some(loops::run)),
     ("sap", Some(sap::run)),
     optional!("parry", parry::run),
+    optional!("rapier", rapier::run),
     optional!("box3d", box3d::run),
     optional!("obvhs", obvhs::run),
     optional!("embree", embree::run),

@@ -16,6 +16,7 @@ mod shapes;
 mod synthetic;
 mod triangle;
 mod views;
+mod walk;
 
 use std::path::Path;
 
@@ -30,6 +31,8 @@ pub use shapes::{Aabb, Frustum, Kind, Ray, Shape, Sphere};
 use synthetic::Layout;
 pub use triangle::Triangle;
 pub use views::{NEAR, Rig, VIEW_COUNT, Views};
+
+pub use walk::Walk;
 
 /// The length of every ray.
 pub const T_MAX: f32 = 1e9;

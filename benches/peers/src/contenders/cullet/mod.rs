@@ -1,5 +1,6 @@
 //! cullet, through its public API.
 
+mod character;
 mod contacts;
 mod flat;
 mod meshes;
@@ -24,6 +25,7 @@ pub fn run(bench: &Bench) {
     occlusion::run(bench);
     contacts::run(bench);
     meshes::run(bench);
+    character::run(bench);
 }
 
 fn to_aabb(aabb: &workloads::Aabb) -> Aabb {

@@ -1,0 +1,89 @@
+//! Telling how a platform has moved from its shape alone.
+
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+
+use super::wide;
+use crate::Shape;
+
+/// As much of a shape's place as the shape shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Pose {
+    Unknown,
+    Point([f32; 3]),
+    /// A point, and a direction of any length.
+    Axis([f32; 3], [f32; 3]),
+    Corners([[f32; 3]; 3]),
+    /// The columns of a transform, and a point under it.
+    Frame([f32; 12], [f32; 3]),
+}
+
+impl Pose {
+    pub fn of(shape: &Shape) -> Self {
+        let finite = |point: [f32; 3]| point.map(|v| if v.is_finite() { v } else { 0.0 });
+        match shape {
+            Shape::Sphere(sphere) => Self::Point(sphere.center),
+            Shape::Aabb(aabb) => Self::Point(finite(aabb.center())),
+            Shape::Capsule(it) => Self::Axis(it.a, [0, 1, 2].map(|k| it.b[k] - it.a[k])),
+            Shape::Cylinder(cylinder) => Self::Axis(cylinder.center, cylinder.axis),
+            Shape::Triangle(triangle) => Self::Corners(triangle.corners),
+            Shape::Obb(obb) => Self::Frame(obb.transform, finite(obb.local.center())),
+            Shape::Hull(placed) => Self::Frame(*placed.transform(), [0.0; 3]),
+            Shape::Mesh(placed) => Self::Frame(*placed.transform(), [0.0; 3]),
+            #[cfg(test)]
+            #[allow(unreachable_patterns, reason = "a test compiles this outside the crate")]
+            _ => Self::Unknown,
+        }
+    }
+
+    /// The map that takes a point from where it was on this pose to where it is on a `later` one. `None` if
+    /// there is no change, or they are of different kinds of shape.
+    pub fn motion_to(&self, later: &Self) -> Option<DAffine3> {
+        if self == later || core::mem::discriminant(self) != core::mem::discriminant(later) {
+            return None;
+        }
+        let ((from, before), (to, after)) = (self.frame(), later.frame());
+        let turn = match (self, later) {
+            (Self::Axis(..), _) => {
+                let axes = before.x_axis.try_normalize().zip(after.x_axis.try_normalize());
+                // Ends that have changed places have not turned.
+                let arc = |(a, b)| DMat3::from_quat(DQuat::from_rotation_arc_colinear(a, b));
+                axes.map(arc)
+            }
+            _ => Some(after * before.inverse()).filter(DMat3::is_finite),
+        };
+        let turn = turn.unwrap_or(DMat3::IDENTITY);
+        Some(DAffine3::from_mat3_translation(turn, to - turn * from)).filter(DAffine3::is_finite)
+    }
+
+    /// Its origin and its axes.
+    fn frame(&self) -> (DVec3, DMat3) {
+        // What is flat gets an axis across it.
+        let axes = |[x, y, z]: [DVec3; 3]| {
+            let or_across = |own: DVec3, a: DVec3, b: DVec3| {
+                if own == DVec3::ZERO { a.cross(b).normalize_or_zero() } else { own }
+            };
+            DMat3::from_cols(or_across(x, y, z), or_across(y, z, x), or_across(z, x, y))
+        };
+        match *self {
+            Self::Unknown => (DVec3::ZERO, DMat3::IDENTITY),
+            Self::Point(point) => (wide(point), DMat3::IDENTITY),
+            Self::Axis(point, axis) => (wide(point), DMat3 { x_axis: wide(axis), ..DMat3::ZERO }),
+            Self::Corners(corners) => {
+                let [a, b, c] = corners.map(wide);
+                (a, axes([b - a, c - a, DVec3::ZERO]))
+            }
+            Self::Frame(transform, middle) => {
+                let frame = DAffine3::from_cols_array(&transform.map(f64::from));
+                let DMat3 { x_axis, y_axis, z_axis } = frame.matrix3;
+                (frame.transform_point3(wide(middle)), axes([x_axis, y_axis, z_axis]))
+            }
+        }
+    }
+}
+
+/// How far `motion` turns what lies level, anticlockwise about `up`.
+pub(super) fn turn_about(motion: &DAffine3, up: DVec3) -> f64 {
+    let (x, y) = up.any_orthonormal_pair();
+    let (new_x, new_y) = (motion.transform_vector3(x), motion.transform_vector3(y));
+    libm::atan2(up.dot(x.cross(new_x) + y.cross(new_y)), x.dot(new_x) + y.dot(new_y))
+}

@@ -1,0 +1,194 @@
+//! The queries of one character: what it can run into, and what it passes through.
+
+use arrayvec::ArrayVec;
+use glam::DVec3;
+
+use super::{Character, Controller, Touch, narrow, wide};
+use crate::{Cast, Manifold, Manifolds, Queries, Query, Ray, Scene, Shape, SurfaceHit, Sweep};
+
+/// Of more contacts than this, the nearest count.
+const MOST_CONTACTS: usize = 24;
+
+/// A surface near the shape.
+#[derive(Clone, Copy)]
+pub(super) struct Near {
+    pub touch: Touch,
+    /// The touch's, of unit length in `f64`.
+    pub normal: DVec3,
+    /// Negative if they overlap.
+    pub gap: f64,
+}
+
+impl Near {
+    fn new(touch: Touch, gap: f64) -> Self {
+        Self { touch, normal: wide(touch.normal).normalize(), gap }
+    }
+
+    fn of_hit(SurfaceHit { id, point, normal, triangle, .. }: SurfaceHit) -> Self {
+        Self::new(Touch { id, point, normal, triangle: triangle.map(|it| it.index) }, 0.0)
+    }
+
+    /// It has the highest of the points, which tells a wall from a step.
+    fn of_manifold(id: u32, manifold: &Manifold, up: DVec3) -> Option<Self> {
+        let normal = wide(manifold.normal);
+        let points =
+            manifold.points().iter().map(|it| wide(it.point) + normal * f64::from(it.depth / 2.0));
+        let point = narrow(points.max_by(|a, b| a.dot(up).total_cmp(&b.dot(up)))?);
+        let touch = Touch { id, point, normal: manifold.normal, triangle: manifold.triangle() };
+        Some(Self::new(touch, -f64::from(manifold.depth())))
+    }
+}
+
+pub(super) type Nears = ArrayVec<Near, MOST_CONTACTS>;
+
+#[derive(Clone, Copy)]
+pub(super) struct World<'a> {
+    pub query: Query<'a>,
+    pub controller: &'a Controller,
+    /// Its own object, and the platform that is carrying it.
+    pub skipped: [Option<u32>; 2],
+    /// The characters of its batch. They stand in for the query's objects under their ids, which may be stale.
+    pub crowd: Option<&'a Scene>,
+    pub meets_crowd: bool,
+    pub is_dropping: bool,
+    /// What it is being pushed out of. The plane of a convex object says all about it, while a sweep from its very
+    /// middle might take another way out to be the shortest.
+    pub leaving: &'a [Near],
+}
+
+impl<'a> World<'a> {
+    pub fn new(query: Query<'a>, controller: &'a Controller, character: &Character) -> Self {
+        let (skipped, is_dropping) = ([character.id, None], character.is_dropping);
+        Self {
+            query: query.sorted(),
+            controller,
+            skipped,
+            crowd: None,
+            meets_crowd: true,
+            leaving: &[],
+            is_dropping,
+        }
+    }
+
+    fn is_one_way(&self, id: u32) -> bool {
+        let mask = self.controller.one_way();
+        mask != 0 && self.query.layers(mask).shape_of(id).is_some()
+    }
+
+    fn is_skipped(&self, id: u32) -> bool {
+        let is_left = |it: &Near| it.touch.id == id && it.gap < 0.0 && it.touch.triangle.is_none();
+        self.skipped.contains(&Some(id)) || self.leaving.iter().any(is_left)
+    }
+
+    /// Whether it needs no filter, one-way platforms aside.
+    fn is_plain(&self) -> bool {
+        self.skipped == [None; 2] && self.crowd.is_none() && self.leaving.is_empty()
+    }
+
+    pub fn is_replaced(&self, id: u32) -> bool {
+        self.crowd.is_some_and(|crowd| crowd.properties(id).is_some())
+    }
+
+    fn others(&self) -> Option<&'a Scene> {
+        self.crowd.filter(|_| self.meets_crowd)
+    }
+
+    /// Whether the shape at `position` overlaps another character of its batch.
+    pub fn overlaps_crowd(&self, position: DVec3) -> bool {
+        let is_other = |id| !self.is_skipped(id);
+        self.others().is_some_and(|it| {
+            it.query().filter(&is_other).overlap_any(self.controller.shape_at(position))
+        })
+    }
+
+    /// The first hit of a cast. `stops` says whether a one-way platform counts.
+    fn cast(&self, cast: &impl Cast, stops: &(dyn Fn(Shape) -> bool + Sync)) -> Option<SurfaceHit> {
+        if self.is_plain() && self.controller.one_way() == 0 {
+            return self.query.cast_surface(cast);
+        }
+        let is_solid = |id| {
+            !(self.is_skipped(id) || self.is_replaced(id))
+                && (!self.is_one_way(id) || self.query.shape_of(id).is_some_and(stops))
+        };
+        let is_other = |id| !self.is_skipped(id);
+        let other = self.others().and_then(|it| it.query().filter(&is_other).cast_surface(cast));
+        let hits = [self.query.filter(&is_solid).cast_surface(cast), other];
+        hits.into_iter().flatten().min_by(|a, b| a.t.total_cmp(&b.t))
+    }
+
+    /// What stops the shape on its `way` from `position`, and at what share of it.
+    pub fn sweep(&self, position: DVec3, way: DVec3) -> Option<(f64, Near)> {
+        let sweep = Sweep::new(self.controller.shape_at(position), narrow(way));
+        let lands = |platform: Shape| {
+            let is_top = |normal| self.controller.is_ground(wide(normal));
+            !self.is_dropping
+                && sweep.impact(platform).is_some_and(|it| it.t > 0.0 && is_top(it.normal))
+        };
+        // With its skin on it starts clear, and a plain sweep is the quicker.
+        let hit = self.cast(&sweep, &lands)?;
+        let hit = if hit.t > 0.0 { hit } else { self.cast(&sweep.sliding(), &lands)? };
+        Some((hit.t.into(), Near::of_hit(hit)))
+    }
+
+    /// The same for a point, which passes through one-way platforms.
+    pub fn ray(&self, from: DVec3, way: DVec3) -> Option<(f64, Near)> {
+        let hit = self.cast(&Ray::from_delta(narrow(from), narrow(way)), &|_| false)?;
+        Some((hit.t.into(), Near::of_hit(hit)))
+    }
+
+    /// Fills `near` with what is within `margin` of the shape at `position`. Returns whether it has left out the top
+    /// of a platform that the character is dropping through.
+    pub fn feel(
+        &self,
+        position: DVec3,
+        margin: f64,
+        found: &mut Manifolds,
+        near: &mut Nears,
+    ) -> bool {
+        let (shape, up, mut is_dropping) =
+            (self.controller.shape_at(position), self.controller.up, false);
+        near.clear();
+        if self.is_plain() {
+            self.query.contacts(&shape, margin as f32, found);
+        } else {
+            let is_solid = |id| !(self.is_skipped(id) || self.is_replaced(id));
+            self.query.filter(&is_solid).contacts(&shape, margin as f32, found);
+        }
+        for it in found.iter().filter_map(|it| Near::of_manifold(it.ids[1], it, up)) {
+            let is_on_top = self.controller.is_ground(it.normal) && it.gap > -margin / 8.0;
+            match self.is_one_way(it.touch.id) {
+                true if !is_on_top => {}
+                true if self.is_dropping => is_dropping = true,
+                _ => keep(near, it),
+            }
+        }
+        if let Some(others) = self.others() {
+            let is_other = |id| !self.is_skipped(id);
+            others.query().sorted().filter(&is_other).contacts(&shape, margin as f32, found);
+            for manifold in found.iter() {
+                let (id, mut manifold) = (manifold.ids[1], *manifold);
+                // Two that are in one spot must not take the same way out.
+                if manifold.depth() > 0.0
+                    && Some(id) < self.skipped[0]
+                    && let Some(theirs) =
+                        others.get(id).and_then(|it| it.contact(&shape, margin as f32))
+                {
+                    manifold = theirs;
+                    manifold.normal = theirs.normal.map(|v| 0.0 - v);
+                }
+                Near::of_manifold(id, &manifold, up).into_iter().for_each(|it| keep(near, it));
+            }
+        }
+        is_dropping
+    }
+}
+
+fn keep(all: &mut Nears, near: Near) {
+    if !all.is_full() {
+        all.push(near);
+    } else if let Some(farthest) = all.iter_mut().max_by(|a, b| a.gap.total_cmp(&b.gap))
+        && near.gap < farthest.gap
+    {
+        *farthest = near;
+    }
+}
