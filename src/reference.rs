@@ -163,8 +163,8 @@ pub fn cast_all(
     touches(objects, cast).map(|(_, hit)| hit).collect()
 }
 
-/// The `count` objects nearest to a point or a shape, and no farther than `within`, nearest first, with ties
-/// by id.
+/// The `count` objects nearest to a point or a shape, and no farther than `within`, nearest first,
+/// with ties by id.
 pub fn nearest(
     objects: impl IntoIterator<Item = (u32, impl Into<Shape>)>,
     from: impl Into<Shape>,
@@ -203,8 +203,9 @@ pub fn contacts(
     out
 }
 
-/// The contact of each of `pairs` whose objects, looked up by `get`, both exist and are within `margin`. Of the meshes that
-/// may cover an inner edge of another it knows only those in some pair.
+/// The contact of each of `pairs` whose objects, looked up by `get`, both exist and are within
+/// `margin`. Of the meshes that may cover an inner edge of another it knows only those in some
+/// pair.
 pub fn contacts_of<S: Into<Shape>>(
     get: impl Fn(u32) -> Option<S>,
     pairs: &[[u32; 2]],

@@ -1,7 +1,8 @@
 //! The whole public API, as a user's program calls it.
 //!
-//! A program that follows a release's docs keeps working. So a released line changes here only where
-//! users gain by it, and with its upgrade step in `CHANGELOG.md`. What is not yet released is free.
+//! A program that follows a release's docs keeps working. So a released line changes here only
+//! where users gain by it, and with its upgrade step in `CHANGELOG.md`. What is not yet released is
+//! free.
 
 use std::fmt::{Debug, Display};
 use std::hash::Hash;

@@ -1,5 +1,5 @@
-//! Real scenes: every `.aabb`, `.sphere`, `.mesh` and `.heights` file in the folder that `CULLET_SCENES`
-//! names.
+//! Real scenes: every `.aabb`, `.sphere`, `.mesh` and `.heights` file in the folder that
+//! `CULLET_SCENES` names.
 //!
 //! ```text
 //! CULLET_SCENES=DIR cargo test --test scenes -- --ignored

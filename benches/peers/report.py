@@ -86,6 +86,7 @@ CONTESTS = [
     Contest("Contacts of hulls", "contact-hull", "cullet", PAIRED),
     Contest("Distances of hulls", "distance-hull", "cullet", PAIRED),
     Contest("Sweeps of hulls", "sweep-hull", "cullet", PAIRED),
+    Contest("A character's step", "walk", "cullet", ["dungeon", "zdm2"], "rapier"),
     Contest("Random rays, mesh, closest", "ray-mesh-random-closest", "cullet", MESHES),
     Contest("Random rays, mesh, any", "ray-mesh-random-any", "cullet", MESHES),
     Contest("Camera rays, mesh, closest", "ray-mesh-camera-closest", "cullet", MESHES),

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-/// The file for `--picture`. Insisting on the extension keeps `--picture level.glb` from overwriting the level.
+/// The file for `--picture`. Insisting on the extension keeps `--picture level.glb` from
+/// overwriting the level.
 pub fn picture(path: PathBuf) -> Result<PathBuf, String> {
     let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
     if is_png { Ok(path) } else { Err("--picture needs a file name that ends in .png".into()) }

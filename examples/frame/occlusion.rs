@@ -11,8 +11,8 @@ use crate::object::Object;
 /// How far the occluder of a box on the ground goes on below it.
 const SUNK: f32 = 10.0;
 
-/// The level as a scene of occluders. The ground is its lowest point. To `cameras` above that, nothing
-/// shows through the ground, so what stands on it may as well go on below.
+/// The level as a scene of occluders. The ground is its lowest point. To `cameras` above that,
+/// nothing shows through the ground, so what stands on it may as well go on below.
 pub fn solid_scene<'a, T: Object>(
     objects: &[T],
     mut cameras: impl Iterator<Item = &'a Camera>,

@@ -4,8 +4,8 @@
 //! cargo run --release --example tumble -- [--picture FILE.png]
 //! ```
 //!
-//! [`world::World::step`] is what an engine asks of the library each step, and [`solver`] is what it
-//! does with the manifolds. The library has no solver of its own.
+//! [`world::World::step`] is what an engine asks of the library each step, and [`solver`] is what
+//! it does with the manifolds. The library has no solver of its own.
 
 #[path = "../common/console.rs"]
 mod console;

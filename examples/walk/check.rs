@@ -13,8 +13,8 @@ pub fn body(feet: Vec3, less: f32) -> Capsule {
 
 /// What is wrong with a step between two places of the feet, if anything.
 ///
-/// A step is shorter than the body is wide. So if the body is clear at both ends, the straight way of its
-/// middle is clear too, however it slid, unless it went through something.
+/// A step is shorter than the body is wide. So if the body is clear at both ends, the straight way
+/// of its middle is clear too, however it slid, unless it went through something.
 pub fn fault(world: Query, [from, to]: [Vec3; 2], skin: f32) -> Option<String> {
     let middle = Vec3::Y * (HEIGHT / 2.0);
     if let Some(hit) = world.cast(&Ray::from_points(from + middle, to + middle)) {

@@ -4,7 +4,8 @@
 //! cargo run --release --example walk -- [FILE X Y Z] [--picture FILE.png]
 //! ```
 //!
-//! [`tour::Tour::step`] is what a game does each frame, and [`walker`] is its gravity, jumps and steering.
+//! [`tour::Tour::step`] is what a game does each frame, and [`walker`] is its gravity, jumps and
+//! steering.
 
 #[allow(dead_code, reason = "the frame example uses the rest")]
 #[path = "../common/canvas.rs"]

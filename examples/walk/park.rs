@@ -51,7 +51,8 @@ fn hills() -> Result<Shape, Error> {
     Ok(field.placed(&Affine3A::from_translation(vec3(-REACH, 0.0, -REACH)).to_cols_array()).into())
 }
 
-/// Three metres up in the east, by two flights of stairs and by three ramps, of which one is too steep.
+/// Three metres up in the east, by two flights of stairs and by three ramps, of which one is too
+/// steep.
 fn terrace() -> Result<Vec<Shape>, Error> {
     let mut shapes = vec![Aabb::new([22.0, 0.0, -34.0], [34.0, 3.0, 10.0]).into()];
     for (z, count, tread) in [(-4.0, 15, 0.3), (3.0, 6, 1.0)] {

@@ -1,4 +1,5 @@
-//! The tracks from above, with x to the right and z down. They go from blue to yellow as they get higher.
+//! The tracks from above, with x to the right and z down. They go from blue to yellow as they get
+//! higher.
 
 use cullet::{Queries, Ray};
 use glam::{DVec2, Vec3, Vec3Swizzles, dvec2, vec3};

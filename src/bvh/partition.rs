@@ -225,8 +225,8 @@ impl<'a> Task<'a> {
     }
 }
 
-/// Reorders `items` into two compact parts that the budget allows, and returns the first's length. It tries
-/// the planes between that many bins.
+/// Reorders `items` into two compact parts that the budget allows, and returns the first's length.
+/// It tries the planes between that many bins.
 pub(crate) fn bisect<const BINS: usize>(items: &mut [Item], budget: Budget) -> usize {
     let count = items.len();
     let (axis, threshold) = best_plane::<BINS>(items, budget);

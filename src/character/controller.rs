@@ -12,8 +12,8 @@ use crate::{Error, IntoPoint, Manifolds, Queries, Shape};
 /// A slope that passes the limit by rounding is still ground. This is in radians.
 const SLOPE_SLACK: f64 = 1e-3;
 
-/// Walks [`Character`]s of one convex shape through a world. It holds only settings, so any number of
-/// characters can share it.
+/// Walks [`Character`]s of one convex shape through a world. It holds only settings, so any number
+/// of characters can share it.
 ///
 /// ```
 /// use cullet::{Aabb, Capsule, Character, Controller, Manifolds, Scene};
@@ -159,8 +159,8 @@ impl Controller {
         Self::of(self.shape, Given { step: Some(step), ..self.given })
     }
 
-    /// Sets how far it goes down to stay on the ground. By default that is the step, or the default step if
-    /// that is more. With zero it only falls as it is told to.
+    /// Sets how far it goes down to stay on the ground. By default that is the step, or the default
+    /// step if that is more. With zero it only falls as it is told to.
     ///
     /// # Errors
     ///
@@ -169,8 +169,8 @@ impl Controller {
         Self::of(self.shape, Given { snap: Some(snap), ..self.given })
     }
 
-    /// Sets the gap that it keeps from everything. By default that is 1% of the shape's width or height,
-    /// whichever is less. Far from the origin the gap grows to a millionth of the position.
+    /// Sets the gap that it keeps from everything. By default that is 1% of the shape's width or
+    /// height, whichever is less. Far from the origin the gap grows to a millionth of the position.
     ///
     /// # Errors
     ///
@@ -179,8 +179,8 @@ impl Controller {
         Self::of(self.shape, Given { skin: Some(skin), ..self.given })
     }
 
-    /// Makes the objects on one of the layers in `mask` one-way platforms. A character stands on those, and
-    /// passes through them from below and from the side.
+    /// Makes the objects on one of the layers in `mask` one-way platforms. A character stands on
+    /// those, and passes through them from below and from the side.
     #[must_use]
     pub fn with_one_way(self, mask: u64) -> Self {
         Self { given: Given { one_way: mask, ..self.given }, ..self }
@@ -196,8 +196,8 @@ impl Controller {
         self.skin as f32
     }
 
-    /// The shape of `character` in the world. If that has an id, [`set`](crate::Edit::set) it to this after
-    /// each step.
+    /// The shape of `character` in the world. If that has an id, [`set`](crate::Edit::set) it to
+    /// this after each step.
     pub fn shape_of(&self, character: &Character) -> Shape {
         self.shape_at(character.position)
     }
@@ -214,11 +214,11 @@ impl Controller {
         normal.dot(self.up) >= self.flatness
     }
 
-    /// Lets `character` ride its ground, and then moves it by `wanted` as far as `world` lets it. Gravity and
-    /// jumps are part of `wanted`, and one that is not finite counts as zero.
+    /// Lets `character` ride its ground, and then moves it by `wanted` as far as `world` lets it.
+    /// Gravity and jumps are part of `wanted`, and one that is not finite counts as zero.
     ///
-    /// The world is any container, or a [`Query`](crate::Query) with layers and filters. `contacts` is only
-    /// working memory: keep it, and a step allocates nothing.
+    /// The world is any container, or a [`Query`](crate::Query) with layers and filters. `contacts`
+    /// is only working memory: keep it, and a step allocates nothing.
     ///
     /// # Panics
     ///

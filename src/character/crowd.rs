@@ -1,7 +1,8 @@
 //! Moving many characters at once.
 //!
-//! Each one moves as if the others stood still, so the order cannot matter. Two whose ways then cross move
-//! again, only as far as they meet. As a last resort one of them stays where it was, which is always free.
+//! Each one moves as if the others stood still, so the order cannot matter. Two whose ways then
+//! cross move again, only as far as they meet. As a last resort one of them stays where it was,
+//! which is always free.
 
 use alloc::vec::Vec;
 use core::fmt;
@@ -26,8 +27,8 @@ const RETRIES: usize = 2;
 /// Memory is given back after this many steps that used less than a quarter of it.
 const PATIENCE: u32 = 256;
 
-/// Moves many [`Character`]s in one call. It is only working memory, so there is nothing in it to roll back,
-/// and once warm it allocates nothing.
+/// Moves many [`Character`]s in one call. It is only working memory, so there is nothing in it to
+/// roll back, and once warm it allocates nothing.
 ///
 /// ```
 /// use cullet::{Aabb, Capsule, Character, Controller, Crowd, Scene};
@@ -96,11 +97,12 @@ impl Crowd {
         Self::default()
     }
 
-    /// [`Controller::step`] for each of `characters`, with the displacement and the controller for its index.
-    /// It uses the threads that `world` asks for, and gives the same bits on any number.
+    /// [`Controller::step`] for each of `characters`, with the displacement and the controller for
+    /// its index. It uses the threads that `world` asks for, and gives the same bits on any number.
     ///
-    /// Characters whose ids `world` can find block each other. They do so where they really are, even if their
-    /// objects have not been set since the last step. Two with the same id pass through each other.
+    /// Characters whose ids `world` can find block each other. They do so where they really are,
+    /// even if their objects have not been set since the last step. Two with the same id pass
+    /// through each other.
     ///
     /// # Panics
     ///
@@ -235,8 +237,8 @@ impl Crowd {
         );
     }
 
-    /// Finds the members whose moves run into each other, and returns whether there are any. It cuts those moves
-    /// short for a retry, or if this `is_last`, undoes one of each two.
+    /// Finds the members whose moves run into each other, and returns whether there are any. It
+    /// cuts those moves short for a retry, or if this `is_last`, undoes one of each two.
     fn find_crossings(
         &mut self,
         characters: &mut [Character],
@@ -281,8 +283,8 @@ impl Crowd {
     }
 }
 
-/// If two that move between those positions run into each other: the share of their moves that leaves a skin between
-/// them, and the point and the normal on the second.
+/// If two that move between those positions run into each other: the share of their moves that
+/// leaves a skin between them, and the point and the normal on the second.
 fn crossing(moves: [(&Controller, [DVec3; 2]); 2]) -> Option<(f64, [f32; 3], DVec3)> {
     let [own_way, other_way] = moves.map(|(_, [start, end])| end - start);
     // Each has kept clear of where the other started.

@@ -2,8 +2,8 @@
 //!
 //! It uses only the public API, which `tests/character` proves by compiling it outside the crate.
 //!
-//! Every move is a sweep of the bare shape, so nothing is passed through. Contacts then put the skin back,
-//! and tell the ground. Positions are in `f64`, and are rounded for each query.
+//! Every move is a sweep of the bare shape, so nothing is passed through. Contacts then put the
+//! skin back, and tell the ground. Positions are in `f64`, and are rounded for each query.
 
 mod controller;
 mod crowd;

@@ -57,10 +57,11 @@ impl<'a> Planes<'a> {
         self.all.iter().filter_map(room).fold(f64::INFINITY, f64::min).max(0.0)
     }
 
-    /// Where a character at `position` ends that heads for `target`, in a step that began at `start`.
+    /// Where a character at `position` ends that heads for `target`, in a step that began at
+    /// `start`.
     ///
-    /// The nearest allowed point would slide down a ramp under gravity, and up a cliff under a push. So steep
-    /// slopes first act as walls, and then the ground lifts it straight up.
+    /// The nearest allowed point would slide down a ramp under gravity, and up a cliff under a
+    /// push. So steep slopes first act as walls, and then the ground lifts it straight up.
     pub fn goal(&self, [start, position, target]: [DVec3; 3]) -> DVec3 {
         let (&Controller { up, flatness, .. }, tolerance) = (self.controller, self.tolerance());
         if self.all.iter().all(|it| it.lack(target) <= tolerance) {
@@ -87,10 +88,12 @@ impl<'a> Planes<'a> {
         self.skin / 65536.0
     }
 
-    /// In a tight spot it gives up as little of the skin as it can, and goes no deeper into anything.
+    /// In a tight spot it gives up as little of the skin as it can, and goes no deeper into
+    /// anything.
     fn nearest_allowed(&self, start: DVec3, position: DVec3, target: DVec3) -> DVec3 {
         let worst = self.all.iter().fold(0.0, |most, it| it.lack(position).max(most));
-        // Planes that nearly face each other leave room only far away, where they no longer stand for anything.
+        // Planes that nearly face each other leave room only far away, where they no longer stand
+        // for anything.
         let wedged = (32.0 * (worst - self.skin)).clamp(0.0, self.controller.width);
         let range = target.distance(start) + 2.0 * worst + wedged;
         let find = |planes: &[HalfSpace]| {
@@ -125,8 +128,9 @@ impl<'a> Planes<'a> {
     }
 }
 
-/// The point nearest to `target` that lies in all of the `planes`. Where the best point so far is outside the next
-/// one, the new best is on it (Seidel, "Small-Dimensional Linear Programming and Convex Hulls Made Easy", 1991).
+/// The point nearest to `target` that lies in all of the `planes`. Where the best point so far is
+/// outside the next one, the new best is on it (Seidel, "Small-Dimensional Linear Programming and
+/// Convex Hulls Made Easy", 1991).
 fn nearest(planes: &[HalfSpace], target: DVec3, tolerance: f64) -> Option<DVec3> {
     let mut best = target;
     for (index, first) in planes.iter().enumerate() {

@@ -35,8 +35,8 @@ impl Pose {
         }
     }
 
-    /// The map that takes a point from where it was on this pose to where it is on a `later` one. `None` if
-    /// there is no change, or they are of different kinds of shape.
+    /// The map that takes a point from where it was on this pose to where it is on a `later` one.
+    /// `None` if there is no change, or they are of different kinds of shape.
     pub fn motion_to(&self, later: &Self) -> Option<DAffine3> {
         if self == later || core::mem::discriminant(self) != core::mem::discriminant(later) {
             return None;

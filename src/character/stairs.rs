@@ -1,7 +1,8 @@
 //! Telling a step from a wall or a cliff.
 //!
-//! The normal of a contact cannot: a round foot meets the nose of a low step at any angle. So rays look at
-//! what lies beyond the contact. The answer is then the same at any speed and for any shape.
+//! The normal of a contact cannot: a round foot meets the nose of a low step at any angle. So rays
+//! look at what lies beyond the contact. The answer is then the same at any speed and for any
+//! shape.
 
 use glam::DVec3;
 

@@ -8,8 +8,8 @@ use super::pose::Pose;
 use super::{narrow, wide};
 use crate::IntoPoint;
 
-/// The whole state of one character, which a [`Controller`](super::Controller) moves. A copy goes on
-/// exactly as the original does, so rolling back is an assignment.
+/// The whole state of one character, which a [`Controller`](super::Controller) moves. A copy goes
+/// on exactly as the original does, so rolling back is an assignment.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Character {
     /// Far from the origin a short step would be lost in an `f32`.
@@ -29,8 +29,8 @@ impl Character {
         Self { position, id: None, ground: None, pose: Pose::Unknown, is_dropping: false }
     }
 
-    /// The same, for a character that is itself the object under `id`. It passes through that object, and
-    /// others run into it.
+    /// The same, for a character that is itself the object under `id`. It passes through that
+    /// object, and others run into it.
     #[must_use]
     pub fn with_id(self, id: u32) -> Self {
         Self { id: Some(id), ..self }
@@ -51,8 +51,8 @@ impl Character {
         self.ground.is_some()
     }
 
-    /// What it stands on. On the edge of a step the normal is that of the step's top, and in a crevice it
-    /// is that of the line where the sides meet.
+    /// What it stands on. On the edge of a step the normal is that of the step's top, and in a
+    /// crevice it is that of the line where the sides meet.
     pub fn ground(&self) -> Option<Touch> {
         self.ground
     }
@@ -62,8 +62,8 @@ impl Character {
         *self = Self { id: self.id, ..Self::new(position) };
     }
 
-    /// Lets it fall through the [one-way platform](super::Controller::with_one_way) that it stands on. Until it
-    /// has left that platform's top, no other stops it either.
+    /// Lets it fall through the [one-way platform](super::Controller::with_one_way) that it stands
+    /// on. Until it has left that platform's top, no other stops it either.
     pub fn drop_through(&mut self) {
         self.is_dropping = true;
     }
@@ -90,7 +90,8 @@ pub struct Stride {
     pub moved: [f32; 3],
     /// How far its ground carried it first.
     pub carried: [f32; 3],
-    /// How far its ground turned under it, in radians, anticlockwise about up. Add it to the way it faces.
+    /// How far its ground turned under it, in radians, anticlockwise about up. Add it to the way it
+    /// faces.
     pub turned: f32,
     len: usize,
     touches: [Touch; Self::MAX_TOUCHES],
@@ -100,8 +101,8 @@ impl Stride {
     /// The most touches that are listed.
     pub const MAX_TOUCHES: usize = 12;
 
-    /// What it ran into or came within two skins of, in that order. An object is listed once for each way
-    /// that it faces there.
+    /// What it ran into or came within two skins of, in that order. An object is listed once for
+    /// each way that it faces there.
     pub fn touches(&self) -> &[Touch] {
         &self.touches[..self.len]
     }

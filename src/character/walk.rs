@@ -198,8 +198,8 @@ impl<'a> Walk<'a> {
         self.settle(Gait::Plain)
     }
 
-    /// Gets out of others of its batch, and returns its ground. That comes before its move, after which two in
-    /// one spot would each be ahead of the other.
+    /// Gets out of others of its batch, and returns its ground. That comes before its move, after
+    /// which two in one spot would each be ahead of the other.
     fn make_room(&mut self, id: Option<u32>) -> Option<Touch> {
         let ground = self.settle(Gait::Plain);
         if self.jam > self.skin {
@@ -219,7 +219,8 @@ impl<'a> Walk<'a> {
         ground
     }
 
-    /// Goes the level part of `rest` for as long as there is ground, and leaves in it what is then left to fly.
+    /// Goes the level part of `rest` for as long as there is ground, and leaves in it what is then
+    /// left to fly.
     fn walk(&mut self, mut ground: Touch, rest: &mut DVec3) -> Option<Touch> {
         let (level, fall) = (self.level(*rest), self.up * rest.dot(self.up).min(0.0));
         let paces =
@@ -275,7 +276,8 @@ impl<'a> Walk<'a> {
         None
     }
 
-    /// Goes a `way` until it is a skin from something, and returns that with where it would have touched.
+    /// Goes a `way` until it is a skin from something, and returns that with where it would have
+    /// touched.
     fn advance(&mut self, way: DVec3) -> Option<(Near, DVec3)> {
         let from = self.position;
         let Some((t, near)) = self.world.sweep(from, way) else {
@@ -290,7 +292,8 @@ impl<'a> Walk<'a> {
         Some((near, wide(narrow(from)) + way * t))
     }
 
-    /// Heads for `target` along whatever it meets. If it lands, returns on what, and where it was heading.
+    /// Heads for `target` along whatever it meets. If it lands, returns on what, and where it was
+    /// heading.
     fn slide(
         &mut self,
         mut target: DVec3,
@@ -348,7 +351,8 @@ impl<'a> Walk<'a> {
     fn descend(&mut self, depth: f64) -> bool {
         let length = depth + 2.0 * self.skin;
         let sweep = |shift: DVec3| self.world.sweep(self.position + shift, self.up * -length);
-        // After a short way, only its skin is over the step. A shape that leans in by that much finds it.
+        // After a short way, only its skin is over the step. A shape that leans in by that much
+        // finds it.
         let leaning = self.lean.and_then(|inwards| sweep(inwards * (1.25 * self.skin)));
         let leaning = leaning.filter(|&(t, _)| t > 0.0).map(|(t, _)| t * length - self.skin);
         let own = sweep(DVec3::ZERO).map(|(t, near)| {
@@ -361,8 +365,8 @@ impl<'a> Walk<'a> {
         true
     }
 
-    /// Puts its skin back on, and returns what it then stands on. If it is climbing and has come up against a
-    /// step, it is lifted instead.
+    /// Puts its skin back on, and returns what it then stands on. If it is climbing and has come up
+    /// against a step, it is lifted instead.
     fn settle(&mut self, gait: Gait) -> Option<Touch> {
         let (all, mut ground) = (&mut Nears::new(), None);
         for round in 0..ROUNDS {

@@ -47,12 +47,13 @@ pub(super) struct World<'a> {
     pub controller: &'a Controller,
     /// Its own object, and the platform that is carrying it.
     pub skipped: [Option<u32>; 2],
-    /// The characters of its batch. They stand in for the query's objects under their ids, which may be stale.
+    /// The characters of its batch. They stand in for the query's objects under their ids, which
+    /// may be stale.
     pub crowd: Option<&'a Scene>,
     pub meets_crowd: bool,
     pub is_dropping: bool,
-    /// What it is being pushed out of. The plane of a convex object says all about it, while a sweep from its very
-    /// middle might take another way out to be the shortest.
+    /// What it is being pushed out of. The plane of a convex object says all about it, while a
+    /// sweep from its very middle might take another way out to be the shortest.
     pub leaving: &'a [Near],
 }
 
@@ -136,8 +137,8 @@ impl<'a> World<'a> {
         Some((hit.t.into(), Near::of_hit(hit)))
     }
 
-    /// Fills `near` with what is within `margin` of the shape at `position`. Returns whether it has left out the top
-    /// of a platform that the character is dropping through.
+    /// Fills `near` with what is within `margin` of the shape at `position`. Returns whether it has
+    /// left out the top of a platform that the character is dropping through.
     pub fn feel(
         &self,
         position: DVec3,

@@ -79,8 +79,8 @@ pub(crate) struct Edge {
 }
 
 impl Edge {
-    /// The pixels in all of which `line · (x, y, 1)` is at least zero. A greater constant never gives
-    /// fewer.
+    /// The pixels in all of which `line · (x, y, 1)` is at least zero. A greater constant never
+    /// gives fewer.
     #[inline(always)]
     pub fn new(line: DVec3) -> Self {
         /// Covers the roundings of `f32`, and making a level line slope.

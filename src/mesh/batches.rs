@@ -184,8 +184,8 @@ impl Batch<PointProbe> for Nearests<'_> {
     }
 }
 
-/// Each takes up to [`RUN`] queries, which may be invalid, and has a slot in `out` for each. Ids are the
-/// triangles' indices. There is no transform.
+/// Each takes up to [`RUN`] queries, which may be invalid, and has a slot in `out` for each. Ids
+/// are the triangles' indices. There is no transform.
 impl<'a> Surface<'a> {
     fn firsts<C>(&'a self, casts: &'a [C], any: bool, out: &'a mut [Option<Hit>]) -> Firsts<'a, C> {
         out.fill(None);
@@ -220,7 +220,8 @@ impl<'a> Surface<'a> {
         Some(SurfaceHit::new(index, self.closest(&party, found).1))
     }
 
-    /// [`nearest_surface`](Self::nearest_surface) for the shape that `from` gives for each slot, however many.
+    /// [`nearest_surface`](Self::nearest_surface) for the shape that `from` gives for each slot,
+    /// however many.
     pub fn nearest_surfaces(
         &self,
         from: &dyn Fn(usize) -> Shape,

@@ -1,8 +1,8 @@
 //! Choosing which triangles share a leaf, and which leaves a node.
 //!
 //! The triangles are halved again and again by the surface area heuristic. That binary tree is then
-//! gathered into the nodes of eight that cost least (Ylitie, Karras and Laine, "Efficient Incoherent
-//! Ray Traversal on GPUs Through Compressed Wide BVHs", 2017).
+//! gathered into the nodes of eight that cost least (Ylitie, Karras and Laine, "Efficient
+//! Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs", 2017).
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -16,8 +16,8 @@ use crate::threads::Threads;
 /// From this depth on every cut is through the middle, which bounds the depth of the tree.
 const FREE_DEPTH: u8 = 40;
 
-/// Puts `items` in the order of their leaves, and returns the nodes without their boxes. The root is the
-/// first, and each comes before its children.
+/// Puts `items` in the order of their leaves, and returns the nodes without their boxes. The root
+/// is the first, and each comes before its children.
 pub(super) fn build(items: &mut [Item], threads: Threads) -> Vec<Node> {
     let mut cuts = vec![0; items.len()];
     arrange(items, &mut cuts, threads);

@@ -18,7 +18,8 @@ pub(crate) struct Course<'a> {
     /// `None` for a ray.
     pub party: Option<Party<'a>>,
     pub slides: bool,
-    /// Whether it is the surface that moves. The party is then what that meets, as the surface sees it.
+    /// Whether it is the surface that moves. The party is then what that meets, as the surface sees
+    /// it.
     pub is_reversed: bool,
     /// When the mesh's bounds are entered. No time is reported before that.
     pub entry: f32,
@@ -38,7 +39,8 @@ impl<'a> Course<'a> {
         Self { path: *ray, party: None, slides: false, is_reversed: false, entry: 0.0 }
     }
 
-    /// Whether what moves is thin where a piece of the party is. The triangles of a bulky mesh are not.
+    /// Whether what moves is thin where a piece of the party is. The triangles of a bulky mesh are
+    /// not.
     fn may_be_thin(&self) -> bool {
         let is_bulky = matches!(&self.party, Some(Party::Mesh(it)) if !it.geometry.bounds.size().contains(&0.0));
         !(self.is_reversed || is_bulky)
@@ -54,8 +56,8 @@ impl<'a> Course<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Stop {
     pub t: f32,
-    /// What it is compared by, to find the first: `t`, or a moment later if another triangle that is met by
-    /// then would describe the contact better.
+    /// What it is compared by, to find the first: `t`, or a moment later if another triangle that
+    /// is met by then would describe the contact better.
     pub precedence: f32,
     pub index: u32,
 }
@@ -100,8 +102,9 @@ impl Surface<'_> {
         best
     }
 
-    /// Calls `found` with every triangle that is met by `limit`. It returns the greatest time that is still
-    /// wanted, or less than zero to stop. Each piece of a mesh that moves may meet the same one.
+    /// Calls `found` with every triangle that is met by `limit`. It returns the greatest time that
+    /// is still wanted, or less than zero to stop. Each piece of a mesh that moves may meet the
+    /// same one.
     pub fn stops(&self, course: &Course, limit: f32, found: &mut dyn FnMut(Stop) -> f32) {
         let mut most = limit;
         let mut offer = |stop: Option<Stop>| {
@@ -169,7 +172,8 @@ impl Surface<'_> {
         }
     }
 
-    /// The first `arrival` at those edges of a triangle that are on a height field's rim, with the skirt.
+    /// The first `arrival` at those edges of a triangle that are on a height field's rim, with the
+    /// skirt.
     #[inline(never)]
     fn skirt_arrival(
         &self,
@@ -186,7 +190,8 @@ impl Surface<'_> {
             .min_by(f64::total_cmp)
     }
 
-    /// When a body meets a triangle. If it slides, also how much later that counts, and with what normal.
+    /// When a body meets a triangle. If it slides, also how much later that counts, and with what
+    /// normal.
     fn arrival(
         &self,
         course: &Course,
@@ -224,7 +229,8 @@ impl Surface<'_> {
         {
             return None;
         }
-        // A fin that stands on a floor stops a mover with its edge. The next triangle of a bowl does not.
+        // A fin that stands on a floor stops a mover with its edge. The next triangle of a bowl
+        // does not.
         let mended = is_covered.then(|| self.true_normal(&spot, velocity)).flatten();
         if is_smooth && mended.is_none_or(|normal| !Facet::is_entered(normal, velocity)) {
             return None;
@@ -299,7 +305,8 @@ impl Surface<'_> {
     /// The impact on the first of the triangles that a search has reported at `t`.
     pub fn impact_at(&self, course: &Course, t: f32) -> Option<Impact> {
         let mut best = None;
-        // The search that found it may have looked further, and a sliver's time may lie before its floor.
+        // The search that found it may have looked further, and a sliver's time may lie before its
+        // floor.
         for most in [t, course.path.t_max] {
             if best.is_none() {
                 self.stops(course, most, &mut |stop| {

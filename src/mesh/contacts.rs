@@ -14,7 +14,8 @@ use crate::simd::set_bits;
 /// The most manifolds of one shape on one mesh.
 const MOST_MANIFOLDS: usize = 16;
 
-/// Triangles look for their covers among this many that were found together, and only then in the tree.
+/// Triangles look for their covers among this many that were found together, and only then in the
+/// tree.
 const WINDOW: usize = 128;
 
 /// A triangle near the shape.
@@ -25,8 +26,8 @@ struct Near {
     high: Vec3A,
 }
 
-/// A plane that a round shape touches. Once there is a contact for each of the shape's ends that is near it,
-/// whatever lies behind it can add nothing.
+/// A plane that a round shape touches. Once there is a contact for each of the shape's ends that is
+/// near it, whatever lies behind it can add nothing.
 struct Bed {
     /// A point and the unit normal.
     plane: [DVec3; 2],
@@ -48,8 +49,8 @@ struct Gathering<'a> {
 }
 
 impl Surface<'_> {
-    /// Calls `found` with the manifolds of a valid `shape` that is no mesh, deepest first. Their normals point
-    /// at it. The `margin` is finite and not negative.
+    /// Calls `found` with the manifolds of a valid `shape` that is no mesh, deepest first. Their
+    /// normals point at it. The `margin` is finite and not negative.
     pub fn contacts(&self, shape: &Shape, margin: f32, found: &mut dyn FnMut(Manifold)) {
         let (body, window, mut is_all) =
             (&Body::new(shape), &mut ArrayVec::<_, WINDOW>::new(), true);
@@ -67,7 +68,8 @@ impl Surface<'_> {
         let mut is_crowded = false;
         SolidProbe::new(self, body, None).unordered().walk(self, margin, &mut |local| {
             let facet = self.place(local);
-            // What else the kernel passes depends on the level, and must not decide where a window ends.
+            // What else the kernel passes depends on the level, and must not decide where a window
+            // ends.
             if window.is_full() && !is_crowded {
                 is_crowded = true;
                 window.retain(|near: &mut Near| near.facet.is_within(body, margin.into()));
@@ -259,8 +261,8 @@ impl Gathering<'_> {
         });
     }
 
-    /// Adds a point to the patch that faces the same way. If there is none and no room, the deeper of it and
-    /// the most similar patch stays.
+    /// Adds a point to the patch that faces the same way. If there is none and no room, the deeper
+    /// of it and the most similar patch stays.
     fn keep(&mut self, point: Candidate, normal: DVec3, facet: &Facet) {
         let (mut index, mut cosine) = (0, f64::NEG_INFINITY);
         for (place, patch) in self.patches.iter().enumerate() {

@@ -8,8 +8,8 @@ use crate::shape::float::{SLACK, magnitude, narrow_finite, round_up, wide};
 use crate::shape::{Facet, Impact, WidePlane};
 
 impl Surface<'_> {
-    /// Calls `found` with the triangles that are within `distance` of `party`, until it returns `true`. Each
-    /// piece of a mesh may find the same one.
+    /// Calls `found` with the triangles that are within `distance` of `party`, until it returns
+    /// `true`. Each piece of a mesh may find the same one.
     pub fn any_within(
         &self,
         party: &Party,
@@ -28,8 +28,9 @@ impl Surface<'_> {
         self.any_within(party, distance, &mut |_| true)
     }
 
-    /// Calls `found` with the index and the distance of each triangle that is no farther than `most`. It
-    /// returns the greatest distance that is still wanted. Each piece of a mesh may find the same one.
+    /// Calls `found` with the index and the distance of each triangle that is no farther than
+    /// `most`. It returns the greatest distance that is still wanted. Each piece of a mesh may find
+    /// the same one.
     #[inline]
     pub fn distances(&self, party: &Party, mut most: f32, mut found: impl FnMut(u32, f32) -> f32) {
         self.search(party, None, most, &mut |body, facet| {
@@ -51,8 +52,8 @@ impl Surface<'_> {
         best
     }
 
-    /// The point of `party` that is nearest to a triangle, and where that is on the triangle. The latter's `t`
-    /// is the `distance`.
+    /// The point of `party` that is nearest to a triangle, and where that is on the triangle. The
+    /// latter's `t` is the `distance`.
     #[inline]
     pub fn closest(&self, party: &Party, (distance, index): (f32, u32)) -> ([f32; 3], Impact) {
         let facet = &self.facet(index);
@@ -65,7 +66,8 @@ impl Surface<'_> {
         (narrow_finite(other), self.impact_on(facet, distance, point, normal))
     }
 
-    /// For the `point` of a triangle that is nearest to another, at some `distance` that is not zero.
+    /// For the `point` of a triangle that is nearest to another, at some `distance` that is not
+    /// zero.
     #[inline(always)]
     pub(super) fn foot(&self, facet: &Facet, [point, offset]: [DVec3; 2], distance: f32) -> Impact {
         self.impact_on(facet, distance, point, offset.normalize_or(DVec3::Y))

@@ -1,7 +1,7 @@
 //! How a height field keeps its samples, and the nodes and leaves that it makes of them on demand.
 //!
-//! A leaf is two by two cells. A node is four by two of what lies below it, and the next level two by
-//! four. Only the heights of a node's boxes are stored, in a byte each.
+//! A leaf is two by two cells. A node is four by two of what lies below it, and the next level two
+//! by four. Only the heights of a node's boxes are stored, in a byte each.
 
 use alloc::sync::Arc;
 use alloc::vec;
@@ -46,7 +46,8 @@ struct Band {
     samples: Vec<f32>,
     /// Its nodes of the first level, row by row, and its one row of the second.
     nodes: [Vec<Heights>; 2],
-    /// For each node of the first level a bit for each cell, leaf by leaf. Empty until there is a hole.
+    /// For each node of the first level a bit for each cell, leaf by leaf. Empty until there is a
+    /// hole.
     holes: Vec<u32>,
     /// Of each cell. Empty until one has other than the default.
     layers: Vec<u32>,
@@ -292,7 +293,8 @@ impl Grid {
             .then(|| Local { corners: CORNERS[index as usize % 2].map(corner), index })
     }
 
-    /// Whether a triangle's edges from its first corner to the second, and to the third, are on the rim.
+    /// Whether a triangle's edges from its first corner to the second, and to the third, are on the
+    /// rim.
     pub fn rim(&self, index: u32) -> [bool; 2] {
         let (cell, is_second) = (self.cell(index), index % 2 == 1);
         [0, 1].map(|k| cell[k] == if is_second { self.cells[k] - 1 } else { 0 })

@@ -9,12 +9,13 @@ use super::grid::{Grid, Region};
 use crate::error::{self, Error};
 use crate::shape::{Aabb, Triangle};
 
-/// A [`Mesh`](super::Mesh) whose triangles follow from a grid of heights, in a tenth of the memory. It is a
-/// surface too, with nothing below it.
+/// A [`Mesh`](super::Mesh) whose triangles follow from a grid of heights, in a tenth of the memory.
+/// It is a surface too, with nothing below it.
 ///
-/// The sample in column `x` and row `z` lies at `x * spacing[0]` and `z * spacing[1]`, and its height is
-/// its `y`. The cell after it is cut from `[x + 1, z]` to `[x, z + 1]`, into two triangles that face up.
-/// The one at `[x, z]` has the index `2 * (z * (columns - 1) + x)`, and the other the next.
+/// The sample in column `x` and row `z` lies at `x * spacing[0]` and `z * spacing[1]`, and its
+/// height is its `y`. The cell after it is cut from `[x + 1, z]` to `[x, z + 1]`, into two
+/// triangles that face up. The one at `[x, z]` has the index `2 * (z * (columns - 1) + x)`, and the
+/// other the next.
 ///
 /// Clones share it. An edit leaves them as they were, and copies only the rows around it.
 ///
@@ -35,12 +36,13 @@ impl HeightField {
     /// The most columns of samples, and the most rows.
     pub const MAX_SIDE: usize = (1 << 14) + 1;
 
-    /// A field of `size[0]` columns and `size[1]` rows of samples, whose `heights` are given row by row.
+    /// A field of `size[0]` columns and `size[1]` rows of samples, whose `heights` are given row by
+    /// row.
     ///
     /// # Errors
     ///
-    /// If a side has fewer than two samples or too many, a spacing is not above zero, the field's extent
-    /// or a height is not finite, or there is not one height for each sample.
+    /// If a side has fewer than two samples or too many, a spacing is not above zero, the field's
+    /// extent or a height is not finite, or there is not one height for each sample.
     pub fn new(size: [usize; 2], spacing: [f32; 2], heights: &[f32]) -> Result<Self, Error> {
         if size.iter().any(|&side| side > Self::MAX_SIDE) {
             return Err(Error::TooMany { what: "samples a side", limit: Self::MAX_SIDE });
@@ -65,8 +67,8 @@ impl HeightField {
     ///
     /// # Errors
     ///
-    /// If the region reaches past the field, a height is not finite, or there is not one for each sample.
-    /// The field then stays as it was.
+    /// If the region reaches past the field, a height is not finite, or there is not one for each
+    /// sample. The field then stays as it was.
     pub fn set_heights(
         &mut self,
         first: [usize; 2],
@@ -95,9 +97,9 @@ impl HeightField {
         Ok(())
     }
 
-    /// Gives the triangles in a region of `size` cells from the `first` on a mask of up to 32 layers, for
-    /// [`triangle_layers`](crate::Query::triangle_layers). Until then they have mask `1`. Rows that have
-    /// another take four more bytes a cell.
+    /// Gives the triangles in a region of `size` cells from the `first` on a mask of up to 32
+    /// layers, for [`triangle_layers`](crate::Query::triangle_layers). Until then they have mask
+    /// `1`. Rows that have another take four more bytes a cell.
     ///
     /// # Errors
     ///
@@ -157,8 +159,8 @@ impl HeightField {
         self.0.bytes()
     }
 
-    /// The field under an affine transform, as for [`Mesh::placed`](super::Mesh::placed). Fields that are
-    /// placed side by side, with the same heights along their rims, meet without a seam.
+    /// The field under an affine transform, as for [`Mesh::placed`](super::Mesh::placed). Fields
+    /// that are placed side by side, with the same heights along their rims, meet without a seam.
     pub fn placed(&self, transform: &[f32; 12]) -> PlacedMesh {
         PlacedMesh::new(self.0.clone(), transform)
     }

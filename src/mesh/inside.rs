@@ -17,7 +17,8 @@ use crate::shape::float::{mix, wide};
 pub(super) struct Closure {
     /// The triangles that repeat an earlier one, as bits.
     repeats: Vec<u64>,
-    /// Whether neighbours agree on their fronts. Then ways in and out are told apart, and parts may overlap.
+    /// Whether neighbours agree on their fronts. Then ways in and out are told apart, and parts may
+    /// overlap.
     is_oriented: bool,
 }
 
@@ -58,7 +59,8 @@ impl Closure {
             .ok_or(OPEN)
     }
 
-    /// For triangles whose corners are hashes. If the mesh is closed, the hashes of the edges cancel.
+    /// For triangles whose corners are hashes. If the mesh is closed, the hashes of the edges
+    /// cancel.
     fn of_points(triangles: &[[u64; 3]], kind: Repeats) -> Option<Self> {
         let edge = |from: u64, to: u64| mix(mix(from) ^ to);
         let edges = |[a, b, c]: [u64; 3]| [[a, b], [b, c], [c, a]].into_iter();

@@ -4,7 +4,8 @@
 //! triangle. A walk only chooses which to ask. Its kernels pass whatever those tests accept,
 //! however a level rounds.
 //!
-//! A [`Shape`](crate::Shape) may hold a mesh, so this is the one module that `shape` calls back into.
+//! A [`Shape`](crate::Shape) may hold a mesh, so this is the one module that `shape` calls back
+//! into.
 
 mod batches;
 mod build;

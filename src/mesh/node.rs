@@ -1,4 +1,5 @@
-//! What a walk sees of a mesh or a height field: nodes of eight boxes, and leaves of eight triangles.
+//! What a walk sees of a mesh or a height field: nodes of eight boxes, and leaves of eight
+//! triangles.
 
 use core::ops::Range;
 
@@ -17,7 +18,8 @@ pub(super) struct Link(pub u32);
 impl Link {
     pub const LEAF: u32 = 1 << 31;
 
-    /// To the leaf of a mesh that holds one to eight triangles, by their places in the order of the leaves.
+    /// To the leaf of a mesh that holds one to eight triangles, by their places in the order of the
+    /// leaves.
     pub fn to_leaf(places: Range<usize>) -> Self {
         Self(Self::LEAF | (places.start * EIGHT + places.len() - 1) as u32)
     }
@@ -81,8 +83,8 @@ pub(super) const ROWS: usize = 10;
 /// Room for a full leaf.
 pub(super) type Words = [u32; ROWS * EIGHT];
 
-/// Up to eight triangles, row by row. Rows are only as long as the leaf, so no memory is wasted, and a
-/// register that is loaded from one ends in the next.
+/// Up to eight triangles, row by row. Rows are only as long as the leaf, so no memory is wasted,
+/// and a register that is loaded from one ends in the next.
 #[derive(Clone, Copy)]
 pub(super) struct Leaf<'a> {
     pub words: &'a Words,

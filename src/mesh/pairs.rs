@@ -24,7 +24,8 @@ impl<'a> MeshPair<'a> {
         Self::seen(shapes, &|_, surface| surface)
     }
 
-    /// [`new`](Self::new), where `see` is given each mesh with its place in the pair, and sets its rules.
+    /// [`new`](Self::new), where `see` is given each mesh with its place in the pair, and sets its
+    /// rules.
     #[inline(always)]
     pub fn seen(
         shapes: [&'a Shape; 2],
@@ -79,8 +80,8 @@ impl<'a> MeshPair<'a> {
         self.may_be_within(distance) && self.surface.is_within(&self.other, distance)
     }
 
-    /// The distance and the index of the nearest triangle, if that is no farther than `most`. It is no
-    /// nearer than the bounds, which lets a tree prune.
+    /// The distance and the index of the nearest triangle, if that is no farther than `most`. It is
+    /// no nearer than the bounds, which lets a tree prune.
     fn nearest(&self, most: f32) -> Option<(f32, u32)> {
         let (distance, index) = self.surface.nearest(&self.other, most)?;
         let [own, other] = [self.is_first, !self.is_first]
@@ -114,7 +115,8 @@ impl<'a> MeshPair<'a> {
         }
     }
 
-    /// Where the second shape is nearest to the first. Its `t` is their `distance`, which a search has found.
+    /// Where the second shape is nearest to the first. Its `t` is their `distance`, which a search
+    /// has found.
     pub fn nearest_on_second(&self, distance: f32) -> Option<Impact> {
         let pair = self.second_searched();
         // Rounding may put it farther for the other of two meshes, or for the kernel.

@@ -1,8 +1,9 @@
 //! Telling the inner edges of a surface from its true ones.
 //!
-//! Each triangle alone has a rim that a shape can run into. That contact is a *ghost* if another triangle
-//! goes on from the same point towards the shape: it *covers* the rim. The rule looks at nothing but where
-//! triangles lie, so it holds at T-junctions and between meshes as it does at shared vertices.
+//! Each triangle alone has a rim that a shape can run into. That contact is a *ghost* if another
+//! triangle goes on from the same point towards the shape: it *covers* the rim. The rule looks at
+//! nothing but where triangles lie, so it holds at T-junctions and between meshes as it does at
+//! shared vertices.
 
 use glam::DVec3;
 
@@ -12,7 +13,8 @@ use crate::shape::float::{ROUNDING, enclosing, magnitude, min, narrow};
 use crate::shape::manifold::SLOP;
 use crate::shape::{Body, Facet, Meeting, Shape};
 
-/// A shape that is sunk into a floor by up to this share of its size meets nothing that lies under it.
+/// A shape that is sunk into a floor by up to this share of its size meets nothing that lies under
+/// it.
 const SUNK: f64 = 1.0 / 8.0;
 
 /// How far two vertices that were meant to be one may be apart, relative to their terms.
@@ -77,8 +79,8 @@ impl Spot<'_> {
             | has(self.meeting.point)
     }
 
-    /// Whether `other` goes on towards the body, and is near enough to matter. `grain` is how far the two may
-    /// be off each other by rounding.
+    /// Whether `other` goes on towards the body, and is near enough to matter. `grain` is how far
+    /// the two may be off each other by rounding.
     #[inline(always)]
     pub fn is_overlooked_by(&self, other: &Facet, grain: DVec3) -> bool {
         let Meeting { point, normal, .. } = *self.meeting;
@@ -112,7 +114,8 @@ impl Spot<'_> {
         let (Meeting { point, gap, .. }, normal) =
             (*self.meeting, other.normal_towards(self.body.center + self.shift));
         let mut cover = Cover { facet: other, normal, is_above: false };
-        // The top of a tile speaks for the rim of its side, where rounding has tilted the way to a round body.
+        // The top of a tile speaks for the rim of its side, where rounding has tilted the way to a
+        // round body.
         let stands_for = || {
             self.body.is_round()
                 && normal.dot(self.meeting.normal) > 1.0 - 1e-5
@@ -131,7 +134,8 @@ impl Spot<'_> {
         };
         cover.is_above = normal != DVec3::ZERO && self.facet.corners.iter().all(is_under);
         let beyond = other.nearest(point).distance(point) - grain.length();
-        // A wall that ends at a floor, or the side of a tile, is met with its face and below its rim.
+        // A wall that ends at a floor, or the side of a tile, is met with its face and below its
+        // rim.
         let is_sunk_in = || {
             let overlaps = |own: Meeting| {
                 own.normal.dot(normal) > 0.9 && beyond <= self.slop() + (-own.gap).max(0.0)
@@ -144,8 +148,8 @@ impl Spot<'_> {
         (beyond <= 0.0 && !self.meeting.is_face || cover.is_above && is_sunk_in()).then_some(cover)
     }
 
-    /// Whether its triangle lies under a `cover` and across it, as the side of a tile does under its top. The top
-    /// lies behind that side too, but a body goes no deeper behind it.
+    /// Whether its triangle lies under a `cover` and across it, as the side of a tile does under
+    /// its top. The top lies behind that side too, but a body goes no deeper behind it.
     pub fn is_buried_by(&self, cover: &Cover) -> bool {
         let own = self.facet.normal_towards(self.body.center + self.shift);
         cover.is_above
@@ -154,8 +158,8 @@ impl Spot<'_> {
                 || self.is_borne_by(cover))
     }
 
-    /// Whether a body that has just arrived lies on a `cover`, or in it. The slanted edge of a shape that meets the
-    /// nose of a step does neither.
+    /// Whether a body that has just arrived lies on a `cover`, or in it. The slanted edge of a
+    /// shape that meets the nose of a step does neither.
     pub fn is_borne_by(&self, cover: &Cover) -> bool {
         self.body.is_round()
             || self.depth_behind(cover.facet, cover.normal)
@@ -201,8 +205,8 @@ impl Surface<'_> {
             );
             is_found
         };
-        // A cover that does not pass through the point stands out of the face. A ball just over that finds it, and
-        // none of the face's neighbours.
+        // A cover that does not pass through the point stands out of the face. A ball just over
+        // that finds it, and none of the face's neighbours.
         let (out, radius) =
             (spot.facet.normal_towards(spot.body.center + spot.shift), 2.0 * spot.range());
         any_in(point, grain)
@@ -230,7 +234,8 @@ impl Surface<'_> {
         !spot.is_plain() && (self.any_own_cover(spot, test) || self.any_foreign_cover(spot, test))
     }
 
-    /// The normal of the surface at a spot that is a ghost, for a body that has arrived at `velocity`.
+    /// The normal of the surface at a spot that is a ghost, for a body that has arrived at
+    /// `velocity`.
     pub(super) fn true_normal(&self, spot: &Spot, velocity: DVec3) -> Option<DVec3> {
         let (&Meeting { point, normal: ghost, .. }, mut floor, mut rise) =
             (spot.meeting, None, None::<DVec3>);

@@ -22,7 +22,8 @@ pub(super) struct Soup {
     words: Vec<u32>,
     /// Of each triangle, the bits of its leaf's link, and then three for its lane.
     places: Vec<u32>,
-    /// The corners' vertices in the order of the leaves, each in as few bytes as the greatest needs.
+    /// The corners' vertices in the order of the leaves, each in as few bytes as the greatest
+    /// needs.
     indices: Vec<u8>,
     vertex_count: usize,
     /// Of each triangle, unless all have the default.

@@ -1,4 +1,5 @@
-//! A mesh as one query sees it: where it lies, which of its triangles count, and what lies around it.
+//! A mesh as one query sees it: where it lies, which of its triangles count, and what lies around
+//! it.
 
 use glam::{DAffine3, DVec3};
 
@@ -83,8 +84,8 @@ impl<'a> Party<'a> {
         }
     }
 
-    /// Whether `test` accepts one of its convex pieces. Before those of a mesh it is shown boxes around
-    /// them, which it must accept too, and is told so.
+    /// Whether `test` accepts one of its convex pieces. Before those of a mesh it is shown boxes
+    /// around them, which it must accept too, and is told so.
     #[inline]
     pub fn any_piece(&self, test: &mut dyn FnMut(&Body, bool) -> bool) -> bool {
         match self {
@@ -129,8 +130,8 @@ impl<'a> Surface<'a> {
         self.placement().map_or(reach, |it| it.matrix3.abs() * reach + it.translation.abs())
     }
 
-    /// How near to the rim of a height field a ray counts as meeting it. Its translation was rounded, and
-    /// may have left that much between it and the next.
+    /// How near to the rim of a height field a ray counts as meeting it. Its translation was
+    /// rounded, and may have left that much between it and the next.
     #[inline]
     pub(super) fn skirt(&self) -> f64 {
         match (&self.geometry.store, self.transform) {
@@ -169,7 +170,8 @@ impl<'a> Surface<'a> {
         Facet { corners: three(|k| placement.transform_point3(corners[k])), terms, index }
     }
 
-    /// The triangle with that index, before any transform, if there is one that the rules let through.
+    /// The triangle with that index, before any transform, if there is one that the rules let
+    /// through.
     pub fn triangle(&self, index: u32) -> Option<Triangle> {
         self.geometry.triangle(index).filter(|_| self.admits(&self.facet(index), DVec3::ZERO, None))
     }
@@ -199,8 +201,8 @@ impl<'a> Surface<'a> {
         OnTriangle { index: facet.index, weights: facet.weights(point), is_front }
     }
 
-    /// Whether the rules let a triangle through, which is come at from the direction of `side`, and met by a
-    /// ray at `point`.
+    /// Whether the rules let a triangle through, which is come at from the direction of `side`, and
+    /// met by a ray at `point`.
     #[inline(always)]
     pub(super) fn admits(&self, facet: &Facet, side: DVec3, point: Option<DVec3>) -> bool {
         self.rules.is_open() || self.passes(facet, side, point)
@@ -216,8 +218,8 @@ impl<'a> Surface<'a> {
             })
     }
 
-    /// Whether `test` accepts a triangle, which it gets as a body too. Before that it gets boxes around
-    /// it, which it must also accept.
+    /// Whether `test` accepts a triangle, which it gets as a body too. Before that it gets boxes
+    /// around it, which it must also accept.
     pub fn any_facet(&self, test: &mut dyn FnMut(&Body, Option<&Facet>) -> bool) -> bool {
         self.any_under(self.geometry.tree().root(), test)
     }
@@ -241,9 +243,9 @@ impl<'a> Surface<'a> {
         })
     }
 
-    /// Visits each piece of `party` with every triangle whose value may be `most` or less: the time of
-    /// arrival at some `velocity`, and otherwise the distance. `visit` returns the greatest value that is
-    /// still wanted, or less than zero to stop.
+    /// Visits each piece of `party` with every triangle whose value may be `most` or less: the time
+    /// of arrival at some `velocity`, and otherwise the distance. `visit` returns the greatest
+    /// value that is still wanted, or less than zero to stop.
     #[inline]
     pub(super) fn search(
         &self,

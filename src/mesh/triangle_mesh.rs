@@ -14,8 +14,9 @@ use crate::threads::{Jobs, Threads};
 
 /// A surface of triangles, which is met from both sides and has no thickness.
 ///
-/// It is built once. Clones share it, and so do all the shapes that are [`placed`](Self::placed) from
-/// it. On its own it has all the [`Queries`](crate::Queries), with the indices of its triangles as ids.
+/// It is built once. Clones share it, and so do all the shapes that are [`placed`](Self::placed)
+/// from it. On its own it has all the [`Queries`](crate::Queries), with the indices of its
+/// triangles as ids.
 ///
 /// ```
 /// use cullet::{Mesh, Queries, Ray, Scene};
@@ -39,9 +40,9 @@ impl Mesh {
     /// The most triangles that a mesh has: 2²⁶, or about 67 million.
     pub const MAX_TRIANGLES: usize = 1 << 26;
 
-    /// A mesh of `triangles`, each of which is three `u16` or `u32` indices into `vertices`. Their corners
-    /// go anticlockwise as seen from the front. They may be degenerate or repeated, and need not share
-    /// vertices. `as_chunks().0` turns a flat list of indices into triangles.
+    /// A mesh of `triangles`, each of which is three `u16` or `u32` indices into `vertices`. Their
+    /// corners go anticlockwise as seen from the front. They may be degenerate or repeated, and
+    /// need not share vertices. `as_chunks().0` turns a flat list of indices into triangles.
     ///
     /// # Errors
     ///
@@ -64,7 +65,8 @@ impl Mesh {
         Self::build(vertices, triangles, Threads::Pool)
     }
 
-    /// [`new`](Self::new), with an engine's own scheduler, which is handed [`Jobs`]. The mesh is the same.
+    /// [`new`](Self::new), with an engine's own scheduler, which is handed [`Jobs`]. The mesh is
+    /// the same.
     pub fn new_with_scheduler<V, I>(
         vertices: &[V],
         triangles: &[[I; 3]],
@@ -98,14 +100,15 @@ impl Mesh {
         Ok(Self(Arc::new(Geometry::new(Store::Soup(Soup::new(vertices, triangles, threads)?)))))
     }
 
-    /// Moves the vertices, for a mesh that deforms. That is several times as fast as building it anew, but
-    /// queries slow down if triangles that were neighbours drift far apart.
+    /// Moves the vertices, for a mesh that deforms. That is several times as fast as building it
+    /// anew, but queries slow down if triangles that were neighbours drift far apart.
     ///
     /// Clones and placed shapes keep the old mesh, so [`set`](crate::Edit::set) its objects again.
     ///
     /// # Errors
     ///
-    /// If a vertex is not finite, or there are not as many as it was built from. It then stays as it was.
+    /// If a vertex is not finite, or there are not as many as it was built from. It then stays as
+    /// it was.
     pub fn refit(&mut self, vertices: &[impl Copy + Into<[f32; 3]>]) -> Result<(), Error> {
         self.refit_to_arrays(&arrays(vertices))
     }
@@ -116,8 +119,9 @@ impl Mesh {
         Ok(())
     }
 
-    /// Gives each triangle a mask of up to 32 layers, for [`triangle_layers`](crate::Query::triangle_layers).
-    /// Until then all have mask `1`. Clones and placed shapes keep the old ones.
+    /// Gives each triangle a mask of up to 32 layers, for
+    /// [`triangle_layers`](crate::Query::triangle_layers). Until then all have mask `1`. Clones and
+    /// placed shapes keep the old ones.
     ///
     /// # Errors
     ///
@@ -165,9 +169,10 @@ impl Mesh {
         self.0.bytes()
     }
 
-    /// The mesh under an affine transform, given as the columns x, y, z and translation. Scale may be
-    /// uneven, negative or zero, and there may be shear. A mirror leaves the fronts of the triangles on
-    /// the outside. Unchecked: with a transform that is not finite it is harmless and matches nothing.
+    /// The mesh under an affine transform, given as the columns x, y, z and translation. Scale may
+    /// be uneven, negative or zero, and there may be shear. A mirror leaves the fronts of the
+    /// triangles on the outside. Unchecked: with a transform that is not finite it is harmless and
+    /// matches nothing.
     pub fn placed(&self, transform: &[f32; 12]) -> PlacedMesh {
         PlacedMesh::new(self.0.clone(), transform)
     }
@@ -179,8 +184,8 @@ impl Mesh {
     ///
     /// # Errors
     ///
-    /// If it is not closed: each edge must have an even number of triangles, whose corners are the same
-    /// points. Repeated triangles count once.
+    /// If it is not closed: each edge must have an even number of triangles, whose corners are the
+    /// same points. Repeated triangles count once.
     pub fn contains(&self, point: impl Into<[f32; 3]>) -> Result<bool, Error> {
         Surface::alone(&self.0).contains(point.into())
     }

@@ -10,7 +10,8 @@ use crate::simd::set_bits;
 pub(super) struct Changed {
     /// In ascending order, once they have been [indexed](Self::index).
     pub ids: Ids,
-    /// A bit for each id if they are dense. Otherwise one for the hash of each, among a power of two.
+    /// A bit for each id if they are dense. Otherwise one for the hash of each, among a power of
+    /// two.
     bits: Vec<u64>,
     is_dense: bool,
 }

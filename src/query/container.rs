@@ -101,7 +101,8 @@ pub trait Container: Sync {
     /// Offers `collector` every object in one part whose value may be within its limit.
     fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector);
 
-    /// Whether `test` accepts one of the meshes that the options want, and whose bounds meet `near`.
+    /// Whether `test` accepts one of the meshes that the options want, and whose bounds meet
+    /// `near`.
     fn any_mesh(
         &self,
         _near: &Aabb,

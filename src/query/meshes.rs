@@ -26,8 +26,8 @@ impl Query<'_> {
         })
     }
 
-    /// Calls `work` with options whose filter drops the meshes that overlap `shape` only with triangles
-    /// that the query does not want.
+    /// Calls `work` with options whose filter drops the meshes that overlap `shape` only with
+    /// triangles that the query does not want.
     pub(crate) fn sifting<T>(&self, shape: &Shape, work: impl FnOnce(&Options) -> T) -> T {
         let is_wanted = |id| {
             let object =
@@ -43,8 +43,8 @@ impl Query<'_> {
         work(&options)
     }
 
-    /// Sorts the hits of one cast as the options and the container ask, and returns how many are left
-    /// once each counts once. `parts` gives a hit and its triangle.
+    /// Sorts the hits of one cast as the options and the container ask, and returns how many are
+    /// left once each counts once. `parts` gives a hit and its triangle.
     pub(super) fn put_in_order<T: Copy>(
         &self,
         hits: &mut [T],
@@ -58,8 +58,8 @@ impl Query<'_> {
             hits.sort_unstable_by_key(|it| (group(it), hit(it).rank(), parts(it).1));
             len = len.min(1);
             for index in 1..hits.len() {
-                // The triangles at an edge agree on the time, but may round it differently. Several pieces of a
-                // mesh that moves may meet one triangle.
+                // The triangles at an edge agree on the time, but may round it differently. Several
+                // pieces of a mesh that moves may meet one triangle.
                 let (last, next) = (&hits[len - 1], hits[index]);
                 if group(last) != group(&next) || crossings && hit(&next).t > hit(last).t.next_up()
                 {

@@ -69,8 +69,8 @@ impl<'a> Query<'a> {
         });
     }
 
-    /// Appends the manifolds of up to [`Collider::RUN`] pairs of any kinds. A first shape without an id is
-    /// the query's own.
+    /// Appends the manifolds of up to [`Collider::RUN`] pairs of any kinds. A first shape without
+    /// an id is the query's own.
     fn mixed<'s>(
         &self,
         collider: &mut Collider,
@@ -185,7 +185,8 @@ impl<'a> Query<'a> {
         });
     }
 
-    /// Fills `out`, which has a slot for each pair. `answer` gets a run of them, with their shapes, and `with_mesh` each that has a mesh.
+    /// Fills `out`, which has a slot for each pair. `answer` gets a run of them, with their shapes,
+    /// and `with_mesh` each that has a mesh.
     fn each_pair<T: Send>(
         &self,
         pairs: &[[u32; 2]],
@@ -210,8 +211,8 @@ impl<'a> Query<'a> {
     }
 }
 
-/// Calls `work` with up to [`Collider::RUN`] pairs, which are all looked up first. Those with a mesh are
-/// left out, and listed apart with their places.
+/// Calls `work` with up to [`Collider::RUN`] pairs, which are all looked up first. Those with a
+/// mesh are left out, and listed apart with their places.
 #[inline]
 fn with_shapes<'s>(
     count: usize,
@@ -234,8 +235,8 @@ fn with_shapes<'s>(
     work(&pairs[..count], with_mesh.as_ref().map_or(&[], |all| &all[..len]));
 }
 
-/// Appends the manifolds of pairs in a flat container, whose blocks the kernel takes as they are. A block
-/// that names an absent object goes the `other` way.
+/// Appends the manifolds of pairs in a flat container, whose blocks the kernel takes as they are. A
+/// block that names an absent object goes the `other` way.
 fn one_kind(
     collider: &mut Collider,
     (stream, class): (&dyn Stream, Class),

@@ -141,18 +141,18 @@ impl<'a> Query<'a> {
         self
     }
 
-    /// Of a mesh, meets only the triangles that are on one of the [layers](crate::Mesh::set_layers) in
-    /// `mask`. These are apart from the objects' own layers.
+    /// Of a mesh, meets only the triangles that are on one of the [layers](crate::Mesh::set_layers)
+    /// in `mask`. These are apart from the objects' own layers.
     #[inline]
     pub fn triangle_layers(mut self, mask: u32) -> Self {
         self.options.rules.layers = Some(mask);
         self
     }
 
-    /// Of a mesh, meets only the triangles that `predicate` accepts. It gets the object's id and the
-    /// triangle's index. For a ray it also gets the weights of the corners where that meets it, with which
-    /// to look up a cut-out. It is asked during the search, so a rejected triangle hides nothing. Giving
-    /// another replaces it.
+    /// Of a mesh, meets only the triangles that `predicate` accepts. It gets the object's id and
+    /// the triangle's index. For a ray it also gets the weights of the corners where that meets it,
+    /// with which to look up a cut-out. It is asked during the search, so a rejected triangle hides
+    /// nothing. Giving another replaces it.
     ///
     /// ```
     /// use cullet::{Mesh, Queries, Ray};
@@ -169,16 +169,18 @@ impl<'a> Query<'a> {
         self
     }
 
-    /// Of a mesh, meets only the fronts of triangles. A ray or a sweep passes through one that faces the
-    /// way it goes, and any other query through one that has the query's centre behind it.
+    /// Of a mesh, meets only the fronts of triangles. A ray or a sweep passes through one that
+    /// faces the way it goes, and any other query through one that has the query's centre behind
+    /// it.
     #[inline]
     pub fn front_faces(mut self) -> Self {
         self.options.rules.fronts_only = true;
         self
     }
 
-    /// Has [`cast_all`](super::Queries::cast_all) list a mesh at every `t` at which a ray meets it, and not
-    /// only the first. Triangles that are met at one `t`, as at an edge, count once. The hits are sorted.
+    /// Has [`cast_all`](super::Queries::cast_all) list a mesh at every `t` at which a ray meets it,
+    /// and not only the first. Triangles that are met at one `t`, as at an edge, count once. The
+    /// hits are sorted.
     ///
     /// A sweep has no crossings, and makes a verb panic.
     #[inline]
@@ -187,15 +189,15 @@ impl<'a> Query<'a> {
         self
     }
 
-    /// Lets rays and sweeps test an engine's own geometry inside each shape that they hit. Triangles are
-    /// better given as a [`Mesh`](crate::Mesh).
+    /// Lets rays and sweeps test an engine's own geometry inside each shape that they hit.
+    /// Triangles are better given as a [`Mesh`](crate::Mesh).
     ///
     /// `hook` gets the id and the ray, or the sweep's path, shortened to the closest hit so far.
     /// It returns the `t` at which the mesh is hit. One that is NaN or past the ray's end is a
     /// miss, and one before the shape's own is raised to that.
     ///
-    /// A [sliding](crate::Sweep::sliding) sweep offers every shape that it touches, also one that it
-    /// leaves or glides along. The hook then decides what stops it.
+    /// A [sliding](crate::Sweep::sliding) sweep offers every shape that it touches, also one that
+    /// it leaves or glides along. The hook then decides what stops it.
     ///
     /// A verb that cannot use the hook panics, so that no shape answers for its mesh unnoticed.
     /// [`nearest`](super::Queries::nearest) takes [`refine_distance`](Self::refine_distance), and
@@ -221,8 +223,8 @@ impl<'a> Query<'a> {
     ///
     /// `hook` gets the id and the point, and returns the distance to the mesh. `None` or NaN leaves
     /// the object out, and a distance below the shape's own is raised to that. Other verbs panic,
-    /// but for casts that have a [`refine`](Self::refine) of their own. So does `nearest` from a shape
-    /// that is no point.
+    /// but for casts that have a [`refine`](Self::refine) of their own. So does `nearest` from a
+    /// shape that is no point.
     ///
     /// ```
     /// use cullet::{Aabbs, Hits, Queries, Shape, Sphere};
@@ -243,9 +245,9 @@ impl<'a> Query<'a> {
         self
     }
 
-    /// Calls `work` with each of `parts`, on the threads that this query asks for. It gets the same query on one
-    /// thread. That makes a batch of any job that takes several queries. Each part should be worth a tenth of a
-    /// millisecond.
+    /// Calls `work` with each of `parts`, on the threads that this query asks for. It gets the same
+    /// query on one thread. That makes a batch of any job that takes several queries. Each part
+    /// should be worth a tenth of a millisecond.
     ///
     /// ```
     /// use cullet::{Queries, Ray, Sphere, Spheres};

@@ -31,7 +31,8 @@ impl Source for HeightField {
 }
 
 impl Geometry {
-    /// Calls `work` with those of its triangles that `options` want, unless they want no layer of its.
+    /// Calls `work` with those of its triangles that `options` want, unless they want no layer of
+    /// its.
     #[inline]
     pub(super) fn seen<T>(&self, options: &Options, work: impl FnOnce(&Surface) -> T) -> Option<T> {
         let both = |id, index, weights| {

@@ -12,11 +12,11 @@ use crate::shape::{Cast, Closest, Frustum, Impact, IntoShape, Shape, Velocity};
 
 /// The queries of every container, and of a [`Query`] with options. The trait is sealed.
 ///
-/// Each verb overwrites its output, and allocates nothing if that has lately held as large a result.
-/// Invalid objects match nothing, and an invalid query finds nothing. A flat store or a mesh lists results
-/// by ascending id. A scene's order depends only on the edits made to it, unless the query is
-/// [`sorted`](Query::sorted). A verb panics if the query has [a hook](Query::refine) that it cannot
-/// use.
+/// Each verb overwrites its output, and allocates nothing if that has lately held as large a
+/// result. Invalid objects match nothing, and an invalid query finds nothing. A flat store or a
+/// mesh lists results by ascending id. A scene's order depends only on the edits made to it, unless
+/// the query is [`sorted`](Query::sorted). A verb panics if the query has [a hook](Query::refine)
+/// that it cannot use.
 ///
 /// ```
 /// use cullet::{Aabb, Aabbs, Hits, Queries, Ray};
@@ -167,8 +167,8 @@ pub trait Queries: sealed::Source {
         self.query().checked(None).surface_hits(C::batch(casts), out);
     }
 
-    /// [`cast_all`](Self::cast_all), with the point and the normal of each hit. It stays on the calling
-    /// thread.
+    /// [`cast_all`](Self::cast_all), with the point and the normal of each hit. It stays on the
+    /// calling thread.
     fn cast_surface_all<C: Cast>(&self, cast: &C, out: &mut Vec<SurfaceHit>) {
         self.query().checked(None).all_surface_hits(C::batch(from_ref(cast)), out);
     }
@@ -194,10 +194,10 @@ pub trait Queries: sealed::Source {
         self.query().checked(Some(Hook::Cast)).hit_lists(casts.len(), C::batch(casts), out);
     }
 
-    /// The `count` objects nearest to a point or any shape, among those no farther than `within`, which may be
-    /// infinite. They come nearest first, with ties by id, and each `t` is the
-    /// [distance](Shape::distance). An object that it touches counts. A `within` that is
-    /// negative or NaN finds nothing.
+    /// The `count` objects nearest to a point or any shape, among those no farther than `within`,
+    /// which may be infinite. They come nearest first, with ties by id, and each `t` is the
+    /// [distance](Shape::distance). An object that it touches counts. A `within` that is negative
+    /// or NaN finds nothing.
     #[inline]
     fn nearest<D>(&self, from: impl IntoShape<D>, count: usize, within: f32, out: &mut Hits) {
         self.query().checked(Some(Hook::Distance)).nearest_hits(
@@ -226,8 +226,8 @@ pub trait Queries: sealed::Source {
         query.nearest_lists(from.len(), &|index| from[index].clone().into(), count, within, out);
     }
 
-    /// The [`nearest`](Self::nearest) object, with its closest point. The normal points from there at
-    /// `from`, or is the shortest way out if they overlap. It stays on the calling thread.
+    /// The [`nearest`](Self::nearest) object, with its closest point. The normal points from there
+    /// at `from`, or is the shortest way out if they overlap. It stays on the calling thread.
     ///
     /// ```
     /// use cullet::{Queries, Sphere, Spheres};
@@ -270,9 +270,10 @@ pub trait Queries: sealed::Source {
         self.query().checked(None).overlapping(candidates, out);
     }
 
-    /// The [contact](Shape::contact) of `shape` with each object that is within `margin` of it. Normals
-    /// point at the shape, and both of a manifold's ids are the object's. A margin that is negative or
-    /// not finite finds nothing. A mesh has a manifold for each way that it faces there, deepest first.
+    /// The [contact](Shape::contact) of `shape` with each object that is within `margin` of it.
+    /// Normals point at the shape, and both of a manifold's ids are the object's. A margin that is
+    /// negative or not finite finds nothing. A mesh has a manifold for each way that it faces
+    /// there, deepest first.
     ///
     /// ```
     /// use cullet::{Aabb, Capsule, Manifolds, Queries, Scene};
@@ -286,9 +287,9 @@ pub trait Queries: sealed::Source {
         self.query().checked(None).contacts_with(&shape.into_shape(), margin, out);
     }
 
-    /// The [contact](Shape::contact) of each of `pairs` that is within `margin`, in their order. Normals
-    /// point at a pair's first object. A pair with an absent or filtered id is dropped, and a margin that
-    /// is negative or not finite finds nothing.
+    /// The [contact](Shape::contact) of each of `pairs` that is within `margin`, in their order.
+    /// Normals point at a pair's first object. A pair with an absent or filtered id is dropped, and
+    /// a margin that is negative or not finite finds nothing.
     ///
     /// ```
     /// use cullet::{Manifolds, Queries, Sphere, Spheres};
@@ -302,15 +303,15 @@ pub trait Queries: sealed::Source {
         self.query().checked(None).contacts_between(pairs, margin, out);
     }
 
-    /// The [closest points](Shape::closest) of each of `pairs`. One with an absent, filtered or invalid
-    /// object has `None`.
+    /// The [closest points](Shape::closest) of each of `pairs`. One with an absent, filtered or
+    /// invalid object has `None`.
     fn closest_of(&self, pairs: &[[u32; 2]], out: &mut Vec<Option<Closest>>) {
         out.resize(pairs.len(), None);
         self.query().checked(None).closest_between(pairs, out);
     }
 
-    /// The [impact](Shape::impact) of each of `pairs`, where `velocity_of` says how the object under an id
-    /// moves. One that has none, or has an absent or filtered id, has `None`.
+    /// The [impact](Shape::impact) of each of `pairs`, where `velocity_of` says how the object
+    /// under an id moves. One that has none, or has an absent or filtered id, has `None`.
     ///
     /// ```
     /// use cullet::{Queries, Sphere, Spheres, Velocity};

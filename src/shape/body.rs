@@ -82,7 +82,8 @@ impl<'a> Body<'a> {
         self.axis.is_some()
     }
 
-    /// A round one that is thinner than `radius`, grown to that. It serves only the formulas for round ones.
+    /// A round one that is thinner than `radius`, grown to that. It serves only the formulas for
+    /// round ones.
     pub fn thickened(&self, radius: f64) -> Option<Self> {
         (self.is_round() && self.radius < radius).then_some(Self { radius, ..*self })
     }
@@ -91,8 +92,8 @@ impl<'a> Body<'a> {
         self.form.bounds()
     }
 
-    /// The half edges, longest first, of a box around its centre, and a radius by which that must grow to
-    /// hold it.
+    /// The half edges, longest first, of a box around its centre, and a radius by which that must
+    /// grow to hold it.
     #[inline]
     pub fn span(&self) -> ([DVec3; 3], f64) {
         (self.edges, self.radius)
@@ -104,9 +105,9 @@ impl<'a> Body<'a> {
         (self.edges[0].abs() + self.edges[1].abs() + self.edges[2].abs()).length() + self.radius
     }
 
-    /// Which ends of a round one are within `margin` of the plane through `point` with that unit `normal`, or
-    /// behind it, as bits. A sphere has only the first. One that leans by over 45° has both, for any part of it may
-    /// rest on a rim.
+    /// Which ends of a round one are within `margin` of the plane through `point` with that unit
+    /// `normal`, or behind it, as bits. A sphere has only the first. One that leans by over 45° has
+    /// both, for any part of it may rest on a rim.
     #[inline]
     pub fn ends_near(&self, [point, normal]: [DVec3; 2], margin: f64) -> u8 {
         let Some([a, b]) = self.axis else { return 0b11 };

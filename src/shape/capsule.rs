@@ -9,8 +9,8 @@ use super::rounded::enter_ball;
 use super::{Aabb, Sphere};
 use crate::error::{self, Error};
 
-/// A solid capsule: the points within a radius of a segment. With a radius of zero it is that segment,
-/// and with equal ends a sphere.
+/// A solid capsule: the points within a radius of a segment. With a radius of zero it is that
+/// segment, and with equal ends a sphere.
 ///
 /// ```
 /// use cullet::{Capsule, Ray};

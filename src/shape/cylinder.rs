@@ -85,7 +85,8 @@ impl Convex for Cylinder {
     }
 
     fn core(&self) -> Core<'_> {
-        // The corners of an end jump where the axis passes this line, so it is one that few rest along.
+        // The corners of an end jump where the axis passes this line, so it is one that few rest
+        // along.
         const SKEW: DVec3 = DVec3::new(0.44, 0.55, 0.71);
         let (axis, radius) = (wide(self.axis).normalize(), f64::from(self.radius));
         let x = axis.cross(if axis.dot(SKEW).abs() < 0.999 { SKEW } else { DVec3::X }).normalize();

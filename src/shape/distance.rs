@@ -26,8 +26,8 @@ pub struct Closest {
 }
 
 impl Shape {
-    /// How far it reaches from the origin in a `direction` of any length. `None` if it is invalid, or that is
-    /// zero or not finite.
+    /// How far it reaches from the origin in a `direction` of any length. `None` if it is invalid,
+    /// or that is zero or not finite.
     ///
     /// ```
     /// use cullet::{Capsule, Shape};
@@ -46,10 +46,11 @@ impl Shape {
         Some(most as f32)
     }
 
-    /// The distance between the nearest points of this solid and `other`, which may be a point. It is
-    /// zero if they overlap, and `None` if either is invalid.
+    /// The distance between the nearest points of this solid and `other`, which may be a point. It
+    /// is zero if they overlap, and `None` if either is invalid.
     ///
-    /// From a point it is rounded so that a sphere of that radius around the point overlaps the shape.
+    /// From a point it is rounded so that a sphere of that radius around the point overlaps the
+    /// shape.
     #[inline]
     pub fn distance(&self, other: impl Into<Shape>) -> Option<f32> {
         let other = other.into();
@@ -95,8 +96,8 @@ impl Shape {
         }
     }
 
-    /// The greater of `gap` and what a tree or a kernel takes the distance of two valid shapes to be at least: that
-    /// of their bounds, or of a sphere from the other's.
+    /// The greater of `gap` and what a tree or a kernel takes the distance of two valid shapes to
+    /// be at least: that of their bounds, or of a sphere from the other's.
     #[inline]
     pub(crate) fn least_distance(&self, mut gap: f64, other: &Self) -> f32 {
         let bounds = [self.bounds(), other.bounds()];
@@ -165,8 +166,8 @@ fn between(a: &Shape, b: &Shape) -> f64 {
     search.distance(&search.run())
 }
 
-/// The distance of two shapes whose cores have this `gap`. No shape is nearer than its bounds, which is
-/// what lets a tree prune.
+/// The distance of two shapes whose cores have this `gap`. No shape is nearer than its bounds,
+/// which is what lets a tree prune.
 #[inline]
 fn settled(gap: f64, [a, b]: [&Shape; 2]) -> f32 {
     // Two endless boxes may meet beyond where their cores end.

@@ -19,7 +19,8 @@ pub(crate) fn wide(v: [f32; 3]) -> DVec3 {
     DVec3::new(v[0].into(), v[1].into(), v[2].into())
 }
 
-/// An array of three values. `map` and `from_fn` stay calls unless the whole program is optimised at once.
+/// An array of three values. `map` and `from_fn` stay calls unless the whole program is optimised
+/// at once.
 #[inline(always)]
 pub(crate) fn three<T>(mut value: impl FnMut(usize) -> T) -> [T; 3] {
     [value(0), value(1), value(2)]

@@ -86,7 +86,8 @@ impl Impact {
         Self { t: if is_late { near.next_down() } else { near }, point, normal, triangle: None }
     }
 
-    /// Where the second of two valid shapes that are no meshes is nearest to the first, at that `distance`.
+    /// Where the second of two valid shapes that are no meshes is nearest to the first, at that
+    /// `distance`.
     pub(crate) fn nearest([from, shape]: [&Shape; 2], distance: f32) -> Self {
         let pair = Pair::new(from, shape);
         let search = pair.for_distance();
@@ -114,8 +115,8 @@ fn is_turning(velocities: &[Velocity; 2]) -> bool {
     velocities.iter().any(Velocity::turns)
 }
 
-/// How a shape moves while `t` goes from 0 to 1, for [`Shape::impact`]. So its rates are those of one
-/// step: multiply rates in seconds by the step's length.
+/// How a shape moves while `t` goes from 0 to 1, for [`Shape::impact`]. So its rates are those of
+/// one step: multiply rates in seconds by the step's length.
 ///
 /// The default is at rest.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -145,7 +146,8 @@ impl Velocity {
         self.angular != [0.0; 3]
     }
 
-    /// Where a point and a direction that move with it were at the start, from where they are at `t`.
+    /// Where a point and a direction that move with it were at the start, from where they are at
+    /// `t`.
     pub(crate) fn undone(&self, t: f64, [point, direction]: [DVec3; 2]) -> [DVec3; 2] {
         let (back, pivot) = (rotation(wide(self.angular), -t), wide(self.pivot));
         [pivot + back * (point - pivot - wide(self.linear) * t), back * direction]
@@ -156,8 +158,8 @@ impl Velocity {
         error::finite("velocity", [self.linear, self.angular, self.pivot].as_flattened()).is_ok()
     }
 
-    /// A box that holds `shape` all along its way, or [`Aabb::EMPTY`] if either is invalid. Only shapes
-    /// whose boxes overlap can touch, so it finds the pairs for [`Shape::impact`].
+    /// A box that holds `shape` all along its way, or [`Aabb::EMPTY`] if either is invalid. Only
+    /// shapes whose boxes overlap can touch, so it finds the pairs for [`Shape::impact`].
     pub fn bounds(&self, shape: impl Into<Shape>) -> Aabb {
         let bounds = shape.into().bounds();
         if !(self.is_valid() && bounds.is_valid()) {
@@ -177,8 +179,8 @@ impl Velocity {
 
 impl Shape {
     /// When this shape and `other` first touch, for `t` from 0 to 1, while each moves at its own
-    /// velocity. The point and the normal are `other`'s, at that time. `None` if they do not touch, or a
-    /// shape or a velocity is invalid.
+    /// velocity. The point and the normal are `other`'s, at that time. `None` if they do not touch,
+    /// or a shape or a velocity is invalid.
     ///
     /// The time is never too late, however fast, thin or small they are.
     ///

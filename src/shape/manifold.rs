@@ -8,13 +8,14 @@ use bytemuck::{Pod, Zeroable};
 /// features are chosen: 2⁻¹¹. It keeps a resting contact's points from flickering.
 pub(crate) const SLOP: f32 = 1.0 / 2048.0;
 
-/// A face's rim is grown by the slop, and by this share of the largest coordinate: a float's step or two.
-/// It is grown by no more than [`MOST_RIM`] slops.
+/// A face's rim is grown by the slop, and by this share of the largest coordinate: a float's step
+/// or two. It is grown by no more than [`MOST_RIM`] slops.
 pub(crate) const STEP: f32 = 1.5 * f32::EPSILON;
 pub(crate) const MOST_RIM: f32 = 64.0;
 
-/// When points are chosen by the area that they span, a shallow one counts for less, so that those which
-/// carry a load are kept. Its score is divided by one plus this for each slop beyond the first.
+/// When points are chosen by the area that they span, a shallow one counts for less, so that those
+/// which carry a load are kept. Its score is divided by one plus this for each slop beyond the
+/// first.
 pub(crate) const SHUN: f32 = 0.25;
 
 /// A size or an area must be this many times another to be preferred to it.
@@ -31,13 +32,13 @@ pub(crate) const EDGE_FACTOR: u16 = 181;
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Contact {
-    /// Midway between the two surfaces. That of the first shape is half the depth against the normal,
-    /// and that of the second as far along it.
+    /// Midway between the two surfaces. That of the first shape is half the depth against the
+    /// normal, and that of the second as far along it.
     pub point: [f32; 3],
     /// How far the shapes overlap here, along the normal. It is negative across a gap.
     pub depth: f32,
-    /// Stays the same from frame to frame while the same corners, edges and faces touch, and differs
-    /// from the manifold's other ids. A solver finds last frame's impulse by it.
+    /// Stays the same from frame to frame while the same corners, edges and faces touch, and
+    /// differs from the manifold's other ids. A solver finds last frame's impulse by it.
     pub id: u32,
 }
 
@@ -92,8 +93,8 @@ impl Manifold {
         &self.contacts[..self.contacts.len().min(self.len as usize)]
     }
 
-    /// The greatest depth of a point: how far the first shape must move along the normal for the two
-    /// to just touch.
+    /// The greatest depth of a point: how far the first shape must move along the normal for the
+    /// two to just touch.
     #[inline]
     pub fn depth(&self) -> f32 {
         self.points().iter().fold(f32::NEG_INFINITY, |most, contact| most.max(contact.depth))

@@ -84,8 +84,8 @@ use crate::mesh::{Geometry, HeightField, Mesh, PlacedMesh};
 /// Any solid or mesh: what a scene holds, and what an overlap query asks about.
 ///
 /// Every one converts into it, and so does a point, as a box of no size. Calls that take
-/// `impl Into<Shape>` accept them all as they are, and a reference to a `Shape` too. A clone allocates
-/// nothing: it shares a hull or a mesh with its original.
+/// `impl Into<Shape>` accept them all as they are, and a reference to a `Shape` too. A clone
+/// allocates nothing: it shares a hull or a mesh with its original.
 ///
 /// ```
 /// use cullet::{Aabb, Shape, Sphere};
@@ -115,7 +115,8 @@ pub enum Shape {
     Mesh(PlacedMesh),
 }
 
-/// A shape as the tables of pairs see it: one with formulas of its own, any other that is convex, or a mesh.
+/// A shape as the tables of pairs see it: one with formulas of its own, any other that is convex,
+/// or a mesh.
 #[derive(Clone, Copy)]
 pub(crate) enum Form<'a> {
     Sphere(&'a Sphere),
@@ -171,8 +172,8 @@ impl Shape {
         matches!(self, Self::Mesh(_))
     }
 
-    /// The bits of its numbers, of which no two convex kinds have as many, and a hash of the geometry that
-    /// it shares.
+    /// The bits of its numbers, of which no two convex kinds have as many, and a hash of the
+    /// geometry that it shares.
     #[inline(always)]
     pub(crate) fn bits(&self) -> (&[u32], u64) {
         fn words(numbers: &impl bytemuck::Pod) -> &[u32] {
@@ -211,8 +212,8 @@ impl Shape {
             && self.shared() == other.shared()
     }
 
-    /// The two in an order that does not depend on how they were given, which makes a test's rounding
-    /// symmetric, and whether that swapped them.
+    /// The two in an order that does not depend on how they were given, which makes a test's
+    /// rounding symmetric, and whether that swapped them.
     #[inline]
     fn in_order<'a>(&'a self, other: &'a Self) -> ([&'a Self; 2], bool) {
         let (a, b) = (self.bits(), other.bits());

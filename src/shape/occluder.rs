@@ -53,8 +53,9 @@ impl Occluder {
     ///
     /// # Errors
     ///
-    /// If a corner is not finite, there are too many, or they enclose no area. Also if the polygon is
-    /// concave or bent by more than a ten-thousandth of its size, and the rounding of its corners.
+    /// If a corner is not finite, there are too many, or they enclose no area. Also if the polygon
+    /// is concave or bent by more than a ten-thousandth of its size, and the rounding of its
+    /// corners.
     pub fn polygon(corners: impl IntoIterator<Item = impl Into<[f32; 3]>>) -> Result<Self, Error> {
         let given: Vec<[f32; 3]> =
             corners.into_iter().take(Self::MAX_CORNERS + 1).map(Into::into).collect();

@@ -11,8 +11,8 @@ impl Shape {
     /// [`overlaps`](Self::overlaps): the table of pairs. It is symmetric. Spheres and boxes have
     /// formulas, and all else but meshes goes to the convex core.
     ///
-    /// A shape is only hit where its bounds are hit too. That loses no true hit, and it means that a
-    /// tree, which sees only bounds, can never prune what this accepts through its slack.
+    /// A shape is only hit where its bounds are hit too. That loses no true hit, and it means that
+    /// a tree, which sees only bounds, can never prune what this accepts through its slack.
     #[inline]
     pub(crate) fn meets(&self, other: &Self) -> bool {
         use Form as F;

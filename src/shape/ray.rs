@@ -150,7 +150,8 @@ impl Ray {
 
     /// The `t` at which the whole line enters `shape` and the `t` at which it leaves, whatever
     /// `t_max` is. A start inside shows as `entry <= 0 <= exit`; with a zero direction they are
-    /// then infinite. `None` if the line misses. Of a mesh they are the first crossing and the last.
+    /// then infinite. `None` if the line misses. Of a mesh they are the first crossing and the
+    /// last.
     ///
     /// ```
     /// use cullet::{Ray, Rect};

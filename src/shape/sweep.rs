@@ -96,8 +96,8 @@ impl Sweep {
     }
 
     /// The path of the shape's centre: `path().at(t)` is where it stands at a hit. Along an axis on
-    /// which a box has no finite centre, the path starts at zero. For a triangle, a hull or a mesh it starts
-    /// near the middle.
+    /// which a box has no finite centre, the path starts at zero. For a triangle, a hull or a mesh
+    /// it starts near the middle.
     #[inline]
     pub fn path(&self) -> Ray {
         self.path

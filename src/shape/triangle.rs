@@ -8,8 +8,8 @@ use super::convex::{Convex, Core, Face, Facing, Unit};
 use super::float::{lift, wide};
 use crate::error::{self, Error};
 
-/// A triangle of no thickness, which is met from both sides. Its corners may lie on a line, or at one
-/// point.
+/// A triangle of no thickness, which is met from both sides. Its corners may lie on a line, or at
+/// one point.
 ///
 /// ```
 /// use cullet::{Ray, Triangle};

@@ -31,8 +31,8 @@ impl Shape {
         if distance == 0.0 { self.meets(other) } else { within(self, other, distance) }
     }
 
-    /// A simple shape that overlaps whatever is within `distance` of this one. It is invalid if this
-    /// one is.
+    /// A simple shape that overlaps whatever is within `distance` of this one. It is invalid if
+    /// this one is.
     pub(crate) fn surroundings(&self, distance: f32) -> Self {
         let bounds = self.bounds();
         let finite = |v: DVec3| magnitude(DVec3::select(v.is_finite_mask(), v, DVec3::ZERO));

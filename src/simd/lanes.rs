@@ -319,7 +319,8 @@ impl<S: Simd> Ints<S> {
         Mask(self.0.simd_lt(other.0))
     }
 
-    /// Words whose bits are set from this one up. It counts as signed, and may lie outside the word.
+    /// Words whose bits are set from this one up. It counts as signed, and may lie outside the
+    /// word.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn bits_from(self) -> Self {
         let (simd, first) = (self.0.token(), self.0.bitcast::<i32x16<S>>());

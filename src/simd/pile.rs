@@ -10,8 +10,8 @@ use super::{EIGHT, Octet, OctetMask};
 /// The most lanes that wait, and the places below them, which hold keys that are never wanted.
 const ROOM: usize = 64;
 
-/// A key is a value's bits with the lane in place of the lowest three, inverted. So the least value has the
-/// greatest key, and all are below zero.
+/// A key is a value's bits with the lane in place of the lowest three, inverted. So the least value
+/// has the greatest key, and all are below zero.
 #[derive(Clone, Copy)]
 #[repr(C, align(32))]
 pub(crate) struct Pile {
@@ -57,8 +57,8 @@ impl Pile {
         self.len += lanes.bits().count_ones() as usize;
     }
 
-    /// Drops up to eight lanes from the top, as far as the first whose value may be within `limit`, which has
-    /// no sign. Returns whether there was such a one, and then its owner and its lane.
+    /// Drops up to eight lanes from the top, as far as the first whose value may be within `limit`,
+    /// which has no sign. Returns whether there was such a one, and then its owner and its lane.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn pop<S: Simd>(&mut self, simd: S, limit: f32) -> (bool, u32, usize) {
         let first = (self.len - EIGHT) % ROOM;

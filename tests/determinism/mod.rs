@@ -30,16 +30,19 @@ const ANSWERS: u64 = 0x378cfeda7d227986;
 /// It also changes with the shape of a tree, which sets the order of unsorted results.
 const ORDER: u64 = 0xf71896a3e0253bd8;
 
-/// It changes with the rules by which things are hidden and levels are chosen, and never with a tree.
+/// It changes with the rules by which things are hidden and levels are chosen, and never with a
+/// tree.
 const OCCLUSION: u64 = 0xc73023e143dc1b0a;
 
 /// It changes with the convex core, manifolds and impacts, and never with a tree or a level.
 const NARROW: u64 = 0x8fa858770226e878;
 
-/// It changes with the tests of a mesh's triangles, and with a mesh's tree, which orders its contacts.
+/// It changes with the tests of a mesh's triangles, and with a mesh's tree, which orders its
+/// contacts.
 const MESHES: u64 = 0x31bcbf2d931f5452;
 
-/// It changes with the rules by which characters move, and with the contacts and sweeps that they rest on.
+/// It changes with the rules by which characters move, and with the contacts and sweeps that they
+/// rest on.
 const CHARACTERS: u64 = 0xc2107deaed1a2257;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.

@@ -1,4 +1,5 @@
-//! The part of the run with capsules, triangles, cylinders and hulls, and with contacts and impacts.
+//! The part of the run with capsules, triangles, cylinders and hulls, and with contacts and
+//! impacts.
 
 use alloc::vec::Vec;
 

@@ -151,7 +151,8 @@ impl Case {
         0..self.corners.len() as u32
     }
 
-    /// Centres the world on a corner, an edge or the inside of a triangle, at its scale or the mesh's.
+    /// Centres the world on a corner, an edge or the inside of a triangle, at its scale or the
+    /// mesh's.
     pub fn focus(&mut self) -> Vec3 {
         let rng = &mut self.world.rng;
         let [a, b, c] = rng.pick(&self.corners);
@@ -201,8 +202,8 @@ impl Case {
         (Sweep::new(&shape, delta).with_t_max(world.rng.pick(&[1.0, 1.0, INFINITY])), shape)
     }
 
-    /// The contract's bounds between a triangle and a `shape` that has gone as far as `way`, and the
-    /// rounding of their coordinates.
+    /// The contract's bounds between a triangle and a `shape` that has gone as far as `way`, and
+    /// the rounding of their coordinates.
     pub fn tolerance(&self, index: u32, shape: &Shape, way: f32) -> f32 {
         let both = [self.triangle(index).bounds(), shape.bounds()];
         let length = |v: [f32; 3]| Vec3::from(v).as_dvec3().length() as f32;

@@ -11,8 +11,8 @@ use crate::{is_near, scene_of};
 
 const PLACES: [Vec3; 2] = [Vec3::ZERO, Vec3::new(1e4, 20.0, -7e3)];
 
-/// A floor, and a block on it from `x = 1` on that is `height` high. They are one skin, two closed boxes
-/// in one mesh, and two instances.
+/// A floor, and a block on it from `x = 1` on that is `height` high. They are one skin, two closed
+/// boxes in one mesh, and two instances.
 fn steps(height: f32, at: Vec3) -> [(&'static str, Scene); 3] {
     let profile = [[-6.0, 0.0], [-1.0, 0.0], [1.0, 0.0], [1.0, height], [6.0, height]];
     let skin = Soup::grid([5, 7], |x, z| {
@@ -332,7 +332,8 @@ fn a_fin_that_is_met_edge_on_stops_what_slides() {
     }
 }
 
-/// A body just above it has a contact at the nearest triangle, and slides as far as a plain sweep goes.
+/// A body just above it has a contact at the nearest triangle, and slides as far as a plain sweep
+/// goes.
 #[test]
 fn rough_ground_hides_no_contact() {
     let (faults, rng, mut found) = (&mut Faults::default(), &mut Rng::new(6), Manifolds::new());

@@ -47,7 +47,8 @@ impl Soup {
         Self::block([-1.0; 3], [1.0; 3])
     }
 
-    /// A closed, convex mesh in the unit sphere: an octahedron whose triangles are quartered `splits` times.
+    /// A closed, convex mesh in the unit sphere: an octahedron whose triangles are quartered
+    /// `splits` times.
     pub fn ball(splits: u32) -> Self {
         let octant = |bits: u32| {
             let [x, y, z] = [0, 1, 2].map(|k| Vec3::AXES[k] * (1.0 - (bits >> k & 1) as f32 * 2.0));

@@ -1,4 +1,5 @@
-//! The tree loses nothing: a mesh answers as the best of its triangles does, each a mesh of its own.
+//! The tree loses nothing: a mesh answers as the best of its triangles does, each a mesh of its
+//! own.
 
 use std::fmt::Debug;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -99,8 +100,8 @@ fn overlaps_and_distances_on_a_mesh_alone() {
     }
 }
 
-/// No hit comes before the bounds of its object are entered. Those of one triangle are tighter than the
-/// mesh's, which is the only way for the two to differ.
+/// No hit comes before the bounds of its object are entered. Those of one triangle are tighter than
+/// the mesh's, which is the only way for the two to differ.
 fn check_placed(
     faults: &mut Faults,
     case: &Case,

@@ -22,8 +22,8 @@ fn distance(a: impl Into<Shape>, b: impl Into<Shape>) -> f32 {
     a.into().distance(b).unwrap()
 }
 
-/// When a `shape` on its `path` has surely met a triangle: it does so from all corners of a box around its
-/// start, which is larger than the `tolerance`.
+/// When a `shape` on its `path` has surely met a triangle: it does so from all corners of a box
+/// around its start, which is larger than the `tolerance`.
 fn surely_met(shape: &Shape, path: &Ray, triangle: Triangle, tolerance: f32) -> Option<f32> {
     (0..8).try_fold(0.0, |latest: f32, bits| {
         let offset = [0, 1, 2].map(|k| if bits >> k & 1 == 0 { -2.0 } else { 2.0 } * tolerance);

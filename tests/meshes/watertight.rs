@@ -9,7 +9,8 @@ use crate::faults::Faults;
 use crate::soup::{Soup, field, shift};
 use crate::{INFINITY, scene_of};
 
-/// The corners of each triangle, and some points of its edges. Neighbours in the list are near each other.
+/// The corners of each triangle, and some points of its edges. Neighbours in the list are near each
+/// other.
 fn seams(soup: &Soup, transform: Affine3A, rng: &mut Rng) -> Vec<DVec3> {
     let place = |corner: Vec3| transform.as_daffine3().transform_point3(corner.as_dvec3());
     let edges =

@@ -181,7 +181,8 @@ impl Model {
         Self { world, mix, size, objects: BTreeMap::new(), last: 0 }
     }
 
-    /// A scene that has been filled, and then edited for `frames` commits. Some objects become movers.
+    /// A scene that has been filled, and then edited for `frames` commits. Some objects become
+    /// movers.
     pub fn worn_scene(&mut self, frames: usize) -> Scene {
         let mut scene = Scene::new();
         commit(scene.edit(), &self.fill());

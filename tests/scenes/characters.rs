@@ -5,7 +5,8 @@ use glam::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 
 use crate::meshes::read_mesh;
 
-/// Walks to each of `stops` in turn at full speed, always on the ground, and returns the height at the last.
+/// Walks to each of `stops` in turn at full speed, always on the ground, and returns the height at
+/// the last.
 fn follow(level: &Mesh, start: Vec3, stops: &[Vec2], speed: f32) -> f32 {
     let body = Capsule::new([0.0, 0.4, 0.0], [0.0, 1.4, 0.0], 0.4);
     let (person, contacts) =

@@ -1,8 +1,9 @@
 //! The manifolds of a block of pairs, one pair to a lane.
 //!
-//! These numbers are the result, so every operation is one that all levels round alike, and a single
-//! pair goes through the same code. A kernel works relative to one of its shapes. It leaves to the
-//! convex core whatever it has no good answer for, and asks the scalar test about a pair at the margin.
+//! These numbers are the result, so every operation is one that all levels round alike, and a
+//! single pair goes through the same code. A kernel works relative to one of its shapes. It leaves
+//! to the convex core whatever it has no good answer for, and asks the scalar test about a pair at
+//! the margin.
 
 mod boxes;
 mod class;
@@ -85,8 +86,8 @@ impl Collider {
         self.margin
     }
 
-    /// Calls `found` with each lane of `count` that has a manifold, in order. `shapes` is asked only
-    /// about a lane that the kernel does not settle.
+    /// Calls `found` with each lane of `count` that has a manifold, in order. `shapes` is asked
+    /// only about a lane that the kernel does not settle.
     #[inline(always)]
     pub fn block<T: Borrow<Shape>>(
         &mut self,
@@ -141,8 +142,8 @@ impl Collider {
         }
     }
 
-    /// Puts the manifold of each of up to [`RUN`](Self::RUN) `pairs` of any convex kinds in its place in `out`.
-    /// Returns those that have one, as bits.
+    /// Puts the manifold of each of up to [`RUN`](Self::RUN) `pairs` of any convex kinds in its
+    /// place in `out`. Returns those that have one, as bits.
     pub fn mixed(&mut self, pairs: &[Option<[&Shape; 2]>], out: &mut [Manifold]) -> u64 {
         let (mut members, mut others, mut swapped, mut found) =
             ([0u64; Class::ALL.len()], 0u64, 0u64, 0);
@@ -212,9 +213,9 @@ impl Collider {
 }
 
 impl Shape {
-    /// How this shape touches `other`, if they are [within](Self::is_within) `margin` of each other. The
-    /// normal points at this one. A margin above zero gives contacts across a gap, so that a solver can
-    /// stop a body before it arrives.
+    /// How this shape touches `other`, if they are [within](Self::is_within) `margin` of each
+    /// other. The normal points at this one. A margin above zero gives contacts across a gap, so
+    /// that a solver can stop a body before it arrives.
     ///
     /// `None` if a shape is invalid, or the margin is negative or not finite. For many pairs,
     /// [`contacts_of`](crate::Queries::contacts_of) is much faster, and gives the same bits.

@@ -187,7 +187,8 @@ fn largest<S: Simd, W: Width<S>>([x, y, z]: [Floats<S, W>; 3]) -> Floats<S, W> {
     x.abs().max_magnitude(y.abs()).max_magnitude(z.abs())
 }
 
-/// The slack of spheres, boxes or capsules. It is infinite or NaN for any that are, so those stay unsure.
+/// The slack of spheres, boxes or capsules. It is infinite or NaN for any that are, so those stay
+/// unsure.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn slack<S: Simd>(simd: S, kind: Kind, objects: impl Blocks, block: usize) -> Floats<S> {
     let mut size = largest(point(simd, objects, [0, 1, 2], block));

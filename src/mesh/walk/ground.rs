@@ -14,7 +14,8 @@ pub(in crate::mesh) struct Ground {
     /// The least of its bounds, and the greatest magnitude in them.
     pub corner: [f32; 3],
     pub reach: f32,
-    /// How far from the corner a query is near. Negative if the mesh is too large or small for the kernels.
+    /// How far from the corner a query is near. Negative if the mesh is too large or small for the
+    /// kernels.
     pub range: f32,
     /// More than the scalar tests allow a query that is near.
     pub slack: f32,

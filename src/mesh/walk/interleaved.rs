@@ -1,7 +1,7 @@
 //! Many walks at once.
 //!
-//! One walk is a chain of waits, for memory and for branches that cannot be predicted. Here a few dozen each
-//! take one step in turn, sorted by the kind of step, and none of those branches.
+//! One walk is a chain of waits, for memory and for branches that cannot be predicted. Here a few
+//! dozen each take one step in turn, sorted by the kind of step, and none of those branches.
 
 use super::{Probe, visit_lanes};
 use crate::counts::count;

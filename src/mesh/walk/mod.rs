@@ -27,8 +27,8 @@ pub(crate) const DONE: f32 = -1.0;
 /// Looks at a triangle, and returns the greatest value that is still wanted.
 pub(super) type Visit<'a> = &'a mut dyn FnMut(&Local) -> f32;
 
-/// A query, prepared for one mesh. Its tests give a floor under the value of each lane, which has no
-/// sign and is not NaN, and the lanes whose floor is within `limit`.
+/// A query, prepared for one mesh. Its tests give a floor under the value of each lane, which has
+/// no sign and is not NaN, and the lanes whose floor is within `limit`.
 pub(super) trait Probe {
     /// The greatest floor under which a value of `value` or less can lie.
     fn floor_limit(&self, value: f32) -> f32;
@@ -61,8 +61,8 @@ pub(super) trait Lone: Probe {
 /// How many lanes can wait. A walk that needs more starts another.
 const STACK: usize = 40;
 
-/// Visits those `lanes` of a leaf whose `floors` stay within the `limit`, nearest first. Returns whether the
-/// walk goes on.
+/// Visits those `lanes` of a leaf whose `floors` stay within the `limit`, nearest first. Returns
+/// whether the walk goes on.
 #[inline(always)]
 fn visit_lanes(
     leaf: &Leaf,
@@ -84,7 +84,8 @@ fn visit_lanes(
     true
 }
 
-/// Visits every triangle under `link` whose floor is within the `limit`. Returns whether the walk goes on.
+/// Visits every triangle under `link` whose floor is within the `limit`. Returns whether the walk
+/// goes on.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn walk<S: Simd>(
     simd: S,
@@ -94,7 +95,8 @@ fn walk<S: Simd>(
     visit: Visit,
 ) -> bool {
     let (mut limit, mut len) = (*final_limit, 0);
-    // What it has yet to enter, as the bits of a floor above those of a link. The nearest is on top.
+    // What it has yet to enter, as the bits of a floor above those of a link. The nearest is on
+    // top.
     let (stack, room) = (&mut [0u64; STACK], &mut None);
     loop {
         if link.is_leaf() {

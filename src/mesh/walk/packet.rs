@@ -1,7 +1,7 @@
 //! Sixteen rays that go the same way, as one walk.
 //!
-//! A test that passes whatever any of them passes picks a node's boxes, eight at once. The rays then test
-//! each box that it has picked, sixteen at once, and go into a leaf one by one.
+//! A test that passes whatever any of them passes picks a node's boxes, eight at once. The rays
+//! then test each box that it has picked, sixteen at once, and go into a leaf one by one.
 
 use super::interleaved::Batch;
 use super::ray::{RayProbe, STRETCH, stretched};
@@ -24,7 +24,8 @@ struct Packet<S: Simd> {
     inverse: [Floats<S>; 3],
     near: [Face; 3],
     far: [Face; 3],
-    /// On each axis the foremost front with the least inverse, and the hindmost back with the greatest.
+    /// On each axis the foremost front with the least inverse, and the hindmost back with the
+    /// greatest.
     hull: [[f32; 4]; 3],
 }
 
@@ -102,8 +103,8 @@ impl<S: Simd> Packet<S> {
     }
 }
 
-/// Casts each run of 16 of up to 1,024 `rays` as a packet where that pays, and returns those runs as bits.
-/// Of the `batch` it only visits.
+/// Casts each run of 16 of up to 1,024 `rays` as a packet where that pays, and returns those runs
+/// as bits. Of the `batch` it only visits.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn cast_runs<S: Simd>(
     simd: S,

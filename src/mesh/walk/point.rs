@@ -10,8 +10,9 @@ use crate::mesh::tree::Tree;
 use crate::mesh::{Geometry, Surface};
 use crate::simd::{EIGHT, Octet, OctetMask, Simd, dispatch};
 
-/// Its values are distances, and its floors their squares. A floor is so nearly the value that a walk can
-/// tighten its limit by floors alone, and leave the few scalar tests to its end. They show whether that was right.
+/// Its values are distances, and its floors their squares. A floor is so nearly the value that a
+/// walk can tighten its limit by floors alone, and leave the few scalar tests to its end. They show
+/// whether that was right.
 #[derive(Clone, Copy, Default)]
 pub(in crate::mesh) struct PointProbe {
     pub point: [f32; 3],
@@ -32,7 +33,8 @@ impl PointProbe {
         geometry.ground.is_near(Vec3A::from(point)).all()
     }
 
-    /// Calls `visit` with each noted triangle whose floor is within `limit`, unless there were too many.
+    /// Calls `visit` with each noted triangle whose floor is within `limit`, unless there were too
+    /// many.
     #[inline(always)]
     pub fn each_noted(&self, tree: Tree, limit: f32, mut visit: impl FnMut(&Local)) -> Option<()> {
         let (notes, room) = (self.notes.get(..=self.noted)?.split_last()?.1, &mut None);
@@ -52,7 +54,8 @@ impl PointProbe {
         Some(())
     }
 
-    /// Whether no triangle within `distance` can have been ruled out by a walk that ended with that `limit`.
+    /// Whether no triangle within `distance` can have been ruled out by a walk that ended with that
+    /// `limit`.
     #[inline(always)]
     pub fn has_seen(&self, distance: f32, limit: f32) -> bool {
         self.floor_limit(distance) <= limit
@@ -65,7 +68,8 @@ impl PointProbe {
     }
 }
 
-/// The square of the gap along an `axis` of any length, where the corners' products with it are `least` or more.
+/// The square of the gap along an `axis` of any length, where the corners' products with it are
+/// `least` or more.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn gap_squared<S: Simd>(least: Octet<S>, axis: &Points<S>, doubt: Octet<S>) -> Octet<S> {
     let gap = doubt.mul_add(axis[0].abs() + axis[1].abs() + axis[2].abs(), least).max(0.0);

@@ -14,7 +14,8 @@ use crate::simd::{Octet, OctetMask, Simd, SimdLevel, dispatch};
 /// Outweighs the roundings of two times together.
 pub(super) const STRETCH: f32 = 1.0 + 16.0 * ROUNDING;
 
-/// The most that a transform may stretch one way more than another, for a ray to be taken through it.
+/// The most that a transform may stretch one way more than another, for a ray to be taken through
+/// it.
 const SKEW: f64 = 1e6;
 
 /// The faces of a box that are met first, and last, by the signs of a direction.
@@ -49,8 +50,8 @@ impl RayProbe {
     /// Within these magnitudes no product overflows, and none that matters underflows.
     pub const RANGE: [f32; 2] = [1e-12, 1e12];
 
-    /// Visits every triangle that a valid ray may meet by `most`. Returns `false` at once if the numbers are too
-    /// extreme, or the mesh is flattened.
+    /// Visits every triangle that a valid ray may meet by `most`. Returns `false` at once if the
+    /// numbers are too extreme, or the mesh is flattened.
     #[inline(always)]
     pub fn cast(surface: &Surface, ray: &Ray, most: f32, visit: Visit) -> bool {
         let geometry = surface.geometry;
@@ -89,8 +90,8 @@ impl RayProbe {
             & (ray.t_max >= 0.0)
     }
 
-    /// For a ray that [is plain](Self::is_plain), where there is no transform. It may say which triangles are hit
-    /// for certain.
+    /// For a ray that [is plain](Self::is_plain), where there is no transform. It may say which
+    /// triangles are hit for certain.
     #[inline(always)]
     pub fn plain(geometry: &Geometry, ray: &Ray, wants_proof: bool) -> Self {
         let mut probe =
@@ -99,7 +100,8 @@ impl RayProbe {
         probe
     }
 
-    /// The ray where the mesh has its vertices, and how far off that is. It works in `f32`, for a ray that starts near the mesh and a transform that scales about evenly.
+    /// The ray where the mesh has its vertices, and how far off that is. It works in `f32`, for a
+    /// ray that starts near the mesh and a transform that scales about evenly.
     #[inline(always)]
     fn turned(surface: &Surface, transform: &[f32; 12], ray: &Ray) -> Option<(Ray, f32)> {
         let column = |first: usize| Vec3A::from_slice(&transform[first..]);
@@ -197,7 +199,8 @@ impl RayProbe {
     }
 }
 
-/// The greatest floor under which a time of `t` or less can lie. It is finite, so that no empty box passes.
+/// The greatest floor under which a time of `t` or less can lie. It is finite, so that no empty box
+/// passes.
 #[inline(always)]
 pub(super) fn stretched(t: f32) -> f32 {
     min(t * STRETCH + f32::MIN_POSITIVE, f32::MAX / 2.0)

@@ -1,7 +1,7 @@
 //! Any convex solid against eight boxes or triangles, at rest or moving.
 //!
-//! A triangle is ruled out only by an axis along which the two are apart. That holds however the axis
-//! was found, so the search for a good one needs no care.
+//! A triangle is ruled out only by an axis along which the two are apart. That holds however the
+//! axis was found, so the search for a good one needs no care.
 
 use glam::{DMat3, DVec3, Vec3A};
 
@@ -17,14 +17,15 @@ use crate::simd::{Octet, OctetMask, Simd, SimdLevel, dispatch};
 /// For a shape that moves, and was prepared as a [round](SolidProbe::set_round) one.
 pub(in crate::mesh) type SweepProbe = SolidProbe<false>;
 
-/// At rest its values are distances, and its floors their squares. In motion they are times. Unless it is for `ANY`
-/// solid, what it leaves out is known when it is compiled.
+/// At rest its values are distances, and its floors their squares. In motion they are times. Unless
+/// it is for `ANY` solid, what it leaves out is known when it is compiled.
 #[derive(Clone, Copy, Default)]
 pub(in crate::mesh) struct SolidProbe<const ANY: bool = true> {
     /// Along the world's axes, and along the solid's own if it is large and slanted.
     frame: Frame,
     slanted: Option<Frame>,
-    /// The solid lies within `radius` of the box that these half edges span. The longest is the first.
+    /// The solid lies within `radius` of the box that these half edges span. The longest is the
+    /// first.
     edges: [[f32; 3]; 3],
     radius: f32,
     /// How many of them are not zero.
@@ -33,14 +34,16 @@ pub(in crate::mesh) struct SolidProbe<const ANY: bool = true> {
     velocity: [f32; 3],
     moves: bool,
     rate: f64,
-    /// Whether all floors are zero, so that the order of a walk does not depend on how a level rounds.
+    /// Whether all floors are zero, so that the order of a walk does not depend on how a level
+    /// rounds.
     is_unordered: bool,
     /// If not, everything passes.
     is_sound: bool,
 }
 
 impl SolidProbe {
-    /// For the times at which a `body` arrives at some `velocity`, and otherwise for distances from it.
+    /// For the times at which a `body` arrives at some `velocity`, and otherwise for distances from
+    /// it.
     #[inline]
     pub fn new(surface: &Surface, body: &Body, velocity: Option<DVec3>) -> Self {
         let (mut probe, way) = (Self::default(), velocity.map(narrow));
@@ -96,8 +99,9 @@ impl SolidProbe {
 }
 
 impl<const ANY: bool> SolidProbe<ANY> {
-    /// Prepares it in few steps for a round shape that is at rest or moves, where there is no transform. Returns
-    /// `false` unless that is valid and near the mesh, and its size and speed are ordinary.
+    /// Prepares it in few steps for a round shape that is at rest or moves, where there is no
+    /// transform. Returns `false` unless that is valid and near the mesh, and its size and speed
+    /// are ordinary.
     #[inline(always)]
     pub fn set_round(
         &mut self,
@@ -133,8 +137,9 @@ impl<const ANY: bool> SolidProbe<ANY> {
         if ANY { self.rank.min(3) } else { 1 }
     }
 
-    /// The least and the greatest offset of each triangle along an `axis` of any length, widened by the
-    /// solid. Also returns the axis that they are measured along, which is at most of unit length.
+    /// The least and the greatest offset of each triangle along an `axis` of any length, widened by
+    /// the solid. Also returns the axis that they are measured along, which is at most of unit
+    /// length.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn shadow<S: Simd>(
         &self,
@@ -151,7 +156,8 @@ impl<const ANY: bool> SolidProbe<ANY> {
         ([a.min(b).min(c) - reach, a.max(b).max(c) + reach], unit)
     }
 
-    /// The shortest way from the solid's longest edge, laid through its middle, to an edge of each triangle.
+    /// The shortest way from the solid's longest edge, laid through its middle, to an edge of each
+    /// triangle.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn nearest_edge<S: Simd>(&self, corners: &[Points<S>; 3], sides: &[Points<S>; 3]) -> Points<S> {
         let spine = self.edges[0];
@@ -283,7 +289,8 @@ impl<const ANY: bool> Probe for SolidProbe<ANY> {
             None => times[0] = self.frame.gaps_squared(&boxes),
         }
         let (mut axis, radius) = (cross(&sides[0], &sides[1]), size.mul_add(DOUBT, self.radius));
-        // The plane's normal comes first. In motion each later axis is taken where the mover has got to.
+        // The plane's normal comes first. In motion each later axis is taken where the mover has
+        // got to.
         for step in 0..2 + usize::from(self.velocity().is_some()) {
             if times[0].le(times[1] * (1.0 + DOUBT)).bits() & leaf.lanes == 0 {
                 return (zero, 0);

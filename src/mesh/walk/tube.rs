@@ -1,7 +1,7 @@
 //! A ray against eight triangles.
 //!
-//! The corners are sheared so that the ray is an axis, and its side of each edge is a determinant (Woop,
-//! Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013).
+//! The corners are sheared so that the ray is an axis, and its side of each edge is a determinant
+//! (Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013).
 
 use core::hint::select_unpredictable;
 
@@ -17,7 +17,8 @@ pub(super) struct Tube {
     axes: [Axis; 3],
     /// In that order.
     origin: [f32; 3],
-    /// How far it goes back along the first two for each unit along the last, and the inverse of its speed there.
+    /// How far it goes back along the first two for each unit along the last, and the inverse of
+    /// its speed there.
     slopes: [f32; 2],
     pace: f32,
     radius: f32,

@@ -1,8 +1,9 @@
 //! The one place in a scene that tells the kinds of shape apart.
 //!
-//! Spheres, boxes and oriented boxes have kernels, and each has a *shelf* of its own. All other shapes
-//! share one: kernels see their bounds, and the convex core or a mesh does the rest. Elsewhere an object is a box
-//! in a tree, or a row among the movers. All that matters there is whether its box is the whole truth.
+//! Spheres, boxes and oriented boxes have kernels, and each has a *shelf* of its own. All other
+//! shapes share one: kernels see their bounds, and the convex core or a mesh does the rest.
+//! Elsewhere an object is a box in a tree, or a row among the movers. All that matters there is
+//! whether its box is the whole truth.
 
 mod leaf;
 mod slots;

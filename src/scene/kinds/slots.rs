@@ -68,7 +68,8 @@ impl Shapes {
         !self.kinds.is_unused()
     }
 
-    /// Whether some object has been of a kind that [`clear_misses`](super::Leaf::clear_misses) knows.
+    /// Whether some object has been of a kind that [`clear_misses`](super::Leaf::clear_misses)
+    /// knows.
     #[inline(always)]
     pub fn has_round(&self) -> bool {
         !self.spheres.is_unused()

@@ -147,7 +147,8 @@ pub(in crate::scene) struct Wanted<'a> {
 }
 
 impl Wanted<'_> {
-    /// The value of the mesh under an id whose bounds passed with `floor`, unless that is over `most`.
+    /// The value of the mesh under an id whose bounds passed with `floor`, unless that is over
+    /// `most`.
     #[inline(never)]
     pub(super) fn value_on(
         &self,

@@ -9,10 +9,12 @@ use crate::shape::{Aabb, Motion, Shape};
 
 /// A measure, as it goes into the mesh under an id.
 pub(super) trait OnMesh {
-    /// The least value up to `most`, or with `any` the first that is found, and what it is compared by.
+    /// The least value up to `most`, or with `any` the first that is found, and what it is compared
+    /// by.
     fn first(&self, query: &Query, mesh: (u32, &Shape), most: f32, any: bool) -> Option<[f32; 2]>;
 
-    /// The value alone, for a ray or a point whose search has passed the mesh's bounds with `floor`.
+    /// The value alone, for a ray or a point whose search has passed the mesh's bounds with
+    /// `floor`.
     fn least(&self, wanted: &Wanted, mesh: (u32, &Shape), _floor: f32, most: f32) -> Option<f32> {
         let query = Query { container: wanted.scene, options: *wanted.options };
         Some(self.first(&query, mesh, most, wanted.any)?[0])
@@ -99,8 +101,8 @@ pub(super) fn offer(
     }
 }
 
-/// Whether `test` accepts a wanted mesh under `node` whose bounds meet `near`. Its triangles may cover an
-/// edge of another.
+/// Whether `test` accepts a wanted mesh under `node` whose bounds meet `near`. Its triangles may
+/// cover an edge of another.
 pub(in crate::scene) fn any_mesh(
     (tree, node): (&Tree, u32),
     near: &Aabb,

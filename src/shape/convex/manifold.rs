@@ -35,8 +35,8 @@ pub(crate) struct Candidate {
 }
 
 impl Manifold {
-    /// The search that the manifold of any two shapes starts with, for a `margin` that is finite and not
-    /// negative. `None` if a shape is invalid. Neither is a mesh.
+    /// The search that the manifold of any two shapes starts with, for a `margin` that is finite
+    /// and not negative. `None` if a shape is invalid. Neither is a mesh.
     #[inline(always)]
     pub(crate) fn search([a, b]: [&Shape; 2], margin: f32) -> Option<Search<'_>> {
         let pair = (a.is_valid() && b.is_valid()).then(|| Pair::new(a, b))?;
@@ -75,8 +75,8 @@ impl Pair<'_> {
         (approach.gap + self.doubt() < margin || self.is_within(margin)).then_some(approach)
     }
 
-    /// Calls `found` with every point, in the world, that the manifold of an approach may have. That has its own
-    /// point given in the world too.
+    /// Calls `found` with every point, in the world, that the manifold of an approach may have.
+    /// That has its own point given in the world too.
     pub fn touch(
         &self,
         (point, normal, gap): (DVec3, DVec3, f64),
@@ -88,8 +88,8 @@ impl Pair<'_> {
         });
     }
 
-    /// The same for the part of the first shape that lies over the face of the second with that `normal`, and
-    /// whose gap is from about `least` to `margin`.
+    /// The same for the part of the first shape that lies over the face of the second with that
+    /// `normal`, and whose gap is from about `least` to `margin`.
     pub fn press(
         &self,
         normal: DVec3,
@@ -157,8 +157,9 @@ impl Pair<'_> {
         work(&candidates[usize::from(is_covered)..len], slop)
     }
 
-    /// Clips one core's face to the other's, which is the *base*. Calls `found` with each corner, its gap,
-    /// and the index of the base. Returns the labels of two edges that cross, or else zeros.
+    /// Clips one core's face to the other's, which is the *base*. Calls `found` with each corner,
+    /// its gap, and the index of the base. Returns the labels of two edges that cross, or else
+    /// zeros.
     #[inline(always)]
     fn clip_faces(
         &self,

@@ -53,8 +53,8 @@ pub(crate) trait Unit {
     /// Its farthest point along a direction of any length. Three numbers travel in registers.
     fn support(&self, x: f64, y: f64, z: f64) -> DVec3;
 
-    /// Adds the corners of the face that best meets `facing`, in order around it. An edge or a point
-    /// will do where it has no face.
+    /// Adds the corners of the face that best meets `facing`, in order around it. An edge or a
+    /// point will do where it has no face.
     fn face(&self, facing: &Facing, face: &mut Face);
 
     /// Whether it has a curved side, which a search can only close in on.

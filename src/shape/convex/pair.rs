@@ -90,9 +90,9 @@ impl<'a> Pair<'a> {
         Self::moving(shapes.map(Shape::form), &|_, _| (DVec3::ZERO, 0.0))
     }
 
-    /// Also returns whether part of a box was left out. `roams` is given the smaller shape's centre,
-    /// and one if that is the first shape or else minus one. It says where that centre goes, as the
-    /// other shape sees it: by a shift, and up to some distance from there.
+    /// Also returns whether part of a box was left out. `roams` is given the smaller shape's
+    /// centre, and one if that is the first shape or else minus one. It says where that centre
+    /// goes, as the other shape sees it: by a shift, and up to some distance from there.
     #[inline(never)]
     pub(super) fn moving(
         shapes: [Form<'a>; 2],

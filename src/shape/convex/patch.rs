@@ -10,7 +10,8 @@ use crate::shape::float::mix;
 /// Outer points are told by this many directions. A right angle holds two of them.
 const DIRECTIONS: usize = 8;
 
-/// The side of the cells by which points are named, in slops: about a fourteenth of the shape's reach.
+/// The side of the cells by which points are named, in slops: about a fourteenth of the shape's
+/// reach.
 const CELL: f64 = 147.3;
 
 /// A manifold that is still gathering its points, in the world.
@@ -35,11 +36,11 @@ impl Patch {
         Self { normal, gap: f64::INFINITY, triangle: 0, points: ArrayVec::new() }
     }
 
-    /// Takes in a point on a `triangle`, where the shape has that `center` and `slop`. Of two points within the
-    /// slop of each other one stays.
+    /// Takes in a point on a `triangle`, where the shape has that `center` and `slop`. Of two
+    /// points within the slop of each other one stays.
     ///
-    /// A corner of the shape keeps its id from one triangle to the next. Any other point is named by its
-    /// place on the shape, since rounding decides which of the triangles at a seam gives it.
+    /// A corner of the shape keeps its id from one triangle to the next. Any other point is named
+    /// by its place on the shape, since rounding decides which of the triangles at a seam gives it.
     #[inline]
     pub fn add(
         &mut self,
@@ -71,7 +72,8 @@ impl Patch {
         self.points.push(point);
     }
 
-    /// Keeps the deepest point, the outer ones, and as many of the shape's own corners as leave some room.
+    /// Keeps the deepest point, the outer ones, and as many of the shape's own corners as leave
+    /// some room.
     #[cold]
     fn thin(&mut self) {
         let (x, y) = self.normal.any_orthonormal_pair();
@@ -94,7 +96,8 @@ impl Patch {
     /// Takes one that has a point. Lengths within `slop` of each other count as equal.
     #[inline]
     pub fn finish(&mut self, slop: f64) -> Manifold {
-        // Earlier points win ties, and the first of the deepest stays. So it should be an outer one.
+        // Earlier points win ties, and the first of the deepest stays. So it should be an outer
+        // one.
         let rank = |it: &Candidate| {
             (!it.is_own_corner(), it.point.dot(DVec3::new(0.83, 0.47, 0.29)), it.labels)
         };

@@ -49,8 +49,8 @@ impl<'a> Flight<'a> {
 impl<'a> Pair<'a> {
     /// When the first shape, which moves by `velocity`, first touches the second, up to `t_max`.
     ///
-    /// Of a box that is much larger than the other shape, only the part along a stretch of the path is
-    /// taken. Each stretch is 64 times as long as the one before.
+    /// Of a box that is much larger than the other shape, only the part along a stretch of the path
+    /// is taken. Each stretch is 64 times as long as the one before.
     pub fn sweep(shapes: [Form<'a>; 2], velocity: DVec3, t_max: f64) -> Option<Arrival<'a>> {
         let (pair, is_cut) = Self::moving(shapes, &|_, _| (DVec3::ZERO, 0.0));
         if !is_cut || velocity == DVec3::ZERO {
@@ -73,7 +73,8 @@ impl<'a> Pair<'a> {
         }
     }
 
-    /// Calls `work` with the cores of two shapes that touch at `t`, when the first moves by `velocity`.
+    /// Calls `work` with the cores of two shapes that touch at `t`, when the first moves by
+    /// `velocity`.
     pub fn with_arrival<T>(
         shapes: [Form<'a>; 2],
         velocity: DVec3,
@@ -97,7 +98,8 @@ impl<'a> Pair<'a> {
         Some(Arrival { t: landing.t?, flight, landing })
     }
 
-    /// When the line through `point` along `velocity`, which is not zero, enters `shape` and leaves it.
+    /// When the line through `point` along `velocity`, which is not zero, enters `shape` and leaves
+    /// it.
     pub fn span([point, shape]: [&'a Shape; 2], velocity: DVec3) -> Option<[f64; 2]> {
         let pair = Self::new(point, shape);
         let middle =
@@ -114,11 +116,12 @@ impl<'a> Pair<'a> {
         Some([end(1.0)?, end(-1.0)?])
     }
 
-    /// How long the first shape goes on at `velocity` until it is `depth` deep in the second, and the
-    /// way out by then. `None` if it never is, or gets there no more steeply than `glancing`.
+    /// How long the first shape goes on at `velocity` until it is `depth` deep in the second, and
+    /// the way out by then. `None` if it never is, or gets there no more steeply than `glancing`.
     ///
-    /// It is taken to have come from far behind, so that thin shapes cannot come out on the other side.
-    /// The depth is then the least of some linear functions of time, and each step follows one of them.
+    /// It is taken to have come from far behind, so that thin shapes cannot come out on the other
+    /// side. The depth is then the least of some linear functions of time, and each step follows
+    /// one of them.
     pub fn sink(
         &self,
         mut approach: Approach,
@@ -144,8 +147,8 @@ impl<'a> Pair<'a> {
         Some((t, self.shifted(velocity * t).squared_up(approach.normal, velocity, 3.0 * depth)))
     }
 
-    /// The normal of a face of the second shape near `normal`, if the first is moving into that and is no
-    /// more than `depth` past it. A corner that sinks into a seam then still meets the floor.
+    /// The normal of a face of the second shape near `normal`, if the first is moving into that and
+    /// is no more than `depth` past it. A corner that sinks into a seam then still meets the floor.
     fn squared_up(&self, normal: DVec3, velocity: DVec3, depth: f64) -> DVec3 {
         let mut rest = normal;
         for _ in 0..3 {

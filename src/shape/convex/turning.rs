@@ -1,8 +1,9 @@
 //! The first contact of two cores that move and turn at steady rates.
 //!
-//! Each step takes the axis between the shapes, and their gap along it a while later. Between the two
-//! times no point can stray from a straight line by more than its turning allows, so the gap stays
-//! above a parabola. The shapes go on to where that reaches zero, and so the time is never too late.
+//! Each step takes the axis between the shapes, and their gap along it a while later. Between the
+//! two times no point can stray from a straight line by more than its turning allows, so the gap
+//! stays above a parabola. The shapes go on to where that reaches zero, and so the time is never
+//! too late.
 
 use glam::{DMat3, DQuat, DVec3};
 
@@ -32,7 +33,8 @@ pub(in crate::shape) fn rotation(angular: DVec3, t: f64) -> DMat3 {
 }
 
 impl Pair<'_> {
-    /// The first contact for `t` from 0 to 1, where the velocities are finite and one of them turns.
+    /// The first contact for `t` from 0 to 1, where the velocities are finite and one of them
+    /// turns.
     #[inline(never)]
     pub fn turning_impact(shapes: [Form; 2], velocities: &[Velocity; 2]) -> Option<Impact> {
         let relative = wide(velocities[0].linear) - wide(velocities[1].linear);

@@ -1,7 +1,8 @@
-//! One triangle of a mesh where it lies in the world, and the scalar tests that define a mesh's answers.
+//! One triangle of a mesh where it lies in the world, and the scalar tests that define a mesh's
+//! answers.
 //!
-//! A corner is the transformed vertex in `f64`, so triangles that share a vertex share that point, and an
-//! instance far from the origin keeps its shape.
+//! A corner is the transformed vertex in `f64`, so triangles that share a vertex share that point,
+//! and an instance far from the origin keeps its shape.
 
 mod nearest;
 mod pierce;
@@ -23,7 +24,8 @@ use super::{Aabb, Form, triangle};
 pub struct OnTriangle {
     /// The triangle's place in the list that the mesh was built from.
     pub index: u32,
-    /// Of its three corners, in their order. They give the point, are not negative, and add up to one.
+    /// Of its three corners, in their order. They give the point, are not negative, and add up to
+    /// one.
     pub weights: [f32; 3],
     /// Whether it was met from the side from which its corners go anticlockwise, before any mirror.
     pub is_front: bool,
@@ -117,7 +119,8 @@ impl Facet {
             .to_array()
     }
 
-    /// How many times as far as its corners its plane may move at `point`. It is NaN if it is degenerate.
+    /// How many times as far as its corners its plane may move at `point`. It is NaN if it is
+    /// degenerate.
     pub fn leverage(&self, point: DVec3) -> f64 {
         let area = self.area();
         magnitude(self.inwardness(point, area).into()) / area.length_squared()

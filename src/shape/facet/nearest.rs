@@ -102,8 +102,8 @@ impl Facet {
             || apart - body.radius <= distance * (1.0 + SLACK) + self.slack(body)
     }
 
-    /// How far apart they are, so zero or less if they overlap. It is short by a part of the slack, so
-    /// that an exact distance stays exact when it is rounded up.
+    /// How far apart they are, so zero or less if they overlap. It is short by a part of the slack,
+    /// so that an exact distance stays exact when it is rounded up.
     pub fn distance(&self, body: &Body) -> f64 {
         let Some(axis) = body.axis else {
             let search = Pair::of([body.form, self.form()]).for_distance();
@@ -112,7 +112,8 @@ impl Facet {
         lowered(self.near_axis(axis).offset.length() - body.radius, self.slack(body))
     }
 
-    /// The [`distance`](Self::distance) of a point, and its own point that is nearest with the offset from there.
+    /// The [`distance`](Self::distance) of a point, and its own point that is nearest with the
+    /// offset from there.
     #[inline(always)]
     pub fn measure_to(&self, point: DVec3) -> (f64, [DVec3; 2]) {
         let near = self.near_point(point);

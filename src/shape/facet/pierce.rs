@@ -21,8 +21,8 @@ pub(crate) struct Piercing {
 const CLARITY: f64 = (1 << 24) as f64;
 
 impl Facet {
-    /// The ray passes each edge on the side that a determinant's sign gives. One that is in doubt counts
-    /// for a hit, so that no ray passes between two triangles.
+    /// The ray passes each edge on the side that a determinant's sign gives. One that is in doubt
+    /// counts for a hit, so that no ray passes between two triangles.
     #[inline(always)]
     pub fn pierce(&self, origin: [f32; 3], direction: DVec3, t_max: f64) -> Option<Piercing> {
         let [a, b, c] = self.corners;
@@ -53,7 +53,8 @@ impl Facet {
     fn graze(&self, origin: [f32; 3], direction: DVec3, t_max: f64) -> Option<Piercing> {
         let point = Aabb::new(origin, origin);
         let t = Pair::sweep([Form::Aabb(&point), self.form()], direction, t_max)?.t;
-        // The search may stall on a near miss. Like a tree, this drops one that is clear of the bounds.
+        // The search may stall on a near miss. Like a tree, this drops one that is clear of the
+        // bounds.
         let (mut t, mut last) = (t, t_max);
         let blur = 4.0 * SLACK * (magnitude(wide(origin)) + magnitude(self.terms));
         let [a, b, c] = self.corners;

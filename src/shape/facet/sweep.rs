@@ -14,8 +14,8 @@ const STEPS: usize = 64;
 impl Facet {
     /// When `body` first touches it, up to `t_max`.
     ///
-    /// A round one goes on as far as an axis proves clear, again and again: first the normal, and then the
-    /// shortest way between the two.
+    /// A round one goes on as far as an axis proves clear, again and again: first the normal, and
+    /// then the shortest way between the two.
     pub fn arrival(&self, body: &Body, velocity: DVec3, t_max: f64) -> Option<f64> {
         let Some([a, b]) = body.axis else {
             return Some(Pair::sweep([body.form, self.form()], velocity, t_max)?.t);
@@ -60,7 +60,8 @@ impl Facet {
         PLAY * ((body.center.abs() + velocity.abs() * t).length() + 2.0 * size)
     }
 
-    /// Whether a sliding `body` is clear of its plane but for rounding, and does not move towards it.
+    /// Whether a sliding `body` is clear of its plane but for rounding, and does not move towards
+    /// it.
     pub fn is_glided(&self, body: &Body, velocity: DVec3) -> bool {
         let normal = self.normal_towards(body.center);
         let depth = body.reach(-normal) + normal.dot(self.corners[0]);
@@ -69,8 +70,8 @@ impl Facet {
             && depth <= self.play(body, velocity, 0.0)
     }
 
-    /// [`sink`](Self::sink), for a `body` that moves into its plane and is thin enough to fit a seam. By its play
-    /// alone that would pass between two triangles.
+    /// [`sink`](Self::sink), for a `body` that moves into its plane and is thin enough to fit a
+    /// seam. By its play alone that would pass between two triangles.
     pub fn stab(&self, body: &Body, velocity: DVec3, t: f64) -> Option<(f64, DVec3)> {
         let (normal, play) = (self.normal_towards(body.center), self.play(body, velocity, t));
         let is_thin = |side: DVec3| {
@@ -88,8 +89,8 @@ impl Facet {
         -normal.dot(velocity) > GLANCING * velocity.length()
     }
 
-    /// How long after its `meeting` at `t` a sliding `body` has gone deeper than its play, and the normal
-    /// by then. `None` if it never does.
+    /// How long after its `meeting` at `t` a sliding `body` has gone deeper than its play, and the
+    /// normal by then. `None` if it never does.
     pub fn sink(
         &self,
         body: &Body,

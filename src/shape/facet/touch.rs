@@ -102,8 +102,8 @@ impl Facet {
         }
     }
 
-    /// For a round body whose axis touches it, if that goes from one side of its plane to the other. The shortest way
-    /// out is along its normal, or across the axis and one of its sides.
+    /// For a round body whose axis touches it, if that goes from one side of its plane to the
+    /// other. The shortest way out is along its normal, or across the axis and one of its sides.
     #[inline(never)]
     fn impaled(&self, body: &Body, [a, b]: [DVec3; 2]) -> Option<Meeting> {
         let (own, sides) = (self.normal_towards(body.center), self.sides());
@@ -149,8 +149,8 @@ impl Facet {
         Some(self.meeting_of(&pair, &approach))
     }
 
-    /// The normal, and a point for each end of a round `body` that lies straight over its inside within `margin`.
-    /// `None` if there is none, or the axis crosses its plane.
+    /// The normal, and a point for each end of a round `body` that lies straight over its inside
+    /// within `margin`. `None` if there is none, or the axis crosses its plane.
     #[inline(always)]
     pub fn under_ends(&self, body: &Body, margin: f64) -> Option<(DVec3, [Option<Candidate>; 2])> {
         let ([a, b], area) = (body.axis?, self.area());
@@ -199,8 +199,9 @@ impl Facet {
         }
     }
 
-    /// The same for the part of `body` that lies over its face, whose unit `normal` is given, and whose gap is
-    /// within `margin`. Points that are clearly nearer than `least` lie behind it, and are left out.
+    /// The same for the part of `body` that lies over its face, whose unit `normal` is given, and
+    /// whose gap is within `margin`. Points that are clearly nearer than `least` lie behind it, and
+    /// are left out.
     pub fn press(
         &self,
         body: &Body,

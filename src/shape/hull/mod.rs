@@ -43,8 +43,8 @@ impl Hull {
     /// The hull of any number of `points`, in any order, repeated or not. It is exact: each of them
     /// lies in it or on it. 2D points lie at `z = 0`, and make a polygon.
     ///
-    /// Finding its faces takes time that grows with the square of its vertices, so build it once and
-    /// [place](Self::placed) it many times.
+    /// Finding its faces takes time that grows with the square of its vertices, so build it once
+    /// and [place](Self::placed) it many times.
     ///
     /// # Errors
     ///
@@ -65,9 +65,9 @@ impl Hull {
         &self.0.vertices
     }
 
-    /// The hull under an affine transform, given as the columns x, y, z and translation. Scale may be
-    /// uneven, negative or zero, and there may be shear. Unchecked: with a transform that is not finite
-    /// it is harmless and matches nothing.
+    /// The hull under an affine transform, given as the columns x, y, z and translation. Scale may
+    /// be uneven, negative or zero, and there may be shear. Unchecked: with a transform that is not
+    /// finite it is harmless and matches nothing.
     pub fn placed(&self, transform: &[f32; 12]) -> PlacedHull {
         let mut placed =
             PlacedHull { hull: self.clone(), transform: *transform, bounds: Aabb::EMPTY };

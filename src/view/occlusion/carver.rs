@@ -1,8 +1,8 @@
 //! Whether outlines of any size and number cover some pixels together.
 //!
-//! It asks for an outline around the middle of a piece of the screen, cuts that out, and goes on with
-//! what is left. So it needs no list of them, and it does not matter how they meet. The answer is that
-//! of their union, whichever it is given.
+//! It asks for an outline around the middle of a piece of the screen, cuts that out, and goes on
+//! with what is left. So it needs no list of them, and it does not matter how they meet. The answer
+//! is that of their union, whichever it is given.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -14,8 +14,8 @@ use crate::counts::count;
 use crate::kernel::{Coverage, HEIGHT, Patch, WIDTH};
 use crate::shape::float::SLACK;
 
-/// Whether `point` is inside `line` by more than rounding. What has been cut off along the line never
-/// is, so no piece is given the same outline twice.
+/// Whether `point` is inside `line` by more than rounding. What has been cut off along the line
+/// never is, so no piece is given the same outline twice.
 #[inline(always)]
 pub(super) fn holds(line: DVec3, point: DVec2) -> bool {
     value(line, point) >= SLACK / 4.0 * WIDTH as f64 * (line.x.abs() + line.y.abs())
@@ -29,8 +29,8 @@ pub(super) fn pixel_at(point: DVec2) -> Patch {
 
 #[derive(Default)]
 pub(super) struct Carver {
-    /// The pixels that were found covered. Which were asked about depends on the tree, so they are kept
-    /// apart from those that were drawn, which decide what else is.
+    /// The pixels that were found covered. Which were asked about depends on the tree, so they are
+    /// kept apart from those that were drawn, which decide what else is.
     found: Option<Box<Coverage>>,
     pieces: Pieces,
 }

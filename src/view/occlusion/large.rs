@@ -1,7 +1,7 @@
 //! The nearest large occluders, kept as exact outlines.
 //!
-//! A pixel on the seam between two walls is covered by neither. Whether the two cover it together is
-//! found by cutting their outlines out of it, and seeing if anything is left.
+//! A pixel on the seam between two walls is covered by neither. Whether the two cover it together
+//! is found by cutting their outlines out of it, and seeing if anything is left.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -17,7 +17,8 @@ use crate::shape::float::SLACK;
 /// Some of the large occluders, as bits.
 type Set = u128;
 
-/// The pixels that an occluder must span to count as large. The last places are kept for larger ones.
+/// The pixels that an occluder must span to count as large. The last places are kept for larger
+/// ones.
 const fn least_span(count: usize) -> u16 {
     match count {
         0..96 => 8,
@@ -141,8 +142,8 @@ impl Large {
         })
     }
 
-    /// Whether one has stopped the line of sight through `point`. If so, `lines` are those around all
-    /// that it has stopped.
+    /// Whether one has stopped the line of sight through `point`. If so, `lines` are those around
+    /// all that it has stopped.
     pub fn stop_at(&self, point: DVec2, progress: f64, lines: &mut Vec<DVec3>) -> bool {
         self.meeting(&pixel_at(point)).any(|(_, member)| {
             let (sides, fronts) = self.outline(member);
@@ -153,8 +154,9 @@ impl Large {
         })
     }
 
-    /// A line, on the inner side of which one of them has stopped all of `patch`, and that is within a
-    /// few pixels of that one's horizon. Pixels there are so deep that they are never covered whole.
+    /// A line, on the inner side of which one of them has stopped all of `patch`, and that is
+    /// within a few pixels of that one's horizon. Pixels there are so deep that they are never
+    /// covered whole.
     #[inline]
     pub fn footing(&mut self, patch: &Patch, shell: u32, progress: f64) -> Option<DVec3> {
         const PIXELS: f64 = 4.0;

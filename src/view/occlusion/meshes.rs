@@ -1,7 +1,7 @@
 //! The meshes that occlude, and the search for a triangle that stops one line of sight.
 //!
-//! Nothing is done for a mesh until a line of sight comes near it. The parts that one reaches are put
-//! into the world and traced, and stay so for the rest of the view.
+//! Nothing is done for a mesh until a line of sight comes near it. The parts that one reaches are
+//! put into the world and traced, and stay so for the rest of the view.
 
 use alloc::vec::Vec;
 use core::array::from_fn;

@@ -1,9 +1,9 @@
 //! Occlusion culling.
 //!
-//! Objects are tested in shells of depth, nearest first. One is hidden if the occluders of those that
-//! were kept in earlier shells cover its patch of the screen before its own shell starts. That rule
-//! names no tree. A node's patch holds its objects' and its shell is no later, so skipping a hidden
-//! node changes nothing.
+//! Objects are tested in shells of depth, nearest first. One is hidden if the occluders of those
+//! that were kept in earlier shells cover its patch of the screen before its own shell starts. That
+//! rule names no tree. A node's patch holds its objects' and its shell is no later, so skipping a
+//! hidden node changes nothing.
 
 mod carver;
 mod large;

@@ -1,8 +1,8 @@
 //! The lines of sight that an occluder stops, as half-planes on the screen.
 //!
-//! A *line* is the factors of `a x + b y + c >= 0`, in pixels. "This line of sight crosses one plane
-//! before it crosses another" is such a line, for an eye and for parallel light alike. An outline is
-//! made of nothing else, so it needs no clipping.
+//! A *line* is the factors of `a x + b y + c >= 0`, in pixels. "This line of sight crosses one
+//! plane before it crosses another" is such a line, for an eye and for parallel light alike. An
+//! outline is made of nothing else, so it needs no clipping.
 
 use alloc::vec::Vec;
 
@@ -47,8 +47,8 @@ pub(super) struct Outline {
 }
 
 impl Outline {
-    /// Opens the sides that face `line`, so that what they then add is all inside that. Where a side
-    /// plus a multiple of `line` is not negative, one of the two is not.
+    /// Opens the sides that face `line`, so that what they then add is all inside that. Where a
+    /// side plus a multiple of `line` is not negative, one of the two is not.
     pub fn join(&mut self, line: DVec3) {
         let inwards = line.truncate();
         for side in &mut self.sides {
@@ -176,8 +176,8 @@ impl Sightlines {
         }
     }
 
-    /// Fills an empty outline for a valid `solid`. Returns whether it has one: what holds the eye has
-    /// none, and a mesh has only those of its [faces](Self::face).
+    /// Fills an empty outline for a valid `solid`. Returns whether it has one: what holds the eye
+    /// has none, and a mesh has only those of its [faces](Self::face).
     pub fn trace(&self, solid: &Solid, out: &mut Outline) -> bool {
         match solid {
             Solid::Shape(Shape::Triangle(triangle)) => {
@@ -200,8 +200,8 @@ impl Sightlines {
         }
     }
 
-    /// `None` if the triangle is so thin, or so nearly seen from its edge, that rounding could move its
-    /// sides by more than a seam may be wide, or its depth by more than an object's is widened.
+    /// `None` if the triangle is so thin, or so nearly seen from its edge, that rounding could move
+    /// its sides by more than a seam may be wide, or its depth by more than an object's is widened.
     #[inline(always)]
     pub fn face(&self, corners @ [a, b, c]: [DVec3; 3]) -> Option<Face> {
         const WIDENING: f64 = 16.0 * SLACK * WIDTH as f64;
@@ -222,8 +222,8 @@ impl Sightlines {
         })
     }
 
-    /// Keeps an outline to the lines that pass `clip` before they enter the occluder. They enter after
-    /// all of a box's fronts, so any will do, and the latest loses least.
+    /// Keeps an outline to the lines that pass `clip` before they enter the occluder. They enter
+    /// after all of a box's fronts, so any will do, and the latest loses least.
     pub fn clip_outline(&self, clip: &Clip, outline: &mut Outline) {
         let middle = DVec3::new((WIDTH / 2) as f64, (HEIGHT / 2) as f64, 1.0);
         let lateness = |entry: &Crossing| match self.heading {
@@ -255,8 +255,8 @@ impl Sightlines {
             if self.heading.is_some() {
                 return entry.before(&other_exit);
             }
-            // An eye inside a slab has its entry behind it, and what counts is not to leave by that.
-            // Inside two, every line passes.
+            // An eye inside a slab has its entry behind it, and what counts is not to leave by
+            // that. Inside two, every line passes.
             let rates = [0.0, other_entry.rate, other_exit.rate, other_exit.rate];
             let case = usize::from(other_entry.rate > 0.0) + 2 * usize::from(entry.rate > 0.0);
             (Crossing { rate: [0.0, entry.rate][case.min(1)], ..entry })

@@ -36,7 +36,8 @@ impl Placed {
         let bounds = self.solid.bounds();
         match (&self.motion, &self.solid) {
             (None, _) => bounds,
-            // Its triangles are not kept to its patch, so that must hold them whatever the rounding.
+            // Its triangles are not kept to its patch, so that must hold them whatever the
+            // rounding.
             (Some(motion), Solid::Shape(Shape::Mesh(_))) if bounds.is_valid() => {
                 let [low, high] = place_box(motion, &bounds);
                 enclosing(low, high)
@@ -169,8 +170,8 @@ impl<'a> Screen<'a> {
         self.canvas.large.are_near(patch) | !self.canvas.meshes.is_empty()
     }
 
-    /// Whether an occluder with this patch would be kept as a large one. Those of one shell are added
-    /// after the others, and by ascending id.
+    /// Whether an occluder with this patch would be kept as a large one. Those of one shell are
+    /// added after the others, and by ascending id.
     #[inline(always)]
     pub fn is_large(&self, patch: &Patch) -> bool {
         self.canvas.large.has_room_for(patch)

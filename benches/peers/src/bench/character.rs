@@ -19,7 +19,8 @@ impl Bench<'_> {
         }
     }
 
-    /// Times `step`, which moves each of some characters by its displacement. They all begin as `start`.
+    /// Times `step`, which moves each of some characters by its displacement. They all begin as
+    /// `start`.
     pub fn walk<C: Copy>(
         &self,
         contender: &str,

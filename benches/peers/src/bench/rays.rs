@@ -69,7 +69,8 @@ impl Bench<'_> {
         RayBatch { rays: &self.scene.random_rays[..1], query: RayQuery::Closest, coherent: false }
     }
 
-    /// [`Self::ray_batches`] and [`Self::single_rays`], one ray at a time. `closest` returns `T_MAX` or more for a miss.
+    /// [`Self::ray_batches`] and [`Self::single_rays`], one ray at a time. `closest` returns
+    /// `T_MAX` or more for a miss.
     pub fn rays(
         &self,
         kind: Kind,
