@@ -739,8 +739,10 @@ fn characters() -> Result<(), Error> {
     let body = Shape::from(Sphere::new([0.0, 0.5, 0.0], 0.5));
     assert_eq!(body.reach(UP), Some(1.0));
     let controller = Controller::new(body)?.with_up([0.0, 2.0])?.with_slope(0.5)?.with_one_way(2);
-    let controller = controller.with_step(0.2)?.with_snap(0.1)?.with_skin(0.125)?;
+    let controller =
+        controller.with_step(0.2)?.with_tread(0.1)?.with_snap(0.1)?.with_skin(0.125)?;
     assert_eq!((controller.up(), controller.skin()), (UP, 0.125));
+    assert_eq!((controller.step_height(), controller.snap()), (0.2, 0.1));
     assert!(matches!(
         controller.clone().with_skin(0.0),
         Err(Error::OutOfRange { what: "skin", .. })
@@ -752,6 +754,7 @@ fn characters() -> Result<(), Error> {
     let stride: Stride =
         controller.step(&level, &mut player, [0.0, -2.0], &mut cullet::Manifolds::new());
     assert_eq!((stride.moved, stride.carried, stride.turned), ([0.0, -0.875, 0.0], [0.0; 3], 0.0));
+    assert_eq!(stride.crushed, 0.0);
     let Touch { id, point, normal, triangle, .. } = player.ground().unwrap();
     assert_eq!((id, point, normal, triangle), (4, [0.0; 3], UP, None));
     assert!(

@@ -21,12 +21,14 @@ pub struct Walker {
     heading: f32,
     speed: f32,
     rising: f32,
+    /// How fast the ground has been taking it up.
+    climbing: f32,
 }
 
 impl Walker {
     pub fn new(seed: u64) -> Self {
         let mut random = Random(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
-        Self { heading: random.between(0.0, TAU), random, speed: WALK, rising: 0.0 }
+        Self { heading: random.between(0.0, TAU), random, speed: WALK, rising: 0.0, climbing: 0.0 }
     }
 
     /// The displacement for the next step.
@@ -36,7 +38,7 @@ impl Walker {
             self.speed = if self.random.chance(0.25) { SPRINT } else { WALK };
         }
         if character.is_grounded() {
-            self.rising = if self.random.chance(1.0 / 150.0) { JUMP } else { 0.0 };
+            self.rising = if self.random.chance(1.0 / 150.0) { JUMP + self.climbing } else { 0.0 };
         }
         self.rising = (self.rising - GRAVITY * TICK).max(-TERMINAL);
         let (x, z) = self.heading.sin_cos();
@@ -46,6 +48,8 @@ impl Walker {
     /// Takes in what became of its wish.
     pub fn react(&mut self, stride: &Stride) {
         self.heading += stride.turned;
+        // A step lifts it at once, which is no speed to jump with.
+        self.climbing = (stride.moved[1] / TICK).clamp(0.0, self.speed);
         if stride.touches().iter().any(|touch| touch.normal[1] < -0.7) {
             self.rising = self.rising.min(0.0);
         }

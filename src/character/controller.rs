@@ -42,6 +42,7 @@ pub struct Controller {
     pub(super) size: f64,
     pub(super) skin: f64,
     pub(super) step: f64,
+    pub(super) tread: f64,
     pub(super) snap: f64,
     /// The least upward part of the ground's normal, and the run of that slope for a rise of one.
     pub(super) flatness: f64,
@@ -55,6 +56,7 @@ struct Given {
     slope: f32,
     skin: Option<f32>,
     step: Option<f32>,
+    tread: Option<f32>,
     snap: Option<f32>,
     one_way: u64,
 }
@@ -73,7 +75,15 @@ impl Controller {
         let up = [0.0, 1.0, 0.0];
         Self::of(
             shape.into(),
-            Given { up, slope: FRAC_PI_4, skin: None, step: None, snap: None, one_way: 0 },
+            Given {
+                up,
+                slope: FRAC_PI_4,
+                skin: None,
+                step: None,
+                tread: None,
+                snap: None,
+                one_way: 0,
+            },
         )
     }
 
@@ -98,6 +108,7 @@ impl Controller {
         let or = |given: Option<f32>, default: f64| given.map_or(default, f64::from);
         let (skin, step) = (or(given.skin, least / 100.0), or(given.step, 0.15 * height));
         let (snap, slope) = (or(given.snap, step.max(0.15 * height)), f64::from(given.slope));
+        let tread = or(given.tread, width / 8.0);
         let is_slope = (0.0..FRAC_PI_2 - 2.0 * SLOPE_SLACK as f32).contains(&given.slope);
         let slope = within("slope", "from 0 to below a right angle, in radians", slope, is_slope)?;
         let (sine, cosine) = libm::sincos(slope + SLOPE_SLACK);
@@ -120,6 +131,12 @@ impl Controller {
                 "finite and not negative",
                 snap,
                 (0.0..f64::INFINITY).contains(&snap),
+            )?,
+            tread: within(
+                "tread",
+                "finite and not negative",
+                tread,
+                (0.0..f64::INFINITY).contains(&tread),
             )?,
             feet: middle - up * (middle.dot(up) + reach(-up)),
             size: size.max_element(),
@@ -159,6 +176,16 @@ impl Controller {
         Self::of(self.shape, Given { step: Some(step), ..self.given })
     }
 
+    /// Sets how deep a step must be, so that the ledges of a wall are no ladder. By default that is
+    /// an eighth of the shape's width.
+    ///
+    /// # Errors
+    ///
+    /// If it is negative or not finite.
+    pub fn with_tread(self, tread: f32) -> Result<Self, Error> {
+        Self::of(self.shape, Given { tread: Some(tread), ..self.given })
+    }
+
     /// Sets how far it goes down to stay on the ground. By default that is the step, or the default
     /// step if that is more. With zero it only falls as it is told to.
     ///
@@ -196,6 +223,16 @@ impl Controller {
         self.skin as f32
     }
 
+    /// The highest step that it climbs.
+    pub fn step_height(&self) -> f32 {
+        self.step as f32
+    }
+
+    /// How far it goes down to stay on the ground.
+    pub fn snap(&self) -> f32 {
+        self.snap as f32
+    }
+
     /// The shape of `character` in the world. If that has an id, [`set`](crate::Edit::set) it to
     /// this after each step.
     pub fn shape_of(&self, character: &Character) -> Shape {
@@ -222,7 +259,7 @@ impl Controller {
     ///
     /// # Panics
     ///
-    /// If the query has a refining hook, `crossings`, or four filters.
+    /// If the query has a refining hook, `crossings`, four filters, or two of triangles.
     pub fn step<D>(
         &self,
         world: &impl Queries,

@@ -7,6 +7,7 @@
 
 mod controller;
 mod crowd;
+mod one_way;
 mod planes;
 mod pose;
 mod stairs;

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::wide;
-use crate::Shape;
+use crate::{Aabb, Obb, Shape};
 
 /// As much of a shape's place as the shape shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,22 +13,22 @@ pub(super) enum Pose {
     /// A point, and a direction of any length.
     Axis([f32; 3], [f32; 3]),
     Corners([[f32; 3]; 3]),
-    /// The columns of a transform, and a point under it.
-    Frame([f32; 12], [f32; 3]),
+    /// The columns of a transform, and a box under it.
+    Frame([f32; 12], Aabb),
 }
 
 impl Pose {
     pub fn of(shape: &Shape) -> Self {
-        let finite = |point: [f32; 3]| point.map(|v| if v.is_finite() { v } else { 0.0 });
+        let origin = Aabb::new([0.0; 3], [0.0; 3]);
         match shape {
             Shape::Sphere(sphere) => Self::Point(sphere.center),
-            Shape::Aabb(aabb) => Self::Point(finite(aabb.center())),
+            Shape::Aabb(aabb) => Self::Frame(Obb::from(*aabb).transform, *aabb),
             Shape::Capsule(it) => Self::Axis(it.a, [0, 1, 2].map(|k| it.b[k] - it.a[k])),
             Shape::Cylinder(cylinder) => Self::Axis(cylinder.center, cylinder.axis),
             Shape::Triangle(triangle) => Self::Corners(triangle.corners),
-            Shape::Obb(obb) => Self::Frame(obb.transform, finite(obb.local.center())),
-            Shape::Hull(placed) => Self::Frame(*placed.transform(), [0.0; 3]),
-            Shape::Mesh(placed) => Self::Frame(*placed.transform(), [0.0; 3]),
+            Shape::Obb(obb) => Self::Frame(obb.transform, obb.local),
+            Shape::Hull(placed) => Self::Frame(*placed.transform(), origin),
+            Shape::Mesh(placed) => Self::Frame(*placed.transform(), origin),
             #[cfg(test)]
             #[allow(unreachable_patterns, reason = "a test compiles this outside the crate")]
             _ => Self::Unknown,
@@ -36,7 +36,7 @@ impl Pose {
     }
 
     /// The map that takes a point from where it was on this pose to where it is on a `later` one.
-    /// `None` if there is no change, or they are of different kinds of shape.
+    /// `None` if there is no change, or they are not the same thing.
     pub fn motion_to(&self, later: &Self) -> Option<DAffine3> {
         if self == later || core::mem::discriminant(self) != core::mem::discriminant(later) {
             return None;
@@ -49,6 +49,7 @@ impl Pose {
                 let arc = |(a, b)| DMat3::from_quat(DQuat::from_rotation_arc_colinear(a, b));
                 axes.map(arc)
             }
+            (Self::Frame(_, a), Self::Frame(_, b)) if is_resized(a, b) => return None,
             _ => Some(after * before.inverse()).filter(DMat3::is_finite),
         };
         let turn = turn.unwrap_or(DMat3::IDENTITY);
@@ -72,13 +73,22 @@ impl Pose {
                 let [a, b, c] = corners.map(wide);
                 (a, axes([b - a, c - a, DVec3::ZERO]))
             }
-            Self::Frame(transform, middle) => {
+            Self::Frame(transform, aabb) => {
+                let middle = aabb.center().map(|v| if v.is_finite() { v } else { 0.0 });
                 let frame = DAffine3::from_cols_array(&transform.map(f64::from));
                 let DMat3 { x_axis, y_axis, z_axis } = frame.matrix3;
                 (frame.transform_point3(wide(middle)), axes([x_axis, y_axis, z_axis]))
             }
         }
     }
+}
+
+/// Whether the sizes of two boxes differ by more than rounding. What stands on a box that grows
+/// stays where it is.
+fn is_resized(a: &Aabb, b: &Aabb) -> bool {
+    let ends =
+        [a.min, a.max, b.min, b.max].iter().fold(DVec3::ZERO, |all, end| all + wide(*end).abs());
+    (wide(a.size()) - wide(b.size())).abs().cmpgt(ends * f64::from(f32::EPSILON)).any()
 }
 
 /// How far `motion` turns what lies level, anticlockwise about `up`.

@@ -31,19 +31,32 @@ impl Step {
         }
         let inwards = (-near.normal).reject_from_normalized(up).try_normalize()?;
 
+        // A step that is just as deep as it must be should not pass or fail by rounding.
+        let tread = controller.tread - skin / 2.0;
         // A slope that is steeper than the limit all along comes up through this ray.
-        let (above, ahead) = (point + up * room, (room + skin) * controller.run + skin);
+        let (above, ahead) =
+            (point + up * room, ((room + skin) * controller.run + skin).max(tread));
         let blocked = world.ray(above - inwards * skin, inwards * (ahead + skin));
         if blocked.is_some_and(|(t, _)| t * (ahead + skin) < 3.0 * skin) {
             return None;
         }
         let below = room + skin / controller.run + skin;
-        match world.ray(above + inwards * skin, up * -below) {
-            Some((t, top)) if t > 0.0 && controller.is_ground(top.normal) => {
-                let height = (limit - t * below).max(point.dot(up));
-                Some(Self { height, tread: Some(top.normal), inwards })
-            }
-            _ => blocked.is_none().then_some(Self { height: limit, tread: None, inwards }),
-        }
+        let top = world.ray(above + inwards * skin, up * -below);
+        let onto_tread = top
+            .filter(|(t, top)| *t > 0.0 && controller.is_ground(top.normal))
+            .and_then(|(t, top)| {
+                let (height, along) =
+                    (limit - t * below, inwards.reject_from_normalized(top.normal));
+                let over = above + up * (height - limit + skin) + inwards * skin;
+                let is_deep = world
+                    .ray(over, along * (tread - skin).max(0.0))
+                    .is_none_or(|(_, it)| controller.is_ground(it.normal));
+                is_deep.then_some(Self {
+                    height: height.max(point.dot(up)),
+                    tread: Some(top.normal),
+                    inwards,
+                })
+            });
+        onto_tread.or(blocked.is_none().then_some(Self { height: limit, tread: None, inwards }))
     }
 }

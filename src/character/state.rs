@@ -93,6 +93,9 @@ pub struct Stride {
     /// How far its ground turned under it, in radians, anticlockwise about up. Add it to the way it
     /// faces.
     pub turned: f32,
+    /// How deep it is left in something that it could not get out of, or zero. It is then being
+    /// crushed.
+    pub crushed: f32,
     len: usize,
     touches: [Touch; Self::MAX_TOUCHES],
 }
@@ -129,6 +132,7 @@ impl fmt::Debug for Stride {
             .field("moved", &self.moved)
             .field("carried", &self.carried)
             .field("turned", &self.turned)
+            .field("crushed", &self.crushed)
             .field("touches", &self.touches())
             .finish()
     }

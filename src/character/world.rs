@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use glam::DVec3;
 
 use super::{Character, Controller, Touch, narrow, wide};
-use crate::{Cast, Manifold, Manifolds, Queries, Query, Ray, Scene, Shape, SurfaceHit, Sweep};
+use crate::{Cast, Manifold, Manifolds, Queries, Query, Ray, Scene, SurfaceHit, Sweep};
 
 /// Of more contacts than this, the nearest count.
 const MOST_CONTACTS: usize = 24;
@@ -15,13 +15,15 @@ pub(super) struct Near {
     pub touch: Touch,
     /// The touch's, of unit length in `f64`.
     pub normal: DVec3,
+    /// The middle of where they meet.
+    pub middle: DVec3,
     /// Negative if they overlap.
     pub gap: f64,
 }
 
 impl Near {
     fn new(touch: Touch, gap: f64) -> Self {
-        Self { touch, normal: wide(touch.normal).normalize(), gap }
+        Self { touch, normal: wide(touch.normal).normalize(), middle: wide(touch.point), gap }
     }
 
     fn of_hit(SurfaceHit { id, point, normal, triangle, .. }: SurfaceHit) -> Self {
@@ -33,9 +35,10 @@ impl Near {
         let normal = wide(manifold.normal);
         let points =
             manifold.points().iter().map(|it| wide(it.point) + normal * f64::from(it.depth / 2.0));
+        let middle = points.clone().sum::<DVec3>() / points.len() as f64;
         let point = narrow(points.max_by(|a, b| a.dot(up).total_cmp(&b.dot(up)))?);
         let touch = Touch { id, point, normal: manifold.normal, triangle: manifold.triangle() };
-        Some(Self::new(touch, -f64::from(manifold.depth())))
+        Some(Self { middle, ..Self::new(touch, -f64::from(manifold.depth())) })
     }
 }
 
@@ -52,6 +55,7 @@ pub(super) struct World<'a> {
     pub crowd: Option<&'a Scene>,
     pub meets_crowd: bool,
     pub is_dropping: bool,
+    pub is_rising: bool,
     /// What it is being pushed out of. The plane of a convex object says all about it, while a
     /// sweep from its very middle might take another way out to be the shortest.
     pub leaving: &'a [Near],
@@ -68,12 +72,8 @@ impl<'a> World<'a> {
             meets_crowd: true,
             leaving: &[],
             is_dropping,
+            is_rising: false,
         }
-    }
-
-    fn is_one_way(&self, id: u32) -> bool {
-        let mask = self.controller.one_way();
-        mask != 0 && self.query.layers(mask).shape_of(id).is_some()
     }
 
     fn is_skipped(&self, id: u32) -> bool {
@@ -81,9 +81,12 @@ impl<'a> World<'a> {
         self.skipped.contains(&Some(id)) || self.leaving.iter().any(is_left)
     }
 
-    /// Whether it needs no filter, one-way platforms aside.
+    /// Whether it needs no filter.
     fn is_plain(&self) -> bool {
-        self.skipped == [None; 2] && self.crowd.is_none() && self.leaving.is_empty()
+        self.skipped == [None; 2]
+            && self.crowd.is_none()
+            && self.leaving.is_empty()
+            && self.controller.one_way() == 0
     }
 
     pub fn is_replaced(&self, id: u32) -> bool {
@@ -102,38 +105,50 @@ impl<'a> World<'a> {
         })
     }
 
-    /// The first hit of a cast. `stops` says whether a one-way platform counts.
-    fn cast(&self, cast: &impl Cast, stops: &(dyn Fn(Shape) -> bool + Sync)) -> Option<SurfaceHit> {
-        if self.is_plain() && self.controller.one_way() == 0 {
-            return self.query.cast_surface(cast);
+    /// The first hit of a cast. `stops` says whether the one-way platform under an id counts.
+    fn cast(
+        &self,
+        query: Query,
+        cast: &impl Cast,
+        stops: &(dyn Fn(u32) -> bool + Sync),
+    ) -> Option<SurfaceHit> {
+        if self.is_plain() {
+            return query.cast_surface(cast);
         }
         let is_solid = |id| {
-            !(self.is_skipped(id) || self.is_replaced(id))
-                && (!self.is_one_way(id) || self.query.shape_of(id).is_some_and(stops))
+            !(self.is_skipped(id) || self.is_replaced(id)) && (!self.is_one_way(id) || stops(id))
         };
         let is_other = |id| !self.is_skipped(id);
         let other = self.others().and_then(|it| it.query().filter(&is_other).cast_surface(cast));
-        let hits = [self.query.filter(&is_solid).cast_surface(cast), other];
+        let hits = [query.filter(&is_solid).cast_surface(cast), other];
         hits.into_iter().flatten().min_by(|a, b| a.t.total_cmp(&b.t))
+    }
+
+    /// Calls `work` with the query for a character at `position`.
+    fn seen_from<T>(&self, position: DVec3, work: impl FnOnce(Query) -> T) -> T {
+        let meets = |id, index, _| self.meets_triangle(id, index, position);
+        work(if self.controller.one_way() == 0 {
+            self.query
+        } else {
+            self.query.filter_triangles(&meets)
+        })
     }
 
     /// What stops the shape on its `way` from `position`, and at what share of it.
     pub fn sweep(&self, position: DVec3, way: DVec3) -> Option<(f64, Near)> {
         let sweep = Sweep::new(self.controller.shape_at(position), narrow(way));
-        let lands = |platform: Shape| {
-            let is_top = |normal| self.controller.is_ground(wide(normal));
-            !self.is_dropping
-                && sweep.impact(platform).is_some_and(|it| it.t > 0.0 && is_top(it.normal))
-        };
-        // With its skin on it starts clear, and a plain sweep is the quicker.
-        let hit = self.cast(&sweep, &lands)?;
-        let hit = if hit.t > 0.0 { hit } else { self.cast(&sweep.sliding(), &lands)? };
+        let stops = |id| self.stops(id, &sweep);
+        let hit = self.seen_from(position, |query| {
+            // With its skin on it starts clear, and a plain sweep is the quicker.
+            let hit = self.cast(query, &sweep, &stops)?;
+            if hit.t > 0.0 { Some(hit) } else { self.cast(query, &sweep.sliding(), &stops) }
+        })?;
         Some((hit.t.into(), Near::of_hit(hit)))
     }
 
     /// The same for a point, which passes through one-way platforms.
     pub fn ray(&self, from: DVec3, way: DVec3) -> Option<(f64, Near)> {
-        let hit = self.cast(&Ray::from_delta(narrow(from), narrow(way)), &|_| false)?;
+        let hit = self.cast(self.query, &Ray::from_delta(narrow(from), narrow(way)), &|_| false)?;
         Some((hit.t.into(), Near::of_hit(hit)))
     }
 
@@ -149,16 +164,14 @@ impl<'a> World<'a> {
         let (shape, up, mut is_dropping) =
             (self.controller.shape_at(position), self.controller.up, false);
         near.clear();
-        if self.is_plain() {
-            self.query.contacts(&shape, margin as f32, found);
-        } else {
-            let is_solid = |id| !(self.is_skipped(id) || self.is_replaced(id));
-            self.query.filter(&is_solid).contacts(&shape, margin as f32, found);
-        }
+        let is_solid = |id| !(self.is_skipped(id) || self.is_replaced(id));
+        self.seen_from(position, |query| {
+            let query = if self.is_plain() { query } else { query.filter(&is_solid) };
+            query.contacts(&shape, margin as f32, found);
+        });
         for it in found.iter().filter_map(|it| Near::of_manifold(it.ids[1], it, up)) {
-            let is_on_top = self.controller.is_ground(it.normal) && it.gap > -margin / 8.0;
             match self.is_one_way(it.touch.id) {
-                true if !is_on_top => {}
+                true if !self.is_top(&it) => {}
                 true if self.is_dropping => is_dropping = true,
                 _ => keep(near, it),
             }

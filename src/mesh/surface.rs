@@ -19,7 +19,8 @@ pub(crate) type TriangleFilter<'a> = &'a (dyn Fn(u32, u32, Option<[f32; 3]>) -> 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Rules<'a> {
     pub layers: Option<u32>,
-    pub filter: Option<TriangleFilter<'a>>,
+    /// The second is there only if the first is.
+    pub filters: [Option<TriangleFilter<'a>>; 2],
     pub fronts_only: bool,
 }
 
@@ -27,7 +28,7 @@ impl Rules<'_> {
     /// Whether it wants all of them.
     #[inline(always)]
     pub fn is_open(&self) -> bool {
-        self.layers.is_none() & self.filter.is_none() & !self.fronts_only
+        self.layers.is_none() & self.filters[0].is_none() & !self.fronts_only
     }
 }
 
@@ -210,10 +211,10 @@ impl<'a> Surface<'a> {
 
     #[inline(never)]
     fn passes(&self, facet: &Facet, side: DVec3, point: Option<DVec3>) -> bool {
-        let (Rules { layers, filter, fronts_only }, index) = (self.rules, facet.index);
+        let (Rules { layers, filters, fronts_only }, index) = (self.rules, facet.index);
         layers.is_none_or(|wanted| wanted & self.geometry.layers(index) != 0)
             && !(fronts_only && self.front(facet).dot(side) < 0.0)
-            && filter.is_none_or(|filter| {
+            && filters.iter().flatten().all(|filter| {
                 filter(self.id.unwrap_or(index), index, point.map(|point| facet.weights(point)))
             })
     }

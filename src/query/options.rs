@@ -152,7 +152,7 @@ impl<'a> Query<'a> {
     /// Of a mesh, meets only the triangles that `predicate` accepts. It gets the object's id and
     /// the triangle's index. For a ray it also gets the weights of the corners where that meets it,
     /// with which to look up a cut-out. It is asked during the search, so a rejected triangle hides
-    /// nothing. Giving another replaces it.
+    /// nothing. It adds to an earlier one.
     ///
     /// ```
     /// use cullet::{Mesh, Queries, Ray};
@@ -163,9 +163,15 @@ impl<'a> Query<'a> {
     /// assert!(blocks(0.1) && !blocks(0.7));
     /// # Ok::<(), cullet::Error>(())
     /// ```
+    ///
+    /// # Panics
+    ///
+    /// If the query has two already.
     #[inline]
+    #[track_caller]
     pub fn filter_triangles(mut self, predicate: TriangleFilter<'a>) -> Self {
-        self.options.rules.filter = Some(predicate);
+        let free = self.options.rules.filters.iter_mut().find(|it| it.is_none());
+        *free.expect("a query takes at most two filters of triangles") = Some(predicate);
         self
     }
 

@@ -36,15 +36,15 @@ impl Geometry {
     #[inline]
     pub(super) fn seen<T>(&self, options: &Options, work: impl FnOnce(&Surface) -> T) -> Option<T> {
         let both = |id, index, weights| {
-            options.accepts(id) && options.rules.filter.is_none_or(|it| it(id, index, weights))
+            options.accepts(id) && options.rules.filters[0].is_none_or(|it| it(id, index, weights))
         };
         let filter =
-            if options.filters.is_empty() { options.rules.filter } else { Some(&both as _) };
+            if options.filters.is_empty() { options.rules.filters[0] } else { Some(&both as _) };
         let surface = Surface {
             geometry: self,
             transform: None,
             level: options.level,
-            rules: Rules { filter, ..options.rules },
+            rules: Rules { filters: [filter, options.rules.filters[1]], ..options.rules },
             id: None,
             around: None,
             side: Side::EITHER,

@@ -236,3 +236,15 @@ fn a_short_list_of_displacements_is_refused() {
         Square::new(stages(&BODIES)[0], grid(2, 2.0));
     crowd.step(&scene, &mut people, &[[0.0; 3]], |_| &controller);
 }
+
+#[test]
+fn one_on_anothers_head_is_not_carried() {
+    let mut square = Square::new(stages(&[Body::Box])[0], [Vec3::ZERO, Vec3::Y * 2.01]);
+    (0..4).for_each(|_| {
+        square.step(|place| if place.y < 1.0 { Vec3::X * 0.1 } else { Vec3::Y * -0.1 })
+    });
+    assert_eq!(
+        (square.places()[1].x, square.people[1].ground().map(|it| it.id)),
+        (0.0, Some(FIRST_ID))
+    );
+}

@@ -93,8 +93,8 @@ fn a_one_way_platform_stops_it_only_from_above() {
     ];
     for mut game in shelves.iter().flat_map(|shelf| games(&[ground()], std::slice::from_ref(shelf)))
     {
-        // A jump that leaves its feet short falls back.
-        assert_near(game.repeat(29, [0.0, 0.1]), [0.0, 2.91]);
+        // A jump that leaves its feet more than a step short falls back.
+        assert_near(game.repeat(26, [0.0, 0.1]), [0.0, 2.61]);
         assert_near(game.repeat(40, [0.0, -0.1]), [0.0, 0.01]);
         assert_near(game.repeat(1, [0.0, 9.0]), [0.0, 9.01]);
         assert_near(game.repeat(1, [0.0, -90.0]), [0.0, 3.01]);
@@ -154,6 +154,24 @@ fn it_stays_in_the_plane_and_clear_of_any_clutter() {
                     assert!(!level.iter().any(|it| body.overlaps(it)), "{body:?}");
                 }
             }
+        }
+    }
+}
+
+#[test]
+fn a_rising_one_way_platform_catches_it_and_it_can_start_right_on_one() {
+    let lift = |top: f32| Shape::from(Rect::new([-3.0, top - 0.1], [3.0, top]));
+    for (speed, start) in [0.0, 0.02, 0.08, 0.2]
+        .into_iter()
+        .flat_map(|speed| (0..9).map(move |k| (speed, k as f32 * 0.03)))
+    {
+        for mut game in games(&[], &[lift(0.0)]) {
+            game.player.teleport([0.0, start]);
+            for count in 1..=10 {
+                game.scene.edit().set(10, lift(speed * count as f32));
+                game.repeat(1, [0.0, -0.15]);
+            }
+            assert_near(game.repeat(0, [0.0; 2]), [0.0, 10.0 * speed + 0.01]);
         }
     }
 }

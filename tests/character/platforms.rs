@@ -1,8 +1,12 @@
 //! Ground that moves, and walls that push.
 
-use cullet::{Aabb, Capsule, Character, Cylinder, Manifolds, Scene, Shape, Sphere, Triangle};
+use cullet::{
+    Aabb, Capsule, Character, Cylinder, Manifolds, Properties, Queries, Scene, Shape, Sphere,
+    Triangle,
+};
 use glam::{Quat, Vec3};
 
+use crate::soup::Soup;
 use crate::stage::{BODIES, Body, SKIN, block, floor, stages};
 
 #[test]
@@ -105,8 +109,12 @@ fn a_wall_pushes_it_but_not_through_another_or_the_floor() {
         let mut play = stage.play(&[ground, press], [0.0, 0.2, 0.0]).landed();
         for count in 1..=25 {
             play.set(1, press.moved([0.0, -0.05 * count as f32, 0.0]));
-            play.step([0.0, -0.01, 0.0]);
+            let crushed = play.step([0.0, -0.01, 0.0]).crushed / stage.scale;
             play.is_at([0.0, SKIN / 2.0, 0.0], 0.006);
+            assert!(
+                (crushed - (0.05 * count as f32 - 0.5).max(0.0)).abs() < stage.slack(SKIN),
+                "{crushed} {play:?}"
+            );
         }
     }
 }
@@ -120,10 +128,50 @@ fn a_copy_goes_on_as_the_original_did_and_a_teleport_is_not_carried() {
     let first = (play.step([0.1, 0.0, 0.0]), play.character);
     play.character = saved;
     assert_eq!((play.step([0.1, 0.0, 0.0]), play.character), first);
-    assert!(size_of_val(&saved) <= 144, "{}", size_of_val(&saved));
+    assert!(size_of_val(&saved) <= 160, "{}", size_of_val(&saved));
 
     play.set(0, floor());
     play.character.teleport(stage.vector([5.0, SKIN, 0.0]));
     assert_eq!(play.step(Vec3::ZERO).carried, [0.0; 3]);
     play.is_at([5.0, SKIN, 0.0], 1e-4);
+}
+
+#[test]
+fn a_floor_that_grows_does_not_carry_it() {
+    for stage in stages(&[Body::Capsule]) {
+        let mut play = stage.play(&[floor()], [0.0, 0.5, 0.0]).landed();
+        play.set(0, block([-20.0, -1.0, -20.0], [50.0, 0.0, 20.0]));
+        play.repeat(1, [0.0, -0.01, 0.0]).is_at([0.0, SKIN, 0.0], 1e-4);
+    }
+}
+
+#[test]
+fn it_stands_on_a_shelf_of_a_one_way_mesh_whose_next_shelf_goes_through_it() {
+    let shelf = |y: f32| Soup::block([-3.0, y, -3.0], [3.0, y, 3.0]);
+    let rack = shelf(0.0).and(&shelf(1.0)).and(&shelf(-4.0)).mesh();
+    for stage in stages(&BODIES).into_iter().filter(|it| it.is_mesh) {
+        let mut play = stage.play(&[], [0.0, 0.5, 0.0]).with(|it, _| Ok(it.with_one_way(2)));
+        play.scene.edit().set_with(
+            0,
+            rack.placed(&stage.frame().to_cols_array()),
+            Properties::new().with_layers(2),
+        );
+        for (way, count, height) in [(-0.1, 20, 0.0), (0.1, 14, 1.4), (-0.1, 20, 1.0)] {
+            (0..count).for_each(|_| _ = play.step([0.0, way, 0.0]));
+            play.is_at([0.0, height + SKIN, 0.0], 1e-3);
+        }
+        play.character.drop_through();
+        (0..20).for_each(|_| _ = play.step([0.0, -0.1, 0.0]));
+        play.is_at([0.0, SKIN, 0.0], 1e-3);
+
+        // The caller's own predicate for triangles still counts.
+        let query = play.scene.query().filter_triangles(&|_, index, _| index >= 12);
+        play.controller.step(
+            &query,
+            &mut play.character,
+            stage.vector([0.0, -9.0, 0.0]),
+            &mut Manifolds::new(),
+        );
+        play.is_at([0.0, SKIN - 4.0, 0.0], 1e-3);
+    }
 }

@@ -18,18 +18,26 @@ fn it_frees_itself_from_a_floor_and_a_wall() {
 
 #[test]
 fn it_comes_to_rest_in_a_corner() {
-    for (stage, degrees) in stages(&BODIES).into_iter().flat_map(|it| [(it, 15f32), (it, 60.0)]) {
+    for (stage, degrees) in
+        stages(&BODIES).into_iter().flat_map(|it| [(it, 15f32), (it, 60.0), (it, 85.0)])
+    {
+        // Where two walls are nearly one, a float across them is many along them.
+        if degrees > 80.0 && stage.origin != Vec3::ZERO {
+            continue;
+        }
         let wall = |side: f32| {
             let slab = block([-1.0, -1.0, side.min(0.0)], [9.0, 5.0, side.max(0.0)]);
             slab.turned(Quat::from_rotation_y(-side * degrees.to_radians()))
         };
         let mut play = stage.play(&[floor(), wall(1.0), wall(-1.0)], [5.0, 0.5, 0.0]).landed();
-        let rest = play.repeat(200, [-0.1, 0.0, 0.02]).position();
+        // In the widest corner a push that is more askew would slide out.
+        let push = [-0.1, 0.0, if degrees < 80.0 { 0.02 } else { 0.005 }];
+        let rest = play.repeat(200, push).position();
         if stage.body == Body::Capsule {
             play.is_at([0.51 / degrees.to_radians().sin(), SKIN, 0.0], 1e-3);
         }
         for _ in 0..100 {
-            play.repeat(1, [-0.1, 0.0, 0.02]).is_at(rest, 1e-5);
+            play.repeat(1, push).is_at(rest, 1e-5);
         }
     }
 }

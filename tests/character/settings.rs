@@ -50,6 +50,7 @@ fn errors_name_the_setting() {
         says(person().with_skin(bad), "skin");
         says(person().with_step(bad), "step");
         says(person().with_snap(bad), "snap");
+        says(person().with_tread(bad), "tread");
         says(person().with_slope(bad), "slope");
         says(Controller::new(Sphere::new([0.0; 3], bad)), "shape");
     }

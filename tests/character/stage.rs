@@ -82,6 +82,10 @@ impl Stage {
         Affine3A::from_scale_rotation_translation(Vec3::splat(self.scale), self.turn, Vec3::ZERO)
     }
 
+    pub fn frame(&self) -> Affine3A {
+        Affine3A::from_translation(self.origin) * self.linear()
+    }
+
     pub fn vector(&self, local: impl Into<Vec3>) -> Vec3 {
         self.turn * local.into() * self.scale
     }
@@ -113,8 +117,7 @@ impl Stage {
     }
 
     pub fn shape(&self, Block(aabb, transform): Block) -> Shape {
-        let frame =
-            (Affine3A::from_translation(self.origin) * self.linear() * transform).to_cols_array();
+        let frame = (self.frame() * transform).to_cols_array();
         match self.is_mesh {
             true => Soup::block(aabb.min, aabb.max).mesh().placed(&frame).into(),
             false => Obb::from_local(aabb, &frame).into(),

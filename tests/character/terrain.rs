@@ -185,3 +185,65 @@ fn it_gets_out_of_the_very_middle_of_a_post_or_a_sheet() {
         }
     }
 }
+
+#[test]
+fn the_seams_of_a_tiled_wall_are_neither_ground_nor_ceiling() {
+    let tile = |y: i32| block([0.51, y as f32, -3.0], [1.5, y as f32 + 1.0, 3.0]);
+    for stage in stages(&BODIES) {
+        let mut play = stage.play(&Vec::from_iter((-2..6).map(tile)), [0.0, 1.05, 0.0]);
+        for way in [[0.0, -0.004, 0.0], [0.02, 0.004, 0.0]].into_iter().flat_map(|way| [way; 30]) {
+            let stride = play.step(way);
+            let is_level =
+                |it: &cullet::Touch| (stage.turn.inverse() * Vec3::from(it.normal)).y.abs() < 0.2;
+            assert!(
+                !play.character.is_grounded() && stride.touches().iter().all(is_level),
+                "{stride:?} {play:?}"
+            );
+        }
+        play.is_at([0.0, 1.05, 0.0], 2e-3);
+    }
+}
+
+#[test]
+fn narrow_ledges_are_no_ladder() {
+    for (stage, depth) in
+        stages(&BODIES).into_iter().flat_map(|it| [0.02, 0.05, 0.11].map(|depth| (it, depth)))
+    {
+        let course = |k: u8| {
+            block([1.0 + depth * f32::from(k), 0.0, -9.0], [9.0, 0.25 * f32::from(k + 1), 9.0])
+        };
+        let wall = Vec::from_iter((0..12).map(course).chain([floor()]));
+        let mut play = stage.play(&wall, [0.0, 0.5, 0.0]).landed();
+        assert!(play.repeat(40, [0.07, -0.01, 0.0]).position().y < 0.02, "{depth}: {play:?}");
+        if stage.body == Body::Box && depth > 0.1 {
+            let mut play = play.with(|it, scale| it.with_tread(depth * scale));
+            assert!(play.repeat(40, [0.07, -0.01, 0.0]).position().y > 3.0, "{play:?}");
+        }
+    }
+}
+
+#[test]
+fn it_stays_on_the_ground_over_a_sharp_ridge_and_beside_a_skirting() {
+    let ridge = block([-9.0, -9.0, -9.0], [0.0, 0.0, 9.0])
+        .turned(Quat::from_rotation_z(std::f32::consts::FRAC_PI_4));
+    let skirting = [
+        floor(),
+        block([1.0, 0.0, -9.0], [3.0, 0.2, 9.0]),
+        block([1.125, 0.0, -9.0], [3.0, 4.0, 9.0]),
+    ];
+    for stage in stages(&BODIES) {
+        let peak = [ridge];
+        let over = (0..8).map(|start| {
+            (&peak[..], [-2.0 - start as f32 / 17.0, -0.9, 0.0], [0.45, -0.01, 0.0], 12)
+        });
+        for (level, start, way, count) in
+            over.chain([(&skirting[..], [0.0, 0.5, 0.0], [0.06, -0.01, 0.06], 60)])
+        {
+            let mut play = stage.play(level, start);
+            play.step([0.0, -3.0, 0.0]);
+            for _ in 0..count {
+                assert!(play.repeat(1, way).character.is_grounded(), "{start:?} {play:?}");
+            }
+        }
+    }
+}

@@ -43,7 +43,7 @@ const MESHES: u64 = 0x31bcbf2d931f5452;
 
 /// It changes with the rules by which characters move, and with the contacts and sweeps that they
 /// rest on.
-const CHARACTERS: u64 = 0xc2107deaed1a2257;
+const CHARACTERS: u64 = 0x7bb897662b371f0e;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[

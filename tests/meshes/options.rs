@@ -209,3 +209,27 @@ fn views_see_the_triangles_that_a_filter_leaves() {
     scene_of(&Soup::cube().mesh()).cull_views(&lamps, &mut visibility);
     assert_eq!([0, 1].map(|view| visibility.views()[view].ids().len()), [0, 1]);
 }
+
+#[test]
+fn two_predicates_for_triangles_add_up() {
+    let (mesh, ray) = (storeys(), Ray::new([0.3, 9.0, 0.1], [0.0, -1.0, 0.0]));
+    let (scene, is_any) = (scene_of(&mesh), |_| true);
+    let height = |index: u32| mesh.triangle(index).unwrap().corners[0][1];
+    let [not_top, not_middle] = [2.0, 1.0].map(|y| move |_, index, _| height(index) != y);
+    for query in [mesh.query(), mesh.query().filter(&is_any), scene.query()] {
+        let hit = query.filter_triangles(&not_top).filter_triangles(&not_middle).cast(&ray);
+        assert_eq!(hit.map(|it| it.t), Some(9.0));
+    }
+}
+
+#[test]
+fn the_reach_of_a_mesh_is_that_of_its_farthest_vertex() {
+    let (soup, rng) = (Soup::ball(3), &mut crate::common::Rng::new(1));
+    let shape = Shape::from(soup.mesh().placed(&scaling([1.0, -3.0, 2.0])));
+    for way in (0..50).map(|_| rng.vector()) {
+        let reaches =
+            soup.vertices.iter().map(|&it| (it * Vec3::new(1.0, -3.0, 2.0)).dot(way.normalize()));
+        assert!((shape.reach(way).unwrap() - reaches.fold(0.0, f32::max)).abs() < 1e-5);
+    }
+    assert_eq!((shape.reach([0.0; 3]), Shape::from([f32::NAN; 3]).reach(Vec3::X)), (None, None));
+}
