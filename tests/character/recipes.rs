@@ -19,10 +19,10 @@ fn it_frees_itself_from_a_floor_and_a_wall() {
 #[test]
 fn it_comes_to_rest_in_a_corner() {
     for (stage, degrees) in
-        stages(&BODIES).into_iter().flat_map(|it| [(it, 15f32), (it, 60.0), (it, 85.0)])
+        stages(&BODIES).into_iter().flat_map(|it| [(it, 15f32), (it, 60.0), (it, 75.0), (it, 85.0)])
     {
         // Where two walls are nearly one, a float across them is many along them.
-        if degrees > 80.0 && stage.origin != Vec3::ZERO {
+        if degrees > 70.0 && stage.origin != Vec3::ZERO {
             continue;
         }
         let wall = |side: f32| {

@@ -33,7 +33,7 @@ impl Walk<'_> {
         let (all, mut ground) = (&mut Nears::new(), None);
         for round in 0..ROUNDS {
             self.is_dropping = self.world.feel(self.position, 2.0 * self.skin, self.contacts, all);
-            drop_hidden(all, self.grain);
+            let hidden = &take_hidden(all, self.grain);
             let depth = |it: &Near| -it.gap;
             self.jam = all
                 .iter()
@@ -55,6 +55,13 @@ impl Walk<'_> {
             ground = self.ground_among(all, &planes);
             let sink =
                 ground.map_or(0.0, |_| planes.room_below(self.position).min(1.4 * self.skin));
+            // One of them may be the other wall of a corner.
+            for near in hidden
+                .iter()
+                .filter(|it| it.normal.dot(self.up).abs() < self.world.controller.flatness)
+            {
+                planes.add(near.normal, felt_at, near.gap);
+            }
             // A sweep does not notice a wall whose skin it only enters. Backing straight out of
             // that would overshoot a wide corner from side to side, so it takes aim again.
             let rest = self
@@ -122,16 +129,19 @@ fn side_of_sheet(all: &[Near]) -> Option<DVec3> {
     all.iter().find(has_twin).map(|it| it.normal)
 }
 
-/// Drops the surfaces that the shape cannot reach, for they lie in or behind a nearer one. The
-/// corner of a tile in a wall would otherwise pass for ground.
-fn drop_hidden(all: &mut Nears, grain: f64) {
-    if all.len() > 1 {
-        let fronts = all.clone();
-        let hides = |front: &Near, near: &Near| {
-            (0.0..near.gap - grain).contains(&front.gap)
-                && front.normal.dot(near.normal) < 0.999
-                && (near.middle - front.middle).dot(front.normal) <= 2.0 * grain + front.gap / 8.0
-        };
-        all.retain(|near| !fronts.iter().any(|front| hides(front, near)));
+/// Takes out the surfaces that the shape cannot reach from where it is, for they lie in or behind a
+/// nearer one. The corner of a tile in a wall would otherwise pass for ground.
+fn take_hidden(all: &mut Nears, grain: f64) -> Nears {
+    let hides = |front: &Near, near: &Near| {
+        (0.0..near.gap - grain).contains(&front.gap)
+            && front.normal.dot(near.normal) < 0.999
+            && (near.middle - front.middle).dot(front.normal) <= 2.0 * grain + front.gap / 8.0
+    };
+    let mut hidden = Nears::new();
+    for index in (0..all.len()).rev() {
+        if all.iter().any(|front| hides(front, &all[index])) {
+            hidden.push(all.remove(index));
+        }
     }
+    hidden
 }
