@@ -17,11 +17,18 @@ export CARGO_PROFILE_DEV_CODEGEN_UNITS=1
 export MALLOC_CONF=thp:always,metadata_thp:always
 
 # LLVM copies its notes on aliasing at each level of inlining, and the kernels are inlined so deeply
-# that this is a third of an optimised build. The host's release build keeps the notes, as users' do.
+# that this is a third of an optimised build.
 declare -r quick_inlining="-C llvm-args=-enable-noalias-to-md-conversion=false"
 
-# The jobs that share a release build select these packages, which have the archive's features.
-# The benchmarks' dependencies would add some, and so make another build of the library.
+# The standard library's debug assertions are another third. Overflow checks stay, and the
+# unoptimised builds of `debug` and `fuzz` have both.
+export CARGO_PROFILE_TEST_DEBUG_ASSERTIONS=false CARGO_PROFILE_TEST_OVERFLOW_CHECKS=true
+
+# SSE4.2 has the largest kernels, and the width of SSE2. `release` and `x86` check its hash.
+declare -r test_flags="$quick_inlining --cfg disable_dispatch_sse4_2"
+
+# The jobs that share a release build have `quick_inlining`, and select these packages, which have
+# the archive's features. The benchmarks' dependencies would add some, and so make another build.
 declare -ra release=(--release --package cullet --package cullet-tests)
 
 fail() {

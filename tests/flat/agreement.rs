@@ -29,9 +29,13 @@ fn check_each<T: Stored>(shapes: &[Shape], probes: &[Probe]) {
         .check(Instances::new(shapes.len(), |id| T::of(&shapes[id as usize])).query(), Order::ById);
 }
 
-/// Every case, but a fifth of them for capsules, whose scalar tests are slow.
+/// Every case, but fewer for oriented boxes and capsules, whose scalar tests are slow.
 fn share<T: Stored, I: Iterator>(cases: I) -> impl Iterator<Item = I::Item> {
-    cases.step_by(if T::FORM == Form::Capsule { 5 } else { 1 })
+    cases.step_by(match T::FORM {
+        Form::Capsule => 5,
+        Form::Obb => 3,
+        _ => 1,
+    })
 }
 
 fn every_length_agrees_with_the_reference<T: Stored>() {
