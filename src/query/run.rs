@@ -88,7 +88,7 @@ impl Query<'_> {
         out: &mut [T],
         convert: impl Fn(Casts, usize, Option<Hit>) -> T + Sync,
     ) {
-        // These hits and a scene's batch of searches must fit a stack of 64 KiB together.
+        // These hits and a scene's batch of searches must fit a small stack together.
         const STEP: usize = 512;
         self.chunks(casts, out, |casts, out| {
             let mut hits = [None; STEP];

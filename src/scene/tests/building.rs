@@ -78,6 +78,10 @@ fn rays_along_rows_of_points_find_them_all() {
     }
 }
 
+/// A thread's default under musl. A batch takes up to 48 KiB, and twice that where the compiler puts
+/// the baseline's kernel into the function that dispatches.
+const SMALL_STACK: usize = 128 << 10;
+
 #[test]
 fn skewed_scenes_fit_a_small_stack() {
     let mut world = World::new(1);
@@ -100,7 +104,7 @@ fn skewed_scenes_fit_a_small_stack() {
             }
         };
         std::thread::scope(|scope| {
-            std::thread::Builder::new().stack_size(64 << 10).spawn_scoped(scope, work).unwrap();
+            std::thread::Builder::new().stack_size(SMALL_STACK).spawn_scoped(scope, work).unwrap();
         });
     }
 }
@@ -118,7 +122,7 @@ fn the_narrow_phase_fits_a_small_stack() {
     let work =
         || built_every_way(&objects).iter().for_each(|scene| check(scene, &objects, &probes));
     std::thread::scope(|scope| {
-        std::thread::Builder::new().stack_size(64 << 10).spawn_scoped(scope, work).unwrap();
+        std::thread::Builder::new().stack_size(SMALL_STACK).spawn_scoped(scope, work).unwrap();
     });
 }
 
