@@ -11,8 +11,8 @@ declare -r target=${CARGO_TARGET_DIR:-$PWD/target}
 export CARGO_INCREMENTAL=0
 export CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_TEST_DEBUG=false
 # One unit is optimised once, and several are optimised again together. The other jobs keep the
-# other processors busy. The test profile inherits this, and release builds stay as users get them.
-export CARGO_PROFILE_DEV_CODEGEN_UNITS=1
+# other processors busy. The test profile inherits this.
+export CARGO_PROFILE_DEV_CODEGEN_UNITS=1 CARGO_PROFILE_RELEASE_CODEGEN_UNITS=1
 # The compiler's allocator then asks for huge pages, which spare it most of its page faults.
 export MALLOC_CONF=thp:always,metadata_thp:always
 
@@ -21,8 +21,10 @@ export MALLOC_CONF=thp:always,metadata_thp:always
 declare -r quick_inlining="-C llvm-args=-enable-noalias-to-md-conversion=false"
 
 # The standard library's debug assertions are another third. Overflow checks stay, and the
-# unoptimised builds of `debug` and `fuzz` have both.
-export CARGO_PROFILE_TEST_DEBUG_ASSERTIONS=false CARGO_PROFILE_TEST_OVERFLOW_CHECKS=true
+# unoptimised builds have both.
+without_assertions() {
+    export CARGO_PROFILE_TEST_DEBUG_ASSERTIONS=false CARGO_PROFILE_TEST_OVERFLOW_CHECKS=true
+}
 
 # SSE4.2 has the largest kernels, and the width of SSE2. `release` and `x86` check its hash.
 declare -r test_flags="$quick_inlining --cfg disable_dispatch_sse4_2"

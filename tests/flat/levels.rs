@@ -16,7 +16,8 @@ fn a_default_build_offers_every_level_of_the_processor() {
     let names: Vec<_> = SimdLevel::available().map(SimdLevel::name).collect();
     let avx2 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
     assert_eq!(names.contains(&"AVX2"), avx2);
-    assert_eq!(names.contains(&"SSE4.2"), is_x86_feature_detected!("sse4.2"));
+    let sse4 = is_x86_feature_detected!("sse4.2") && !cfg!(disable_dispatch_sse4_2);
+    assert_eq!(names.contains(&"SSE4.2"), sse4);
     assert_eq!(names.last(), Some(&"SSE2"));
 }
 
