@@ -59,6 +59,30 @@ pub enum Error {
     Degenerate(&'static str),
     /// Borrowed columns differ in length.
     UnequalColumns,
+    /// A chunk has an id that its scene has too.
+    #[non_exhaustive]
+    IdInUse {
+        /// The lowest such id.
+        id: u32,
+    },
+    /// The bytes are not what `to_bytes` of the named type gives.
+    NotSaved(&'static str),
+    /// Saved bytes end too soon.
+    #[non_exhaustive]
+    CutShort {
+        /// How many there are.
+        given: usize,
+        /// How many there must be, at least.
+        needed: u64,
+    },
+    /// Saved bytes have been changed, as the reason shows.
+    Damaged(&'static str),
+    /// The bytes were saved by a later release, in a format that this one cannot read.
+    #[non_exhaustive]
+    NewerFormat {
+        /// That format's version.
+        version: u32,
+    },
     /// A stated limit would be passed.
     #[non_exhaustive]
     TooMany {
@@ -85,6 +109,15 @@ impl fmt::Display for Error {
             Self::Inverted => f.write_str("the box's min lies above its max"),
             Self::Degenerate(why) => f.write_str(why),
             Self::UnequalColumns => f.write_str("the columns differ in length"),
+            Self::IdInUse { id } => write!(f, "the id {id} is in use"),
+            Self::NotSaved(what) => write!(f, "the bytes are not a saved {what}"),
+            Self::CutShort { given, needed } => {
+                write!(f, "the saved bytes are cut short: there are {given} of {needed}")
+            }
+            Self::Damaged(why) => write!(f, "the saved bytes are damaged: {why}"),
+            Self::NewerFormat { version } => {
+                write!(f, "the bytes were saved in format {version}, which needs a later release")
+            }
             Self::TooMany { what, limit } => write!(f, "more than {limit} {what}"),
         }
     }

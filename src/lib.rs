@@ -69,12 +69,16 @@ extern crate alloc;
 #[cfg(test)]
 extern crate self as cullet;
 
-// Each module imports only from those above it, except that a shape may be a mesh.
+// Each module imports only from those above it, except that a shape may be a mesh, and is saved.
 mod counts;
 
 mod error;
 
+mod table;
+
 mod shape;
+
+mod saved;
 
 mod simd;
 

@@ -56,8 +56,8 @@ impl<C: Cargo> Scratch<C> {
     }
 }
 
-/// Sources from here on only keep items distinct.
-const PLAIN: u32 = 1 << 31;
+/// The source of an item that describes its object in full.
+const PLAIN: u32 = u32::MAX;
 
 /// The most objects under a node of this height. Each level is left an eighth short of full.
 fn room(height: usize) -> usize {
@@ -104,7 +104,7 @@ impl<C: Cargo> Bvh<C> {
         Scratch { items, objects, .. }: &mut Scratch<C>,
     ) {
         let aabb = self.aabb(slot);
-        let mut item = Item::new(&aabb, self.item(slot), PLAIN + items.len() as u32);
+        let mut item = Item::new(&aabb, self.item(slot), PLAIN);
         let inside =
             |corner: [f32; 3]| corner.iter().fold(true, |all, v| all & (v.abs() < HORIZON));
         if !(self.cargo.is_bare() & inside(aabb.min) & inside(aabb.max) & self.is_valid(slot)) {

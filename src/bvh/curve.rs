@@ -29,7 +29,7 @@ pub(crate) struct Group {
     /// No member has a lesser item.
     pub(super) least: u32,
     /// How coarse a cell boundary lies between this group and the one before.
-    pub(super) gap: u8,
+    pub gap: u8,
     /// A member that has left this box is left out of the leaf.
     pub leash: Aabb,
     /// The box around the members when they were grouped, for one who follows where they go.
@@ -37,6 +37,22 @@ pub(crate) struct Group {
 }
 
 impl Group {
+    /// A group of one to sixteen members, without a leash.
+    #[inline(always)]
+    pub fn new(
+        given: impl ExactSizeIterator<Item = u32>,
+        gap: u8,
+        item: impl Fn(u32) -> u32,
+    ) -> Self {
+        let (mut members, mut least, len) = ([0; LANES], u32::MAX, given.len());
+        for (place, member) in members.iter_mut().zip(given) {
+            (*place, least) = (member, least.min(item(member)));
+        }
+        let (first, leash) = (members[0], Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3]));
+        members[len..].fill(first);
+        Self { members, len: len as u8, least, gap, leash, home: Aabb::EMPTY }
+    }
+
     /// The most groups that so many boxes make.
     pub fn most(boxes: usize) -> usize {
         boxes.div_ceil(LEAST)
@@ -94,13 +110,8 @@ impl Curve {
         let mut start = 0;
         while start < keys.len() {
             let end = cut(start, keys.len(), gap);
-            let (mut members, mut least) = ([keys[start] as u32; LANES], u32::MAX);
-            for (member, &key) in members.iter_mut().zip(&keys[start..end]) {
-                (*member, least) = (key as u32, least.min(self.items[key as u32 as usize].id));
-            }
-            let (len, gap) = ((end - start) as u8, gap(start));
-            let leash = Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3]);
-            groups.push(Group { members, len, least, gap, leash, home: Aabb::EMPTY });
+            let members = keys[start..end].iter().map(|&key| key as u32);
+            groups.push(Group::new(members, gap(start), |member| self.items[member as usize].id));
             start = end;
         }
     }

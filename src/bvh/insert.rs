@@ -4,7 +4,7 @@ use super::partition::{Budget, HORIZON, Item, bisect, size, size_of_sides, withi
 use super::{Bvh, Cargo, LEVELS, Place, Slot};
 use crate::kernel::Blocks;
 use crate::shape::Aabb;
-use crate::simd::{Floats, Keys, LANES, Mask, Simd};
+use crate::simd::{Floats, Keys, LANES, Mask, Simd, SimdLevel, dispatch};
 
 /// How many nodes a search for a better place may test beyond the first path down.
 const DETOURS: usize = 16;
@@ -37,12 +37,10 @@ impl<C: Cargo> Bvh<C> {
     }
 
     /// Puts a loose subtree into the tree. Returns `false` if the tree is too tall for that.
-    #[inline(always)]
-    pub(super) fn insert_subtree<S: Simd>(&mut self, simd: S, subtree: u32) -> bool {
-        let aabb = self.enclose(simd, subtree);
-        let Some(parent) = self.make_room(simd, &aabb, self.height(subtree) + 1) else {
-            return false;
-        };
+    pub(super) fn insert_subtree(&mut self, subtree: u32) -> bool {
+        let (aabb, height) = (self.box_of(subtree), self.height(subtree) + 1);
+        let parent = dispatch!(SimdLevel::best(), simd => self.make_room(simd, &aabb, height));
+        let Some(parent) = parent else { return false };
         self.adopt(parent, subtree, &aabb);
         self.grow_path(parent, &aabb);
         true
@@ -152,7 +150,7 @@ impl<C: Cargo> Bvh<C> {
         }
         let mut items = [Item::default(); LANES];
         for (item, slot) in items.iter_mut().zip(self.entries(node)) {
-            *item = Item::new(&self.aabb(slot), 0, slot.0);
+            *item = Item::new(&self.aabb(slot), slot.0, slot.0);
         }
         let cut = bisect::<16>(&mut items, Budget { groups: 2, room: LANES * 5 / 8 });
         let slot = self.parent(node).expect("the node has just been given one");

@@ -1,7 +1,7 @@
 //! Keeping a tree's memory in step with its objects.
 //!
 //! How many nodes there are follows from the edits alone, since it shows in the order of results.
-//! How much spare memory lies behind them changes nothing, and a clone has none.
+//! How much spare memory lies behind them changes nothing. A clone shares the nodes.
 
 use super::build::nodes_for;
 use super::{Bvh, Cargo, Node};
@@ -26,18 +26,13 @@ impl<C: Cargo> Bvh<C> {
         }
     }
 
-    /// Whether it has little spare memory.
-    pub fn is_lean(&self) -> bool {
-        self.nodes.capacity() <= 2 * self.nodes.len() + 8
-    }
-
     /// Frees spare memory, but for the cargo's.
     pub fn release(&mut self) {
         self.nodes.shrink_to_fit();
         self.links.shrink_to_fit();
         self.homes.shrink_to_fit();
         self.worn.shrink_to_fit();
-        let lists = [&mut self.free, &mut self.pending, &mut self.invalid];
+        let lists = [&mut self.free, &mut self.pending, &mut self.invalid, &mut self.grafts];
         lists.into_iter().chain(&mut self.dirty).for_each(|list| list.shrink_to_fit());
         self.scratch = Default::default();
     }
@@ -55,6 +50,7 @@ impl<C: Cargo + Clone> Clone for Bvh<C> {
             free: self.free.clone(),
             pending: self.pending.clone(),
             invalid: self.invalid.clone(),
+            grafts: self.grafts.clone(),
             dirty: self.dirty.clone(),
             worn: self.worn.clone(),
             credit: self.credit,

@@ -12,6 +12,7 @@
 mod build;
 mod cargo;
 mod curve;
+mod graft;
 mod hilbert;
 mod insert;
 mod memory;
@@ -19,6 +20,7 @@ mod objects;
 mod pack;
 mod partition;
 mod renew;
+mod saved;
 mod upkeep;
 #[cfg(test)]
 mod validate;
@@ -30,6 +32,7 @@ pub(crate) use cargo::Cargo;
 pub(crate) use curve::{Curve, Group};
 pub(crate) use pack::{Boxes, Packing, shifted};
 pub(crate) use partition::{Budget, Item, bisect, size};
+pub(crate) use saved::FillLeaf;
 pub(crate) use upkeep::leash;
 
 use alloc::collections::VecDeque;
@@ -38,6 +41,7 @@ use alloc::vec::Vec;
 use crate::kernel::{self, Blocks, Bounds, EMPTY_BOUNDS, lane_aabb, set_lane_aabb};
 use crate::shape::Aabb;
 use crate::simd::{LANES, Simd, prefetch};
+use crate::table::Table;
 
 /// The most levels, which bounds every traversal's stack. A full scene needs seven when it is
 /// fresh, and a tree that would outgrow this is rebuilt.
@@ -131,10 +135,10 @@ impl Link {
 /// The tree, with whatever else `C` keeps for its entries.
 #[derive(Default)]
 pub(crate) struct Bvh<C: Cargo> {
-    nodes: Vec<Node>,
-    links: Vec<Link>,
+    nodes: Table<Node>,
+    links: Table<Link>,
     /// For each leaf, the box in which its objects were put. One that strays from it is evicted.
-    homes: Vec<Aabb>,
+    homes: Table<Aabb>,
     pub cargo: C,
     /// The number of objects, invalid ones included.
     objects: usize,
@@ -143,6 +147,8 @@ pub(crate) struct Bvh<C: Cargo> {
     /// The side leaves. In each list all but the last are full.
     pending: Vec<u32>,
     invalid: Vec<u32>,
+    /// The loose subtrees that have been copied from other trees since the last commit.
+    grafts: Vec<u32>,
     /// By height, the nodes whose box in their parent is out of date.
     dirty: [Vec<u32>; LEVELS],
     /// Nodes that are due to be renewed.
@@ -214,8 +220,12 @@ impl<C: Cargo> Bvh<C> {
 
     /// The box around all valid objects.
     pub fn bounds(&self) -> Aabb {
-        let entries = self.root.into_iter().flat_map(|root| self.entries(root));
-        entries.fold(Aabb::EMPTY, |all, slot| all.union(&self.aabb(slot)))
+        self.root.map_or(Aabb::EMPTY, |root| self.box_of(root))
+    }
+
+    /// [`enclose`](Self::enclose), outside a kernel.
+    fn box_of(&self, node: u32) -> Aabb {
+        self.entries(node).fold(Aabb::EMPTY, |all, slot| all.union(&self.aabb(slot)))
     }
 
     #[inline(always)]
@@ -257,11 +267,13 @@ impl<C: Cargo> Bvh<C> {
     fn new_node(&mut self, height: usize, place: Place) -> u32 {
         let link = Link::new(height, place);
         if let Some(node) = self.free.pop() {
-            *self.link_mut(node) = link;
+            (*self.link_mut(node), self.homes[node as usize]) = (link, Aabb::EMPTY);
             return node;
         }
         if self.nodes.len() == self.nodes.capacity() {
-            self.reserve_nodes(self.nodes.len() + self.nodes.len() / 16 + 8);
+            // Many new objects lead to a build, which needs half as many nodes again.
+            let more = (self.nodes.len() / 16).max(self.pending.len() / 2);
+            self.reserve_nodes(self.nodes.len() + more + 8);
         }
         self.nodes.push(EMPTY_NODE);
         self.links.push(link);
@@ -271,10 +283,9 @@ impl<C: Cargo> Bvh<C> {
 
     /// Makes room for `total` nodes and no more: doubling would pass 64 bytes a box.
     fn reserve_nodes(&mut self, total: usize) {
-        let more = total.saturating_sub(self.nodes.len());
-        self.nodes.reserve_exact(more);
-        self.links.reserve_exact(more);
-        self.homes.reserve_exact(more);
+        self.nodes.reserve(total);
+        self.links.reserve(total);
+        self.homes.reserve(total);
     }
 
     fn free_node(&mut self, node: u32) {
@@ -289,24 +300,27 @@ impl<C: Cargo> Bvh<C> {
     /// The slot's cargo is left to the caller.
     #[inline(always)]
     fn append(&mut self, node: u32, item: u32, aabb: &Aabb) -> Slot {
-        let slot = Slot::new(node, self.len(node));
         let link = self.link_mut(node);
+        let slot = Slot::new(node, link.lanes.trailing_ones() as usize);
         link.lanes = link.lanes << 1 | 1;
-        self.write(slot, item, aabb);
+        self.set_entry(slot, item, aabb);
         slot
     }
 
     #[inline(always)]
-    fn write(&mut self, slot: Slot, item: u32, aabb: &Aabb) {
-        self.nodes[slot.node() as usize].items[slot.lane()] = item;
-        self.set_aabb(slot, aabb);
-        if self.height(slot.node()) == 0 {
+    fn set_entry(&mut self, slot: Slot, item: u32, aabb: &Aabb) {
+        let node = &mut self.nodes[slot.node() as usize];
+        node.items[slot.lane()] = item;
+        set_lane_aabb(&mut node.bounds, slot.lane(), aabb);
+        let least = if self.height(slot.node()) == 0 {
             self.cargo.placed(item, slot);
+            item
         } else {
             let child = self.link_mut(item);
             (child.place, child.parent) = (Place::Child, slot);
-        }
-        self.note_least(slot.node(), self.least_item(slot));
+            child.least
+        };
+        self.note_least(slot.node(), least);
     }
 
     /// Returns whether that is news.
@@ -330,7 +344,7 @@ impl<C: Cargo> Bvh<C> {
         let donor = self.side(place).map_or(slot.node(), |side| side[side.len() - 1]);
         let last = Slot::new(donor, self.len(donor) - 1);
         if last != slot {
-            self.write(slot, self.item(last), &self.aabb(last));
+            self.set_entry(slot, self.item(last), &self.aabb(last));
             self.cargo.copy(last, slot);
         }
         self.set_aabb(last, &Aabb::EMPTY);
@@ -389,7 +403,7 @@ impl<C: Cargo> Bvh<C> {
         self.cargo.restart();
         self.worn.clear();
         self.root = None;
-        let lists = [&mut self.free, &mut self.pending, &mut self.invalid];
+        let lists = [&mut self.free, &mut self.pending, &mut self.invalid, &mut self.grafts];
         lists.into_iter().chain(&mut self.dirty).for_each(Vec::clear);
     }
 

@@ -20,6 +20,11 @@ impl<C: Cargo> Bvh<C> {
         nodes.map(|node| node as u32).flat_map(slots)
     }
 
+    /// For each node, the items of the objects in it.
+    pub fn items(&self) -> impl Iterator<Item = &[u32]> {
+        (0..self.nodes.len() as u32).map(|node| &self.node(node).items[..self.objects_in(node)])
+    }
+
     /// How many objects lie in the low lanes of `node`, which need not be a leaf.
     #[inline(always)]
     pub fn objects_in(&self, node: u32) -> usize {
@@ -83,6 +88,19 @@ impl<C: Cargo> Bvh<C> {
     /// Notes that the cargo at `slot` must be summed up again.
     pub fn touch(&mut self, slot: Slot) {
         self.mark_dirty(slot.node());
+    }
+
+    /// Removes all objects of a leaf, which wears nothing. Returns `false`, and leaves them, if it
+    /// is a side leaf.
+    pub fn empty_leaf(&mut self, leaf: u32) -> bool {
+        let is_in_tree = matches!(self.link(leaf).place, Place::Child | Place::Loose);
+        if is_in_tree {
+            self.objects -= self.len(leaf);
+            self.link_mut(leaf).lanes = 0;
+            self.cargo.vacate(leaf, 0);
+            self.mark_dirty(leaf);
+        }
+        is_in_tree
     }
 
     pub fn remove(&mut self, slot: Slot) {

@@ -57,8 +57,12 @@ impl Packing {
         tree.nodes = nodes;
         self.0.clear();
         let room = objects / 9 + 4;
-        tree.nodes.reserve(room.saturating_sub(tree.nodes.len()));
-        tree.links.reserve(room);
+        if room > tree.nodes.capacity() {
+            // Movers mostly come a few at a time.
+            let room = room.max(2 * tree.nodes.capacity());
+            tree.nodes.reserve(room);
+            tree.links.reserve(room);
+        }
         self.0.reserve(room);
     }
 
@@ -75,13 +79,13 @@ impl Packing {
     ) {
         const NANOSECONDS_A_LEAF: usize = 50;
         let leaves = self.0.len()..self.0.len() + groups.len();
-        tree.nodes.resize(leaves.end.max(tree.nodes.len()), EMPTY_NODE);
+        (tree.nodes.len()..leaves.end).for_each(|_| tree.nodes.push(EMPTY_NODE));
         self.0.resize(
             leaves.end,
             Orphan { aabb: Aabb::EMPTY, node: 0, least: 0, gap: 0, kept: 0, is_whole: false },
         );
         let size = groups.len().div_ceil(threads.parts(groups.len() * NANOSECONDS_A_LEAF)).max(1);
-        let nodes = tree.nodes[leaves.clone()].chunks_mut(size);
+        let nodes = tree.nodes.as_mut_slice()[leaves.clone()].chunks_mut(size);
         let chunks = nodes.zip(self.0[leaves.clone()].chunks_mut(size)).zip(groups.chunks(size));
         threads.each_part(chunks, |part, ((nodes, orphans), groups)| {
             let (first, records) = (leaves.start + part.index * size, boxes.records());
@@ -104,8 +108,9 @@ impl Packing {
             }
         });
         let leaves = &self.0[leaves];
-        tree.links
-            .extend(leaves.iter().map(|leaf| link(0, leaf.kept.count_ones() as usize, leaf.least)));
+        for leaf in leaves {
+            tree.links.push(link(0, leaf.kept.count_ones() as usize, leaf.least));
+        }
         tree.objects += leaves.iter().map(|leaf| leaf.kept.count_ones() as usize).sum::<usize>();
         for (group, leaf) in groups.iter().zip(leaves).filter(|(_, leaf)| all || !leaf.is_whole) {
             let left_out = !u32::from(leaf.kept) & group.lanes();

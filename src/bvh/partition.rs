@@ -320,12 +320,12 @@ fn partition(items: &mut [Item], goes_left: impl Fn(&Item) -> bool) -> usize {
     left
 }
 
-/// Moves the `count` items with the least keys to the front. Ties go by source.
+/// Moves the `count` items with the least keys to the front. Ties go by id.
 fn select(mut items: &mut [Item], mut count: usize, axis: usize) {
     let rank = |item: &Item| {
         let bits = (item.key(axis) + 0.0).to_bits();
         let ordered = bits ^ ((bits as i32 >> 31) as u32 | 1 << 31);
-        u64::from(ordered) << 32 | u64::from(item.source)
+        u64::from(ordered) << 32 | u64::from(item.id)
     };
     for _ in 0..64 {
         if count == 0 || count >= items.len() {

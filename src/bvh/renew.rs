@@ -15,7 +15,7 @@ use super::{Bvh, Cargo, Place, Slot};
 use crate::kernel::EMPTY_BOUNDS;
 use crate::shape::Aabb;
 use crate::shape::float::{max, min};
-use crate::simd::{LANES, Simd};
+use crate::simd::LANES;
 use crate::threads::Threads;
 
 /// The height of a district's top node.
@@ -94,8 +94,7 @@ impl<C: Cargo> Bvh<C> {
 
     /// Spends the credit on worn nodes. Returns `false`, having lost no object, if the tree would
     /// grow too tall.
-    #[inline(always)]
-    pub(super) fn renew_worn<S: Simd>(&mut self, simd: S) -> bool {
+    pub(super) fn renew_worn(&mut self) -> bool {
         while self.credit > 0
             && let Some(node) = self.worn.pop_front()
         {
@@ -110,7 +109,7 @@ impl<C: Cargo> Bvh<C> {
                 self.renew_root(node);
             } else if self.height(node) == DISTRICT {
                 for district in self.renew_district(node).into_iter().flatten() {
-                    if !self.insert_subtree(simd, district) {
+                    if !self.insert_subtree(district) {
                         return false;
                     }
                 }
@@ -199,7 +198,7 @@ impl<C: Cargo> Bvh<C> {
                 self.keep_home_within(child, home);
             }),
         }
-        (node, self.entries(node).fold(Aabb::EMPTY, |all, slot| all.union(&self.aabb(slot))))
+        (node, self.box_of(node))
     }
 
     /// Divides the grandchildren of `node` anew, if that makes its children fewer or smaller.
@@ -209,7 +208,7 @@ impl<C: Cargo> Bvh<C> {
         let (children, child_count) = (self.node(node).items, self.len(node));
         let mut count = 0;
         for slot in children[..child_count].iter().flat_map(|&child| self.entries(child)) {
-            items[count] = Item::new(&self.aabb(slot), 0, slot.0);
+            items[count] = Item::new(&self.aabb(slot), slot.0, slot.0);
             count += 1;
         }
         self.credit -= count as isize;

@@ -43,7 +43,7 @@ impl<C: Cargo> Bvh<C> {
     /// caller's, so that a tree that is shared holds none.
     pub fn commit(&mut self, scratch: &mut Scratch<C>, threads: Threads) {
         core::mem::swap(&mut self.scratch, scratch);
-        let is_due = !(self.pending.is_empty() && self.dirty[0].is_empty());
+        let is_due = [&self.pending, &self.dirty[0], &self.grafts].iter().any(|it| !it.is_empty());
         if self.is_rebuilding
             || is_due && !dispatch!(SimdLevel::best(), simd => self.mend(simd))
             || self.is_hollow()
@@ -63,6 +63,9 @@ impl<C: Cargo> Bvh<C> {
             self.free_node(root);
             self.root = None;
         }
+        if !self.insert_grafts() {
+            return false;
+        }
         // A few objects are inserted into any tree. With none they are built, unless that would
         // mean going through a crowd of invalid ones.
         let pending = self.pending.len().saturating_sub(self.root.is_some().into()) * LANES;
@@ -80,7 +83,7 @@ impl<C: Cargo> Bvh<C> {
             }
         }
         self.refit(false);
-        if !self.renew_worn(simd) {
+        if !self.renew_worn() {
             return false;
         }
         self.shorten();
@@ -88,12 +91,12 @@ impl<C: Cargo> Bvh<C> {
     }
 
     /// Repairs come many frames apart. The first change takes their memory, so that a scene that
-    /// seems warm is warm.
+    /// seems warm is warm. A tree that has clones allocates in any case.
     fn reserve_for_upkeep(&mut self) {
         let pooled = self.objects.min(MOST_POOLED).next_power_of_two();
         self.scratch.reset(pooled, self.cargo.is_bare());
         let nodes = self.nodes.capacity();
-        if self.free.capacity() < nodes {
+        if self.free.capacity() < nodes && self.nodes.is_own_and_whole() {
             self.free.reserve_exact(nodes - self.free.len());
             self.pending.reserve(nodes / 4);
             self.worn.reserve(nodes / 32 + 1);
@@ -135,7 +138,7 @@ impl<C: Cargo> Bvh<C> {
         if height == 0 && dirty.len() > self.links.len() / 8 && !dirty.is_sorted() {
             let mut count = 0;
             dirty.push(0);
-            for (node, link) in (0..).zip(&self.links) {
+            for (node, link) in (0..).zip(self.links.iter()) {
                 dirty[count] = node;
                 count += usize::from(link.dirty & (link.height == 0));
             }

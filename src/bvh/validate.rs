@@ -8,7 +8,7 @@ impl<C: Cargo> Bvh<C> {
     /// Panics unless this is a sound, committed tree. `check` is shown every entry, with its
     /// height.
     pub fn validate(&self, check: &dyn Fn(Slot, usize)) {
-        assert!(self.pending.is_empty());
+        assert!(self.pending.is_empty() && self.grafts.is_empty());
         assert!(self.dirty.iter().all(Vec::is_empty));
         let (mut nodes, mut objects) = (self.free.len() + self.invalid.len(), 0);
         for &node in &self.free {

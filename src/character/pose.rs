@@ -1,5 +1,7 @@
 //! Telling how a platform has moved from its shape alone.
 
+use core::mem::discriminant;
+
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::wide;
@@ -13,6 +15,7 @@ pub(super) enum Pose {
     /// A point, and a direction of any length.
     Axis([f32; 3], [f32; 3]),
     Corners([[f32; 3]; 3]),
+    Box(Aabb),
     /// The columns of a transform, and a box under it.
     Frame([f32; 12], Aabb),
 }
@@ -22,7 +25,7 @@ impl Pose {
         let origin = Aabb::new([0.0; 3], [0.0; 3]);
         match shape {
             Shape::Sphere(sphere) => Self::Point(sphere.center),
-            Shape::Aabb(aabb) => Self::Frame(Obb::from(*aabb).transform, *aabb),
+            Shape::Aabb(aabb) => Self::Box(*aabb),
             Shape::Capsule(it) => Self::Axis(it.a, [0, 1, 2].map(|k| it.b[k] - it.a[k])),
             Shape::Cylinder(cylinder) => Self::Axis(cylinder.center, cylinder.axis),
             Shape::Triangle(triangle) => Self::Corners(triangle.corners),
@@ -35,14 +38,34 @@ impl Pose {
         }
     }
 
+    /// The same, in a world that has been shifted.
+    pub fn shifted(mut self, offset: [f32; 3]) -> Self {
+        let points = match &mut self {
+            Self::Unknown => &mut [],
+            Self::Point(point) | Self::Axis(point, _) => &mut point[..],
+            Self::Corners(corners) => corners.as_flattened_mut(),
+            Self::Box(aabb) => bytemuck::cast_slice_mut(core::slice::from_mut(aabb)),
+            Self::Frame(transform, _) => &mut transform[9..],
+        };
+        points.iter_mut().zip(offset.iter().cycle()).for_each(|(value, by)| *value += by);
+        self
+    }
+
+    /// A box as the oriented box that it may become.
+    fn framed(self) -> Self {
+        let Self::Box(aabb) = self else { return self };
+        Self::Frame(Obb::from(aabb).transform, aabb)
+    }
+
     /// The map that takes a point from where it was on this pose to where it is on a `later` one.
     /// `None` if there is no change, or they are not the same thing.
     pub fn motion_to(&self, later: &Self) -> Option<DAffine3> {
-        if self == later || core::mem::discriminant(self) != core::mem::discriminant(later) {
+        let (earlier, later) = (&self.framed(), &later.framed());
+        if earlier == later || discriminant(earlier) != discriminant(later) {
             return None;
         }
-        let ((from, before), (to, after)) = (self.frame(), later.frame());
-        let turn = match (self, later) {
+        let ((from, before), (to, after)) = (earlier.frame(), later.frame());
+        let turn = match (earlier, later) {
             (Self::Axis(..), _) => {
                 let axes = before.x_axis.try_normalize().zip(after.x_axis.try_normalize());
                 // Ends that have changed places have not turned.
@@ -73,6 +96,7 @@ impl Pose {
                 let [a, b, c] = corners.map(wide);
                 (a, axes([b - a, c - a, DVec3::ZERO]))
             }
+            Self::Box(_) => self.framed().frame(),
             Self::Frame(transform, aabb) => {
                 let middle = aabb.center().map(|v| if v.is_finite() { v } else { 0.0 });
                 let frame = DAffine3::from_cols_array(&transform.map(f64::from));

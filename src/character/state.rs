@@ -62,6 +62,15 @@ impl Character {
         *self = Self { id: self.id, ..Self::new(position) };
     }
 
+    /// Takes it along with a [shift](crate::Scene::shift) of its world. It keeps its ground.
+    pub fn shift<D>(&mut self, offset: impl IntoPoint<D>) {
+        let offset = offset.into_point();
+        (self.position, self.pose) = (self.position + wide(offset), self.pose.shifted(offset));
+        if let Some(ground) = &mut self.ground {
+            ground.point = narrow(wide(ground.point) + wide(offset));
+        }
+    }
+
     /// Lets it fall through the [one-way platform](super::Controller::with_one_way) that it stands
     /// on. Until it has left that platform's top, no other stops it either.
     pub fn drop_through(&mut self) {

@@ -16,6 +16,9 @@ use crate::threads::Threads;
 /// From this depth on every cut is through the middle, which bounds the depth of the tree.
 const FREE_DEPTH: u8 = 40;
 
+/// No node lies deeper. Halving the most triangles takes less than 32 cuts.
+pub(super) const MOST_DEPTH: u8 = FREE_DEPTH + 32;
+
 /// Puts `items` in the order of their leaves, and returns the nodes without their boxes. The root
 /// is the first, and each comes before its children.
 pub(super) fn build(items: &mut [Item], threads: Threads) -> Vec<Node> {

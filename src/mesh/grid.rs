@@ -127,8 +127,14 @@ fn child(level: u32, [x, z]: [u32; 2], lane: usize) -> [u32; 2] {
 }
 
 impl Grid {
-    /// Takes at least one cell each way, and all their samples.
-    pub fn new(cells: [usize; 2], spacing: [f32; 2], samples: &[f32]) -> Self {
+    /// Takes at least one cell each way, and all their samples. Row by row, `holes` has a bit for
+    /// each cell and `layers` a mask, unless they are empty.
+    pub fn new(
+        cells: [usize; 2],
+        spacing: [f32; 2],
+        samples: &[f32],
+        (holes, layers): (&[u8], &[u32]),
+    ) -> Self {
         let column_bits = cells[0].div_ceil(2).next_power_of_two().ilog2();
         let mut grid =
             Self { cells, spacing, bands: Vec::new(), upper: Vec::new(), top: 2, column_bits };
@@ -144,7 +150,12 @@ impl Grid {
                     ]
                 }),
                 holes: Vec::new(),
-                layers: Vec::new(),
+                layers: layers
+                    .iter()
+                    .skip(first * cells[0])
+                    .take(rows * cells[0])
+                    .copied()
+                    .collect(),
                 digest: 0,
             })
         };
@@ -155,6 +166,9 @@ impl Grid {
             .collect();
         grid.upper.shrink_to_fit();
         grid.top += grid.upper.len() as u32;
+        for cell in (0..8 * holes.len()).filter(|cell| holes[cell / 8] >> (cell % 8) & 1 == 1) {
+            grid.set_hole([cell % cells[0], cell / cells[0]], true);
+        }
         grid.mend([0..cells[0], 0..cells[1]]);
         grid
     }
@@ -267,7 +281,7 @@ impl Grid {
         self.bands[band].samples[(z - band * BAND) * (self.cells[0] + 1) + x]
     }
 
-    fn is_open(&self, cell: [usize; 2]) -> bool {
+    pub fn is_open(&self, cell: [usize; 2]) -> bool {
         let (band, node) = self.node_of(cell);
         self.bands[band].holes.get(node).is_some_and(|holes| holes >> hole_bit(cell) & 1 == 1)
     }
@@ -324,13 +338,17 @@ impl Grid {
     /// Takes cells that there are.
     pub fn set_holes(&mut self, [columns, rows]: Region, is_open: bool) {
         for cell in rows.clone().flat_map(|z| columns.clone().map(move |x| [x, z])) {
-            let (band, node) = self.node_of(cell);
-            let band = Arc::make_mut(&mut self.bands[band]);
-            band.holes.resize(band.nodes[0].len(), 0);
-            band.holes[node] &= !(1 << hole_bit(cell));
-            band.holes[node] |= u32::from(is_open) << hole_bit(cell);
+            self.set_hole(cell, is_open);
         }
         self.mend([columns, rows]);
+    }
+
+    fn set_hole(&mut self, cell: [usize; 2], is_open: bool) {
+        let (band, node) = self.node_of(cell);
+        let band = Arc::make_mut(&mut self.bands[band]);
+        band.holes.resize(band.nodes[0].len(), 0);
+        band.holes[node] &= !(1 << hole_bit(cell));
+        band.holes[node] |= u32::from(is_open) << hole_bit(cell);
     }
 
     /// Takes cells that there are.

@@ -44,6 +44,17 @@ impl HeightField {
     /// If a side has fewer than two samples or too many, a spacing is not above zero, the field's
     /// extent or a height is not finite, or there is not one height for each sample.
     pub fn new(size: [usize; 2], spacing: [f32; 2], heights: &[f32]) -> Result<Self, Error> {
+        let cells = Self::cells(size, spacing, heights)?;
+        let grid = Grid::new(cells, spacing, heights, (&[], &[]));
+        Ok(Self(Arc::new(Geometry::new(Store::Grid(grid)))))
+    }
+
+    /// The cells each way, if these make a field.
+    pub(super) fn cells(
+        size: [usize; 2],
+        spacing: [f32; 2],
+        heights: &[f32],
+    ) -> Result<[usize; 2], Error> {
         if size.iter().any(|&side| side > Self::MAX_SIDE) {
             return Err(Error::TooMany { what: "samples a side", limit: Self::MAX_SIDE });
         } else if size.iter().any(|&side| side < 2) {
@@ -57,8 +68,7 @@ impl HeightField {
         if spacing.contains(&0.0) {
             return Err(Error::Degenerate("the spacing is zero"));
         }
-        check(heights, size)?;
-        Ok(Self(Arc::new(Geometry::new(Store::Grid(Grid::new(cells, spacing, heights))))))
+        check(heights, size).map(|()| cells)
     }
 
     /// Replaces a region of `size` samples from the `first` on. Its `heights` are given row by row.

@@ -30,6 +30,20 @@ pub(super) struct Soup {
     pub layers: Vec<u32>,
 }
 
+pub(super) struct Parts<'a> {
+    pub vertices: Vec<[f32; 3]>,
+    pub triangles: Vec<[u32; 3]>,
+    pub nodes: &'a [Node],
+    pub order: Vec<u32>,
+}
+
+/// The index with that `number`, among some of `width` bytes.
+#[inline(always)]
+fn index(indices: &[u8], width: usize, number: usize) -> u32 {
+    let bytes = indices[number * width..].first_chunk().expect("the indices are padded");
+    u32::from_le_bytes(*bytes) & u32::MAX >> (32 - 8 * width)
+}
+
 #[inline(always)]
 fn bounds([a, b, c]: [[f32; 3]; 3]) -> Aabb {
     Aabb { min: three(|k| min(min(a[k], b[k]), c[k])), max: three(|k| max(max(a[k], b[k]), c[k])) }
@@ -57,8 +71,20 @@ impl Soup {
             let aabb = bounds(three(|k| vertices[corners[k] as usize]));
             items.push(Item::new(&aabb, triangle as u32, triangle as u32));
         }
+        let nodes = build::build(&mut items, threads);
+        let order: Vec<_> = items.into_iter().map(|item| item.id).collect();
+        Ok(Self::of_tree(vertices, triangles, nodes, &order))
+    }
+
+    /// Takes sound `nodes`, whose boxes it works out, and the triangles' `order` in their leaves.
+    pub fn of_tree(
+        vertices: &[[f32; 3]],
+        triangles: &[[u32; 3]],
+        nodes: Vec<Node>,
+        order: &[u32],
+    ) -> Self {
         let mut soup = Self {
-            nodes: build::build(&mut items, threads),
+            nodes,
             words: vec![0; ROWS * (triangles.len() + EIGHT)],
             places: vec![0; triangles.len()],
             indices: Vec::new(),
@@ -66,22 +92,38 @@ impl Soup {
             layers: Vec::new(),
         };
         let width = soup.index_width();
-        soup.indices = vec![0; 3 * width * items.len() + size_of::<u32>()];
-        for (place, item) in items.iter().enumerate() {
-            for (corner, index) in triangles[item.id as usize].into_iter().enumerate() {
+        soup.indices = vec![0; 3 * width * order.len() + size_of::<u32>()];
+        for (place, &triangle) in order.iter().enumerate() {
+            for (corner, index) in triangles[triangle as usize].into_iter().enumerate() {
                 soup.indices[(3 * place + corner) * width..][..4]
                     .copy_from_slice(&index.to_le_bytes());
             }
         }
         for leaf in soup.nodes.iter().flat_map(|node| node.links).filter(|link| link.is_leaf()) {
             let range = leaf.places();
-            for (lane, item) in items[range.clone()].iter().enumerate() {
-                soup.words[ROWS * range.end - range.len() + lane] = item.id;
-                soup.places[item.id as usize] = leaf.0 << EIGHT.ilog2() | lane as u32;
+            for (lane, &triangle) in order[range.clone()].iter().enumerate() {
+                soup.words[ROWS * range.end - range.len() + lane] = triangle;
+                soup.places[triangle as usize] = leaf.0 << EIGHT.ilog2() | lane as u32;
             }
         }
         soup.fit(vertices);
-        Ok(soup)
+        soup
+    }
+
+    /// What [`of_tree`](Self::of_tree) would make it of. A vertex that no triangle has is zero.
+    pub fn parts(&self) -> Parts<'_> {
+        let mut vertices = vec![[0.0; 3]; self.vertex_count];
+        let (mut triangles, mut order) = (Vec::with_capacity(self.len()), vec![0; self.len()]);
+        for (triangle, &place) in (0..).zip(&self.places) {
+            let place = Link(place >> EIGHT.ilog2()).places().start + place as usize % EIGHT;
+            let indices =
+                three(|corner| index(&self.indices, self.index_width(), 3 * place + corner));
+            let corners = self.triangle(triangle).expect("it is there").corners;
+            (0..3).for_each(|k| vertices[indices[k] as usize] = corners[k]);
+            triangles.push(indices);
+            order[place] = triangle;
+        }
+        Parts { vertices, triangles, nodes: &self.nodes, order }
     }
 
     fn index_width(&self) -> usize {
@@ -113,17 +155,14 @@ impl Soup {
         let (width, mut all) = (self.index_width(), Aabb::EMPTY);
         let words = &mut self.words[ROWS * range.start..ROWS * range.end];
         for (lane, place) in range.clone().enumerate() {
-            let corners = three(|corner| {
-                let bytes = self.indices[(3 * place + corner) * width..].first_chunk();
-                let word = u32::from_le_bytes(*bytes.expect("the indices are padded"));
-                vertices[(word & u32::MAX >> (32 - 8 * width)) as usize]
-            });
+            let corners =
+                three(|corner| vertices[index(&self.indices, width, 3 * place + corner) as usize]);
             for (row, value) in corners.as_flattened().iter().enumerate() {
                 words[row * range.len() + lane] = (value + 0.0).to_bits();
             }
             all = all.union(&bounds(corners));
         }
-        all
+        Aabb { min: three(|k| all.min[k] + 0.0), max: three(|k| all.max[k] + 0.0) }
     }
 
     pub fn len(&self) -> usize {

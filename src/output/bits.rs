@@ -198,6 +198,13 @@ impl Clone for Bits {
     fn clone(&self) -> Self {
         Self { words: self.words.clone(), sorted: self.sorted.clone(), ..Self::new() }
     }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.clear();
+        self.words.extend_from_slice(&source.words);
+        self.sorted.extend(&source.sorted);
+        self.finish(source.sorted.len());
+    }
 }
 
 /// Compares the ids, whatever the number of words.

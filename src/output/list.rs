@@ -192,6 +192,15 @@ impl<T: Clone> Clone for List<T> {
     fn clone(&self) -> Self {
         Self { slots: self.to_vec(), len: self.len, ..Self::new() }
     }
+
+    /// Keeps its own memory, as if a query had given these results.
+    fn clone_from(&mut self, source: &Self) {
+        self.clear();
+        let kept = source.len.min(self.slots.len());
+        self.slots[..kept].clone_from_slice(&source[..kept]);
+        self.slots.extend_from_slice(&source[kept..]);
+        self.len = source.len;
+    }
 }
 
 impl<T> Default for List<T> {

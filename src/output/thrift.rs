@@ -65,6 +65,9 @@ impl Clone for Thrift {
     fn clone(&self) -> Self {
         Self::new()
     }
+
+    /// The memory stays where it is, and so does its history.
+    fn clone_from(&mut self, _: &Self) {}
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use core::ops::ControlFlow;
 
 use super::join::{PairJoin, joins};
 use super::probe::{Probe, Seeker};
-use super::source::{Erased, Flat};
+use super::source::{Erased, Flat, Side};
 use super::{PairOptions, PairSource, Quota, Sink};
 use crate::Error;
 use crate::output::{Pairs, Thrift};
@@ -17,8 +17,8 @@ use crate::scene::{Packed, Properties, Scene, Tree};
 /// a row have used less than a quarter of it.
 ///
 /// Each pair appears once, judged on the true shapes, in an order that is the same on every
-/// processor. Within one container the lower id comes first. Between two stores, given as a tuple,
-/// the id in the first store does.
+/// processor. Within one container the lower id comes first. Between two, given as a tuple, the id in
+/// the first does. Those may be scenes, stores or one of each, and may use the same ids.
 ///
 /// ```
 /// use cullet::{PairFinder, PairOptions, Sphere, Spheres};
@@ -46,7 +46,7 @@ impl PairFinder {
         Self::default()
     }
 
-    /// Lists the pairs. A tuple of one store twice gives both orders, and each object with itself.
+    /// Lists the pairs. A tuple of one container twice gives both orders, and each object with itself.
     ///
     /// # Errors
     ///
@@ -102,7 +102,7 @@ impl PairFinder {
         &mut self,
         source: Erased,
         options: &PairOptions,
-        mut sink: Option<Sink>,
+        sink: Option<Sink>,
     ) -> Result<(), Error> {
         options.check()?;
         let Self { packed, loaded, tasks, pairs, thrift } = self;
@@ -111,48 +111,77 @@ impl PairFinder {
             (*packed, *tasks, *pairs) = Default::default();
         }
         let quota = Quota::new(options.limit, 0, pairs);
-        let mut join = |trees: [&Tree; 2]| {
-            let join = PairJoin::new(trees, options);
-            let Some(sink) = &mut sink else {
-                join.collect(&quota, tasks, pairs);
-                return ControlFlow::Continue(());
-            };
-            join.visit(sink)
-        };
-        match source {
-            Erased::Scene(scene) => {
-                scene.checked().mover_tree(options.threads);
-                _ = joins(scene).try_for_each(join);
+        let mut search = Search { options, quota: &quota, sink, tasks, pairs };
+        let _ = match source {
+            Erased::Within(Side::Scene(scene)) => {
+                scene.mover_tree(options.threads);
+                joins(scene).try_for_each(|trees| search.join(trees, false))
             }
-            Erased::Within(flat) => _ = join([load(packed, loaded, flat, options)?; 2]),
-            Erased::Between(a, b) => {
+            Erased::Within(Side::Flat(flat)) => {
+                search.join([load(packed, loaded, flat, options)?; 2], false)
+            }
+            Erased::Between(Side::Scene(a), Side::Scene(b)) => {
+                a.mover_tree(options.threads);
+                b.mover_tree(options.threads);
+                let mut trees = a.trees().flat_map(|a| b.trees().map(move |b| [a, b]));
+                trees.try_for_each(|trees| search.join(trees, true))
+            }
+            Erased::Between(first @ Side::Scene(scene), Side::Flat(flat))
+            | Erased::Between(first @ Side::Flat(flat), Side::Scene(scene)) => {
+                scene.mover_tree(options.threads);
+                let is_first = matches!(first, Side::Flat(_));
+                scene.trees().try_for_each(|tree| search.probe(flat, is_first, tree))
+            }
+            Erased::Between(Side::Flat(a), Side::Flat(b)) => {
                 // The larger store searches a tree of the smaller, so pairs within either cost
                 // nothing.
-                let swapped = a.ids().len() < b.ids().len();
-                let (large, small) = if swapped { (b, a) } else { (a, b) };
-                let (tree, ids) = (load(packed, loaded, small, options)?, large.ids());
-                let seeker = |index| {
-                    let shape = large.shape(ids.start + index);
-                    Seeker {
-                        bounds: shape.bounds(),
-                        shape,
-                        layers: DEFAULT_LAYERS,
-                        is_static: false,
-                    }
-                };
-                let report = |index: usize, found| {
-                    let seeker = (ids.start + index) as u32;
-                    Some(if swapped { [found, seeker] } else { [seeker, found] })
-                        .filter(|&pair| options.accepts(pair))
-                };
-                let probe = Probe { tree, options, seeker, report };
-                match sink {
-                    Some(sink) => _ = probe.visit(0..ids.len(), sink),
-                    None => probe.collect(ids.len(), &quota, pairs),
-                }
+                let is_first = a.ids().len() >= b.ids().len();
+                let (large, small) = if is_first { (a, b) } else { (b, a) };
+                search.probe(large, is_first, load(packed, loaded, small, options)?)
             }
-        }
+        };
         quota.check()
+    }
+}
+
+/// Where the pairs of one search go.
+struct Search<'a, 's> {
+    options: &'a PairOptions<'a>,
+    quota: &'a Quota,
+    /// Without one they are stored.
+    sink: Option<Sink<'s>>,
+    tasks: &'a mut Pairs,
+    pairs: &'a mut Pairs,
+}
+
+impl Search<'_, '_> {
+    fn join(&mut self, trees: [&Tree; 2], is_between: bool) -> ControlFlow<()> {
+        let join = PairJoin::of(trees, is_between, self.options);
+        match &mut self.sink {
+            Some(sink) => join.visit(sink)?,
+            None => join.collect(self.quota, self.tasks, self.pairs),
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Has each object of `flat`, whose ids may be the first of a pair, search `tree`.
+    fn probe(&mut self, flat: &dyn Flat, is_first: bool, tree: &Tree) -> ControlFlow<()> {
+        let (ids, options) = (flat.ids(), self.options);
+        let seeker = |index| {
+            let shape = flat.shape(ids.start + index);
+            Seeker { bounds: shape.bounds(), shape, layers: DEFAULT_LAYERS, is_static: false }
+        };
+        let report = |index: usize, found| {
+            let seeker = (ids.start + index) as u32;
+            Some(if is_first { [seeker, found] } else { [found, seeker] })
+                .filter(|&pair| options.accepts(pair))
+        };
+        let probe = Probe { tree, options, seeker, report };
+        match &mut self.sink {
+            Some(sink) => probe.visit(0..ids.len(), sink)?,
+            None => probe.collect(ids.len(), self.quota, self.pairs),
+        }
+        ControlFlow::Continue(())
     }
 }
 

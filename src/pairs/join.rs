@@ -102,10 +102,17 @@ pub(super) struct PairJoin<'a> {
     /// `None` if the layers rule out every pair.
     join: Option<Join<'a, Objects, Pairing<'a>>>,
     options: &'a PairOptions<'a>,
+    /// Whether the trees are of two containers, so that a pair is in their order.
+    is_between: bool,
 }
 
 impl<'a> PairJoin<'a> {
+    /// For trees of one container, which may be the same. A pair has the lower id first.
     pub fn new(trees: [&'a Tree; 2], options: &'a PairOptions) -> Self {
+        Self::of(trees, false, options)
+    }
+
+    pub fn of(trees: [&'a Tree; 2], is_between: bool, options: &'a PairOptions) -> Self {
         let any = |test: fn(&Tree) -> bool| trees.into_iter().any(test);
         let is_endless = any(|tree| !tree.bounds().size().iter().all(|side| side.is_finite()));
         let (has_traits, has_layers) =
@@ -118,10 +125,12 @@ impl<'a> PairJoin<'a> {
             has_slanted: any(|tree| tree.cargo.shapes.has_slanted()),
         };
         let may_pair = has_layers || options.rules.partners(DEFAULT_LAYERS) & DEFAULT_LAYERS != 0;
-        Self { join: may_pair.then(|| Join::new(trees, options.level, pairing)), options }
+        let is_within = !is_between && core::ptr::eq(trees[0], trees[1]);
+        let join = may_pair.then(|| Join::new(trees, is_within, options.level, pairing));
+        Self { join, options, is_between }
     }
 
-    /// Hands every pair to `sink`, lower id first.
+    /// Hands every pair to `sink`.
     pub fn visit(&self, sink: Sink) -> ControlFlow<()> {
         let Some(join) = &self.join else { return ControlFlow::Continue(()) };
         join.start(0, &mut |run| self.judge(join.trees, run, sink))
@@ -158,6 +167,12 @@ impl<'a> PairJoin<'a> {
         let mut pairs = [[0; 2]; RUN + LANES];
         for (pair, [a, b]) in pairs.iter_mut().zip(run.entries()) {
             *pair = ordered(first.item(a), second.item(b));
+        }
+        if self.is_between {
+            let first_side = usize::from(self.join.as_ref().is_some_and(|join| join.is_swapped));
+            for (pair, [a, b]) in pairs.iter_mut().zip(run.entries()) {
+                (pair[first_side], pair[1 - first_side]) = (first.item(a), second.item(b));
+            }
         }
         let has_exact = first.cargo.shapes.has_exact() || second.cargo.shapes.has_exact();
         let boxes_decide = !has_exact && options.rules.distance == 0.0;

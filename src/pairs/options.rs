@@ -4,6 +4,7 @@ use core::fmt;
 
 use crate::error::{self, Error};
 use crate::query::Filters;
+use crate::saved::{Reader, Writer};
 use crate::simd::{SimdLevel, set_bits};
 use crate::threads::{Jobs, Threads};
 
@@ -50,6 +51,21 @@ pub(super) struct Criteria {
     rules: Rules,
     filters: usize,
     version: u64,
+}
+
+impl Criteria {
+    pub fn write(&self, writer: &mut Writer) {
+        writer.put(self.rules.distance);
+        writer.put(self.rules.meets);
+        writer.put(self.filters as u8);
+        writer.put(self.version);
+    }
+
+    /// They are only ever compared, so any will do.
+    pub fn read(reader: &mut Reader) -> Result<Self, Error> {
+        let rules = Rules { distance: reader.get()?, meets: reader.get()? };
+        Ok(Self { rules, filters: reader.get::<u8>()?.into(), version: reader.get()? })
+    }
 }
 
 impl Rules {

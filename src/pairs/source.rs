@@ -7,7 +7,7 @@ use crate::shape::{Kind, Shape};
 use core::ops::Range;
 
 /// Where a [`PairFinder`](super::PairFinder) looks: a reference to a [`Store`], [`Columns`] or a
-/// [`Scene`], or a tuple of two references to stores or columns. The trait is sealed.
+/// [`Scene`], or a tuple of any two such references. The trait is sealed.
 pub trait PairSource: sealed::Source {}
 
 mod sealed {
@@ -19,9 +19,18 @@ mod sealed {
     }
 
     pub enum Erased<'a> {
+        Within(Side<'a>),
+        Between(Side<'a>, Side<'a>),
+    }
+
+    #[derive(Clone, Copy)]
+    pub enum Side<'a> {
         Scene(&'a Scene),
-        Within(&'a dyn Flat),
-        Between(&'a dyn Flat, &'a dyn Flat),
+        Flat(&'a dyn Flat),
+    }
+
+    pub trait Container {
+        fn side(&self) -> Side<'_>;
     }
 
     pub trait Flat: Sync {
@@ -32,7 +41,8 @@ mod sealed {
         fn bounds(&self, first: usize, out: &mut [Item]);
     }
 }
-pub(super) use sealed::{Erased, Flat};
+use sealed::Container;
+pub(super) use sealed::{Erased, Flat, Side};
 
 impl<T: Element> Flat for Columns<'_, T> {
     fn ids(&self) -> Range<usize> {
@@ -75,23 +85,28 @@ impl<T: Element> Flat for Store<T> {
     }
 }
 
-impl PairSource for &Scene {}
-impl sealed::Source for &Scene {
-    fn source(&self) -> Erased<'_> {
-        Erased::Scene(self)
+impl Container for Scene {
+    fn side(&self) -> Side<'_> {
+        Side::Scene(self.checked())
     }
 }
 
-impl<F: Flat> PairSource for &F {}
-impl<F: Flat> sealed::Source for &F {
-    fn source(&self) -> Erased<'_> {
-        Erased::Within(*self)
+impl<F: Flat> Container for F {
+    fn side(&self) -> Side<'_> {
+        Side::Flat(self)
     }
 }
 
-impl<A: Flat, B: Flat> PairSource for (&A, &B) {}
-impl<A: Flat, B: Flat> sealed::Source for (&A, &B) {
+impl<C: Container> PairSource for &C {}
+impl<C: Container> sealed::Source for &C {
     fn source(&self) -> Erased<'_> {
-        Erased::Between(self.0, self.1)
+        Erased::Within(self.side())
+    }
+}
+
+impl<A: Container, B: Container> PairSource for (&A, &B) {}
+impl<A: Container, B: Container> sealed::Source for (&A, &B) {
+    fn source(&self) -> Erased<'_> {
+        Erased::Between(self.0.side(), self.1.side())
     }
 }

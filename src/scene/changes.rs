@@ -10,7 +10,11 @@
 
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
+use core::ops::Range;
 use core::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::error::Error;
+use crate::saved::{Reader, Writer, check};
 
 /// A moment on one branch of history. The default belongs to no scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,12 +23,25 @@ pub(crate) struct Bookmark {
     position: u64,
 }
 
+impl Bookmark {
+    /// How many changes lie before it. That follows from the edits alone, as its branch does not.
+    pub fn position(self) -> u64 {
+        self.position
+    }
+}
+
+/// A reader does better to start afresh if more than one object in this many has changed.
+pub(crate) const FOLLOWED: usize = 6;
+
 pub(crate) struct Changes {
     /// Its length is zero or a power of two.
     ring: Vec<u32>,
     now: Bookmark,
     /// Nothing before this position is known, whatever the ring's length.
     known_from: u64,
+    /// Where the last commit ended, and the last one that was too large to [follow](FOLLOWED).
+    committed: u64,
+    calm_from: u64,
     /// Where this history left each earlier branch, oldest first.
     forks: VecDeque<Bookmark>,
     /// In a clone that has not branched yet, the position at which it was made.
@@ -40,13 +57,51 @@ pub(super) fn unique_number() -> usize {
 impl Changes {
     pub fn new() -> Self {
         let now = Bookmark { branch: unique_number(), position: 0 };
-        Self { ring: Vec::new(), now, known_from: 0, forks: VecDeque::new(), cloned_at: None }
+        let (ring, forks) = (Vec::new(), VecDeque::new());
+        Self { ring, now, known_from: 0, committed: 0, calm_from: 0, forks, cloned_at: None }
     }
 
-    /// The history of a clone of a scene of `objects`.
-    pub fn for_clone(&self, objects: usize) -> Self {
-        let cloned_at = self.cloned_at.or(Some(self.now.position));
-        Self { cloned_at, ..self.with_ring(ring_len(objects).min(self.ring.len())) }
+    /// Becomes the history of a clone of `source`, which has so many `objects`. What the two have
+    /// in common is not copied again.
+    pub fn follow(&mut self, source: &Self, objects: usize) {
+        /// A rollback leaves only the last few branches behind.
+        const SOUGHT: usize = 16;
+        let shared = |end: Bookmark| Some(source.end_of(end.branch)?.min(end.position));
+        let mut common = self.oldest()..self.ends().take(SOUGHT).find_map(shared).unwrap_or(0);
+        let len = ring_len(objects).min(source.ring.len());
+        if len > self.ring.len() {
+            (self.ring, common) = (alloc::vec![0; len], 0..0);
+        }
+        self.forks.clone_from(&source.forks);
+        (self.now, self.known_from) = (source.now, source.oldest());
+        (self.committed, self.calm_from) = (source.committed, source.calm_from);
+        self.cloned_at = source.cloned_at.or(Some(source.now.position));
+        let (oldest, now) = (self.oldest(), self.now.position);
+        let start = common.start.clamp(oldest, now);
+        self.copy(source, oldest..start);
+        self.copy(source, common.end.clamp(start, now)..now);
+    }
+
+    /// Takes over some `positions` that both rings reach.
+    fn copy(&mut self, source: &Self, mut positions: Range<u64>) {
+        while !positions.is_empty() {
+            let index = |ring: &[u32]| positions.start as usize & (ring.len() - 1);
+            let (from, to) = (&source.ring[index(&source.ring)..], index(&self.ring));
+            let to = &mut self.ring[to..];
+            let count = ((positions.end - positions.start) as usize).min(from.len()).min(to.len());
+            to[..count].copy_from_slice(&from[..count]);
+            positions.start += count as u64;
+        }
+    }
+
+    /// How far this history went on each branch, from the latest back.
+    fn ends(&self) -> impl Iterator<Item = Bookmark> {
+        let position = self.cloned_at.unwrap_or(self.now.position);
+        [Bookmark { position, ..self.now }].into_iter().chain(self.forks.iter().rev().copied())
+    }
+
+    fn end_of(&self, branch: usize) -> Option<u64> {
+        self.ends().find(|end| end.branch == branch).map(|end| end.position)
     }
 
     pub fn now(&self) -> Bookmark {
@@ -62,6 +117,10 @@ impl Changes {
         self.now.position += 1;
     }
 
+    pub fn record_each(&mut self, ids: &[u32]) {
+        ids.iter().for_each(|&id| self.record(id));
+    }
+
     /// Records that anything may have changed.
     pub fn record_all(&mut self) {
         self.now.position += 1;
@@ -70,9 +129,7 @@ impl Changes {
 
     /// The ids that changed after `bookmark`, perhaps with repeats. `None` if that is not known.
     pub fn since(&self, bookmark: Bookmark) -> Option<impl ExactSizeIterator<Item = u32> + Clone> {
-        let mut ends = self.forks.iter().chain([&self.now]).rev();
-        let end = ends.find(|end| end.branch == bookmark.branch)?;
-        let known = (self.oldest()..=end.position).contains(&bookmark.position);
+        let known = (self.oldest()..=self.end_of(bookmark.branch)?).contains(&bookmark.position);
         known.then(|| {
             let (start, count) =
                 (bookmark.position as usize, self.now.position - bookmark.position);
@@ -95,6 +152,10 @@ impl Changes {
     /// Ends an edit that left a scene of `objects`.
     pub fn commit(&mut self, objects: usize) {
         self.fit(objects);
+        let before = core::mem::replace(&mut self.committed, self.now.position);
+        if self.now.position - before > (objects / FOLLOWED) as u64 {
+            self.calm_from = self.now.position;
+        }
         if let Some(position) = self.cloned_at.take_if(|position| *position < self.now.position) {
             self.forks.push_back(Bookmark { position, ..self.now });
             self.now.branch = unique_number();
@@ -104,13 +165,38 @@ impl Changes {
         }
     }
 
+    /// Writes as much as a broadphase would follow in a scene of `objects`. That does not depend on
+    /// the ring's length.
+    pub fn write(&self, writer: &mut Writer, objects: usize) {
+        let recent = self.now.position.saturating_sub((objects / FOLLOWED) as u64);
+        writer.put(self.now.position);
+        let start = self.at(recent.max(self.calm_from).max(self.oldest()));
+        writer.list(self.since(start).into_iter().flatten());
+    }
+
+    /// It is on a branch of its own.
+    pub fn read(index: &mut Reader, objects: usize) -> Result<Self, Error> {
+        let (position, ids): (u64, Vec<u32>) = (index.get()?, index.list()?);
+        let is_sound = (ids.len() as u64..1 << 62).contains(&position);
+        check(is_sound, "the scene's record of changes has a wrong length")?;
+        let mut changes = Self::new();
+        changes.fit(objects);
+        changes.now.position = position - ids.len() as u64;
+        (changes.known_from, changes.committed) = (changes.now.position, position);
+        changes.record_each(&ids);
+        Ok(changes)
+    }
+
+    /// The moment with that position in this history, if there is one.
+    pub fn at(&self, position: u64) -> Bookmark {
+        Bookmark { position, ..self.now }
+    }
+
     /// A copy that remembers as much as a ring of `len` can.
     fn with_ring(&self, len: usize) -> Self {
         let (ring, forks) = (alloc::vec![0; len], self.forks.clone());
         let mut copy = Self { ring, forks, known_from: self.oldest(), ..*self };
-        for position in (copy.oldest()..self.now.position).map(|position| position as usize) {
-            copy.ring[position & (len - 1)] = self.ring[position & (self.ring.len() - 1)];
-        }
+        copy.copy(self, copy.oldest()..self.now.position);
         copy
     }
 
@@ -128,6 +214,37 @@ fn ring_len(objects: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::counts::tests::common::Rng;
+
+    impl Changes {
+        fn for_clone(&self, objects: usize) -> Self {
+            let mut clone = Self::new();
+            clone.follow(self, objects);
+            clone
+        }
+    }
+
+    #[test]
+    fn a_history_that_follows_another_knows_the_same_whatever_it_held_before() {
+        let mut rng = Rng::new(1);
+        let mut all: [_; 5] = core::array::from_fn(|_| Changes::new());
+        for step in 0..4000 {
+            let [target, source] = [0; 2].map(|_| rng.below(all.len()));
+            let objects = rng.pick(&[0, 0, 0, 3000]);
+            if let Ok([target, source]) = all.get_disjoint_mut([target, source]) {
+                target.follow(source, objects);
+                let then = Bookmark { position: target.oldest(), ..target.now() };
+                assert!(target.since(then).unwrap().eq(source.since(then).unwrap()));
+            }
+            let edited = &mut all[rng.below(5)];
+            edited.fit(objects);
+            (0..rng.pick(&[0, 3, 40, 300])).for_each(|id| edited.record(step << 12 | id));
+            if rng.one_in(30) {
+                edited.record_all();
+            }
+            edited.commit(objects);
+        }
+    }
 
     #[test]
     fn a_reader_gets_every_change_or_is_told_to_start_afresh() {

@@ -51,7 +51,7 @@ impl MovingStill<'_> {
 
 impl Scene {
     #[inline(always)]
-    fn still_mut(&mut self) -> &mut Still {
+    pub(super) fn still_mut(&mut self) -> &mut Still {
         unshare(&mut self.still, &mut self.progress)
     }
 
@@ -109,9 +109,12 @@ impl Scene {
 
     pub(super) fn set_occluder(&mut self, id: u32, occluder: Occluder) -> bool {
         let Some(host) = self.get(id) else { return false };
-        let old = self.occluders().and_then(|occluders| occluders.get(id)).map(Hosted::get);
+        let old = self.occluders.get(id).map(Hosted::get);
         if !old.is_some_and(|old| old.0.is_identical(&host) && old.1 == occluder) {
-            Arc::make_mut(self.occluders.get_or_insert_default()).set(id, host, occluder);
+            match self.occluders.get_mut(id) {
+                Some(hosted) => hosted.set(host, occluder),
+                None => self.occluders.insert(id, Hosted::new(host, occluder)),
+            }
             self.changes.record(id);
         }
         true
@@ -119,15 +122,12 @@ impl Scene {
 
     #[inline]
     pub(super) fn remove_occluder(&mut self, id: u32) -> bool {
-        let occluders = self.occluders.as_mut().filter(|occluders| occluders.get(id).is_some());
-        let Some(occluders) = occluders else { return false };
-        Arc::make_mut(occluders).remove(id);
-        self.changes.record(id);
-        true
+        self.occluders.remove(id).map(|_| self.changes.record(id)).is_some()
     }
 
     pub(super) fn remove(&mut self, id: u32) -> bool {
         self.remove_occluder(id);
+        self.chunks.disown(id);
         match self.still_slot(id).map(|(_, slot)| slot) {
             Some(slot) => self.still_mut().remove(id, slot),
             None if self.movers.remove(id).is_some() => {}
@@ -142,10 +142,8 @@ impl Scene {
         self.still.take_if(|still| Arc::strong_count(still) > 1);
         self.still_mut().clear();
         self.movers.clear();
-        match self.occluders.as_mut().and_then(Arc::get_mut) {
-            Some(occluders) => occluders.clear(),
-            None => self.occluders = None,
-        }
+        self.occluders.clear();
+        self.chunks.clear();
         self.restless.clear();
         self.changes.record_all();
     }
@@ -225,9 +223,8 @@ impl Scene {
         if let Some(still) = self.still.as_mut().and_then(Arc::get_mut) {
             still.release();
         }
-        if let Some(occluders) = self.occluders.as_mut().and_then(Arc::get_mut) {
-            occluders.shrink_to_fit();
-        }
+        self.occluders.shrink_to_fit();
+        self.chunks.shrink_to_fit();
         self.scratch = Scratch::default();
         self.restless.shrink_to_fit();
         self.changes.shrink_to_fit(self.len());

@@ -3,6 +3,7 @@
 use core::fmt;
 
 use super::{Properties, Scene};
+use crate::error::Error;
 use crate::shape::{Occluder, Shape};
 use crate::threads::{Jobs, Threads};
 
@@ -153,7 +154,45 @@ impl<'a> Edit<'a> {
         ids.into_iter().filter(|&id| self.remove(id)).count()
     }
 
-    /// Removes every object and keeps the memory, for a refill.
+    /// Adds all objects of `chunk`, moved by `offset`, as the chunk under `key`. It replaces any
+    /// that was there. Their tree is taken over as it is, so build or load it on another thread.
+    ///
+    /// They keep their ids, properties and occluders, and are then objects like any others. One that
+    /// is removed is no longer part of the chunk.
+    ///
+    /// ```
+    /// use cullet::{Aabb, Error, Scene};
+    ///
+    /// let chunk: Scene = [(70, Aabb::new([0.0; 3], [1.0; 3]))].into_iter().collect();
+    /// let mut world = Scene::new();
+    /// world.edit().attach(7, &chunk, [64.0, 0.0, 0.0])?;
+    /// assert_eq!(world.bounds().min, [64.0, 0.0, 0.0]);
+    /// assert!(matches!(world.edit().attach(8, &chunk, [0.0; 3]), Err(Error::IdInUse { id: 70, .. })));
+    /// assert!(world.edit().detach(7) && world.is_empty());
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If one of the ids is in use outside the chunk that it replaces, the scene would pass
+    /// [`Scene::MAX_LEN`], or the offset would not do for a [shift](Scene::shift). Nothing has then
+    /// changed.
+    pub fn attach(
+        &mut self,
+        key: u32,
+        chunk: &Scene,
+        offset: impl Into<[f32; 3]>,
+    ) -> Result<(), Error> {
+        self.scene.attach(key, chunk, offset.into())
+    }
+
+    /// Removes the objects of the chunk under `key`, wherever they have moved. Returns whether there
+    /// was such a chunk.
+    pub fn detach(&mut self, key: u32) -> bool {
+        self.scene.detach(key)
+    }
+
+    /// Removes every object and chunk, and keeps the memory, for a refill.
     pub fn clear(&mut self) {
         self.scene.clear();
     }

@@ -1,32 +1,24 @@
 //! A `u32` for each of the caller's ids.
 
-use alloc::vec::Vec;
+use super::scattered::Scattered;
+use crate::table::Table;
 
-use hashbrown::HashTable;
-
-/// Maps ids to values other than `u32::MAX`.
+/// Maps ids to values other than `u32::MAX`. Clones share it.
 ///
 /// Ids that are small for the number of entries, as entity indices are, index an array. The others
 /// go to a hash table, so one id of four billion costs a few bytes.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct IdMap {
-    dense: Vec<u32>,
+    dense: Table<u32>,
     /// May also hold ids that the array has since grown over.
-    sparse: HashTable<[u32; 2]>,
+    sparse: Scattered,
     len: usize,
 }
 
-const ABSENT: u32 = u32::MAX;
+pub(super) const ABSENT: u32 = u32::MAX;
 
 /// The array spends at most this many slots on an entry.
 const SPREAD: usize = 3;
-
-#[inline]
-pub(crate) fn hash(key: impl Into<u64>) -> u64 {
-    let key = key.into();
-    let mixed = (key ^ key >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    mixed ^ mixed >> 32
-}
 
 impl IdMap {
     #[inline]
@@ -38,7 +30,8 @@ impl IdMap {
     pub fn get(&self, id: u32) -> Option<u32> {
         match self.dense.get(id as usize) {
             Some(&value) if value != ABSENT => Some(value),
-            _ => self.sparse.find(hash(id), |entry| entry[0] == id).map(|entry| entry[1]),
+            _ if self.sparse.is_empty() => None,
+            _ => self.sparse.get(id),
         }
     }
 
@@ -54,25 +47,28 @@ impl IdMap {
     }
 
     fn set_elsewhere(&mut self, id: u32, value: u32) {
-        if let Some(entry) = self.sparse.find_mut(hash(id), |entry| entry[0] == id) {
-            entry[1] = value;
+        if self.sparse.replace(id, value) {
             return;
         }
         self.len += 1;
         let index = id as usize;
         if (self.dense.len()..Self::dense_limit(self.len)).contains(&index) {
-            self.grow(index + 1 + index / 8);
+            self.expect(index + 1 + index / 8);
         }
         match self.dense.get_mut(index) {
             Some(slot) => *slot = value,
-            None => _ = self.sparse.insert_unique(hash(id), [id, value], |entry| hash(entry[0])),
+            None => self.sparse.insert(id, value),
         }
     }
 
+    #[inline]
     pub fn remove(&mut self, id: u32) -> Option<u32> {
-        let value = match self.dense.get_mut(id as usize) {
-            Some(slot) if *slot != ABSENT => core::mem::replace(slot, ABSENT),
-            _ => self.sparse.find_entry(hash(id), |entry| entry[0] == id).ok()?.remove().0[1],
+        let value = match self.dense.get(id as usize) {
+            Some(&value) if value != ABSENT => {
+                self.dense[id as usize] = ABSENT;
+                value
+            }
+            _ => self.sparse.remove(id)?,
         };
         self.len -= 1;
         Some(value)
@@ -80,56 +76,57 @@ impl IdMap {
 
     /// Removes every entry and keeps the memory.
     pub fn clear(&mut self) {
-        self.dense.fill(ABSENT);
+        self.dense.as_mut_slice().fill(ABSENT);
         self.sparse.clear();
         self.len = 0;
     }
 
     /// Moves into the array the ids that only looked sparse because they came early.
     pub fn settle(&mut self) {
-        let limit = Self::dense_limit(self.len);
-        let ids = self.sparse.iter().map(|entry| entry[0] as usize);
+        let limit = Self::dense_limit(self.len).max(self.dense.len());
+        let ids = self.sparse.entries().map(|[id, _]| id as usize);
         let Some(highest) = ids.filter(|&id| id < limit).max() else { return };
-        self.grow(highest + 1);
-        let moves = |entry: &mut [u32; 2]| entry[0] as usize <= highest;
-        for [id, value] in self.sparse.extract_if(moves) {
-            self.dense[id as usize] = value;
+        self.expect(highest + 1);
+        for [id, value] in core::mem::take(&mut self.sparse).entries() {
+            match self.dense.get_mut(id as usize) {
+                Some(slot) => *slot = value,
+                None => self.sparse.insert(id, value),
+            }
         }
-        self.sparse.shrink_to_fit(|entry| hash(entry[0]));
     }
 
     /// Readies the array for ids that count up to about `len`, however few of them are set.
     pub fn expect(&mut self, len: usize) {
-        self.grow(len);
+        self.dense.grow(len, ABSENT);
+    }
+
+    /// Readies the array for those ids in some `lists` that are dense among so many `objects`.
+    pub fn expect_among<'a>(&mut self, lists: impl IntoIterator<Item = &'a [u32]>, objects: usize) {
+        let limit = Self::dense_limit(objects) as u32;
+        let end = lists
+            .into_iter()
+            .flatten()
+            .fold(0, |end, &id| end.max(if id < limit { id + 1 } else { 0 }));
+        if end as usize > self.dense.len() {
+            self.expect((end as usize).max(self.dense.len() + self.dense.len() / 8));
+            self.settle();
+        }
     }
 
     /// Gives back the memory of entries that have gone.
     pub fn shrink_to_fit(&mut self) {
-        *self = self.clone();
+        let limit = Self::dense_limit(self.len);
+        if self.dense.len() > 2 * limit {
+            for id in (limit..self.dense.len()).filter(|&id| self.dense[id] != ABSENT) {
+                self.sparse.insert(id as u32, self.dense[id]);
+            }
+            self.dense.truncate(limit);
+        }
+        self.dense.shrink_to_fit();
+        self.sparse.shrink_to_fit();
     }
 
     fn dense_limit(len: usize) -> usize {
         len.saturating_mul(SPREAD).max(256)
-    }
-
-    fn grow(&mut self, len: usize) {
-        self.dense.reserve_exact(len.saturating_sub(self.dense.len()));
-        self.dense.resize(len.max(self.dense.len()), ABSENT);
-    }
-}
-
-/// Leaves behind the room for entries that have gone.
-impl Clone for IdMap {
-    fn clone(&self) -> Self {
-        let limit = Self::dense_limit(self.len);
-        let kept = if self.dense.len() > 2 * limit { limit } else { self.dense.len() };
-        let (dense, beyond) = self.dense.split_at(kept);
-        let mut sparse = self.sparse.clone();
-        for (&value, id) in beyond.iter().zip(kept as u32..).filter(|(value, _)| **value != ABSENT)
-        {
-            sparse.insert_unique(hash(id), [id, value], |entry| hash(entry[0]));
-        }
-        sparse.shrink_to_fit(|entry| hash(entry[0]));
-        Self { dense: dense.into(), sparse, len: self.len }
     }
 }

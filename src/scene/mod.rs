@@ -4,12 +4,14 @@
 //! edits. It goes by counts and never by the clock, so the same calls give the same scene.
 
 mod changes;
+mod chunks;
 mod commit;
 mod container;
 mod detail;
 mod edit;
 mod id_map;
 mod iter;
+mod keyed;
 mod kinds;
 mod levels;
 mod limits;
@@ -19,8 +21,12 @@ mod packed;
 mod paged;
 mod pool;
 mod properties;
+mod remainders;
+mod saved;
+mod scattered;
 mod search;
 mod set_all;
+mod shift;
 mod still;
 #[cfg(test)]
 mod tests;
@@ -32,13 +38,14 @@ pub use iter::Iter;
 pub use levels::Levels;
 pub use properties::Properties;
 
-pub(crate) use changes::Bookmark;
+pub(crate) use changes::{Bookmark, FOLLOWED};
 pub(crate) use detail::{Choice, Zoom};
-pub(crate) use id_map::{IdMap, hash};
+pub(crate) use id_map::IdMap;
 pub(crate) use kinds::Leaf;
 pub(crate) use limits::{Limits, center_distance, center_distances};
-pub(crate) use occluders::{Hosted, Occluders};
+pub(crate) use occluders::Hosted;
 pub(crate) use packed::Packed;
+pub(crate) use scattered::hash;
 pub(crate) use search::{Form, Sight};
 pub(crate) use tree::{Object, Objects, Tree};
 
@@ -48,7 +55,9 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use self::changes::Changes;
+use self::chunks::Chunks;
 use self::commit::Progress;
+use self::keyed::Keyed;
 use self::kinds::Shelf;
 use self::movers::Movers;
 use self::still::Still;
@@ -67,8 +76,8 @@ use crate::threads::Threads;
 ///
 /// A clone goes on exactly as its original would, order included, and so does a
 /// [`Broadphase`](crate::Broadphase) or a [`Visibility`](crate::Visibility) that is handed the
-/// clone in place of the original. The two share the objects that stand still, until one of them
-/// changes those.
+/// clone in place of the original. The two share all that stands still, but for the few kilobytes
+/// around each change. So a clone saves a tick, and [`clone_from`](Clone::clone_from) restores it.
 ///
 /// ```
 /// use cullet::{Aabb, Queries, Ray, Scene, Sphere};
@@ -93,8 +102,10 @@ pub struct Scene {
     /// The working memory of their tree.
     scratch: Scratch<Objects>,
     movers: Movers,
-    /// `None` until there has been one.
-    occluders: Option<Arc<Occluders>>,
+    /// They go by id, so it is nothing to them where an object lies or how often it moves.
+    occluders: Keyed<Hosted>,
+    chunks: Chunks,
+    total_shift: [f64; 3],
     changes: Changes,
     /// The number of commits, up to 2³¹ and round again.
     clock: u32,
@@ -120,7 +131,9 @@ impl Scene {
             still_version: 0,
             scratch: Scratch::default(),
             movers: Movers::default(),
-            occluders: None,
+            occluders: Keyed::default(),
+            chunks: Chunks::default(),
+            total_shift: [0.0; 3],
             changes: Changes::new(),
             clock: Self::FIRST_COMMIT,
             progress: Progress::default(),
@@ -182,7 +195,7 @@ impl Scene {
 
     /// The occluder that stands in for the object under `id`, as it was [set](Edit::set_occluder).
     pub fn occluder(&self, id: u32) -> Option<Occluder> {
-        Some(self.occluders()?.get(id)?.get().into_owned().1)
+        Some(self.occluders.get(id)?.get().into_owned().1)
     }
 
     /// The box around the bounds of all valid objects, or [`Aabb::EMPTY`] if there are none.
@@ -266,8 +279,8 @@ impl Scene {
     }
 
     #[inline(always)]
-    pub(crate) fn occluders(&self) -> Option<&Occluders> {
-        self.occluders.as_deref()
+    pub(crate) fn occluders(&self) -> &Keyed<Hosted> {
+        &self.occluders
     }
 
     pub(crate) fn changes(&self) -> &Changes {
@@ -275,23 +288,26 @@ impl Scene {
     }
 }
 
-/// Copies the movers, and keeps no spare memory alive.
+/// Copies the movers, and shares the rest.
 impl Clone for Scene {
     fn clone(&self) -> Self {
-        let shared = |still: &Arc<Still>| match still.tree.is_lean() {
-            true => still.clone(),
-            false => Arc::new(Still::clone(still)),
-        };
-        Self {
-            still: self.still.as_ref().map(shared),
-            scratch: Scratch::default(),
-            movers: self.movers.clone(),
-            occluders: self.occluders.clone(),
-            changes: self.changes.for_clone(self.len()),
-            restless: self.restless.clone(),
-            thrift: Thrift::new(),
-            ..*self
-        }
+        let mut clone = Self::new();
+        clone.clone_from(self);
+        clone
+    }
+
+    /// Allocates nothing, if this scene has held as many movers and objects before.
+    fn clone_from(&mut self, source: &Self) {
+        let Self { still, movers, occluders, chunks, changes, restless, .. } = source;
+        self.still.clone_from(still);
+        self.movers.clone_from(movers);
+        self.occluders.clone_from(occluders);
+        self.chunks.clone_from(chunks);
+        self.total_shift = source.total_shift;
+        self.changes.follow(changes, source.len());
+        self.restless.clone_from(restless);
+        (self.still_version, self.clock) = (source.still_version, source.clock);
+        (self.progress, self.editing) = (source.progress, source.editing);
     }
 }
 

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use glam::Vec3A;
 
 use super::{Properties, Tree};
-use crate::bvh::{Boxes, Cargo, Curve, Group, Item, Packing};
+use crate::bvh::{Boxes, Curve, Group, Item, Packing};
 use crate::shape::{Aabb, Shape};
 use crate::simd::prefetch;
 use crate::threads::Threads;
@@ -53,7 +53,8 @@ impl Packed {
             loads.is_some(),
             |cargo, member, slot| {
                 if let Some((slot, loads)) = slot.zip(loads) {
-                    cargo.store(slot, &loads(items[member as usize].source));
+                    let (shape, properties) = loads(items[member as usize].source);
+                    cargo.put(slot, &shape, &properties);
                 }
             },
         );

@@ -1,6 +1,6 @@
 //! A value for each node, with memory only where one has been set.
 
-use alloc::vec::Vec;
+use crate::table::Table;
 
 /// The nodes on a page.
 const PAGE: usize = 16;
@@ -10,13 +10,13 @@ const ABSENT: u32 = u32::MAX - PAGE as u32;
 #[derive(Clone)]
 pub(super) struct Paged<T> {
     /// Where each page starts in `values`.
-    pages: Vec<u32>,
-    values: Vec<T>,
+    pages: Table<u32>,
+    values: Table<T>,
 }
 
 impl<T> Default for Paged<T> {
     fn default() -> Self {
-        Self { pages: Vec::new(), values: Vec::new() }
+        Self { pages: Table::default(), values: Table::default() }
     }
 }
 
@@ -50,12 +50,12 @@ impl<T: Copy + Default> Paged<T> {
 
     #[cold]
     fn add_page(&mut self, page: usize) {
-        self.pages.resize(self.pages.len().max(page + 1), ABSENT);
+        (self.pages.len()..=page).for_each(|_| self.pages.push(ABSENT));
         self.pages[page] = self.values.len() as u32;
         if self.values.len() + PAGE > self.values.capacity() {
-            self.values.reserve_exact(PAGE.max(self.values.len() / 4));
+            self.values.reserve(self.values.len() + PAGE.max(self.values.len() / 4));
         }
-        self.values.extend([T::default(); PAGE]);
+        self.values.grow(self.values.len() + PAGE, T::default());
     }
 
     pub fn shrink_to_fit(&mut self) {

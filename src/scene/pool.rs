@@ -5,17 +5,25 @@ use alloc::vec::Vec;
 use bytemuck::{Pod, Zeroable};
 
 use crate::simd::Lanes;
+use crate::table::Table;
 
 /// One more than the index of a block in a pool, or zero.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Loan(u32);
 
+impl Loan {
+    #[inline(always)]
+    pub fn is_made(self) -> bool {
+        self.0 != 0
+    }
+}
+
 /// A block as it is before it is first lent.
-pub(super) trait Blank {
+pub(super) trait Blank: Clone {
     fn blank() -> Self;
 }
 
-impl<T: Zeroable, const N: usize> Blank for [T; N] {
+impl<T: Zeroable + Clone, const N: usize> Blank for [T; N] {
     fn blank() -> Self {
         Self::zeroed()
     }
@@ -24,13 +32,13 @@ impl<T: Zeroable, const N: usize> Blank for [T; N] {
 /// Blocks for only those leaves that need one.
 #[derive(Clone)]
 pub(super) struct Pool<B> {
-    blocks: Vec<B>,
+    blocks: Table<B>,
     free: Vec<Loan>,
 }
 
 impl<B> Default for Pool<B> {
     fn default() -> Self {
-        Self { blocks: Vec::new(), free: Vec::new() }
+        Self { blocks: Table::default(), free: Vec::new() }
     }
 }
 
@@ -61,7 +69,7 @@ impl<B: Blank> Pool<B> {
     /// Lends a block first, if there is no loan yet.
     #[inline(always)]
     pub fn block_mut(&mut self, loan: &mut Loan) -> &mut B {
-        if loan.0 == 0 {
+        if !loan.is_made() {
             *loan = self.lend();
         }
         &mut self.blocks[loan.0 as usize - 1]
@@ -71,17 +79,19 @@ impl<B: Blank> Pool<B> {
         self.free.pop().unwrap_or_else(|| {
             if self.blocks.len() == self.blocks.capacity() {
                 // Blocks are most of an object's memory, so they do not double.
-                self.blocks.reserve_exact(self.blocks.len() / 8 + 1);
+                self.blocks.reserve(self.blocks.len() + self.blocks.len() / 8 + 1);
             }
             self.blocks.push(B::blank());
-            // Giving blocks back must never allocate.
-            self.free.reserve_exact(self.blocks.capacity());
+            if self.blocks.is_own_and_whole() {
+                // Giving blocks back must not allocate.
+                self.free.reserve_exact(self.blocks.capacity());
+            }
             Loan(self.blocks.len() as u32)
         })
     }
 
     pub fn release(&mut self, loan: Loan) {
-        if loan.0 != 0 {
+        if loan.is_made() {
             self.free.push(loan);
         }
     }

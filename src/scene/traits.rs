@@ -265,8 +265,9 @@ impl Traits {
             .with_range(by_size, by_distance)
     }
 
-    /// Takes back what a node that is being freed was lent.
+    /// Gives a node that is being freed the defaults, and takes back what it was lent.
     pub fn release(&mut self, node: u32) {
+        self.layers.get_mut(node, false).map(core::mem::take);
         if let Some(marks) = self.marks.get_mut(node, false).map(core::mem::take) {
             self.ranges.release(marks.range_block);
             self.anchors.release(marks.anchor_block);

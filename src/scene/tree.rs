@@ -3,6 +3,7 @@
 use alloc::borrow::Cow;
 
 use super::kinds::Shapes;
+use super::remainders::{ANCHOR, Remainder, Remainders};
 use super::traits::Traits;
 use super::{IdMap, Properties};
 use crate::bvh::{Bvh, Cargo, Node, Slot};
@@ -25,6 +26,7 @@ pub(crate) struct Objects {
     pub slots: IdMap,
     pub shapes: Shapes,
     pub traits: Traits,
+    pub remainders: Remainders,
 }
 
 impl Objects {
@@ -32,6 +34,15 @@ impl Objects {
         self.slots.shrink_to_fit();
         self.shapes.shrink_to_fit();
         self.traits.shrink_to_fit();
+        self.remainders.shrink_to_fit();
+    }
+
+    /// Stores an object that is exactly as given.
+    #[inline(always)]
+    pub fn put(&mut self, slot: Slot, shape: &Shape, properties: &Properties) {
+        self.shapes.set(slot, shape);
+        self.traits.set(slot, properties);
+        self.remainders.forget(slot, 0..ANCHOR + 1);
     }
 
     /// The shape at `slot`, with any box in place of a box.
@@ -42,11 +53,11 @@ impl Objects {
 }
 
 impl Cargo for Objects {
-    type Load = (Shape, Properties);
+    type Load = (Shape, Properties, Remainder);
 
     #[inline(always)]
     fn is_bare(&self) -> bool {
-        !(self.shapes.has_exact() | self.traits.has_any())
+        !(self.shapes.has_exact() | self.traits.has_any() | self.remainders.has_any())
     }
 
     #[inline(always)]
@@ -61,13 +72,14 @@ impl Cargo for Objects {
 
     #[inline]
     fn load(&self, slot: Slot) -> Self::Load {
-        (self.shape_or_box(slot), self.traits.get(slot))
+        (self.shape_or_box(slot), self.traits.get(slot), self.remainders.get(slot))
     }
 
     #[inline(always)]
-    fn store(&mut self, slot: Slot, (shape, properties): &Self::Load) {
+    fn store(&mut self, slot: Slot, (shape, properties, remainder): &Self::Load) {
         self.shapes.set(slot, shape);
         self.traits.set(slot, properties);
+        self.remainders.set(slot, remainder);
     }
 
     #[inline(always)]
@@ -77,6 +89,9 @@ impl Cargo for Objects {
         }
         if self.traits.has_any() {
             self.traits.store(to, &self.traits.get(from));
+        }
+        if self.remainders.has_any() {
+            self.remainders.set(to, &self.remainders.get(from));
         }
     }
 
@@ -104,12 +119,14 @@ impl Cargo for Objects {
     fn release(&mut self, node: u32) {
         self.shapes.release(node);
         self.traits.release(node);
+        self.remainders.release(node);
     }
 
     fn restart(&mut self) {
         self.slots.settle();
         self.shapes.clear();
         self.traits.clear();
+        self.remainders.clear();
     }
 }
 

@@ -4,7 +4,7 @@ use core::mem::discriminant;
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::float::{ROUNDING, wide};
+use super::float::{ROUNDING, enclosing, wide};
 use super::{Aabb, Form, Obb, Shape, transform};
 
 impl Shape {
@@ -37,11 +37,7 @@ impl Shape {
             (Form::Sphere(was), Form::Sphere(now)) if was.radius == now.radius => {
                 wide(now.center) - wide(was.center)
             }
-            (Form::Aabb(was), Form::Aabb(now)) => {
-                let [a, b, c, d] = [was.min, was.max, now.min, now.max].map(wide);
-                let rounding = (a.abs() + b.abs() + c.abs() + d.abs()) * 4.0 * f64::from(ROUNDING);
-                ((d - b) - (c - a)).abs().cmple(rounding).all().then_some(c - a)?
-            }
+            (Form::Aabb(was), Form::Aabb(now)) => ways(was, now)?[0],
             (
                 Form::Sphere(_) | Form::Aabb(_) | Form::Obb(_) | Form::Convex(_) | Form::Mesh(_),
                 _,
@@ -49,6 +45,25 @@ impl Shape {
         };
         shift.is_finite().then(|| DAffine3::from_translation(shift))
     }
+}
+
+/// How far a box's two corners have gone, if that is the same but for rounding.
+#[inline]
+fn ways(was: &Aabb, now: &Aabb) -> Option<[DVec3; 2]> {
+    let [a, b, c, d] = [wide(was.min), wide(was.max), wide(now.min), wide(now.max)];
+    let rounding = (a.abs() + b.abs() + c.abs() + d.abs()) * 4.0 * f64::from(ROUNDING);
+    ((d - b) - (c - a)).abs().cmple(rounding).all().then_some([c - a, d - b])
+}
+
+/// Where a box is that is fixed to another, which `was` elsewhere. Sides that were flush stay so.
+#[inline]
+pub(crate) fn carried(fixed: &Aabb, was: &Aabb, now: &Aabb) -> Option<Aabb> {
+    let [low, high] = ways(was, now).filter(|ways| ways[0].is_finite())?;
+    let (low, high) = (wide(fixed.min) + low, wide(fixed.max) + high);
+    // Rounded inwards. One that is too thin for that takes the slower way.
+    let Aabb { min: max, max: min } = enclosing(high, low);
+    let aabb = Aabb { min, max };
+    (fixed.is_valid() && aabb.is_valid()).then_some(aabb)
 }
 
 /// Which axes of an oriented box were scaled to nothing.

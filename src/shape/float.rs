@@ -133,6 +133,18 @@ pub(crate) fn max<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
 }
 
+/// The rounded sum, and exactly what the rounding left out (Knuth's two-sum). That is not finite if
+/// the sum is not.
+#[inline(always)]
+pub(crate) fn two_sum<T: Copy + core::ops::Add<Output = T> + core::ops::Sub<Output = T>>(
+    a: T,
+    b: T,
+) -> [T; 2] {
+    let sum = a + b;
+    let part = sum - a;
+    [sum, (a - (sum - part)) + (b - part)]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -26,6 +26,7 @@ mod line;
 mod obb;
 mod occluder;
 mod overlap;
+mod places;
 mod plane;
 mod projection;
 mod ray;
@@ -43,6 +44,7 @@ mod within;
 
 pub(crate) mod float;
 pub(crate) mod manifold;
+pub(crate) mod saved;
 
 pub use aabb::Aabb;
 pub use capsule::Capsule;
@@ -68,7 +70,7 @@ pub use sweep::Sweep;
 pub use triangle::Triangle;
 
 pub(crate) use body::{Body, Round};
-pub(crate) use carry::{flat_axes, frame};
+pub(crate) use carry::{carried, flat_axes, frame};
 pub(crate) use cast::{Casts, Motion};
 pub(crate) use convex::{Candidate, Convex, Group, MOST_LANES, Patch, Real, Task};
 pub(crate) use facet::{Facet, Meeting};
@@ -235,33 +237,8 @@ impl Shape {
     #[inline]
     #[must_use]
     pub fn translated(&self, offset: impl Into<[f32; 3]>) -> Self {
-        let (mut shape, offset) = (self.clone(), offset.into());
-        let shift = |point: &mut [f32]| point.iter_mut().zip(offset).for_each(|(v, by)| *v += by);
-        match &mut shape {
-            Self::Sphere(sphere) => shift(&mut sphere.center),
-            Self::Aabb(aabb) => {
-                [&mut aabb.min, &mut aabb.max].into_iter().for_each(|end| shift(end))
-            }
-            Self::Obb(obb) => shift(&mut obb.transform[9..]),
-            Self::Capsule(capsule) => {
-                [&mut capsule.a, &mut capsule.b].into_iter().for_each(|end| shift(end))
-            }
-            Self::Triangle(triangle) => {
-                triangle.corners.iter_mut().for_each(|corner| shift(corner))
-            }
-            Self::Hull(placed) => {
-                let mut transform = *placed.transform();
-                shift(&mut transform[9..]);
-                *placed = placed.hull().placed(&transform);
-            }
-            Self::Cylinder(cylinder) => shift(&mut cylinder.center),
-            Self::Mesh(placed) => {
-                let mut transform = *placed.transform();
-                shift(&mut transform[9..]);
-                *placed = placed.with_transform(&transform);
-            }
-        }
-        shape
+        let offset = offset.into();
+        self.moved(|_, point| (0..3).for_each(|k| point[k] += offset[k]))
     }
 
     /// Whether the shape can match anything. One with a NaN, a negative radius or `min > max`

@@ -100,6 +100,8 @@ pub struct Sun {
     lit: Lit,
     depth: DepthRange,
     resolution: Option<u32>,
+    /// Where the grid of texels has its origin.
+    shift: DVec3,
 }
 
 /// One shadow map of a [`Sun`].
@@ -135,7 +137,7 @@ impl Sun {
                 .for_each(|corner| lit.include(wide([0, 1, 2].map(|k| ends[corner >> k & 1][k]))));
             lit.grow_for_rounding();
         }
-        Ok(Self { lit, depth, resolution: None })
+        Ok(Self { lit, depth, resolution: None, shift: DVec3::ZERO })
     }
 
     /// Keeps shadows from shimmering in square maps of so many texels a side, or 16 if that is less. A
@@ -143,6 +145,13 @@ impl Sun {
     /// fits its slice tightly.
     pub fn with_resolution(self, texels: u32) -> Self {
         Self { resolution: Some(texels.max(16)), ..self }
+    }
+
+    /// Keeps the texels in their places in a world whose origin moves, given its
+    /// [total shift](crate::Scene::total_shift). One that is not finite counts as none.
+    pub fn with_shift(self, total: [f64; 3]) -> Self {
+        let shift = Some(DVec3::from(total)).filter(|it| magnitude(*it) < 1e100);
+        Self { shift: shift.unwrap_or_default(), ..self }
     }
 
     /// A cascade for the slice of `camera` between each of `splits` and the next. They are distances
@@ -176,7 +185,8 @@ impl Sun {
             let (center, radius) = ball_around(&corners);
             // A matrix's rounding sways the radius a little as the camera turns.
             let texel = step_above(2.0 * (radius + play) / (texels - 2.0), 6);
-            let center = (lit.place(center) / texel).round() * texel;
+            let corner = lit.place(self.shift) % texel;
+            let center = ((lit.place(center) - corner) / texel).round() * texel + corner;
             (lit.low, lit.high) = (center - texel * texels / 2.0, center + texel * texels / 2.0);
         }
         // The near plane goes back in steps, so that casters that move seldom change the matrix.

@@ -1,14 +1,16 @@
 //! What a view saw in the call before, and how that differs from what it sees now.
 
-use crate::shape::float::mix;
 use bytemuck::{Pod, Zeroable};
+use glam::DVec3;
 
 use super::View;
 use super::listed::Listed;
 use super::sorter::Sorter;
+use super::spare::{Spare, clone_by_fields};
 use super::world::World;
 use crate::output::{Ids, List};
-use crate::scene::Object;
+use crate::scene::{Object, Scene};
+use crate::shape::float::{mix, two_sum};
 
 /// An object as it was seen.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -22,18 +24,22 @@ struct Record {
 
 const NO_LEVEL: u8 = u8::MAX;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct History {
     /// A view with the volume that was seen, if the last call asked for history.
     tracked: Option<View>,
+    /// The scene's [total shift](crate::Scene::total_shift) then.
+    shift: DVec3,
     /// By ascending id.
     records: List<Record>,
     /// The same, in the call before.
-    old: List<Record>,
+    old: Spare<List<Record>>,
     pub entered: Ids,
     pub left: Ids,
     pub changed: bool,
 }
+
+clone_by_fields!(History { tracked, shift, records, old, entered, left, changed });
 
 impl History {
     pub fn is_tracking(&self) -> bool {
@@ -47,7 +53,7 @@ impl History {
     }
 
     pub fn shrink_to_fit(&mut self) {
-        self.old = List::new();
+        self.old.0 = List::new();
         self.records.shrink_to_fit();
         [&mut self.entered, &mut self.left].into_iter().for_each(Ids::shrink_to_fit);
     }
@@ -63,7 +69,8 @@ impl History {
         (seen, sorter): (&mut Listed, &mut Sorter),
         mut edited: Option<&[u32]>,
     ) {
-        let Self { records, old, entered, left, .. } = self;
+        let shift = DVec3::from(world.scene().map_or([0.0; 3], Scene::total_shift));
+        let Self { records, old: Spare(old), entered, left, .. } = self;
         // Copying, where swapping would do, lets each buffer reach its peak in one frame.
         [&mut *entered, left].into_iter().for_each(Ids::reset);
         old.reset();
@@ -88,7 +95,7 @@ impl History {
             let was = old.next_if(|was| was.id == id);
             let print = was
                 .filter(|_| !may_differ(id))
-                .map_or_else(|| fingerprint(&world.object(id)), |was| was.print);
+                .map_or_else(|| fingerprint(world.object(id), shift), |was| was.print);
             if was.is_none() {
                 entered.push(id);
             }
@@ -103,20 +110,32 @@ impl History {
         old.for_each(|gone| left.push(gone.id));
 
         // Filters only choose objects, so a change to them shows in what entered and left.
-        let same_volume = self.tracked.as_ref().is_some_and(|was| was.has_volume_of(view));
+        let offset = shift - core::mem::replace(&mut self.shift, shift);
+        let same_volume = self.tracked.as_ref().is_some_and(|was| match offset == DVec3::ZERO {
+            true => was.has_volume_of(view),
+            false => was.is_shifted_to(view, offset),
+        });
         self.changed = !same_volume || differs || !self.left.is_empty();
-        if !same_volume {
+        if !same_volume || offset != DVec3::ZERO {
             self.tracked = Some(view.clone());
         }
     }
 }
 
-/// A hash of an object's shape and properties. Every step is a bijection, so a change to one number
-/// always shows, and any other is missed once in 2⁶⁴.
-fn fingerprint(object: &Object) -> u64 {
-    let ((shape, digest), properties) = (object.shape.bits(), object.properties.to_bits());
-    let pairs = shape.chunks(2).chain(properties.as_flattened().chunks(2));
-    pairs.fold(digest ^ shape.len() as u64, |hash, pair| {
+/// A hash of an object's shape and properties, which misses a change once in 2⁶⁴. Coordinates are
+/// measured from the scene's first origin, which now lies at `shift`.
+fn fingerprint(Object { shape, mut properties, .. }: Object, shift: DVec3) -> u64 {
+    let place = |hash: u64, (index, value): (usize, f32)| {
+        let [high, low] = two_sum(f64::from(value), -shift[index % 3]).map(|part| part + 0.0);
+        mix(hash ^ high.to_bits()).wrapping_add(if low.is_finite() { low.to_bits() } else { 0 })
+    };
+    let ((words, digest), places) = (shape.bits(), shape.coordinates());
+    let coordinates = words[places.clone()].iter().map(|&word| f32::from_bits(word));
+    let anchor = properties.anchor.as_mut().map(core::mem::take).into_iter().flatten();
+    let hash = coordinates.chain(anchor).enumerate().fold(digest ^ words.len() as u64, place);
+    let properties = properties.to_bits();
+    let others = [&words[..places.start], &words[places.end..], properties.as_flattened()];
+    others.into_iter().flat_map(|words| words.chunks(2)).fold(hash, |hash, pair| {
         mix(hash ^ (u64::from(pair[pair.len() - 1]) << 32 | u64::from(pair[0])))
     })
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::{Seen, View};
 
 /// Working memory.
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub(super) struct Places {
     /// The keys of the last call and of this one, each with its index.
     old: Vec<(u64, usize)>,

@@ -2,7 +2,7 @@
 
 use super::View;
 use super::sorter::Sorter;
-use super::spare::Spare;
+use super::spare::{Spare, clone_by_fields};
 use super::world::World;
 use crate::kernel::{Blocks, Cull};
 use crate::output::{Ids, List};
@@ -15,7 +15,7 @@ use crate::threads::Part;
 
 /// Columns of one length, once [complete](Self::complete). Those that the view has no use for are
 /// empty.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct Listed {
     pub ids: Ids,
     pub choices: List<Choice>,
@@ -23,6 +23,8 @@ pub(super) struct Listed {
     distances: Ids,
     leaves: Spare<Ids>,
 }
+
+clone_by_fields!(Listed { ids, choices, distances, leaves });
 
 impl Listed {
     pub fn truncate(&mut self, len: usize) {

@@ -11,6 +11,7 @@ mod listed;
 mod occlusion;
 mod results;
 mod settings;
+mod shifted;
 mod sorter;
 mod spare;
 mod stream;

@@ -7,7 +7,7 @@ use super::history::History;
 use super::listed::Listed;
 use super::occlusion::Occlusion;
 use super::sorter::Sorter;
-use super::spare::Spare;
+use super::spare::{Spare, clone_by_fields};
 use super::stream::Share;
 use super::world::World;
 use crate::output::{Bits, List, Thrift};
@@ -48,7 +48,7 @@ struct Asked {
 /// History compares with the view in the last call that had the same [key](View::with_history_key),
 /// or else the same index and no key. If there was none, or it did not ask for history, everything
 /// has entered.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Seen {
     pub(super) key: Option<u64>,
     listed: Listed,
@@ -63,6 +63,20 @@ pub struct Seen {
     occlusion: Spare<Option<Box<Occlusion>>>,
     thrift: Thrift,
 }
+
+clone_by_fields!(Seen {
+    key,
+    listed,
+    walk,
+    bits,
+    has_bits,
+    history,
+    levels,
+    has_levels,
+    sorter,
+    occlusion,
+    thrift
+});
 
 impl Seen {
     /// The objects that the view sees: [front to back](View::with_order) if that was asked for, and
@@ -100,7 +114,8 @@ impl Seen {
     /// map can be kept.
     ///
     /// It compares the objects themselves, by a 64-bit hash of each. So it makes no difference what
-    /// happened elsewhere or in between, or whether the scene is a clone.
+    /// happened elsewhere or in between, or whether the scene is a clone. After a
+    /// [shift](Scene::shift), a view that went along is unchanged unless rounding moved what it sees.
     pub fn changed(&self) -> Option<bool> {
         self.history.is_tracking().then_some(self.history.changed)
     }

@@ -1,4 +1,4 @@
-//! Working memory.
+//! Working memory, and clones that keep it.
 
 use core::fmt;
 
@@ -10,6 +10,8 @@ impl<T: Default> Clone for Spare<T> {
     fn clone(&self) -> Self {
         Self::default()
     }
+
+    fn clone_from(&mut self, _: &Self) {}
 }
 
 impl<T> fmt::Debug for Spare<T> {
@@ -17,3 +19,19 @@ impl<T> fmt::Debug for Spare<T> {
         f.debug_struct("Spare").finish_non_exhaustive()
     }
 }
+
+/// Implements `Clone` as `derive` would, but with a `clone_from` that reuses each field's memory.
+macro_rules! clone_by_fields {
+    ($Type:ident { $($field:ident),* $(,)? }) => {
+        impl Clone for $Type {
+            fn clone(&self) -> Self {
+                Self { $($field: self.$field.clone()),* }
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                $(self.$field.clone_from(&source.$field);)*
+            }
+        }
+    };
+}
+pub(super) use clone_by_fields;

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::keys::Places;
 use super::results::Frame;
-use super::spare::Spare;
+use super::spare::{Spare, clone_by_fields};
 use super::stream::Share;
 use super::world::World;
 use super::{Seen, View};
@@ -19,7 +19,8 @@ const MOST_STREAMED: usize = 128;
 
 /// The results of a frame's views, and their memory of the frame before. Keep one and reuse it:
 /// once warm, a serial call allocates nothing. Each view keeps its memory as a
-/// [`List`](crate::List) does.
+/// [`List`](crate::List) does. A clone goes on as its original would, and
+/// [`clone_from`](Clone::clone_from) restores one without allocating, once warm.
 ///
 /// ```
 /// use cullet::{Scene, Sphere, View, Visibility};
@@ -37,21 +38,33 @@ const MOST_STREAMED: usize = 128;
 /// assert_eq!(visibility.views()[1].changed(), Some(true));
 /// # Ok::<(), cullet::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Visibility {
     /// Those from `len` on are kept for their memory.
     seen: Vec<Seen>,
     len: usize,
     shares: Spare<Vec<Share>>,
-    places: Places,
+    places: Spare<Places>,
     any: Option<Bits>,
     level: SimdLevel,
-    #[cfg(feature = "parallel")]
     parallel: bool,
     bookmark: Bookmark,
     edited: Vec<u32>,
     thrift: Thrift,
 }
+
+clone_by_fields!(Visibility {
+    seen,
+    len,
+    shares,
+    places,
+    any,
+    level,
+    parallel,
+    bookmark,
+    edited,
+    thrift
+});
 
 impl Visibility {
     /// No results. It allocates nothing until it is used.
@@ -159,7 +172,7 @@ impl Visibility {
     fn begin(&mut self, scene: Option<&Scene>, views: &[View]) -> bool {
         self.len = views.len();
         self.seen.resize_with(self.len.max(self.seen.len()), Seen::new);
-        self.places.follow_keys(&mut self.seen, views);
+        self.places.0.follow_keys(&mut self.seen, views);
         self.seen[self.len..].iter_mut().for_each(Seen::rest);
         self.edited.clear();
         let scene = scene.filter(|_| views.iter().any(|view| view.wants_history));

@@ -60,6 +60,10 @@ pub(crate) trait Meeting<C: Cargo> {
 pub(crate) struct Join<'a, C: Cargo, M> {
     /// The first is not the taller.
     pub trees: [&'a Bvh<C>; 2],
+    /// Whether they were given the other way round.
+    pub is_swapped: bool,
+    /// Whether each two objects of one tree meet once, and none itself.
+    is_within: bool,
     level: SimdLevel,
     meeting: M,
 }
@@ -68,9 +72,11 @@ pub(crate) struct Join<'a, C: Cargo, M> {
 pub(crate) type Entries<'a> = &'a mut dyn FnMut(&Run) -> ControlFlow<()>;
 
 impl<'a, C: Cargo, M: Meeting<C>> Join<'a, C, M> {
-    pub fn new([a, b]: [&'a Bvh<C>; 2], level: SimdLevel, meeting: M) -> Self {
+    pub fn new([a, b]: [&'a Bvh<C>; 2], is_within: bool, level: SimdLevel, meeting: M) -> Self {
         let height = |tree: &Bvh<C>| tree.root().map(|(_, height)| height);
-        Self { trees: if height(a) <= height(b) { [a, b] } else { [b, a] }, level, meeting }
+        let is_swapped = height(a) > height(b);
+        let trees = if is_swapped { [b, a] } else { [a, b] };
+        Self { trees, is_swapped, is_within, level, meeting }
     }
 
     /// The greatest height at which there are entries.
@@ -162,7 +168,7 @@ impl<'a, C: Cargo, M: Meeting<C>> Join<'a, C, M> {
     ) -> ControlFlow<()> {
         // Within one node each two lanes meet once. A subtree meets itself, and an object does not.
         let later = u32::MAX << u32::from(height == 0);
-        let is_one_tree = core::ptr::eq(self.trees[0], self.trees[1]);
+        let is_one_tree = self.is_within;
         // Most tests meet nothing, so the rest are picked out before their lanes are listed.
         let (mut hits, mut next) = ([[0; 3]; (RUN + LANES).next_power_of_two()], 0);
         let count = dispatch!(self.level, simd => {

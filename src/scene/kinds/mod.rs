@@ -59,8 +59,8 @@ pub(super) trait Shelved: Clone + Send + Sync {
     /// Takes on another value, and returns whether that differs.
     fn replace(&mut self, other: &Self) -> bool;
 
-    /// Makes it invalid, and lets go of what it shares.
-    fn void(&mut self);
+    /// One that is invalid, and shares nothing.
+    fn void() -> Self;
 
     fn fill<'a>(block: &mut Block, count: usize, shape: impl Fn(usize) -> &'a Self)
     where
@@ -89,8 +89,10 @@ impl<T: Element> Shelved for T {
         differs
     }
 
-    fn void(&mut self) {
-        bytemuck::cast_slice_mut::<T, f32>(core::slice::from_mut(self)).fill(f32::NAN);
+    fn void() -> Self {
+        let mut void = [T::zeroed()];
+        bytemuck::cast_slice_mut::<T, f32>(&mut void).fill(f32::NAN);
+        void[0]
     }
 
     #[inline(always)]
@@ -122,8 +124,8 @@ impl Shelved for Shape {
         differs
     }
 
-    fn void(&mut self) {
-        *self = Self::NONE;
+    fn void() -> Self {
+        Self::NONE
     }
 
     fn fill<'a>(block: &mut Block, count: usize, shape: impl Fn(usize) -> &'a Self) {
@@ -134,7 +136,7 @@ impl Shelved for Shape {
 }
 
 /// The movers on each shelf.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct RowsByShelf {
     pub spheres: Rows<Sphere>,
     pub boxes: Rows<Aabb>,

@@ -5,6 +5,7 @@
 
 mod plan;
 mod rows;
+mod saved;
 
 pub(super) use rows::{CACHED_ROWS, Row, Rows};
 
@@ -13,6 +14,8 @@ use alloc::boxed::Box;
 
 use self::plan::{Index, Plan};
 use super::kinds::{RowsByShelf, Shelf, Shelved, with_rows};
+use super::remainders::EXACT;
+use super::shift::Offset;
 use super::{IdMap, Object, Packed, Properties, Tree};
 use crate::output::Thrift;
 use crate::query::Stream;
@@ -51,7 +54,7 @@ impl Handle {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Movers {
     pub rows: RowsByShelf,
     handles: IdMap,
@@ -172,6 +175,22 @@ impl Movers {
         Some(object)
     }
 
+    /// It does not count as a move, so objects at rest still retire.
+    pub fn shift(&mut self, offset: Offset) {
+        fn shift_in<T: Shelved>(rows: &mut Rows<T>, offset: Offset) {
+            for row in &mut rows.rows {
+                let shape = offset.move_shape(&row.shape.shape(), &mut { EXACT });
+                row.shape.replace(T::within(&shape).expect("it keeps its kind"));
+            }
+            rows.properties.iter_mut().for_each(|it| offset.move_anchor(it, &mut { EXACT }));
+        }
+        for shelf in Shelf::ALL {
+            with_rows!(&mut self.rows, shelf, rows => shift_in(rows, offset));
+        }
+        self.plan.follow(offset.0);
+        self.is_edited |= self.len() > 0;
+    }
+
     /// Looks through one in [`REST`] of the rows, and hands over the objects that are at rest.
     pub fn retire(&mut self, now: u32, mut take: impl FnMut(Object)) {
         for shelf in Shelf::ALL {
@@ -191,9 +210,7 @@ impl Movers {
 
     pub fn commit(&mut self, threads: Threads) {
         if self.is_edited {
-            let index = self.index.expire();
-            // The old tree must not keep a hull alive.
-            index.iter_mut().for_each(|index| index.packed.tree.cargo.shapes.clear());
+            let index = expire(&mut self.index);
             if self.plan.is_due(&self.rows, self.handles.len()) {
                 for shelf in Shelf::ALL {
                     let moved = |id, row| self.handles.set(id, Handle::new(shelf, row).0);
@@ -204,6 +221,24 @@ impl Movers {
             }
             self.is_edited = false;
         }
+        self.review();
+    }
+
+    /// Becomes a copy of `source`, in its own memory.
+    pub fn clone_from(&mut self, source: &Self) {
+        let RowsByShelf { spheres, boxes, obbs, others } = &source.rows;
+        self.rows.spheres.clone_from(spheres);
+        self.rows.boxes.clone_from(boxes);
+        self.rows.obbs.clone_from(obbs);
+        self.rows.others.clone_from(others);
+        self.handles.clone_from(&source.handles);
+        self.plan.clone_from(&source.plan);
+        self.is_edited = source.is_edited;
+        expire(&mut self.index);
+        self.review();
+    }
+
+    fn review(&mut self) {
         if self.thrift.review(self.len() * Packed::BYTES_A_BOX).is_some() {
             self.release();
         }
@@ -221,6 +256,17 @@ impl Movers {
 
     /// Frees spare memory, and changes nothing else.
     fn release(&mut self) {
-        *self = Self { thrift: core::mem::take(&mut self.thrift), ..self.clone() };
+        let mut lean = Self::default();
+        lean.clone_from(self);
+        lean.handles.shrink_to_fit();
+        *self = Self { thrift: core::mem::take(&mut self.thrift), ..lean };
     }
+}
+
+/// Marks the tree as out of date, and returns the place of its memory.
+fn expire(index: &mut Lazy<Box<Index>>) -> &mut Option<Box<Index>> {
+    let index = index.expire();
+    // The old tree must not keep a hull alive.
+    index.iter_mut().for_each(|index| index.packed.tree.cargo.shapes.clear());
+    index
 }

@@ -9,12 +9,15 @@ use alloc::vec::Vec;
 
 use glam::Vec3A;
 
+use super::saved::WHY;
 use super::{Handle, Row};
-use crate::bvh::{Boxes, Cargo, Group, Item, leash, shifted, size};
+use crate::bvh::{Boxes, Group, Item, leash, shifted, size};
+use crate::error::Error;
+use crate::saved::{Reader, Writer, check};
 use crate::scene::kinds::{RowsByShelf, Shelf, Shelved, with_rows};
 use crate::scene::{Packed, Properties};
 use crate::shape::{Aabb, Shape};
-use crate::simd::prefetch;
+use crate::simd::{LANES, prefetch};
 use crate::threads::Threads;
 
 /// A plan is checked once in this many commits that change a mover.
@@ -33,7 +36,7 @@ const LEASH: f32 = 0.3;
 /// How many groups a check looks at.
 const SAMPLE: usize = 32;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Plan {
     /// Their members are handles.
     groups: Vec<Group>,
@@ -52,6 +55,12 @@ pub(super) struct Index {
 }
 
 impl Plan {
+    pub fn clone_from(&mut self, source: &Self) {
+        self.groups.clone_from(&source.groups);
+        self.invalid.clone_from(&source.invalid);
+        (self.age, self.is_renewing) = (source.age, source.is_renewing);
+    }
+
     pub fn clear(&mut self) {
         self.groups.clear();
         self.invalid.clear();
@@ -102,6 +111,11 @@ impl Plan {
         )
     }
 
+    /// Goes along with movers that have all been moved by `offset`.
+    pub fn follow(&mut self, offset: [f32; 3]) {
+        self.groups.iter_mut().for_each(|group| settle(group, shifted(&group.home, offset.into())));
+    }
+
     /// Groups all of `rows`, which have no gaps.
     pub fn renew(&mut self, rows: &RowsByShelf, index: &mut Index, threads: Threads) {
         self.clear();
@@ -123,11 +137,45 @@ impl Plan {
                 let item = &curve.items[*member as usize];
                 (*member, home) = (item.source, home.union(&item.aabb));
             }
-            (group.leash, group.home) = (leash(&home, &home, LEASH), home);
+            settle(group, home);
         }
         if curve.items.len() < loose.len() {
             self.invalid.extend(loose.iter().filter(|&&member| !rows.look_up(member).1.is_valid()));
         }
+    }
+
+    pub fn write(&self, writer: &mut Writer) {
+        writer.put(self.age);
+        writer.list(self.invalid.iter().copied());
+        writer.count(self.groups.len());
+        for group in &self.groups {
+            writer.list(group.members().iter().copied());
+            writer.put(group.gap);
+            writer.aabb(&group.home);
+        }
+    }
+
+    /// A plan that has each of the `rows` once, but for those that are newer.
+    pub fn read(index: &mut Reader, rows: &RowsByShelf) -> Result<Self, Error> {
+        let mut plan = Self { age: index.get()?, invalid: index.list()?, ..Self::default() };
+        let mut unclaimed =
+            Shelf::ALL.map(|shelf| with_rows!(rows, shelf, it => alloc::vec![true; it.tidied]));
+        let mut claim = |&member: &u32| {
+            let shelf = unclaimed.get_mut((member >> Handle::ROW_BITS) as usize);
+            shelf.and_then(|rows| rows.get_mut(Handle(member).row())).is_some_and(core::mem::take)
+        };
+        let count = index.count(1)?;
+        check(plan.invalid.iter().all(&mut claim) && count <= Group::most(rows.count()), WHY)?;
+        for _ in 0..count {
+            let members: Vec<u32> = index.list()?;
+            check((1..=LANES).contains(&members.len()) && members.iter().all(&mut claim), WHY)?;
+            let mut group =
+                Group::new(members.into_iter(), index.get()?, |member| rows.look_up(member).0);
+            settle(&mut group, index.aabb()?);
+            plan.groups.push(group);
+        }
+        check(!unclaimed.iter().any(|rows| rows.contains(&true)), WHY)?;
+        Ok(plan)
     }
 
     /// Makes the tree.
@@ -146,7 +194,10 @@ impl Plan {
             threads,
             has_loads,
             |cargo, member, slot| match slot {
-                Some(slot) => cargo.store(slot, &rows.load(member)),
+                Some(slot) => {
+                    let (shape, properties) = rows.load(member);
+                    cargo.put(slot, &shape, &properties);
+                }
                 None => loose.push(member),
             },
         );
@@ -159,6 +210,10 @@ impl Plan {
             threads,
         );
     }
+}
+
+fn settle(group: &mut Group, home: Aabb) {
+    (group.leash, group.home) = (leash(&home, &home, LEASH), home);
 }
 
 impl RowsByShelf {

@@ -44,7 +44,6 @@ impl<T: Shelved> Row<T> {
 
 /// Objects keep their rows until they are [tidied](Self::tidy). They are mostly in the order of
 /// their ids, which is likely that of the caller's own arrays.
-#[derive(Clone)]
 pub(in crate::scene) struct Rows<T: Shelved> {
     pub rows: Vec<Row<T>>,
     /// One for each row, or none while all are the defaults.
@@ -52,7 +51,7 @@ pub(in crate::scene) struct Rows<T: Shelved> {
     /// How many rows there were when they were last tidied.
     pub tidied: usize,
     /// How many were added out of order since they were last sorted.
-    unsorted: usize,
+    pub unsorted: u32,
     /// Where the search for objects at rest goes on.
     pub cursor: usize,
 }
@@ -64,15 +63,30 @@ impl<T: Shelved> Default for Rows<T> {
 }
 
 impl<T: Shelved> Rows<T> {
+    pub fn clone_from(&mut self, source: &Self) {
+        self.rows.clone_from(&source.rows);
+        self.properties.clone_from(&source.properties);
+        (self.tidied, self.unsorted, self.cursor) = (source.tidied, source.unsorted, source.cursor);
+    }
+
     /// Adds an object that belongs on this shelf, and returns its row.
     pub fn push(&mut self, object: &Object, now: u32) -> usize {
         let (row, shape) =
             (self.rows.len(), T::within(&object.shape).expect("the shelf is right").clone());
         let follows = self.unsorted == 0 && self.rows.last().is_none_or(|last| last.id < object.id);
-        self.unsorted += usize::from(!follows);
+        self.unsorted = self.unsorted.saturating_add(u32::from(!follows));
         self.rows.push(Row { shape, id: object.id, moved: now, _align: [] });
         self.set_properties(row, &object.properties);
         row
+    }
+
+    /// Adds a row with that id and last move, and returns `true`, if that is a gap's.
+    pub fn push_if_gap(&mut self, [id, moved]: [u32; 2]) -> bool {
+        if moved == GAP {
+            self.rows.push(Row { shape: T::void(), id, moved, _align: [] });
+            self.set_properties(self.rows.len() - 1, &Properties::new());
+        }
+        moved == GAP
     }
 
     #[inline(always)]
@@ -96,8 +110,7 @@ impl<T: Shelved> Rows<T> {
     /// Leaves a gap.
     pub fn remove(&mut self, row: usize) {
         let row = &mut self.rows[row];
-        row.shape.void();
-        row.moved = GAP;
+        (row.shape, row.moved) = (T::void(), GAP);
     }
 
     /// Closes the gaps, and sorts the rows if many are out of order. Tells `moved` the id and the
@@ -110,7 +123,7 @@ impl<T: Shelved> Rows<T> {
             properties.retain(|_| gaps.next() == Some(false));
             rows.retain(|row| !row.is_gap());
         }
-        if rows.len() > CACHED_ROWS && self.unsorted > rows.len() / 2 {
+        if rows.len() > CACHED_ROWS && self.unsorted as usize > rows.len() / 2 {
             let mut order: Vec<_> =
                 rows.iter().enumerate().map(|(row, it)| (it.id, row as u32)).collect();
             order.sort_unstable();

@@ -9,11 +9,15 @@ use core::ops::Range;
 use glam::DVec3;
 
 use super::wrap::{outline, turn};
+use crate::error::Error;
+use crate::saved::{Reader, Writer, check};
 use crate::shape::convex::Face;
 use crate::shape::float::{ROUNDING, magnitude, wide};
 
 /// How far from a face its vertices may lie, relative to the hull's size, beyond their rounding: 2⁻¹⁸.
 const FLAT: f64 = 1.0 / (1 << 18) as f64;
+
+const NO_EAR: [u16; 3] = [u16::MAX; 3];
 
 #[derive(Default)]
 pub(super) struct Faces {
@@ -98,6 +102,46 @@ impl Faces {
 
     pub fn corners(&self, face: usize) -> &[u16] {
         &self.corners[self.faces[face].1.clone()]
+    }
+
+    pub fn write(&self, writer: &mut Writer) {
+        writer.count(self.faces.len());
+        for (face, (normal, _)) in self.faces.iter().enumerate() {
+            // A point or a segment has none.
+            writer.put(if normal.is_finite() { *normal + 0.0 } else { DVec3::ZERO }.to_array());
+            writer.list(self.corners(face).iter().copied());
+        }
+        for vertex in 0..self.starts.len() - 1 {
+            writer.list(self.at(vertex).map(|face| face as u16));
+        }
+        writer.list(self.ears.iter().map(|ear| ear.unwrap_or(NO_EAR)));
+    }
+
+    /// Any faces that pass are harmless: a manifold always has the nearest points to fall back on.
+    pub fn read(reader: &mut Reader, vertices: usize) -> Result<Self, Error> {
+        const WHY: &str = "a hull's faces do not fit its vertices";
+        let are_below = |list: &[u16], end: usize| list.iter().all(|&it| usize::from(it) < end);
+        let mut faces = Self::default();
+        for _ in 0..reader.count(32)? {
+            let (normal, corners) = (DVec3::from_array(reader.get()?), reader.list::<u16>()?);
+            check((1..=Face::MAX_CORNERS).contains(&corners.len()), WHY)?;
+            check(are_below(&corners, vertices) && magnitude(normal) < 2.0, WHY)?;
+            let start = faces.corners.len();
+            faces.corners.extend(corners);
+            let normal = if normal == DVec3::ZERO { DVec3::NAN } else { normal };
+            faces.faces.push((normal, start..faces.corners.len()));
+        }
+        faces.starts.push(0);
+        for _ in 0..vertices {
+            let adjacent = reader.list::<u16>()?;
+            check(!adjacent.is_empty() && are_below(&adjacent, faces.faces.len()), WHY)?;
+            faces.adjacent.extend(adjacent);
+            faces.starts.push(faces.adjacent.len());
+        }
+        let ears = reader.list::<[u16; 3]>()?.into_iter();
+        faces.ears = ears.map(|ear| Some(ear).filter(|&ear| ear != NO_EAR)).collect();
+        check(faces.ears.iter().flatten().all(|ear| are_below(ear, vertices)), WHY)?;
+        Ok(faces)
     }
 }
 

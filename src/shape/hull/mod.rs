@@ -2,6 +2,7 @@
 
 mod faces;
 mod polytope;
+mod saved;
 mod wrap;
 
 use alloc::sync::Arc;

@@ -18,11 +18,21 @@ pub(super) struct Polytope {
     pub half_size: DVec3,
     pub digest: u64,
     pub scaled: Cloud,
-    faces: Faces,
+    pub faces: Faces,
 }
 
 impl Polytope {
     pub fn new(Wrapped { vertices, triangles }: Wrapped) -> Self {
+        Self::with_faces(vertices, |vertices, half_size| {
+            Faces::new(vertices, &triangles, half_size)
+        })
+    }
+
+    /// `faces` is given the vertices and their half size.
+    pub fn with_faces(
+        vertices: Vec<[f32; 3]>,
+        faces: impl FnOnce(&[[f32; 3]], DVec3) -> Faces,
+    ) -> Self {
         let Aabb { min, max } =
             Aabb::from_points(vertices.iter().copied()).expect("they are finite");
         let (middle, half_size) = ((wide(max) + wide(min)) / 2.0, (wide(max) - wide(min)) / 2.0);
@@ -39,7 +49,7 @@ impl Polytope {
                 .as_flattened()
                 .iter()
                 .fold(1, |hash, v| mix(hash ^ u64::from(v.to_bits()))),
-            faces: Faces::new(&vertices, &triangles, half_size),
+            faces: faces(&vertices, half_size),
             vertices,
             middle,
             half_size,

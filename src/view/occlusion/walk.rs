@@ -13,7 +13,7 @@ use crate::output::{Ids, List};
 use crate::query::Options;
 use crate::scene::{Hosted, Scene, Sight, Tree};
 use crate::shape::float::identical;
-use crate::shape::{Aabb, Solid};
+use crate::shape::{Aabb, Solid, carried};
 use crate::simd::{Ints, LANES, Mask, Simd, dispatch, prefetch, set_bits};
 use crate::threads::Threads;
 use crate::view::View;
@@ -133,7 +133,7 @@ impl<'a> Walk<'a> {
                     }
                 }
             }
-            let all_may_occlude = self.scene.occluders().is_some();
+            let all_may_occlude = !self.scene.occluders().is_empty();
             for index in 0..self.lists.showing[1].len() {
                 let entry = self.lists.showing[1][index];
                 if !self.is_behind_seam(simd, &entry) && self.options.accepts(entry.item) {
@@ -251,10 +251,10 @@ impl<'a> Walk<'a> {
 
     #[inline(always)]
     fn hosted(&self, entry: &Entry) -> Option<&'a Hosted> {
-        self.scene.occluders()?.get(entry.item)
+        self.scene.occluders().get(entry.item)
     }
 
-    /// An object's occluder, if that is a plain box that has not moved.
+    /// An object's occluder, if that is a plain box.
     #[inline(always)]
     fn as_box(&self, entry: &Entry, hosted: Option<&Hosted>) -> Option<Aabb> {
         let (tree, slot) = (self.tree(entry), Slot(entry.slot));
@@ -262,7 +262,13 @@ impl<'a> Walk<'a> {
             .then(|| tree.aabb(slot))?;
         match hosted {
             None => entry.is(MARKED).then_some(own),
-            Some(Hosted::Boxes { host, occluder }) => identical(host, &own).then_some(*occluder),
+            Some(Hosted::Boxes { host, occluder }) => {
+                if identical(host, &own) {
+                    Some(*occluder)
+                } else {
+                    carried(occluder, host, &own)
+                }
+            }
             Some(Hosted::Other(_)) => None,
         }
     }

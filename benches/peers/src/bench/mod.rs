@@ -17,6 +17,7 @@ mod rays;
 mod report;
 mod timing;
 mod views;
+mod worlds;
 
 pub use check::Check;
 pub use contacts::Solid;
@@ -25,6 +26,7 @@ pub use pairs::Pair;
 pub use rays::{RayBatch, RayQuery};
 pub use report::print_header;
 pub use views::Frame;
+pub use worlds::{Rollback, TICKS};
 
 use crate::workloads::Scene;
 use report::Row;
@@ -45,6 +47,7 @@ pub enum Group {
     Contacts,
     Meshes,
     Character,
+    Worlds,
 }
 
 impl Group {
@@ -61,6 +64,7 @@ impl Group {
         ("contacts", Self::Contacts),
         ("meshes", Self::Meshes),
         ("character", Self::Character),
+        ("worlds", Self::Worlds),
     ];
 }
 

@@ -9,6 +9,7 @@ mod pairs;
 mod scene;
 mod threads;
 mod views;
+mod worlds;
 
 use cullet::{Aabb, Frustum, Obb, Plane, Ray, Sphere};
 
@@ -26,6 +27,7 @@ pub fn run(bench: &Bench) {
     contacts::run(bench);
     meshes::run(bench);
     character::run(bench);
+    worlds::run(bench);
 }
 
 fn to_aabb(aabb: &workloads::Aabb) -> Aabb {

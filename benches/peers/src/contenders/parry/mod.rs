@@ -3,6 +3,7 @@
 mod broad_phase;
 mod contacts;
 mod meshes;
+mod rollback;
 
 use std::cell::RefCell;
 
@@ -51,6 +52,7 @@ pub fn run(bench: &Bench) {
         contacts::run(bench);
     }
     meshes::run(bench);
+    bench.rollback("parry", || rollback::Ring::new(&scene.boxes));
 }
 
 fn flat_rays(bench: &Bench) {

@@ -1,5 +1,7 @@
 //! Pairs that last from frame to frame.
 
+mod saved;
+
 use core::fmt;
 
 use super::adjacency::Adjacency;
@@ -11,7 +13,7 @@ use super::probe::{Probe, Seeker};
 use super::{PairOptions, Quota, ordered};
 use crate::Error;
 use crate::output::{Ids, List, Pairs, Thrift};
-use crate::scene::{Bookmark, Object, Scene};
+use crate::scene::{Bookmark, FOLLOWED, Object, Scene};
 
 /// The pairs of a [`Scene`] that overlap now, and those that began and ended.
 ///
@@ -45,6 +47,8 @@ pub struct Broadphase {
     ended: Pairs,
     /// What `pairs` reflects. `None` makes the next update start afresh.
     seen: Option<(Bookmark, Criteria)>,
+    /// In its place after loading: the position in a history that is not known.
+    loaded: Option<(u64, Criteria)>,
     /// The pairs before the last update, if that searched the whole scene. Otherwise working memory.
     other: Pairs,
     /// Whether the events have yet to be worked out from `other`.
@@ -74,9 +78,6 @@ pub struct Events<'a> {
     pub pairs: &'a [[u32; 2]],
 }
 
-/// Following a change costs about as much as joining this many objects.
-const OBJECTS_A_CHANGE: usize = 6;
-
 /// Following one object's links costs about as much as scanning the pairs of this many.
 const OBJECTS_A_CHASE: usize = 64;
 
@@ -100,7 +101,10 @@ impl Broadphase {
         self.other.reset();
         self.events_due = false;
         options.check()?;
-        let outcome = self.catch_up(scene, options);
+        let outcome = match self.loaded.take() {
+            Some(loaded) => self.resume(loaded, scene, options),
+            None => self.catch_up(scene, options),
+        };
         // What each takes when all else has come to its own size.
         const BYTES_AN_OBJECT: usize = 16;
         const BYTES_A_PAIR: usize = 62;
@@ -122,7 +126,7 @@ impl Broadphase {
         let (scene, criteria) = (scene.checked(), options.criteria());
         let seen = self.seen.take().filter(|seen| Some(seen.1) == criteria);
         let changed = seen.and_then(|seen| scene.changes().since(seen.0));
-        let few = changed.filter(|ids| ids.len() * OBJECTS_A_CHANGE <= scene.len());
+        let few = changed.filter(|ids| ids.len() * FOLLOWED <= scene.len());
         match few {
             Some(ids) => self.follow(scene, ids, options)?,
             None => {
@@ -148,7 +152,7 @@ impl Broadphase {
     /// Makes the next update look at every pair, as a new
     /// [`filter_version`](PairOptions::filter_version) does.
     pub fn refresh(&mut self) {
-        self.seen = None;
+        (self.seen, self.loaded) = (None, None);
     }
 
     /// Gives back all memory that the pairs and their events do not need.
@@ -288,11 +292,24 @@ impl Clone for Broadphase {
             began: self.began.clone(),
             ended: self.ended.clone(),
             seen: self.seen,
+            loaded: self.loaded,
             other: if self.events_due { self.other.clone() } else { Pairs::new() },
             events_due: self.events_due,
             is_started: self.is_started,
             ..Self::new()
         }
+    }
+
+    /// Allocates nothing, if this broadphase has held as many pairs before.
+    fn clone_from(&mut self, source: &Self) {
+        let other = if source.events_due { &source.other } else { &Pairs::new() };
+        self.pairs.clone_from(&source.pairs);
+        self.began.clone_from(&source.began);
+        self.ended.clone_from(&source.ended);
+        self.other.clone_from(other);
+        self.adjacency.forget();
+        (self.seen, self.events_due) = (source.seen, source.events_due);
+        (self.loaded, self.is_started) = (source.loaded, source.is_started);
     }
 }
 
