@@ -92,6 +92,12 @@ impl<T: Clone> Table<T> {
         self.patched.len == 0 && self.whole.is_unique()
     }
 
+    /// All values, if that copies nothing. It spares each of many writes its test.
+    #[inline(always)]
+    pub fn own_mut(&mut self) -> Option<&mut [T]> {
+        self.is_own_and_whole().then(|| self.whole.make_mut())
+    }
+
     #[inline(always)]
     pub fn get_mut(&mut self, index: usize) -> Option<&mut T> {
         if index < self.whole.len() && self.whole.is_unique() {
@@ -124,7 +130,13 @@ impl<T: Clone> Table<T> {
     /// Makes it at least so long.
     pub fn grow(&mut self, len: usize, value: T) {
         self.reserve(len);
-        (self.len()..len).for_each(|_| self.push(value.clone()));
+        let some: [T; 32] = core::array::from_fn(|_| value.clone());
+        while self.len() < len {
+            match self.is_own_and_whole() {
+                true => self.whole.extend_from_slice(&some[..some.len().min(len - self.len())]),
+                false => self.push(value.clone()),
+            }
+        }
     }
 
     /// Removes the last value of a table that has one.
@@ -155,13 +167,14 @@ impl<T: Clone> Table<T> {
         self.whole.make_mut()
     }
 
-    /// Frees the memory that only it keeps alive, and does not need.
+    /// Frees spare memory. While that is shared, it takes a copy only if most of it is spare.
     pub fn shrink_to_fit(&mut self) {
-        if self.patched.len > 0 && self.patched.base.is_unique() {
+        let is_own = self.whole.is_unique() && self.patched.base.is_unique();
+        if is_own || self.capacity() > 2 * self.len() {
             self.make_whole();
-        }
-        if self.whole.capacity() > self.whole.len() {
-            self.move_to(self.whole.len());
+            if self.whole.capacity() > self.whole.len() {
+                self.move_to(self.whole.len());
+            }
         }
     }
 

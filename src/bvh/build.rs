@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::partition::{HORIZON, Item, arrange};
 use super::{Bvh, Cargo, Place, Slot};
+use crate::kernel::{lane_aabb, set_lane_aabb};
 use crate::shape::Aabb;
 use crate::simd::{LANES, SimdLevel, dispatch, prefetch};
 use crate::threads::Threads;
@@ -41,7 +42,7 @@ impl<C: Cargo> Scratch<C> {
     }
 
     /// Puts the items in the order of a whole tree, and returns its height.
-    fn arrange(&mut self, threads: Threads) -> usize {
+    pub(super) fn arrange(&mut self, threads: Threads) -> usize {
         let Self { items, starts, .. } = self;
         // The root alone may be full: that saves a level.
         let fits = |height: usize| {
@@ -93,39 +94,40 @@ impl<C: Cargo> Bvh<C> {
 
     fn gather(&self, scratch: &mut Scratch<C>) {
         scratch.reset(self.objects, self.cargo.is_bare());
-        self.object_slots().for_each(|slot| self.gather_object(slot, scratch));
+        (0..self.nodes.len() as u32).for_each(|node| self.gather_leaf(node, scratch));
     }
 
-    /// Notes all that is needed to put the object at `slot` back.
-    #[inline(always)]
-    pub(super) fn gather_object(
-        &self,
-        slot: Slot,
-        Scratch { items, objects, .. }: &mut Scratch<C>,
-    ) {
-        let aabb = self.aabb(slot);
-        let mut item = Item::new(&aabb, self.item(slot), PLAIN);
+    /// Notes all that is needed to put back the objects in a node, if it has any.
+    pub(super) fn gather_leaf(&self, leaf: u32, Scratch { items, objects, .. }: &mut Scratch<C>) {
+        let (node, is_valid) = (self.node(leaf), self.is_valid(Slot::new(leaf, 0)));
+        let is_plain = self.cargo.is_bare() & is_valid;
         let inside =
             |corner: [f32; 3]| corner.iter().fold(true, |all, v| all & (v.abs() < HORIZON));
-        if !(self.cargo.is_bare() & inside(aabb.min) & inside(aabb.max) & self.is_valid(slot)) {
-            item.source = objects.len() as u32;
-            objects.push((item.id, aabb, self.cargo.load(slot)));
-        }
-        if self.is_valid(slot) {
-            items.push(item);
+        for (lane, &id) in node.items[..self.objects_in(leaf)].iter().enumerate() {
+            let aabb = lane_aabb(&node.bounds, lane);
+            let mut item = Item::new(&aabb, id, PLAIN);
+            if !(is_plain & inside(aabb.min) & inside(aabb.max)) {
+                item.source = objects.len() as u32;
+                objects.push((id, aabb, self.cargo.load(Slot::new(leaf, lane))));
+            }
+            if is_valid {
+                items.push(item);
+            }
         }
     }
 
-    /// Puts back an object that was gathered.
-    #[inline(always)]
-    pub(super) fn append_item(&mut self, leaf: u32, item: &Item, objects: &[Object<C>]) {
-        match objects.get(item.source as usize) {
-            Some((id, aabb, load)) => {
-                let slot = self.append(leaf, *id, aabb);
-                self.cargo.store(slot, load);
-            }
-            None => _ = self.append(leaf, item.id, &item.aabb),
+    /// Puts objects that were gathered into an empty leaf.
+    pub(super) fn fill_leaf(&mut self, leaf: u32, items: &[Item], objects: &[Object<C>]) {
+        let (node, mut least) = (&mut self.nodes[leaf as usize], u32::MAX);
+        for (lane, (id, item)) in node.items.iter_mut().zip(items).enumerate() {
+            let object = objects.get(item.source as usize);
+            set_lane_aabb(&mut node.bounds, lane, object.map_or(&item.aabb, |object| &object.1));
+            object.inspect(|object| self.cargo.store(Slot::new(leaf, lane), &object.2));
+            (*id, least) = (item.id, least.min(item.id));
         }
+        self.cargo.filled(leaf, &node.items[..items.len()]);
+        let link = self.link_mut(leaf);
+        (link.lanes, link.least) = (u16::MAX >> (LANES - items.len()), least);
     }
 
     /// Builds from the arranged scratch items, in a tree that has no nodes.
@@ -135,18 +137,16 @@ impl<C: Cargo> Bvh<C> {
         }
         // Nodes are made level by level, so siblings are neighbours in memory. `starts` is packed
         // down on the way, to have one mark for each node of the level just made.
-        let mut node = 0;
-        for (index, item) in items.iter().enumerate() {
-            if starts[index] > 0 {
-                node = self.new_node(0, Place::Loose);
-                starts[node as usize] = starts[index];
+        let (mut node, mut start) = (0, 0);
+        while start < items.len() {
+            let end = (start + 1..items.len()).find(|&end| starts[end] > 0).unwrap_or(items.len());
+            node = self.new_node(0, Place::Loose);
+            starts[node as usize] = starts[start];
+            for ahead in items[end..].iter().take(if objects.is_empty() { 0 } else { LANES }) {
+                objects.get(ahead.source as usize).inspect(|ahead| prefetch(*ahead));
             }
-            if let Some(ahead) =
-                items.get(index + LANES).and_then(|item| objects.get(item.source as usize))
-            {
-                prefetch(ahead);
-            }
-            self.append_item(node, item, objects);
+            self.fill_leaf(node, &items[start..end], objects);
+            start = end;
         }
         let mut level = 0..node + 1;
         for height in 1..=height {

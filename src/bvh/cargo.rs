@@ -13,6 +13,9 @@ pub(crate) trait Cargo: Default + Sync {
     /// Notes where the object with this item now lies.
     fn placed(&mut self, item: u32, slot: Slot);
 
+    /// [`placed`](Self::placed), for the `items` in the low lanes of a leaf.
+    fn filled(&mut self, leaf: u32, items: &[u32]);
+
     /// Starts loading what a test of the object at `slot` reads.
     fn prefetch(&self, slot: Slot);
 

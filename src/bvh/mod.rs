@@ -11,6 +11,7 @@
 
 mod build;
 mod cargo;
+mod crown;
 mod curve;
 mod graft;
 mod hilbert;
@@ -326,8 +327,11 @@ impl<C: Cargo> Bvh<C> {
     /// Returns whether that is news.
     #[inline(always)]
     fn note_least(&mut self, node: u32, item: u32) -> bool {
-        let least = &mut self.link_mut(node).least;
-        core::mem::replace(least, item.min(*least)) > item
+        let is_news = item < self.link(node).least;
+        if is_news {
+            self.link_mut(node).least = item;
+        }
+        is_news
     }
 
     /// Appends a copy of the entry at `from` to a node of the same height.

@@ -19,7 +19,7 @@ use crate::simd::LANES;
 use crate::threads::Threads;
 
 /// The height of a district's top node.
-const DISTRICT: usize = 2;
+pub(super) const DISTRICT: usize = 2;
 
 /// The most objects in two districts.
 pub(super) const MOST_POOLED: usize = 2 * LANES.pow(DISTRICT as u32 + 1);
@@ -172,7 +172,7 @@ impl<C: Cargo> Bvh<C> {
     fn dismantle(&mut self, node: u32, scratch: &mut Scratch<C>, home: &mut Aabb) {
         if self.height(node) == 0 {
             *home = home.union(&self.homes[node as usize]);
-            self.entries(node).for_each(|slot| self.gather_object(slot, scratch));
+            self.gather_leaf(node, scratch);
         } else {
             for slot in self.entries(node).rev() {
                 self.dismantle(self.item(slot), scratch, home);
@@ -191,7 +191,7 @@ impl<C: Cargo> Bvh<C> {
     ) -> (u32, Aabb) {
         let node = self.new_node(height, Place::Loose);
         match height.checked_sub(1) {
-            None => run.items.iter().for_each(|item| self.append_item(node, item, objects)),
+            None => self.fill_leaf(node, run.items, objects),
             Some(below) => run.nodes(below).for_each(|run| {
                 let (child, aabb) = self.assemble(run, below, objects, home);
                 self.adopt(node, child, &aabb);
@@ -245,14 +245,14 @@ fn affinity(a: &Aabb, b: &Aabb) -> f32 {
 
 /// Items that have been [`arrange`]d.
 #[derive(Clone, Copy)]
-struct Run<'a> {
-    items: &'a [Item],
-    starts: &'a [u8],
+pub(super) struct Run<'a> {
+    pub items: &'a [Item],
+    pub starts: &'a [u8],
 }
 
 impl Run<'_> {
     /// The parts that are nodes of `height`.
-    fn nodes(self, height: usize) -> impl Iterator<Item = Self> {
+    pub fn nodes(self, height: usize) -> impl Iterator<Item = Self> {
         let parts = self.starts.chunk_by(move |_, &next| usize::from(next) <= height);
         parts.scan(self.items, |rest, starts| {
             Some(Self { items: rest.split_off(..starts.len())?, starts })

@@ -63,7 +63,7 @@ impl<C: Cargo> Bvh<C> {
             self.free_node(root);
             self.root = None;
         }
-        if !self.insert_grafts() {
+        if !(self.grafts.is_empty() || self.insert_grafts()) {
             return false;
         }
         // A few objects are inserted into any tree. With none they are built, unless that would

@@ -118,7 +118,11 @@ impl Changes {
     }
 
     pub fn record_each(&mut self, ids: &[u32]) {
-        ids.iter().for_each(|&id| self.record(id));
+        let mask = self.ring.len().wrapping_sub(1);
+        for (&id, position) in ids.iter().zip(self.now.position..).filter(|_| mask != usize::MAX) {
+            self.ring[position as usize & mask] = id;
+        }
+        self.now.position += ids.len() as u64;
     }
 
     /// Records that anything may have changed.

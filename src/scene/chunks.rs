@@ -50,7 +50,7 @@ impl Chunks {
         let (serial, before) = (self.serial, self.owners.len());
         self.serial = (serial + 1) % u32::MAX;
         self.owners.expect_among([ids], objects);
-        ids.iter().for_each(|&id| self.owners.set(id, serial));
+        self.owners.set_each(ids, |_| serial);
         self.all.insert(key, Chunk { serial, ids: ids.into() });
         self.owners.len() == before + ids.len()
     }
@@ -116,8 +116,9 @@ impl Scene {
 
     pub(super) fn detach(&mut self, key: u32) -> bool {
         let Some(chunk) = self.chunks.all.remove(key) else { return false };
-        let (mut ids, owners) = (chunk.ids.to_vec(), &mut self.chunks.owners);
-        ids.retain(|&id| owners.get(id) == Some(chunk.serial) && owners.remove(id).is_some());
+        let mut ids = chunk.ids.to_vec();
+        let count = self.chunks.owners.remove_each(&mut ids, |owner| owner == chunk.serial);
+        ids.truncate(count);
         if !self.occluders.is_empty() {
             ids.iter().for_each(|&id| _ = self.occluders.remove(id));
         }

@@ -219,10 +219,8 @@ impl Scene {
     }
 
     /// Frees the spare memory of the still objects, and changes nothing else.
-    fn release(&mut self) {
-        if let Some(still) = self.still.as_mut().and_then(Arc::get_mut) {
-            still.release();
-        }
+    pub(super) fn release(&mut self) {
+        self.still.iter_mut().for_each(|still| Arc::make_mut(still).release());
         self.occluders.shrink_to_fit();
         self.chunks.shrink_to_fit();
         self.scratch = Scratch::default();

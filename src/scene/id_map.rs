@@ -46,6 +46,21 @@ impl IdMap {
         }
     }
 
+    /// [`set`](Self::set) for each of `ids`, with the value for its index.
+    #[inline(always)]
+    pub fn set_each(&mut self, ids: &[u32], value: impl Fn(usize) -> u32) {
+        let mut done = 0;
+        if let Some(dense) = self.dense.own_mut().filter(|_| self.sparse.is_empty()) {
+            let mut new = 0;
+            while let Some(slot) = ids.get(done).and_then(|&id| dense.get_mut(id as usize)) {
+                new += usize::from(core::mem::replace(slot, value(done)) == ABSENT);
+                done += 1;
+            }
+            self.len += new;
+        }
+        (done..ids.len()).for_each(|index| self.set(ids[index], value(index)));
+    }
+
     fn set_elsewhere(&mut self, id: u32, value: u32) {
         if self.sparse.replace(id, value) {
             return;
@@ -72,6 +87,29 @@ impl IdMap {
         };
         self.len -= 1;
         Some(value)
+    }
+
+    /// Removes those of `ids` whose values `goes` accepts, and keeps only those in the list. Returns
+    /// how many they are.
+    #[inline]
+    pub fn remove_each(&mut self, ids: &mut [u32], goes: impl Fn(u32) -> bool) -> usize {
+        let (mut done, mut gone) = (0, 0);
+        if let Some(dense) = self.dense.own_mut().filter(|_| self.sparse.is_empty()) {
+            while let Some(slot) = ids.get(done).and_then(|&id| dense.get_mut(id as usize)) {
+                if *slot != ABSENT && goes(*slot) {
+                    (*slot, ids[gone], gone) = (ABSENT, ids[done], gone + 1);
+                }
+                done += 1;
+            }
+            self.len -= gone;
+        }
+        for index in done..ids.len() {
+            if self.get(ids[index]).is_some_and(&goes) {
+                self.remove(ids[index]);
+                (ids[gone], gone) = (ids[index], gone + 1);
+            }
+        }
+        gone
     }
 
     /// Removes every entry and keeps the memory.
@@ -103,10 +141,8 @@ impl IdMap {
     /// Readies the array for those ids in some `lists` that are dense among so many `objects`.
     pub fn expect_among<'a>(&mut self, lists: impl IntoIterator<Item = &'a [u32]>, objects: usize) {
         let limit = Self::dense_limit(objects) as u32;
-        let end = lists
-            .into_iter()
-            .flatten()
-            .fold(0, |end, &id| end.max(if id < limit { id + 1 } else { 0 }));
+        let after = |&id: &u32| if id < limit { id + 1 } else { 0 };
+        let end = lists.into_iter().fold(0, |end, ids| ids.iter().map(after).fold(end, u32::max));
         if end as usize > self.dense.len() {
             self.expect((end as usize).max(self.dense.len() + self.dense.len() / 8));
             self.settle();

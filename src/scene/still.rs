@@ -68,10 +68,10 @@ impl Still {
                 rest = others;
                 continue;
             };
-            let leaf = self.tree.node(slot.node()).items;
-            let whole = &leaf[..self.tree.objects_in(slot.node())];
+            let mut leaf = self.tree.node(slot.node()).items;
+            let whole = &mut leaf[..self.tree.objects_in(slot.node())];
             if rest.starts_with(whole) && self.tree.empty_leaf(slot.node()) {
-                whole.iter().for_each(|&id| _ = self.tree.cargo.slots.remove(id));
+                self.tree.cargo.slots.remove_each(whole, |_| true);
                 rest = &rest[whole.len()..];
             } else {
                 self.remove(first, slot);
@@ -112,7 +112,7 @@ impl Still {
         let mut slots = IdMap::default();
         slots.expect_among(tree.items(), tree.object_count());
         for (node, ids) in (0..).zip(tree.items()) {
-            (0..).zip(ids).for_each(|(lane, &id)| slots.set(id, Slot::new(node, lane).0));
+            slots.set_each(ids, |lane| Slot::new(node, lane).0);
         }
         tree.cargo.slots = slots;
         Ok(Self { tree, stamps: stamps.as_slice().into() })

@@ -66,6 +66,11 @@ impl Cargo for Objects {
     }
 
     #[inline(always)]
+    fn filled(&mut self, leaf: u32, ids: &[u32]) {
+        self.slots.set_each(ids, |lane| Slot::new(leaf, lane).0);
+    }
+
+    #[inline(always)]
     fn prefetch(&self, slot: Slot) {
         self.shapes.prefetch(slot);
     }

@@ -12,15 +12,18 @@ pub struct Usage {
     pub calls: usize,
     /// Bytes allocated, less bytes freed.
     pub bytes: isize,
+    /// The most that `bytes` has been.
+    pub peak: isize,
 }
 
 thread_local! {
-    static USAGE: Cell<Usage> = const { Cell::new(Usage { calls: 0, bytes: 0 }) };
+    static USAGE: Cell<Usage> = const { Cell::new(Usage { calls: 0, bytes: 0, peak: 0 }) };
 }
 
 fn record(calls: usize, bytes: isize) {
     let before = USAGE.get();
-    USAGE.set(Usage { calls: before.calls + calls, bytes: before.bytes + bytes });
+    let bytes = before.bytes + bytes;
+    USAGE.set(Usage { calls: before.calls + calls, bytes, peak: before.peak.max(bytes) });
 }
 
 // SAFETY: every call goes unchanged to `System`, and counting neither allocates nor unwinds.

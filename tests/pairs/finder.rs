@@ -1,12 +1,14 @@
-//! Pairs from scratch, in and between flat stores.
+//! Pairs from scratch, in and between containers.
 
 use std::ops::ControlFlow;
 
 use cullet::{
-    Aabb, Aabbs, Capsule, Error, Obb, PairFinder, PairOptions, PairSource, Shape, Sphere, reference,
+    Aabb, Aabbs, Capsule, Error, Obb, PairFinder, PairOptions, PairSource, Properties, Shape,
+    Sphere, reference,
 };
 
-use crate::common::{Form, Stored, Table, World, numbered, store};
+use crate::common::{Form, Rng, Stored, Table, World, numbered, store};
+use crate::model::{Mix, Model};
 use crate::replay::{Pair, assert_pairs};
 
 fn shapes(world: &mut World, form: Form, count: usize) -> Vec<Shape> {
@@ -129,4 +131,35 @@ fn a_bad_contact_distance_is_refused() {
         assert_eq!(finder.visit((&boxes, &boxes), &options, ControlFlow::Break), Err(error));
     }
     assert!(finder.find(&boxes, &PairOptions::new().contact_distance(-0.0)).is_ok());
+}
+
+#[test]
+fn a_scene_pairs_with_another_scene_or_with_a_store() {
+    let mut finder = PairFinder::new();
+    for seed in 0..16 {
+        let sizes = [[0, 9], [200, 7], [30, 400], [150, 150]][seed as usize % 4];
+        let [(a, first), (b, second)] = [0, 1].map(|side| {
+            let world = World { rng: Rng::new(2 * seed + side), ..World::varied(seed) };
+            let mut model = Model::new(world, Mix::CROWD, sizes[side as usize]);
+            (model.worn_scene(4), model)
+        });
+        let between = |first: &Model, second: &Model| {
+            let meet = |a: &(Shape, Properties), b: &(Shape, Properties)| {
+                let may_pair =
+                    a.1.layers != 0 && b.1.layers != 0 && !(a.1.is_static && b.1.is_static);
+                may_pair && a.0.overlaps(&b.0)
+            };
+            let all = first.objects.iter().flat_map(|a| second.objects.iter().map(move |b| (a, b)));
+            Vec::from_iter(all.filter(|(a, b)| meet(a.1, b.1)).map(|(a, b)| [*a.0, *b.0]))
+        };
+        check(&mut finder, (&a, &b), 0.0, &between(&first, &second));
+        check(&mut finder, (&a, &a.clone()), 0.0, &between(&first, &first));
+
+        let mut flat = second;
+        let balls = shapes(&mut flat.world, Form::Sphere, 40);
+        flat.objects = (0..).zip(balls.iter().map(|it| (it.clone(), Properties::new()))).collect();
+        let balls = store::<Sphere>(&balls);
+        check(&mut finder, (&a, &balls), 0.0, &between(&first, &flat));
+        check(&mut finder, (&balls, &a), 0.0, &between(&flat, &first));
+    }
 }

@@ -16,6 +16,7 @@ mod sliding;
 #[cfg(feature = "parallel")]
 mod threads;
 mod thrift;
+mod worlds;
 
 #[global_allocator]
 static ALLOCATOR: common::CountingAllocator = common::CountingAllocator;

@@ -54,7 +54,7 @@ fn a_still_box_takes_at_most_60_bytes_fresh_or_worn_and_a_mover_200() {
     let mut grown = Scene::new();
     (0..).zip(&places).for_each(|(id, &at)| grown.edit().set(id, shape(at)));
     let busy = |rest| {
-        let mut scene = fresh.clone();
+        let (mut scene, _) = scattered(&mut World::new(1), LEN, shape);
         let half: Vec<_> = scene.iter().filter(|(id, _)| id % 2 == 0).collect();
         for step in [0.1, 0.2, 0.3] {
             scene.edit().extend(half.iter().map(|(id, shape)| (*id, shape.translated([step; 3]))));

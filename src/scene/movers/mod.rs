@@ -178,7 +178,7 @@ impl Movers {
     /// It does not count as a move, so objects at rest still retire.
     pub fn shift(&mut self, offset: Offset) {
         fn shift_in<T: Shelved>(rows: &mut Rows<T>, offset: Offset) {
-            for row in &mut rows.rows {
+            for row in rows.rows.iter_mut().filter(|row| !row.is_gap()) {
                 let shape = offset.move_shape(&row.shape.shape(), &mut { EXACT });
                 row.shape.replace(T::within(&shape).expect("it keeps its kind"));
             }

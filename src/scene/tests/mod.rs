@@ -6,6 +6,7 @@
 pub(crate) mod model;
 
 mod building;
+mod chunks;
 mod edits;
 mod movers;
 mod upkeep;
