@@ -30,6 +30,7 @@
 //! | Many cameras and lights at once | [`View`], [`Visibility`] |
 //! | Occlusion culling | [`View::with_occlusion`], [`Occluder`] |
 //! | Levels of detail, draws and cascades | [`Levels`], [`Draws`], [`Sun`] |
+//! | Rollback, saving, streaming and a moving origin | [`Scene::to_bytes`], [`Edit::attach`], [`Scene::shift`] |
 //! | An engine's own job system | [`Jobs`] |
 //! | Single shapes | [`Shape`], [`Ray`], [`Sweep`], [`Frustum`], [`Plane`] |
 //!
@@ -58,7 +59,8 @@
 //!
 //! `std` detects the processor at run time, and `parallel` adds rayon and every method with
 //! `parallel` in its name. Both are on by default. Without them the crate is `no_std`
-//! with `alloc`.
+//! with `alloc`. `serde` implements serde's traits for the value types, and for all that has
+//! `to_bytes`.
 
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 #![deny(unsafe_code)]
@@ -103,6 +105,9 @@ mod pairs;
 mod view;
 
 mod character;
+
+#[cfg(feature = "serde")]
+mod serial;
 
 pub mod reference;
 
@@ -165,3 +170,7 @@ mod meshes_guide {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/characters.md")]
 mod characters_guide {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/worlds.md")]
+mod worlds_guide {}

@@ -533,6 +533,28 @@ fn scenes() {
 }
 
 #[test]
+fn worlds() -> Outcome {
+    let (mut scene, chunk) =
+        (Scene::new(), Scene::from_bytes(&Scene::from_iter(balls()).to_bytes())?);
+    scene.edit().attach(9, &chunk, UP)?;
+    scene.shift(UP)?;
+    assert_eq!((Vec::from_iter(scene.chunks()), scene.total_shift()), (vec![9], UP.map(f64::from)));
+    assert!(matches!(scene.edit().attach(8, &chunk, UP), Err(Error::IdInUse { id: 0, .. })));
+    assert!(scene.edit().detach(9));
+    assert!(PairFinder::new().find((&scene, &chunk), &PairOptions::new())?.is_empty());
+    let errors = [
+        Mesh::from_bytes(&[]).err(),
+        HeightField::from_bytes(&Hull::new([UP])?.to_bytes()).err(),
+        Broadphase::from_bytes(&[&Broadphase::new().to_bytes()[..], &[0]].concat()).err(),
+    ];
+    assert!(matches!(
+        errors,
+        [Some(Error::CutShort { given: 0, .. }), Some(Error::NotSaved(_)), Some(Error::Damaged(_))]
+    ));
+    Ok(())
+}
+
+#[test]
 fn pairs() -> Outcome {
     fn count(source: impl PairSource, options: &PairOptions) -> Result<usize, Error> {
         PairFinder::default().find(source, options).map(<[[u32; 2]]>::len)

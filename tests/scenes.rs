@@ -12,6 +12,8 @@ mod common;
 mod meshes;
 #[path = "scenes/pairs.rs"]
 mod pairs;
+#[path = "scenes/worlds.rs"]
+mod worlds;
 
 use std::path::PathBuf;
 
@@ -21,6 +23,9 @@ use cullet::{
 };
 use glam::Vec3;
 use glam::camera::rh::{proj::directx::perspective, view::look_to_mat4};
+
+#[global_allocator]
+static ALLOCATOR: common::CountingAllocator = common::CountingAllocator;
 
 fn path(name: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("CULLET_SCENES").expect("CULLET_SCENES names a folder"))

@@ -413,6 +413,6 @@ impl<C: Cargo> Bvh<C> {
 
     pub fn clear(&mut self) {
         self.clear_nodes();
-        self.objects = 0;
+        (self.objects, self.credit) = (0, 0);
     }
 }

@@ -9,6 +9,7 @@ use crate::{Aabb, Obb, Shape};
 
 /// As much of a shape's place as the shape shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Pose {
     Unknown,
     Point([f32; 3]),

@@ -11,6 +11,7 @@ use crate::IntoPoint;
 /// The whole state of one character, which a [`Controller`](super::Controller) moves. A copy goes
 /// on exactly as the original does, so rolling back is an assignment.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Character {
     /// Far from the origin a short step would be lost in an `f32`.
     pub(super) position: DVec3,

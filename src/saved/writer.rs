@@ -13,6 +13,14 @@ impl Writer {
         self.0
     }
 
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.0.truncate(len);
+    }
+
     pub fn reserve(&mut self, bytes: usize) {
         self.0.reserve(bytes);
     }

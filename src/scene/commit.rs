@@ -200,6 +200,9 @@ impl Scene {
                     still.remove(id, slot);
                 }
             }
+            if restless.len() > CACHED_ROWS {
+                *restless = Vec::new();
+            }
         }
         restless.clear();
     }

@@ -36,7 +36,8 @@ impl Still {
         self.tree.cargo.remainders.forget(slot, 0..ANCHOR);
         self.tree.move_object(slot, &shape.leaf_box());
         if self.stamps.len() < self.tree.object_count() {
-            self.stamps = Table::filled(0, self.tree.object_count().next_power_of_two());
+            self.stamps.clear();
+            self.stamps.grow(self.tree.object_count().next_power_of_two(), 0);
         }
         let index = id as usize & (self.stamps.len() - 1);
         let (stamp, now) = (&mut self.stamps[index], (now << 1) as u8);
@@ -91,7 +92,7 @@ impl Still {
     pub fn clear(&mut self) {
         self.tree.cargo.slots.clear();
         self.tree.clear();
-        self.stamps.as_mut_slice().fill(0);
+        self.stamps.clear();
     }
 
     /// Makes the tree as small as it can be, and forgets who has moved.

@@ -39,6 +39,7 @@ pub struct Frustum {
 
 /// How a shape lies relative to a [`Frustum`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Containment {
     /// Wholly behind some plane, or invalid.
     Outside,

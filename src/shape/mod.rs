@@ -97,6 +97,7 @@ use crate::mesh::{Geometry, HeightField, Mesh, PlacedMesh};
 /// assert_eq!(ball.distance([0.0, 0.0, 7.0]), Some(2.0));
 /// ```
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Shape {
     /// A sphere.

@@ -27,6 +27,7 @@ pub struct Plane {
 
 /// Where a point lies relative to a [`Plane`] or a [`Line`](super::Line).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Side {
     /// On the side that the normal points away from.
     Negative,

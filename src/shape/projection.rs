@@ -13,6 +13,7 @@ use crate::error::{self, Error};
 /// A perspective matrix shows by itself whether it is reversed, so for one of those only the range
 /// matters. An orthographic matrix does not, and the order here says which plane is the near one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum DepthRange {
     /// Direct3D, Metal, Vulkan and WebGPU.

@@ -2,6 +2,7 @@
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use bytemuck::{Pod, cast};
 
@@ -9,7 +10,7 @@ use super::float::narrow;
 use super::{Hull, Occluder, Shape, Solid};
 use crate::error::Error;
 use crate::mesh::{HeightField, Mesh};
-use crate::saved::{Reader, Writer, check};
+use crate::saved::{Reader, Wire, Writer, check};
 
 pub(crate) const BOX: u8 = 0;
 const SPHERE: u8 = 1;
@@ -22,9 +23,49 @@ const MESH: u8 = 7;
 const HEIGHT_FIELD: u8 = 8;
 const POLYGON: u8 = 9;
 
-/// For hulls, meshes and height fields, the number of each that has been written, by its address.
+/// The hulls, meshes and height fields that have been written.
 #[derive(Default)]
-pub(crate) struct Written([BTreeMap<usize, u32>; 3]);
+pub(crate) struct Written([Numbers; 3]);
+
+/// Equal geometry has one number whether or not it is shared, so the bytes of two peers agree even
+/// if one of them has loaded its own.
+#[derive(Default)]
+struct Numbers {
+    count: u32,
+    by_address: BTreeMap<usize, u32>,
+    /// With where the bytes of each are.
+    by_digest: BTreeMap<u64, Vec<(u32, Range<usize>)>>,
+}
+
+impl Numbers {
+    /// Writes the number of what is at `address`, and the thing itself if it is new.
+    fn refer(
+        &mut self,
+        writer: &mut Writer,
+        address: usize,
+        digest: u64,
+        write: &dyn Fn(&mut Writer),
+    ) {
+        if let Some(&number) = self.by_address.get(&address) {
+            return writer.put(number);
+        }
+        let start = writer.bytes().len();
+        writer.put(self.count);
+        write(writer);
+        let (bytes, alike) = (writer.bytes(), self.by_digest.entry(digest).or_default());
+        let own = start + u32::SIZE..bytes.len();
+        let twin = alike.iter().find(|other| bytes[other.1.clone()] == bytes[own.clone()]);
+        let number = twin.map_or(self.count, |twin| twin.0);
+        if twin.is_some() {
+            writer.truncate(start);
+            writer.put(number);
+        } else {
+            alike.push((number, own));
+            self.count += 1;
+        }
+        self.by_address.insert(address, number);
+    }
+}
 
 impl Written {
     #[inline]
@@ -41,23 +82,14 @@ impl Written {
             Shape::Mesh(_) => HEIGHT_FIELD,
         };
         writer.put(kind);
-        shape.bits().0.iter().for_each(|&word| writer.put(word));
+        let (words, digest) = shape.bits();
+        words.iter().for_each(|&word| writer.put(word));
+        let mut refer = |address, write: &dyn Fn(&mut Writer)| {
+            self.0[usize::from(kind - HULL)].refer(writer, address, digest, write);
+        };
         let (hull, geometry) = shape.shared();
-        if let Some(hull) = hull.filter(|hull| self.refer(writer, kind, hull.address())) {
-            hull.write(writer);
-        }
-        if let Some(it) = geometry.filter(|&it| self.refer(writer, kind, (&raw const *it).addr())) {
-            it.write(writer);
-        }
-    }
-
-    /// Writes the number of what is at `address`, and returns whether that is new.
-    fn refer(&mut self, writer: &mut Writer, kind: u8, address: usize) -> bool {
-        let numbers = &mut self.0[usize::from(kind - HULL)];
-        let next = numbers.len() as u32;
-        let number = *numbers.entry(address).or_insert(next);
-        writer.put(number);
-        number == next
+        hull.inspect(|hull| refer(hull.address(), &|writer| hull.write(writer)));
+        geometry.inspect(|&it| refer((&raw const *it).addr(), &|writer| it.write(writer)));
     }
 
     pub fn occluder(&mut self, writer: &mut Writer, occluder: &Occluder) {

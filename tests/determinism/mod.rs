@@ -16,6 +16,7 @@ mod occlusion;
 mod probes;
 mod sections;
 mod world;
+mod worlds;
 
 use core::fmt;
 
@@ -28,7 +29,7 @@ use world::World;
 const ANSWERS: u64 = 0x378cfeda7d227986;
 
 /// It also changes with the shape of a tree, which sets the order of unsorted results.
-const ORDER: u64 = 0xf71896a3e0253bd8;
+const ORDER: u64 = 0x6e54ffc49a45ffb6;
 
 /// It changes with the rules by which things are hidden and levels are chosen, and never with a
 /// tree.
@@ -44,6 +45,9 @@ const MESHES: u64 = 0x31bcbf2d931f5452;
 /// It changes with the rules by which characters move, and with the contacts and sweeps that they
 /// rest on.
 const CHARACTERS: u64 = 0x7bb897662b371f0e;
+
+/// It changes with all that is saved, and so with the shapes of trees too.
+const BYTES: u64 = 0xb10914c0eeb34a51;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[
@@ -119,11 +123,12 @@ pub fn check(label: &str, setup: Setup, log: fn(fmt::Arguments)) {
         "only the order has changed: {level}, {label} gives ORDER = {order:#018x}, unlike \
          tests/determinism/mod.rs"
     );
-    let pinned: [(&str, Section, u64); 4] = [
+    let pinned: [(&str, Section, u64); 5] = [
         ("OCCLUSION", occlusion::views, OCCLUSION),
         ("NARROW", narrow::verbs, NARROW),
         ("MESHES", meshes::verbs, MESHES),
         ("CHARACTERS", characters::steps, CHARACTERS),
+        ("BYTES", worlds::bytes, BYTES),
     ];
     for (name, section, pin) in pinned {
         let mut digest = Digest::default();

@@ -140,14 +140,13 @@ fn a_scene_pairs_with_another_scene_or_with_a_store() {
         let sizes = [[0, 9], [200, 7], [30, 400], [150, 150]][seed as usize % 4];
         let [(a, first), (b, second)] = [0, 1].map(|side| {
             let world = World { rng: Rng::new(2 * seed + side), ..World::varied(seed) };
-            let mut model = Model::new(world, Mix::CROWD, sizes[side as usize]);
+            let mut model =
+                Model::new(world, Mix { layers: false, ..Mix::CROWD }, sizes[side as usize]);
             (model.worn_scene(4), model)
         });
         let between = |first: &Model, second: &Model| {
             let meet = |a: &(Shape, Properties), b: &(Shape, Properties)| {
-                let may_pair =
-                    a.1.layers != 0 && b.1.layers != 0 && !(a.1.is_static && b.1.is_static);
-                may_pair && a.0.overlaps(&b.0)
+                !(a.1.is_static && b.1.is_static) && a.0.overlaps(&b.0)
             };
             let all = first.objects.iter().flat_map(|a| second.objects.iter().map(move |b| (a, b)));
             Vec::from_iter(all.filter(|(a, b)| meet(a.1, b.1)).map(|(a, b)| [*a.0, *b.0]))

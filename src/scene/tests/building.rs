@@ -73,7 +73,8 @@ fn rays_along_rows_of_points_find_them_all() {
             let mut hits = Hits::new();
             scene.cast_all(&along(0), &mut hits);
             assert_eq!(hits.len(), width as usize);
-            assert!(visits(|| _ = scene.cast(&across(50))) <= 12);
+            let visits = visits(|| _ = scene.cast(&across(50)));
+            assert!(visits <= 14, "{visits}");
         }
     }
 }

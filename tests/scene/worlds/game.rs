@@ -35,12 +35,25 @@ pub struct Game {
 }
 
 /// What a frame shows, in the order in which it came.
-#[derive(Debug, PartialEq)]
 pub struct Shown {
     pub pairs: [Vec<Pair>; 3],
     pub lists: Vec<Vec<u32>>,
     pub histories: Vec<(Vec<u32>, Vec<u32>, bool)>,
-    pub checksum: [u8; 4],
+    bytes: Vec<u8>,
+}
+
+impl Shown {
+    pub fn difference(&self, other: &Self) -> Option<String> {
+        // The length and the checksum would only hide where it is.
+        let byte = self.bytes.iter().zip(&other.bytes).skip(28).position(|(a, b)| a != b);
+        let parts = [
+            (byte.is_some(), format!("byte {byte:?} of the scene's body")),
+            (self.pairs != other.pairs, "pairs".into()),
+            (self.lists != other.lists, "lists".into()),
+            (self.histories != other.histories, "histories".into()),
+        ];
+        parts.into_iter().find(|part| part.0).map(|part| part.1)
+    }
 }
 
 impl Game {
@@ -61,7 +74,7 @@ impl Game {
             pairs: [events.pairs, events.began, events.ended].map(Vec::from),
             lists,
             histories: seen.filter_map(history).collect(),
-            checksum: *scene.to_bytes().last_chunk().unwrap(),
+            bytes: scene.to_bytes(),
         }
     }
 }

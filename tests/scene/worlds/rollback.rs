@@ -34,7 +34,8 @@ fn a_game_that_is_restored_or_loaded_goes_on_as_the_unbroken_one() {
         let (mut next, mut newest) = (0, 0);
         while let Some(frame) = frames.get(next) {
             restore(&mut ring[next % 8], &game);
-            assert_eq!(game.play(frame), shown[next], "seed {seed}, frame {next}");
+            let difference = game.play(frame).difference(&shown[next]);
+            assert_eq!(difference, None, "seed {seed}, frame {next}");
             next += 1;
             if next > newest {
                 newest = next;
