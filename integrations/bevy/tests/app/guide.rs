@@ -1,4 +1,4 @@
-//! The lines that `docs/engines.md` shows.
+//! The lines that `docs/bevy.md` shows.
 
 use bevy_app::{App, Update};
 use bevy_ecs::prelude::*;
@@ -43,6 +43,6 @@ fn the_shot_takes_the_enemies_around_its_hit() {
 fn the_guide_shows_these_lines() {
     let (_, rest) = include_str!("guide.rs").split_once("lines begin.\n").unwrap();
     let (lines, _) = rest.split_once("// The guide's").unwrap();
-    let guide = std::fs::read_to_string("../../docs/engines.md").unwrap();
-    assert!(guide.contains(lines), "docs/engines.md should show:\n{lines}");
+    let guide = std::fs::read_to_string("../../docs/bevy.md").unwrap();
+    assert!(guide.contains(lines), "docs/bevy.md should show:\n{lines}");
 }
