@@ -26,12 +26,26 @@ without_assertions() {
     export CARGO_PROFILE_TEST_DEBUG_ASSERTIONS=false CARGO_PROFILE_TEST_OVERFLOW_CHECKS=true
 }
 
-# SSE4.2 has the largest kernels, and the width of SSE2. `release` and `x86` check its hash.
-declare -r test_flags="$quick_inlining --cfg disable_dispatch_sse4_2"
+# SSE4.2 has the largest kernels, and the width of SSE2. `debug` checks its hash.
+use_test_build() {
+    without_assertions
+    export RUSTFLAGS="$quick_inlining --cfg disable_dispatch_sse4_2"
+}
 
-# The jobs that share a release build have `quick_inlining`, and select these packages, which have
-# the archive's features. The benchmarks' dependencies would add some, and so make another build.
-declare -ra release=(--release --package cullet --package cullet-tests)
+# The packages that have the archive's features. The benchmarks' dependencies would add some.
+declare -ra packages=(--package cullet --package cullet-tests)
+
+# Sets `optimised` to cargo's options for an optimised build, and `built` to its folder. It is that
+# of `test`, unless CULLET_RELEASE asks for a release build, which has every level.
+use_optimised_build() {
+    if [[ -n ${CULLET_RELEASE:-} ]]; then
+        export RUSTFLAGS=$quick_inlining
+        optimised=(--release "${packages[@]}") built=$target/release
+    else
+        use_test_build
+        optimised=(--profile test) built=$target/debug
+    fi
+}
 
 fail() {
     echo "error: $*" >&2

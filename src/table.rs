@@ -170,11 +170,10 @@ impl<T: Clone> Table<T> {
     /// Frees spare memory. While that is shared, it takes a copy only if most of it is spare.
     pub fn shrink_to_fit(&mut self) {
         let is_own = self.whole.is_unique() && self.patched.base.is_unique();
-        if is_own || self.capacity() > 2 * self.len() {
-            self.make_whole();
-            if self.whole.capacity() > self.whole.len() {
-                self.move_to(self.whole.len());
-            }
+        if self.capacity() > if is_own { self.len() } else { 2 * self.len() } {
+            let mut whole = EcoVec::with_capacity(self.len());
+            self.iter().for_each(|value| whole.push(value.clone()));
+            *self = Self { whole, patched: Patched::default() };
         }
     }
 

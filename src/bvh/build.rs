@@ -31,6 +31,11 @@ impl<C: Cargo> Default for Scratch<C> {
 }
 
 impl<C: Cargo> Scratch<C> {
+    /// Whether it once built for far more than so many `objects`.
+    pub fn has_shrunk_to(&self, objects: usize) -> bool {
+        self.peak > 4 * objects + 1024
+    }
+
     /// Empties it, and makes room for `count` objects.
     pub fn reset(&mut self, count: usize, plain: bool) {
         self.items.clear();

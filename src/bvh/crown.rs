@@ -143,7 +143,9 @@ impl<C: Cargo> Bvh<C> {
         let aabb = within_horizon(&self.box_of(leaf));
         let objects = self.entries(leaf).map(|slot| size(&within_horizon(&self.aabb(slot))));
         let is_snug = size(&aabb) * self.len(leaf) as f32 <= SNUG * objects.sum::<f32>();
-        let Some(root) = self.root.filter(|_| !is_snug) else { return 0 };
+        let Some(root) = self.root.filter(|&root| !is_snug && self.height(root) > 0) else {
+            return 0;
+        };
         // A thin leaf is in the way of those beside it, too.
         let (sides, mut sorted) = (Vec3A::from(aabb.size()), aabb.size());
         sorted.sort_unstable_by(f32::total_cmp);

@@ -39,17 +39,20 @@ impl Pose {
         }
     }
 
-    /// The same, in a world that has been shifted.
-    pub fn shifted(mut self, offset: [f32; 3]) -> Self {
-        let points = match &mut self {
+    /// Goes along with a shift of the world, and returns how far rounding may have put it off.
+    pub fn shift(&mut self, offset: [f32; 3]) -> f32 {
+        let points = match self {
             Self::Unknown => &mut [],
             Self::Point(point) | Self::Axis(point, _) => &mut point[..],
             Self::Corners(corners) => corners.as_flattened_mut(),
             Self::Box(aabb) => bytemuck::cast_slice_mut(core::slice::from_mut(aabb)),
             Self::Frame(transform, _) => &mut transform[9..],
         };
-        points.iter_mut().zip(offset.iter().cycle()).for_each(|(value, by)| *value += by);
-        self
+        let finite = points.iter_mut().zip(offset.iter().cycle()).filter(|it| it.0.is_finite());
+        finite.fold(0.0, |most, (value, by)| {
+            let before = core::mem::replace(value, *value + by);
+            most.max(f32::EPSILON * (before.abs() + value.abs()))
+        })
     }
 
     /// A box as the oriented box that it may become.

@@ -19,6 +19,8 @@ pub struct Character {
     pub(super) ground: Option<Touch>,
     /// Of the ground, when it was found.
     pub(super) pose: Pose,
+    /// How far shifts since then may have put that off.
+    pub(super) doubt: f32,
     pub(super) is_dropping: bool,
 }
 
@@ -27,7 +29,14 @@ impl Character {
     /// position is not finite, it never moves.
     pub fn new<D>(position: impl IntoPoint<D>) -> Self {
         let position = wide(position.into_point());
-        Self { position, id: None, ground: None, pose: Pose::Unknown, is_dropping: false }
+        Self {
+            position,
+            id: None,
+            ground: None,
+            pose: Pose::Unknown,
+            doubt: 0.0,
+            is_dropping: false,
+        }
     }
 
     /// The same, for a character that is itself the object under `id`. It passes through that
@@ -66,7 +75,8 @@ impl Character {
     /// Takes it along with a [shift](crate::Scene::shift) of its world. It keeps its ground.
     pub fn shift<D>(&mut self, offset: impl IntoPoint<D>) {
         let offset = offset.into_point();
-        (self.position, self.pose) = (self.position + wide(offset), self.pose.shifted(offset));
+        self.position += wide(offset);
+        self.doubt += self.pose.shift(offset);
         if let Some(ground) = &mut self.ground {
             ground.point = narrow(wide(ground.point) + wide(offset));
         }

@@ -17,7 +17,7 @@ use crate::error::Error;
 use crate::saved::{Reader, Writer, check};
 
 /// A moment on one branch of history. The default belongs to no scene.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Bookmark {
     branch: usize,
     position: u64,
@@ -42,7 +42,7 @@ pub(crate) struct Changes {
     /// Where the last commit ended, and the last one that was too large to [follow](FOLLOWED).
     committed: u64,
     calm_from: u64,
-    /// Where this history left each earlier branch, oldest first.
+    /// Where this history left each earlier branch, oldest first and so in ascending order.
     forks: VecDeque<Bookmark>,
     /// In a clone that has not branched yet, the position at which it was made.
     cloned_at: Option<u64>,
@@ -72,7 +72,7 @@ impl Changes {
         if len > self.ring.len() {
             (self.ring, common) = (alloc::vec![0; len], 0..0);
         }
-        self.forks.clone_from(&source.forks);
+        self.follow_forks(&source.forks);
         (self.now, self.known_from) = (source.now, source.oldest());
         (self.committed, self.calm_from) = (source.committed, source.calm_from);
         self.cloned_at = source.cloned_at.or(Some(source.now.position));
@@ -80,6 +80,21 @@ impl Changes {
         let start = common.start.clamp(oldest, now);
         self.copy(source, oldest..start);
         self.copy(source, common.end.clamp(start, now)..now);
+    }
+
+    /// A game that rolls back every tick has thousands, of which few differ.
+    fn follow_forks(&mut self, source: &VecDeque<Bookmark>) {
+        let forks = &mut self.forks;
+        let shared = loop {
+            match forks.back().map(|last| source.binary_search(last)) {
+                Some(Ok(index)) => break index + 1,
+                Some(Err(_)) => _ = forks.pop_back(),
+                None => break 0,
+            }
+        };
+        forks.drain(..forks.len().saturating_sub(shared));
+        source.range(..shared - forks.len()).rev().for_each(|&fork| forks.push_front(fork));
+        forks.extend(source.range(shared..));
     }
 
     /// Takes over some `positions` that both rings reach.
@@ -101,7 +116,9 @@ impl Changes {
     }
 
     fn end_of(&self, branch: usize) -> Option<u64> {
-        self.ends().find(|end| end.branch == branch).map(|end| end.position)
+        let fork = self.forks.binary_search_by_key(&branch, |fork| fork.branch);
+        let end = fork.map_or_else(|_| self.ends().next(), |index| Some(self.forks[index]));
+        end.filter(|end| end.branch == branch).map(|end| end.position)
     }
 
     pub fn now(&self) -> Bookmark {
@@ -164,7 +181,8 @@ impl Changes {
             self.forks.push_back(Bookmark { position, ..self.now });
             self.now.branch = unique_number();
         }
-        while self.forks.front().is_some_and(|fork| fork.position < self.oldest()) {
+        let followed = self.now.position.saturating_sub((objects / FOLLOWED).max(256) as u64);
+        while self.forks.front().is_some_and(|fork| fork.position < followed.max(self.oldest())) {
             self.forks.pop_front();
         }
     }
@@ -237,6 +255,7 @@ mod tests {
             let objects = rng.pick(&[0, 0, 0, 3000]);
             if let Ok([target, source]) = all.get_disjoint_mut([target, source]) {
                 target.follow(source, objects);
+                assert_eq!(target.forks, source.forks);
                 let then = Bookmark { position: target.oldest(), ..target.now() };
                 assert!(target.since(then).unwrap().eq(source.since(then).unwrap()));
             }

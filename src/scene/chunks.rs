@@ -80,6 +80,11 @@ impl Scene {
         self.chunks.keys()
     }
 
+    /// The ids of the objects that [`detach`](super::Edit::detach) would remove with that `key`.
+    pub fn chunk(&self, key: u32) -> impl Iterator<Item = u32> + Clone {
+        self.chunks.members(key)
+    }
+
     pub(super) fn attach(&mut self, key: u32, chunk: &Self, offset: [f32; 3]) -> Result<(), Error> {
         let (chunk, offset) = (chunk.checked(), Offset::new(offset)?);
         let mut ids = Vec::with_capacity(chunk.len());

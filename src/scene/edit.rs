@@ -158,7 +158,7 @@ impl<'a> Edit<'a> {
     /// that was there. Their tree is taken over as it is, so build or load it on another thread.
     ///
     /// They keep their ids, properties and occluders, and are then objects like any others. One that
-    /// is removed is no longer part of the chunk.
+    /// is removed is no longer part of the chunk. Chunks within `chunk` become part of this one.
     ///
     /// ```
     /// use cullet::{Aabb, Error, Scene};

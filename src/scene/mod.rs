@@ -294,11 +294,7 @@ impl Clone for Scene {
         let mut clone = Self::new();
         clone.clone_from(self);
         // It would keep alive what this scene is about to give back.
-        if self
-            .still_tree()
-            .map(Tree::node_bytes)
-            .is_some_and(|[used, all]| all > 4 * used + (16 << 10))
-        {
+        if self.scratch.has_shrunk_to(self.len()) {
             clone.release();
         }
         clone

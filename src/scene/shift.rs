@@ -12,12 +12,11 @@ use crate::shape::{Aabb, Shape};
 use crate::simd::{Floats, Mask, Simd, SimdLevel, dispatch, set_bits};
 
 impl Scene {
-    /// Moves every object, with its anchor and its occluder, by `offset`. That is how a large world
-    /// brings its origin to the player. Nothing is rebuilt, and it is an edit of its own.
+    /// Moves every object and anchor by `offset`, and occluders follow their objects. That is how a
+    /// large world brings its origin to the player. Nothing is rebuilt, and it is an edit of its own.
     ///
     /// Coordinates are rounded to the nearest `f32`. Still objects remember what that left out, so
-    /// shifts do not wear them down, and a shift that is undone gives the old numbers back. Invalid
-    /// shapes stay where they are.
+    /// shifts do not wear them down. Invalid shapes stay where they are.
     ///
     /// ```
     /// use cullet::{Scene, Sphere};

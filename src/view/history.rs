@@ -30,6 +30,9 @@ pub(super) struct History {
     tracked: Option<View>,
     /// The scene's [total shift](crate::Scene::total_shift) then.
     shift: DVec3,
+    /// The two when the picture last changed, if there has been a shift since. Each shift is
+    /// measured against these, so that small differences cannot add up.
+    drawn: Option<(View, DVec3)>,
     /// By ascending id.
     records: List<Record>,
     /// The same, in the call before.
@@ -39,7 +42,7 @@ pub(super) struct History {
     pub changed: bool,
 }
 
-clone_by_fields!(History { tracked, shift, records, old, entered, left, changed });
+clone_by_fields!(History { tracked, shift, drawn, records, old, entered, left, changed });
 
 impl History {
     pub fn is_tracking(&self) -> bool {
@@ -47,7 +50,7 @@ impl History {
     }
 
     pub fn forget(&mut self) {
-        self.tracked = None;
+        (self.tracked, self.drawn) = (None, None);
         self.records.reset();
         [&mut self.entered, &mut self.left].into_iter().for_each(Ids::reset);
     }
@@ -110,13 +113,20 @@ impl History {
         old.for_each(|gone| left.push(gone.id));
 
         // Filters only choose objects, so a change to them shows in what entered and left.
-        let offset = shift - core::mem::replace(&mut self.shift, shift);
-        let same_volume = self.tracked.as_ref().is_some_and(|was| match offset == DVec3::ZERO {
-            true => was.has_volume_of(view),
-            false => was.is_shifted_to(view, offset),
-        });
+        let before = core::mem::replace(&mut self.shift, shift);
+        let is_kept = self.tracked.as_ref().is_some_and(|was| was.has_volume_of(view));
+        let same_volume = match &self.tracked {
+            Some(was) if before != shift => {
+                let (drawn, then) = self.drawn.get_or_insert_with(|| (was.clone(), before));
+                drawn.is_shifted_to(view, shift - *then)
+            }
+            _ => is_kept,
+        };
         self.changed = !same_volume || differs || !self.left.is_empty();
-        if !same_volume || offset != DVec3::ZERO {
+        if self.changed {
+            self.drawn = None;
+        }
+        if !is_kept {
             self.tracked = Some(view.clone());
         }
     }

@@ -12,6 +12,7 @@ impl<'a> Walk<'a> {
         contacts: &'a mut Manifolds,
         stride: &'a mut Stride,
     ) {
+        let doubt = f64::from(core::mem::take(&mut character.doubt));
         // Another of its batch is no platform, which could carry it into a third.
         let Some(ground) = character.ground.filter(|it| !world.is_replaced(it.id)) else { return };
         let pose = world.query.shape_of(ground.id).map_or(Pose::Unknown, |it| Pose::of(&it));
@@ -20,6 +21,10 @@ impl<'a> Walk<'a> {
         };
         let (from, feet) = (character.position, character.position + world.controller.feet);
         let way = motion.transform_point3(feet) - feet;
+        // A shift rounds the ground and the pose in different ways, which is no motion.
+        if way.abs().max_element() < 2.0 * doubt {
+            return;
+        }
 
         // The platform is in its new place already, and so may the other riders be.
         let world = World { skipped: [character.id, Some(ground.id)], meets_crowd: false, ..world };

@@ -31,9 +31,9 @@ impl Broadphase {
         })
     }
 
-    /// The broadphase that was [saved](Self::to_bytes). With the scene that was saved beside it, it
-    /// goes on exactly as a clone would. With any other it reports the true difference. To tell
-    /// which, its first update searches the whole scene.
+    /// The broadphase that was [saved](Self::to_bytes). If it was following the scene that was
+    /// saved beside it, it goes on exactly as a clone would. With any other it reports the true
+    /// difference. To tell which, its first update searches the whole scene.
     ///
     /// # Errors
     ///

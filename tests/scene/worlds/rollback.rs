@@ -237,3 +237,10 @@ fn saving_restoring_and_playing_allocate_nothing_once_warm() {
     (0..4).for_each(|_| round());
     assert_eq!(usage(|| (0..3).for_each(|_| round())).calls, 0);
 }
+
+#[test]
+fn a_clone_shares_a_scene_that_has_room_to_spare() {
+    let mut scene = Scene::with_capacity(200_000);
+    scene.edit().extend((0..20_000).map(|id| (id, cube([id as f32, 0.0, 0.0], 0.4))));
+    assert!(usage(|| drop(scene.clone())).peak < 50_000);
+}

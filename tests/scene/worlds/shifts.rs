@@ -36,6 +36,39 @@ fn a_shift_makes_no_event_and_a_character_stays_on_its_ground() {
 }
 
 #[test]
+fn a_character_does_not_creep_as_its_world_is_shifted_to_and_fro() {
+    let slab = Aabb::new([-3.3, -1.0, -3.0], [3.1, 0.0, 3.0]);
+    let turned = Shape::from(cullet::Obb::from(slab)).translated([0.3, 0.0, 0.0]);
+    for (floor, steps_between) in [(turned.clone(), true), (turned, false), (slab.into(), true)] {
+        let (mut scene, contacts): (Scene, _) =
+            ([(0, floor)].into_iter().collect(), &mut Manifolds::new());
+        let person = Controller::new(Sphere::new([0.0, 0.5, 0.0], 0.5)).unwrap();
+        let mut idler = Character::new([0.0, 0.1, 0.0]);
+        for x in [65_536.0, -65_536.0].repeat(200) {
+            if steps_between || x > 0.0 {
+                person.step(&scene, &mut idler, [0.0, -0.2, 0.0], contacts);
+            }
+            scene.shift([x, 0.0, 0.0]).unwrap();
+            idler.shift([x, 0.0, 0.0]);
+        }
+        assert!(idler.is_grounded() && idler.position()[0].abs() < 1e-4, "{idler:?}");
+    }
+}
+
+#[test]
+fn a_light_that_is_left_behind_by_many_small_shifts_has_changed() {
+    let mut scene: Scene = [(0, Sphere::new([8194.0, 0.0, 0.0], 0.5))].into_iter().collect();
+    let views = View::point_light([8192.0, 0.0, 0.0], 9.0).unwrap().map(View::with_history);
+    let mut visibility = Visibility::new();
+    let changes = (0..100).filter(|_| {
+        scene.shift([1.0 / 1024.0, 0.0, 0.0]).unwrap();
+        scene.cull_views(&views, &mut visibility);
+        visibility.views()[0].changed().unwrap()
+    });
+    assert!(changes.count() >= 25);
+}
+
+#[test]
 fn a_lift_carries_its_rider_through_a_shift() {
     let lift = |x: f32, y: f32| Aabb::new([x - 2.0, y - 1.0, -2.0], [x + 2.0, y, 2.0]);
     let mut scene: Scene = [(0, lift(512.0, 0.0))].into_iter().collect();

@@ -31,6 +31,20 @@ fn a_chunk_from_another_thread_meets_its_neighbour() {
 }
 
 #[test]
+fn a_large_chunk_is_attached_to_a_world_of_a_few_objects() {
+    let pebble = |id: u32| (id, cube([(id % 40) as f32, 0.1, (id / 40) as f32], 0.1));
+    let chunk: Scene = (100..2100).map(pebble).collect();
+    for (first, count) in [(0, 1), (9999, 1), (0, 16), (9999, 17), (5000, 300)] {
+        let ground = Aabb::new([-99.0, -1.0, -99.0], [99.0, 0.0, 99.0]);
+        let mut world: Scene = (first..first + count).map(|id| (id, ground)).collect();
+        world.edit().attach(0, &chunk, [0.0; 3]).unwrap();
+        let pairs = events(&mut Broadphase::new(), &world)[0].len() as u32;
+        assert_eq!(pairs, 2000 * count + count * (count - 1) / 2);
+        assert_eq!(sorted(&Vec::from_iter(world.chunk(0))), ids(&chunk));
+    }
+}
+
+#[test]
 fn a_refused_chunk_changes_nothing() {
     let mut world = row(0..50);
     world.edit().attach(7, &row(60..70), [0.0; 3]).unwrap();
