@@ -3,12 +3,13 @@
 use cullet::{Hit, Queries, Ray, Shape, Sweep};
 
 use crate::field::{CulletField, Strided};
+use crate::flags::CULLET_CROSSINGS;
 use crate::output::{CulletHit, CulletHits, Output, Slots};
 use crate::pointer::{Growing, sized};
-use crate::query::{CulletQuery, Verb, search};
+use crate::query::{CulletQuery, Search, Verb, search};
 use crate::scratch::{CulletScratch, Results};
 use crate::shapes::{CulletShapes, Shapes};
-use crate::status::{CulletStatus, Result, boundary, known_flags, refuse};
+use crate::status::{CulletStatus, Result, boundary, known_flags, refuse, unused};
 
 /// A sweep ignores contacts that it starts in and leaves or slides along, as a character's does on
 /// the floor. Not for rays. With `refine`, the callback is offered all that the sweep touches, also
@@ -23,7 +24,7 @@ pub struct CulletCasts {
     pub size: usize,
     /// Zero or `CULLET_CAST_SLIDING`.
     pub flags: u32,
-    /// Where they start: points for rays, and spheres or axis-aligned boxes for sweeps.
+    /// Where they start: `CULLET_POINTS` for rays, and any other kind for sweeps.
     pub shapes: CulletShapes,
     /// `float[3]`, of any length.
     pub direction: CulletField,
@@ -35,14 +36,14 @@ pub struct CulletCasts {
 unsafe impl Growing for CulletCasts {}
 
 /// Casts that have been checked.
-struct Casts {
+pub(crate) struct Casts {
     shapes: Shapes,
     direction: Strided<[f32; 3]>,
     t_max: Option<Strided<f32>>,
     sliding: bool,
 }
 
-enum Batch<'a> {
+pub(crate) enum Batch<'a> {
     Rays(&'a [Ray]),
     Sweeps(&'a [Sweep]),
 }
@@ -56,12 +57,13 @@ macro_rules! with_batch {
         }
     };
 }
+pub(crate) use with_batch;
 
 impl Casts {
     /// # Safety
     ///
     /// `casts` is null, or valid with fields as for [`CulletField::open`].
-    unsafe fn open(casts: *const CulletCasts, count: usize) -> Result<Self> {
+    pub(crate) unsafe fn open(casts: *const CulletCasts, count: usize) -> Result<Self> {
         // SAFETY: this function's contract.
         let casts = unsafe {
             let given = sized("casts", casts)?;
@@ -73,21 +75,17 @@ impl Casts {
                 sliding: given.flags & CULLET_CAST_SLIDING != 0,
             }
         };
-        match casts.shapes {
-            Shapes::Points(_) if casts.sliding => {
-                refuse!(CULLET_ERROR_INVALID, "rays cannot slide")
-            }
-            Shapes::Obbs(..) | Shapes::Affine(..) | Shapes::Matrix(..) => {
-                refuse!(CULLET_ERROR_UNSUPPORTED, "oriented boxes cannot be swept")
-            }
-            Shapes::Points(_) | Shapes::Spheres(..) | Shapes::Aabbs(..) | Shapes::Centered(..) => {
-                Ok(casts)
-            }
+        if casts.sliding && matches!(casts.shapes, Shapes::Points(_)) {
+            refuse!(CULLET_ERROR_INVALID, "rays cannot slide");
         }
+        Ok(casts)
     }
 
-    fn gather<'a>(&self, scratch: &'a mut CulletScratch) -> (Batch<'a>, &'a mut Results) {
-        scratch.results.fit(scratch.rays.room().max(scratch.sweeps.room()));
+    pub(crate) fn gather<'a>(
+        &self,
+        search: &Search,
+        scratch: &'a mut CulletScratch,
+    ) -> Result<(Batch<'a>, &'a mut Results)> {
         let batch = if let Shapes::Points(origins) = self.shapes {
             let rays = self.direction.iter().enumerate().map(|(index, direction)| {
                 let ray = Ray::new(origins.get(index), direction);
@@ -95,22 +93,19 @@ impl Casts {
             });
             Batch::Rays(scratch.rays.gather(rays))
         } else {
+            unused("CULLET_CROSSINGS", "a sweep", search.given.has(CULLET_CROSSINGS))?;
             let sweeps = self.direction.iter().enumerate().map(|(index, delta)| {
                 let sweep = self.plain_sweep(index, delta);
                 if self.sliding { sweep.sliding() } else { sweep }
             });
             Batch::Sweeps(scratch.sweeps.gather(sweeps))
         };
-        (batch, &mut scratch.results)
+        Ok((batch, &mut scratch.results))
     }
 
     /// One sweep, without sliding.
     fn plain_sweep(&self, index: usize, delta: [f32; 3]) -> Sweep {
-        let sweep = match self.shapes.get(index) {
-            Shape::Sphere(sphere) => Sweep::sphere(sphere, delta),
-            Shape::Aabb(aabb) => Sweep::aabb(aabb, delta),
-            _ => unreachable!("`open` lets only spheres and axis-aligned boxes be swept"),
-        };
+        let sweep = Sweep::new(self.shapes.get(index), delta);
         match self.t_max {
             Some(t_max) => sweep.with_t_max(t_max.get(index)),
             None => sweep,
@@ -136,7 +131,7 @@ impl Casts {
 /// `hits` gets `count` hits. A miss has a `t` of -1 and the id `UINT32_MAX`. `normals` may be null,
 /// or gets `3 * count` floats: the unit normal of the shape that was hit, and zeros for a miss.
 /// With `refine` it is still the shape's normal, where the cast first touches that, and not the
-/// mesh's.
+/// mesh's. There is none with both `refine` and options for triangles.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullet_cast(
     query: *const CulletQuery,
@@ -152,12 +147,28 @@ pub unsafe extern "C" fn cullet_cast(
         let hits = Slots::open("hits", hits.cast::<Hit>(), count)?;
         let normals = Slots::open_optional("normals", normals.cast::<[f32; 3]>(), count)?;
         search(query, Verb::Cast, |search, scratch| {
-            let (batch, Results { first, .. }) = casts.gather(scratch);
-            with_batch!(batch => search.query.cast_each(batch, first));
+            let (batch, Results { first, surfaces, .. }) = casts.gather(&search, scratch)?;
+            let (query, is_refined) = (search.query, search.given.refine.is_some());
+            let normals = match normals {
+                // Only the search itself knows which triangle it met.
+                Some(normals) if !is_refined => {
+                    let found = surfaces
+                        .refill(|out| with_batch!(batch => query.cast_surface_each(batch, out)));
+                    hits.fill(
+                        found.iter().map(|it| it.map_or(MISS, |it| Hit { id: it.id, t: it.t })),
+                    );
+                    normals.fill(found.iter().map(|it| it.map_or([0.0; 3], |it| it.normal)));
+                    return Ok(());
+                }
+                normals => normals,
+            };
+            let is_unknown = normals.is_some() && search.given.chooses_triangles();
+            unused("options for triangles", "the normal of a refined cast", is_unknown)?;
+            let first = first.refill(|out| with_batch!(batch => query.cast_each(batch, out)));
             hits.fill(first.iter().map(|hit| hit.unwrap_or(MISS)));
             if let Some(normals) = normals {
                 normals.fill(first.iter().enumerate().map(|(index, hit)| {
-                    let shape = hit.and_then(|hit| search.shape(hit.id));
+                    let shape = hit.and_then(|hit| query.shape_of(hit.id));
                     shape.and_then(|shape| casts.normal(&batch, index, &shape)).unwrap_or_default()
                 }));
             }
@@ -180,9 +191,10 @@ pub unsafe extern "C" fn cullet_cast_any(
         let (casts, blocked) =
             (Casts::open(casts, count)?, Slots::open("blocked", blocked, count)?);
         search(query, Verb::Cast, |search, scratch| {
-            let (batch, results) = casts.gather(scratch);
-            with_batch!(batch => search.query.cast_any_each(batch, &mut results.blocked));
-            blocked.fill(results.blocked.iter().copied().map(u8::from));
+            let (batch, Results { blocked: found, .. }) = casts.gather(&search, scratch)?;
+            let query = search.query;
+            let found = found.refill(|out| with_batch!(batch => query.cast_any_each(batch, out)));
+            blocked.fill(found.iter().copied().map(u8::from));
             Ok(())
         })
     })
@@ -202,8 +214,8 @@ pub unsafe extern "C" fn cullet_cast_all(
     boundary(|| unsafe {
         let casts = Casts::open(casts, count)?;
         let (hits, ends) = (Output::hits(hits)?, Slots::open_optional("ends", ends, count)?);
-        search(query, Verb::Cast, |search, scratch| {
-            let (batch, results) = casts.gather(scratch);
+        search(query, Verb::CastAll, |search, scratch| {
+            let (batch, results) = casts.gather(&search, scratch)?;
             with_batch!(batch => search.query.cast_all_each(batch, &mut results.hit_lists));
             hits.write_lists(&results.hit_lists, ends)
         })

@@ -30,7 +30,8 @@ pub(crate) struct Strided<T> {
 impl CulletField {
     /// # Safety
     ///
-    /// If the field passes the checks, it leads to `count` values for as long as the result is used.
+    /// If the field passes the checks, it leads to `count` values for as long as the result is
+    /// used.
     pub(crate) unsafe fn open<T: Pod>(self, name: &str, count: usize) -> Result<Strided<T>> {
         if u32::try_from(count).is_err() {
             refuse!(CULLET_ERROR_TOO_MANY, "{name} has more than {} elements", u32::MAX);
@@ -48,14 +49,40 @@ impl CulletField {
         name: &str,
         count: usize,
     ) -> Result<Option<Strided<T>>> {
-        let given = !self.data.is_null() || self.stride != 0;
         // SAFETY: this function's contract.
-        given.then(|| unsafe { self.open(name, count) }).transpose()
+        self.is_given().then(|| unsafe { self.open(name, count) }).transpose()
+    }
+
+    /// # Safety
+    ///
+    /// As [`open`](Self::open).
+    pub(crate) unsafe fn to_vec<T: Pod>(self, name: &str, count: usize) -> Result<Vec<T>> {
+        // SAFETY: this function's contract.
+        Ok(unsafe { self.open(name, count) }?.iter().collect())
+    }
+
+    pub(crate) fn is_given(self) -> bool {
+        !self.data.is_null() || self.stride != 0
     }
 
     /// A field without padding between its values.
     pub(crate) fn packed<T>(data: *const T) -> Self {
         Self { data: data.cast(), stride: size_of::<T>() }
+    }
+}
+
+// SAFETY: the values are plain data that is only read, and the caller leaves them alone meanwhile.
+unsafe impl<T: Pod> Sync for Strided<T> {}
+
+/// A handle's address, as a field holds it.
+pub(crate) type Address = usize;
+
+impl Strided<Address> {
+    /// The pointer at `index`, in a field of pointers.
+    pub(crate) fn pointer<H>(&self, index: usize) -> *mut H {
+        assert!(index < self.count);
+        // SAFETY: as in `get`. A pointer has the size of an address.
+        unsafe { self.start.byte_add(index * self.stride).cast::<*mut H>().read_unaligned() }
     }
 }
 

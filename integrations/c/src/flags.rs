@@ -7,3 +7,8 @@ pub const CULLET_PARALLEL: u32 = 1;
 pub const CULLET_SORTED: u32 = 2;
 /// Makes a broadphase ask its filter about every pair again, as a new `filter_version` does.
 pub const CULLET_REFRESH: u32 = 4;
+/// Makes a query meet only the fronts of a mesh's triangles.
+pub const CULLET_FRONT_FACES: u32 = 8;
+/// Makes `cullet_cast_all` and `cullet_cast_surface_all` list a mesh at every `t` at which a ray
+/// meets it, and not only the first. The hits are sorted. Not for sweeps.
+pub const CULLET_CROSSINGS: u32 = 16;

@@ -1,5 +1,7 @@
 //! Frusta, from a matrix or from planes.
 
+use std::mem::offset_of;
+
 use bytemuck::Zeroable;
 use cullet::{DepthRange, Frustum, Plane};
 
@@ -48,10 +50,15 @@ pub struct CulletFrustum {
     pub planes: *const CulletPlane,
     /// At most 32.
     pub plane_count: usize,
+    /// Optional, three floats: moves the volume. Far from the origin, give a matrix without the
+    /// camera's position and that position here, to keep it exact.
+    pub offset: *const f32,
 }
 
 // SAFETY: `size` comes first, and the rest are numbers and pointers that may be null.
-unsafe impl Growing for CulletFrustum {}
+unsafe impl Growing for CulletFrustum {
+    const EARLIER_SIZES: &[usize] = &[offset_of!(Self, offset)];
+}
 
 /// # Safety
 ///
@@ -77,10 +84,14 @@ pub(crate) unsafe fn open(frustum: *const CulletFrustum) -> Result<Frustum> {
     if given.flags & CULLET_FRUSTUM_NO_FAR != 0 {
         frustum = frustum.without_far();
     }
+    // SAFETY: this function's contract.
+    if let Some(offset) = unsafe { optional(given.offset.cast::<[f32; 3]>()) } {
+        frustum = frustum.translated(offset)?;
+    }
     Ok(frustum)
 }
 
-fn depth_range(depth: u32) -> Result<DepthRange> {
+pub(crate) fn depth_range(depth: u32) -> Result<DepthRange> {
     Ok(match depth {
         CULLET_DEPTH_ZERO_TO_ONE => DepthRange::ZeroToOne,
         CULLET_DEPTH_NEG_ONE_TO_ONE => DepthRange::NegOneToOne,

@@ -10,6 +10,16 @@ pub(crate) struct Handle<T> {
 }
 
 impl<T> Handle<T> {
+    pub(crate) fn new(value: T) -> Self {
+        Self { value, broken: false }
+    }
+
+    pub(crate) fn set(&mut self, value: T) -> Result {
+        self.get()?;
+        self.value = value;
+        Ok(())
+    }
+
     pub(crate) fn get(&self) -> Result<&T> {
         if self.broken {
             refuse!(CULLET_ERROR_INTERNAL, "an earlier panic has broken this handle: free it");
@@ -32,10 +42,10 @@ pub(crate) fn new<T: Default + Send + Sync>() -> *mut T {
 
 /// # Safety
 ///
-/// `handle` is null, or came from [`new`] and is never used again.
+/// `handle` is null, or came from a box, as in [`new`], and is never used again.
 pub(crate) unsafe fn free<T>(handle: *mut T) {
     if !handle.is_null() {
-        // SAFETY: `new` made it from a box.
+        // SAFETY: this function's contract.
         drop(unsafe { Box::from_raw(handle) });
     }
 }

@@ -1,88 +1,19 @@
 //! The broadphase.
 
-use std::ffi::c_void;
-use std::mem::offset_of;
+use cullet::Broadphase;
 
-use cullet::{Broadphase, PairOptions};
-
-use crate::field::CulletField;
-use crate::flags::{CULLET_PARALLEL, CULLET_REFRESH};
+use crate::flags::CULLET_REFRESH;
 use crate::handle::{self, Handle};
 use crate::output::{CulletPairs, Output};
-use crate::pointer::{Growing, User, exclusive, shared, sized};
+use crate::pair_options::{CulletPairOptions, with_options};
+use crate::pointer::{exclusive, shared};
 use crate::scene::CulletScene;
-use crate::status::{CulletStatus, Result, boundary, known_flags, refuse};
+use crate::status::{CulletStatus, boundary, refuse};
 use crate::visibility::{CULLET_LIST_BEGAN, CULLET_LIST_CURRENT, CULLET_LIST_ENDED};
 
 /// The pairs of a scene's objects that overlap, and those that began and ended.
 #[derive(Default)]
-pub struct CulletBroadphase(Handle<Broadphase>);
-
-/// Returns whether the objects `a < b` may be paired. Every update asks about every overlapping
-/// pair, so the answers may change at any time. That takes a search of the whole scene, which
-/// `filter_version` saves.
-pub type CulletPairFilter = Option<unsafe extern "C" fn(user: *mut c_void, a: u32, b: u32) -> i32>;
-
-/// Which pairs are wanted. By default all are, except those of two static objects and those with an
-/// object that is on no layer.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct CulletPairOptions {
-    /// `sizeof(CulletPairOptions)`.
-    pub size: usize,
-    /// Any of `CULLET_PARALLEL` and `CULLET_REFRESH`.
-    pub flags: u32,
-    /// Also pairs objects that are no farther apart than this.
-    pub within: f32,
-    /// The most pairs to store, up to 2^30. Zero stands for 2^25. A broadphase holds up to 62 bytes
-    /// for each, which is 1.8 GiB for 2^25. `CULLET_PARALLEL` adds up to 24 bytes for each.
-    pub limit: usize,
-    /// Optional: 64 masks, each of the layers that one layer does not meet. Either of two layers can
-    /// rule out the other. Two objects are paired while any of their layers meet.
-    pub separate: *const u64,
-    /// Optional: keeps only the pairs that it accepts.
-    pub filter: CulletPairFilter,
-    /// Passed to `filter`.
-    pub user: *mut c_void,
-    /// Any number but zero promises that `filter` gives the same answers for as long as the number
-    /// stays the same. An update then need only ask about the pairs of objects that changed. So
-    /// change the number with the answers, also when you replace `filter` or `user`.
-    pub filter_version: u64,
-}
-
-// SAFETY: `size` comes first, and the rest are numbers and pointers that may be null.
-unsafe impl Growing for CulletPairOptions {
-    const EARLIER_SIZES: &[usize] = &[offset_of!(Self, user) + size_of::<*mut c_void>()];
-}
-
-impl CulletPairOptions {
-    /// All but the filter.
-    ///
-    /// # Safety
-    ///
-    /// `separate` is null or valid.
-    unsafe fn open(&self) -> Result<PairOptions<'static>> {
-        known_flags("options.flags", self.flags, CULLET_PARALLEL | CULLET_REFRESH)?;
-        let mut options = PairOptions::new().contact_distance(self.within);
-        if self.flags & CULLET_PARALLEL != 0 {
-            options = options.parallel();
-        }
-        if self.limit != 0 {
-            options = options.limit(self.limit);
-        }
-        if self.filter_version != 0 {
-            options = options.filter_version(self.filter_version);
-        }
-        if !self.separate.is_null() {
-            // SAFETY: this function's contract.
-            let masks = unsafe { CulletField::packed(self.separate).open("separate", 64) }?;
-            for (layer, mask) in masks.iter().enumerate() {
-                options = options.separate(1 << layer, mask);
-            }
-        }
-        Ok(options)
-    }
-}
+pub struct CulletBroadphase(pub(crate) Handle<Broadphase>);
 
 /// A broadphase without pairs. Never null.
 #[unsafe(no_mangle)]
@@ -125,29 +56,16 @@ pub unsafe extern "C" fn cullet_broadphase_update(
         // SAFETY: the header's rules on pointers and threads.
         let (broadphase, scene) =
             unsafe { (exclusive("broadphase", broadphase)?, shared("scene", scene)?.0.get()?) };
-        if options.is_null() {
-            return broadphase.0.change(|pairs| Ok(pairs.update(scene, &PairOptions::new())?));
-        }
-        // SAFETY: the header's rules on pointers.
-        let (given, options) = unsafe {
-            let given = sized("options", options)?;
-            (given, given.open()?)
+        let update = |given: &CulletPairOptions, options: &cullet::PairOptions| {
+            broadphase.0.change(|pairs| {
+                if given.flags & CULLET_REFRESH != 0 {
+                    pairs.refresh();
+                }
+                Ok(pairs.update(scene, options)?)
+            })
         };
-        // `update` refuses this too, but only after it has dropped the last events.
-        if !(0.0..f32::INFINITY).contains(&given.within) {
-            refuse!(CULLET_ERROR_INVALID, "options.within is negative or not finite");
-        }
-        let user = User(given.user);
-        // SAFETY: the header's rules on callbacks.
-        let filter =
-            given.filter.map(|filter| move |a, b| unsafe { filter(user.get(), a, b) } != 0);
-        let options = filter.as_ref().map_or(options, |filter| options.filter(filter));
-        broadphase.0.change(|pairs| {
-            if given.flags & CULLET_REFRESH != 0 {
-                pairs.refresh();
-            }
-            Ok(pairs.update(scene, &options)?)
-        })
+        // SAFETY: the header's rules on pointers and callbacks.
+        unsafe { with_options(options, update) }
     })
 }
 

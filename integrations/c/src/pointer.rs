@@ -38,6 +38,17 @@ pub(crate) unsafe fn optional<T: Copy>(pointer: *const T) -> Option<T> {
     (!pointer.is_null()).then(|| unsafe { pointer.read_unaligned() })
 }
 
+/// # Safety
+///
+/// `pointer` is null, or leads to three floats of any alignment.
+pub(crate) unsafe fn vector(name: &str, pointer: *const f32) -> Result<[f32; 3]> {
+    // SAFETY: this function's contract.
+    let Some(vector) = (unsafe { optional(pointer.cast()) }) else {
+        refuse!(CULLET_ERROR_NULL, "{name} is null")
+    };
+    Ok(vector)
+}
+
 /// Refuses `count` values of `T`, `stride` bytes apart, if no such array can be at `start`.
 pub(crate) fn check_array<T>(name: &str, start: *const T, stride: usize, count: usize) -> Result {
     check_span(name, start.cast(), size_of::<T>(), stride, count)

@@ -1,4 +1,4 @@
-/* cullet: SIMD-batched culling, ray, overlap and pair queries. For C99 and C++11 or later.
+/* cullet: SIMD-batched culling and collision queries. For C99 and C++11 or later.
  * SPDX-License-Identifier: MIT OR Apache-2.0
  *
  * Errors
@@ -15,8 +15,8 @@
  *
  * Structs
  *   Start from zeros, which are the defaults. A struct that begins with `size` may grow in later
- *   releases: set that to its sizeof. The others never change. A program that was compiled with
- *   an earlier header gets the defaults for the members that it lacks.
+ *   releases: set that to its sizeof, as CULLET_INIT does. The others never change. A program that
+ *   was compiled with an earlier header gets the defaults for the members that it lacks.
  *
  * Ownership
  *   Each cullet_*_new returns a handle that the caller owns and passes to cullet_*_free once.
@@ -32,11 +32,11 @@
  *   A handle can move between threads. Any number of calls may share one that they take as const.
  *   A call that takes it without const must be the only one using it. So many threads can query a
  *   scene while none edits it, each with a scratch, visibility or broadphase of its own.
- *   Work stays on the calling thread unless CULLET_PARALLEL is given. That starts a pool of
- *   RAYON_NUM_THREADS threads, or one for each core, which lasts as long as the process: do not
- *   unload the library afterwards.
+ *   Work stays on the calling thread unless CULLET_PARALLEL or a CulletScheduler is given. The flag
+ *   starts a pool of RAYON_NUM_THREADS threads, or one for each core, which lasts as long as the
+ *   process: do not unload the library afterwards.
  *
  * Callbacks
  *   A callback must return: no exception, no longjmp. It must not change or free a handle that its
- *   call is using. Under CULLET_PARALLEL it runs on several threads at once.
+ *   call is using. Under CULLET_PARALLEL or a scheduler it runs on several threads at once.
  */

@@ -3,14 +3,16 @@
 use std::ffi::c_void;
 use std::mem::offset_of;
 
-use cullet::{Queries, Query, Ray, Scene, Shape};
+use cullet::{Queries, Query, Ray};
 
-use crate::flags::{CULLET_PARALLEL, CULLET_SORTED};
+use crate::flags::{CULLET_CROSSINGS, CULLET_FRONT_FACES, CULLET_PARALLEL, CULLET_SORTED};
+use crate::geometry::CulletGeometry;
 use crate::pointer::{Growing, User, optional, sized};
 use crate::scene::CulletScene;
 use crate::scratch::CulletScratch;
-use crate::status::{Result, known_flags, refuse};
-use crate::store::{AnyStore, CulletStore};
+use crate::status::{Result, known_flags, refuse, unused};
+use crate::store::CulletStore;
+use crate::threads::{self, CulletScheduler};
 
 /// The points `origin + t * direction` for `t` from 0 to `t_max`.
 #[derive(Clone, Copy)]
@@ -29,7 +31,8 @@ pub type CulletFilter = Option<unsafe extern "C" fn(user: *mut c_void, id: u32) 
 
 /// Tests the real mesh inside the object `id`. `ray` is the ray, or the path of a sweep's centre,
 /// and ends at the closest hit so far. Returns the `t` of the hit, or a negative number for a miss.
-/// NaN and a `t` past the ray's end are misses too, and one before the shape's own is raised to that.
+/// NaN and a `t` past the ray's end are misses too, and one before the shape's own is raised to
+/// that.
 pub type CulletRefine =
     Option<unsafe extern "C" fn(user: *mut c_void, id: u32, ray: *const CulletRay) -> f32>;
 
@@ -39,11 +42,19 @@ pub type CulletRefine =
 pub type CulletRefineDistance =
     Option<unsafe extern "C" fn(user: *mut c_void, id: u32, point: *const f32) -> f32>;
 
-/// What a query searches, and how. Give either `scene` or `store`. All else is optional.
+/// Returns whether a query may meet a triangle of the object `id`. For a ray, `weights` is three
+/// floats: those of the corners where it meets the triangle, for a cut-out. Otherwise it is null.
+pub type CulletTriangleFilter = Option<
+    unsafe extern "C" fn(user: *mut c_void, id: u32, triangle: u32, weights: *const f32) -> i32,
+>;
+
+/// What a query searches, and how. Give one of `scene`, `store` and `geometry`. All else is
+/// optional. Calls that cull or get whole objects refuse the options for triangles.
 ///
 /// So that no shape answers for its mesh unnoticed, a call gives `CULLET_ERROR_INVALID` if the
-/// query has `refine` or `refine_distance`, and the call can use neither. Casts use the first and
-/// `cullet_nearest` the second. For `cullet_cull` and `cullet_overlap`, test meshes in `filter`.
+/// query has `refine` or `refine_distance`, and the call can use neither. Casts that give no
+/// surface use the first, and `cullet_nearest` the second. For other calls, test meshes in
+/// `filter`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct CulletQuery {
@@ -55,7 +66,7 @@ pub struct CulletQuery {
     pub store: *const CulletStore,
     /// Used by one call at a time. Without it, each call allocates.
     pub scratch: *mut CulletScratch,
-    /// Any of `CULLET_PARALLEL` and `CULLET_SORTED`.
+    /// Any of `CULLET_PARALLEL`, `CULLET_SORTED`, `CULLET_FRONT_FACES` and `CULLET_CROSSINGS`.
     pub flags: u32,
     /// Finds only objects on one of the layers in this mask. A store's are all on the mask 1.
     pub layers: *const u64,
@@ -67,58 +78,95 @@ pub struct CulletQuery {
     pub user: *mut c_void,
     /// Lets `cullet_nearest` measure to meshes.
     pub refine_distance: CulletRefineDistance,
+    /// The mesh or the height field to search. Its objects are its triangles, under their indices.
+    pub geometry: *const CulletGeometry,
+    /// Meets only triangles on one of the layers in this mask.
+    pub triangle_layers: *const u32,
+    /// Meets only triangles that it accepts.
+    pub triangle_filter: CulletTriangleFilter,
+    /// Shares large work with the engine's job system.
+    pub scheduler: *const CulletScheduler,
 }
 
 // SAFETY: `size` comes first, and the rest are numbers and pointers that may be null.
 unsafe impl Growing for CulletQuery {
-    const EARLIER_SIZES: &[usize] = &[offset_of!(Self, user) + size_of::<*mut c_void>()];
+    const EARLIER_SIZES: &[usize] =
+        &[offset_of!(Self, refine_distance), offset_of!(Self, geometry)];
 }
 
-/// What a call asks, as far as that decides which callbacks it can use.
-#[derive(Clone, Copy)]
+/// What a call asks, as far as that decides which options it can use.
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Verb {
     Cast,
+    CastAll,
+    SurfaceAll,
     Nearest,
-    Region,
+    /// It tests the true shapes, triangles included.
+    Exact,
+    /// The same, for a list that keeps the order of the caller's pairs.
+    Pairs,
+    /// It takes or leaves whole objects.
+    Whole,
     Invalid,
 }
 
 impl CulletQuery {
-    /// Refuses the callbacks for which the Rust verb would panic.
-    fn check_callbacks(&self, verb: Verb) -> Result {
+    pub(crate) fn has(&self, flag: u32) -> bool {
+        self.flags & flag != 0
+    }
+
+    pub(crate) fn chooses_triangles(&self) -> bool {
+        self.has(CULLET_FRONT_FACES)
+            || !self.triangle_layers.is_null()
+            || self.triangle_filter.is_some()
+    }
+
+    /// Refuses the options for which the Rust verb would panic, or which it would ignore.
+    fn check(&self, verb: Verb) -> Result {
+        use Verb::*;
+        let known = CULLET_PARALLEL | CULLET_SORTED | CULLET_FRONT_FACES | CULLET_CROSSINGS;
+        known_flags("query.flags", self.flags, known)?;
+        let (is_whole, lists_all) =
+            (matches!(verb, Whole | Invalid), matches!(verb, CastAll | SurfaceAll));
+        unused("options for triangles", "this call", is_whole && self.chooses_triangles())?;
+        unused("CULLET_CROSSINGS", "this call", !lists_all && self.has(CULLET_CROSSINGS))?;
+        unused("CULLET_SORTED", "a list of given pairs", verb == Pairs && self.has(CULLET_SORTED))?;
         let why = match (verb, self.refine.is_some(), self.refine_distance.is_some()) {
-            (Verb::Cast, false, true) => "a cast cannot use query.refine_distance: give refine",
-            (Verb::Nearest, true, false) => {
+            (Cast | CastAll, false, true) => "a cast cannot use query.refine_distance: give refine",
+            (Nearest, true, false) => {
                 "cullet_nearest cannot use query.refine: give refine_distance"
             }
-            (Verb::Region, true, _) => "only casts can use query.refine: test the mesh in filter",
-            (Verb::Region, _, true) => {
-                "only cullet_nearest can use query.refine_distance: test the mesh in filter"
-            }
-            _ => return Ok(()),
+            (Cast | CastAll | Nearest | Invalid, ..) | (_, false, false) => return Ok(()),
+            (_, true, _) => "this call cannot use query.refine: test the mesh in filter",
+            (_, _, true) => "this call cannot use query.refine_distance: test the mesh in filter",
         };
         refuse!(CULLET_ERROR_INVALID, "{why}")
     }
-}
 
-#[derive(Clone, Copy)]
-enum Container<'a> {
-    Scene(&'a Scene),
-    Store(&'a AnyStore),
+    /// # Safety
+    ///
+    /// The handles are null, or valid for `'a`.
+    unsafe fn container<'a>(&self) -> Result<Query<'a>> {
+        // SAFETY: this function's contract.
+        match unsafe { (self.scene.as_ref(), self.store.as_ref(), self.geometry.as_ref()) } {
+            (Some(scene), None, None) => Ok(scene.0.get()?.query()),
+            (None, Some(store), None) => Ok(store.0.get()?.query()),
+            (None, None, Some(geometry)) => geometry.get()?.query(),
+            (None, None, None) => refuse!(CULLET_ERROR_NULL, "the query has nothing to search"),
+            _ => refuse!(CULLET_ERROR_INVALID, "the query has more than one thing to search"),
+        }
+    }
 }
 
 /// A query that has been checked.
 pub(crate) struct Search<'a> {
     pub query: Query<'a>,
-    container: Container<'a>,
+    pub given: &'a CulletQuery,
 }
 
 impl Search<'_> {
-    pub(crate) fn shape(&self, id: u32) -> Option<Shape> {
-        match self.container {
-            Container::Scene(scene) => scene.get(id),
-            Container::Store(store) => store.get(id),
-        }
+    pub(crate) fn is_shared(&self) -> bool {
+        self.given.has(CULLET_PARALLEL) || !self.given.scheduler.is_null()
     }
 }
 
@@ -133,19 +181,14 @@ pub(crate) unsafe fn search(
     body: impl FnOnce(Search, &mut CulletScratch) -> Result,
 ) -> Result {
     // SAFETY: this function's contract.
-    let (given, scene, store, scratch, layers) = unsafe {
+    let (given, container, threads, scratch, layers, triangle_layers) = unsafe {
         let given = sized("query", query)?;
-        let layers = optional(given.layers);
-        (given, given.scene.as_ref(), given.store.as_ref(), given.scratch.as_mut(), layers)
+        let (container, threads) =
+            (given.container()?, threads::open(given.flags, given.scheduler)?);
+        let (layers, triangle_layers) = (optional(given.layers), optional(given.triangle_layers));
+        (given, container, threads, given.scratch.as_mut(), layers, triangle_layers)
     };
-    known_flags("query.flags", given.flags, CULLET_PARALLEL | CULLET_SORTED)?;
-    let container = match (scene, store) {
-        (Some(scene), None) => Container::Scene(scene.0.get()?),
-        (None, Some(store)) => Container::Store(store.0.get()?),
-        (None, None) => refuse!(CULLET_ERROR_NULL, "the query has neither a scene nor a store"),
-        (Some(_), Some(_)) => refuse!(CULLET_ERROR_INVALID, "the query has a scene and a store"),
-    };
-    given.check_callbacks(verb)?;
+    given.check(verb)?;
 
     let user = User(given.user);
     // SAFETY: the header's rules on callbacks.
@@ -164,23 +207,27 @@ pub(crate) unsafe fn search(
             (distance >= 0.0).then_some(distance)
         }
     });
+    let triangle_filter = given.triangle_filter.map(|filter| {
+        move |id, triangle, weights: Option<[f32; 3]>| {
+            let weights = weights.as_ref().map_or(std::ptr::null(), |it| it.as_ptr());
+            // SAFETY: the header's rules on callbacks.
+            unsafe { filter(user.get(), id, triangle, weights) != 0 }
+        }
+    });
 
-    let mut query = match container {
-        Container::Scene(scene) => scene.query(),
-        Container::Store(store) => store.query(),
-    };
-    if given.flags & CULLET_PARALLEL != 0 {
-        query = query.parallel();
-    }
-    if given.flags & CULLET_SORTED != 0 {
-        query = query.sorted();
-    }
+    let mut query = threads.query(container);
+    query = if given.has(CULLET_SORTED) { query.sorted() } else { query };
+    query = if given.has(CULLET_FRONT_FACES) { query.front_faces() } else { query };
+    query = if given.has(CULLET_CROSSINGS) { query.crossings() } else { query };
+    query = triangle_layers.map_or(query, |mask| query.triangle_layers(mask));
+    query = triangle_filter.as_ref().map_or(query, |filter| query.filter_triangles(filter));
     query = layers.map_or(query, |mask| query.layers(mask));
     query = filter.as_ref().map_or(query, |filter| query.filter(filter));
     query = refine.as_ref().map_or(query, |refine| query.refine(refine));
     query = refine_distance.as_ref().map_or(query, |refine| query.refine_distance(refine));
-    match scratch {
-        Some(scratch) => body(Search { query, container }, scratch),
-        None => body(Search { query, container }, &mut CulletScratch::default()),
-    }
+    let mut own = None;
+    let scratch = scratch.unwrap_or_else(|| own.insert(CulletScratch::default()));
+    let result = body(Search { query, given: &given }, scratch);
+    scratch.release_geometries();
+    result
 }

@@ -1,6 +1,8 @@
 //! Scenes and their edits.
 
-use cullet::{Edit, Scene};
+use std::ptr::null;
+
+use cullet::Scene;
 
 use crate::change::{Change, CulletChange};
 use crate::flags::CULLET_PARALLEL;
@@ -9,6 +11,7 @@ use crate::output::Slots;
 use crate::pointer::{exclusive, shared, sized_array};
 use crate::shapes::{CulletShapes, Shapes};
 use crate::status::{CulletStatus, Result, boundary, known_flags, refuse};
+use crate::threads::{self, CulletScheduler, Threads};
 
 /// Up to 2^27 shapes of any kinds under the caller's own ids, in a tree that keeps itself in shape.
 /// A query's cost follows its result, not the number of objects.
@@ -19,6 +22,13 @@ pub struct CulletScene(pub(crate) Handle<Scene>);
 #[unsafe(no_mangle)]
 pub extern "C" fn cullet_scene_new() -> *mut CulletScene {
     handle::new()
+}
+
+/// An empty scene with room for so many objects, up to its limit. That spares a frame the copy that
+/// growing takes. Never null.
+#[unsafe(no_mangle)]
+pub extern "C" fn cullet_scene_new_with_capacity(objects: usize) -> *mut CulletScene {
+    Box::into_raw(Box::new(CulletScene(Handle::new(Scene::with_capacity(objects)))))
 }
 
 /// Frees a scene. Null is ignored.
@@ -65,17 +75,29 @@ pub unsafe extern "C" fn cullet_scene_edit(
     count: usize,
     flags: u32,
 ) -> CulletStatus {
-    boundary(|| {
-        // SAFETY: the header's rules on pointers and threads.
-        let (scene, changes) = unsafe {
-            let changes = sized_array("changes", changes, count)?;
-            (exclusive("scene", scene)?, changes.map(|change| Change::open(change?)))
-        };
+    // SAFETY: the contract is the same.
+    unsafe { cullet_scene_edit_with(scene, changes, count, flags, null()) }
+}
+
+/// `cullet_scene_edit` with a `scheduler`, which may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullet_scene_edit_with(
+    scene: *mut CulletScene,
+    changes: *const CulletChange,
+    count: usize,
+    flags: u32,
+    scheduler: *const CulletScheduler,
+) -> CulletStatus {
+    // SAFETY: the header's rules on pointers and threads.
+    boundary(|| unsafe {
+        known_flags("flags", flags, CULLET_PARALLEL)?;
+        let threads = threads::open(flags, scheduler)?;
+        let changes = sized_array("changes", changes, count)?.map(|change| Change::open(change?));
         // Opening the changes once to check them and again to make them needs no memory.
-        scene.0.change(|scene| {
+        exclusive("scene", scene)?.0.change(|scene| {
             check(scene, changes.clone())?;
-            let mut edit = start_edit(scene, flags)?;
-            changes.into_iter().try_for_each(|change| change.map(|change| change.apply(&mut edit)))
+            let mut edit = threads.edit(scene);
+            changes.into_iter().try_for_each(|change| change?.apply(&mut edit))
         })
     })
 }
@@ -90,22 +112,35 @@ pub unsafe extern "C" fn cullet_scene_move_all(
     count: usize,
     flags: u32,
 ) -> CulletStatus {
-    boundary(|| {
-        // SAFETY: the header's rules on pointers and threads.
-        let (scene, shapes) = unsafe { (exclusive("scene", scene)?, Shapes::open(shapes, count)?) };
-        scene.0.change(|scene| {
+    // SAFETY: the contract is the same.
+    unsafe { cullet_scene_move_all_with(scene, shapes, count, flags, null()) }
+}
+
+/// `cullet_scene_move_all` with a `scheduler`, which may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullet_scene_move_all_with(
+    scene: *mut CulletScene,
+    shapes: *const CulletShapes,
+    count: usize,
+    flags: u32,
+    scheduler: *const CulletScheduler,
+) -> CulletStatus {
+    // SAFETY: the header's rules on pointers and threads.
+    boundary(|| unsafe {
+        known_flags("flags", flags, CULLET_PARALLEL)?;
+        let (threads, shapes) = (threads::open(flags, scheduler)?, Shapes::open(shapes, count)?);
+        exclusive("scene", scene)?.0.change(|scene| {
             if let Some((id, _)) = scene.iter().find(|&(id, _)| id as usize >= count) {
                 refuse!(CULLET_ERROR_INVALID, "the scene has the id {id}, but {count} shapes came");
             }
-            start_edit(scene, flags)?.set_all(|id| Some(shapes.get(id as usize)));
+            let shape_of = |id: u32| Some(shapes.get(id as usize));
+            match threads {
+                Threads::One => scene.edit().set_all(shape_of),
+                _ => threads.edit(scene).par_set_all(shape_of),
+            }
             Ok(())
         })
     })
-}
-
-fn start_edit(scene: &mut Scene, flags: u32) -> Result<Edit<'_>> {
-    known_flags("flags", flags, CULLET_PARALLEL)?;
-    Ok(if flags & CULLET_PARALLEL != 0 { scene.edit().parallel() } else { scene.edit() })
 }
 
 /// Refuses changes that are malformed, or that might overfill the scene.

@@ -1,18 +1,37 @@
 //! Working memory for queries.
 
-use cullet::{Hit, Ids, Lists, Ray, Shape, Sweep};
+use cullet::{Bits, Character, Classes, Closest, Crowd, Hit, Ids, Impact, Lists, Manifolds};
+use cullet::{PairFinder, Pairs, Ray, Shape, SurfaceHit, Sweep};
 
+use crate::contacts::CulletManifold;
+use crate::field::Address;
 use crate::handle;
+use crate::parts::Parts;
+use crate::surfaces::CulletSurfaceHit;
 
 /// Working memory for queries. With one, a serial query allocates nothing once it is warm.
 #[derive(Default)]
 pub struct CulletScratch {
     // Every use overwrites what it reads, so a panic leaves nothing to guard.
-    pub(crate) shapes: Input<Shape>,
-    pub(crate) points: Input<[f32; 3]>,
-    pub(crate) rays: Input<Ray>,
-    pub(crate) sweeps: Input<Sweep>,
+    pub(crate) shapes: Batch<Shape>,
+    pub(crate) points: Batch<[f32; 3]>,
+    pub(crate) rays: Batch<Ray>,
+    pub(crate) sweeps: Batch<Sweep>,
+    pub(crate) pairs: Batch<[u32; 2]>,
+    pub(crate) characters: Batch<Character>,
+    pub(crate) addresses: Batch<Address>,
     pub(crate) results: Results,
+    // These two keep more between calls, so a call takes them out while it uses them.
+    pub(crate) crowd: Option<Box<Crowd>>,
+    pub(crate) finder: Option<Box<PairFinder>>,
+}
+
+impl CulletScratch {
+    /// Drops the shapes of the last call, which would keep their geometries alive.
+    pub(crate) fn release_geometries(&mut self) {
+        self.shapes.values.clear();
+        self.sweeps.values.clear();
+    }
 }
 
 #[derive(Default)]
@@ -20,22 +39,22 @@ pub(crate) struct Results {
     pub ids: Ids,
     pub id_lists: Lists<u32>,
     pub hit_lists: Lists<Hit>,
-    pub first: Vec<Option<Hit>>,
-    pub blocked: Vec<bool>,
+    pub first: Batch<Option<Hit>>,
+    pub blocked: Batch<bool>,
+    pub bits: Bits,
+    pub classes: Classes,
+    pub pairs: Pairs,
+    pub manifolds: Manifolds,
+    pub surfaces: Batch<Option<SurfaceHit>>,
+    pub closest: Batch<Option<Closest>>,
+    pub impacts: Batch<Option<Impact>>,
+    pub touching: Parts<u8, ()>,
+    pub surface_lists: Parts<CulletSurfaceHit, Batch<SurfaceHit>>,
+    pub manifold_lists: Parts<CulletManifold, Manifolds>,
 }
 
-impl Results {
-    /// Keeps no more room for the results of casts than suits so many.
-    pub(crate) fn fit(&mut self, casts: usize) {
-        self.first.truncate(casts);
-        self.first.shrink_to(2 * casts);
-        self.blocked.truncate(casts);
-        self.blocked.shrink_to(2 * casts);
-    }
-}
-
-/// A batch's queries in the library's own types.
-pub(crate) struct Input<T> {
+/// A batch's queries or results in the library's own types.
+pub(crate) struct Batch<T> {
     values: Vec<T>,
     /// The batches in a row that used under a quarter of the room, and how many it takes to give
     /// that back. It doubles each time, so a peak that keeps returning is soon left its memory.
@@ -43,27 +62,36 @@ pub(crate) struct Input<T> {
     patience: u32,
 }
 
-impl<T> Default for Input<T> {
+impl<T> Default for Batch<T> {
     fn default() -> Self {
         Self { values: Vec::new(), quiet: 0, patience: 256 }
     }
 }
 
-impl<T> Input<T> {
+impl<T> Batch<T> {
     /// Replaces the values, and returns them.
     pub(crate) fn gather(&mut self, values: impl Iterator<Item = T>) -> &[T] {
+        self.refill(|all| all.extend(values))
+    }
+
+    /// Replaces the values with those that `fill` adds, and returns them.
+    pub(crate) fn refill(&mut self, fill: impl FnOnce(&mut Vec<T>)) -> &mut [T] {
         self.values.clear();
-        self.values.extend(values);
+        fill(&mut self.values);
         let uses_little = self.values.len().max(64) < self.room() / 4;
         self.quiet = if uses_little { self.quiet + 1 } else { 0 };
         if self.quiet == self.patience {
             self.values.shrink_to_fit();
             (self.quiet, self.patience) = (0, self.patience.saturating_mul(2));
         }
+        &mut self.values
+    }
+
+    pub(crate) fn values(&self) -> &[T] {
         &self.values
     }
 
-    pub(crate) fn room(&self) -> usize {
+    fn room(&self) -> usize {
         self.values.capacity()
     }
 }
@@ -87,11 +115,11 @@ mod tests {
 
     #[test]
     fn the_room_of_a_large_batch_goes_after_256_small_ones() {
-        let mut input = Input::default();
-        input.gather(0..100_000);
-        (0..255).for_each(|_| _ = input.gather(0..10));
-        assert!(input.room() >= 100_000);
-        assert_eq!(input.gather(3..5), [3, 4]);
-        assert!(input.room() < 100);
+        let mut batch = Batch::default();
+        batch.gather(0..100_000);
+        (0..255).for_each(|_| _ = batch.gather(0..10));
+        assert!(batch.room() >= 100_000);
+        assert_eq!(batch.gather(3..5), [3, 4]);
+        assert!(batch.room() < 100);
     }
 }

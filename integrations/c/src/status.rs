@@ -27,6 +27,8 @@ pub const CULLET_ERROR_INVALID: CulletStatus = 5;
 pub const CULLET_ERROR_UNSUPPORTED: CulletStatus = 6;
 /// A bug in the library. A handle that the call was changing gives this error until it is freed.
 pub const CULLET_ERROR_INTERNAL: CulletStatus = 7;
+/// Saved bytes are cut short, have been changed, or are not of the kind that the call loads.
+pub const CULLET_ERROR_DAMAGED: CulletStatus = 8;
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
 
@@ -56,6 +58,8 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let status = match error {
             Error::TooMany { .. } => CULLET_ERROR_TOO_MANY,
+            Error::NotSaved(_) | Error::CutShort { .. } | Error::Damaged(_) => CULLET_ERROR_DAMAGED,
+            Error::NewerFormat { .. } => CULLET_ERROR_UNSUPPORTED,
             _ => CULLET_ERROR_INVALID,
         };
         Self::new(status, format_args!("{error}"))
@@ -65,7 +69,10 @@ impl From<Error> for Failure {
 /// Returns an error with a status and a formatted message.
 macro_rules! refuse {
     ($status:ident, $($message:tt)+) => {
-        return Err($crate::status::Failure::new($crate::status::$status, format_args!($($message)+)))
+        return Err($crate::status::Failure::new(
+            $crate::status::$status,
+            format_args!($($message)+),
+        ))
     };
 }
 pub(crate) use refuse;
@@ -74,6 +81,21 @@ pub(crate) use refuse;
 pub(crate) fn known_flags(name: &str, flags: u32, known: u32) -> Result {
     if flags & !known != 0 {
         refuse!(CULLET_ERROR_UNSUPPORTED, "{name} has the unknown bits {:#x}", flags & !known);
+    }
+    Ok(())
+}
+
+/// Refuses an `option` that `is_given` to a `user` that cannot honour it.
+pub(crate) fn unused(option: &str, user: &str, is_given: bool) -> Result {
+    if is_given {
+        refuse!(CULLET_ERROR_INVALID, "{user} cannot use {option}");
+    }
+    Ok(())
+}
+
+pub(crate) fn finite_length(name: &str, value: f32) -> Result {
+    if !(0.0..f32::INFINITY).contains(&value) {
+        refuse!(CULLET_ERROR_INVALID, "{name} is negative or not finite");
     }
     Ok(())
 }

@@ -1,14 +1,18 @@
 //! Flat stores.
 
-use cullet::{Aabb, Aabbs, Obb, Obbs, Queries, Query, Shape, Sphere, Spheres};
+use cullet::{Aabb, Aabbs, Capsule, Capsules, Element, Obb, Obbs, Queries, Query, Shape};
+use cullet::{Sphere, Spheres, Store};
 
+use crate::field::{CulletField, Strided};
 use crate::handle::{self, Handle};
-use crate::pointer::exclusive;
+use crate::output::Slots;
+use crate::pointer::{exclusive, shared};
 use crate::shapes::{CulletShapes, Shapes, Visitor};
-use crate::status::{CulletStatus, boundary};
+use crate::status::{CulletStatus, Result, boundary, refuse};
 
 /// A flat store: shapes of one kind, whose ids are their indices. Filling it is little more than a
 /// copy, and a query looks at every object, so it suits objects that all move every frame.
+/// It holds points, spheres, boxes or capsules.
 #[derive(Default)]
 pub struct CulletStore(pub(crate) Handle<AnyStore>);
 
@@ -16,6 +20,19 @@ pub(crate) enum AnyStore {
     Spheres(Spheres),
     Aabbs(Aabbs),
     Obbs(Box<Obbs>),
+    Capsules(Capsules),
+}
+
+/// Evaluates `$body` with `$store` bound to the typed store that it holds.
+macro_rules! with_store {
+    ($store:ident => $body:expr) => {
+        match $store {
+            AnyStore::Spheres($store) => $body,
+            AnyStore::Aabbs($store) => $body,
+            AnyStore::Obbs($store) => $body,
+            AnyStore::Capsules($store) => $body,
+        }
+    };
 }
 
 impl Default for AnyStore {
@@ -26,52 +43,62 @@ impl Default for AnyStore {
 
 impl AnyStore {
     pub(crate) fn query(&self) -> Query<'_> {
-        match self {
-            Self::Spheres(store) => store.query(),
-            Self::Aabbs(store) => store.query(),
-            Self::Obbs(store) => store.query(),
-        }
+        let store = self;
+        with_store!(store => store.query())
     }
 
-    pub(crate) fn get(&self, id: u32) -> Option<Shape> {
-        match self {
-            Self::Spheres(store) => store.get(id).map(Shape::from),
-            Self::Aabbs(store) => store.get(id).map(Shape::from),
-            Self::Obbs(store) => store.get(id).map(Shape::from),
-        }
+    fn len(&self) -> usize {
+        let store = self;
+        with_store!(store => store.len())
     }
 }
 
-struct Refill<'a> {
+/// Puts `count` shapes under `ids`, which have been checked, or else in place of all.
+struct Write<'a> {
     store: &'a mut AnyStore,
+    ids: Option<Strided<u32>>,
     count: usize,
 }
 
-impl Visitor for Refill<'_> {
-    type Output = ();
-
-    fn spheres(self, get: impl Fn(usize) -> Sphere) {
-        let shapes = (0..self.count).map(get);
-        match self.store {
-            AnyStore::Spheres(store) => store.refill(shapes),
-            other => *other = AnyStore::Spheres(shapes.collect()),
-        }
+fn write<T: Element>(
+    store: &mut Store<T>,
+    ids: Option<Strided<u32>>,
+    shapes: impl Iterator<Item = T>,
+) {
+    let Some(ids) = ids else { return store.refill(shapes) };
+    for (id, shape) in ids.iter().zip(shapes) {
+        if id as usize == store.len() { _ = store.push(shape) } else { store.set(id, shape) }
     }
+}
 
-    fn aabbs(self, get: impl Fn(usize) -> Aabb) {
-        let shapes = (0..self.count).map(get);
-        match self.store {
-            AnyStore::Aabbs(store) => store.refill(shapes),
-            other => *other = AnyStore::Aabbs(shapes.collect()),
+/// Defines the method of [`Write`] for one type of shape.
+macro_rules! writer {
+    ($name:ident, $Variant:ident, $Shape:ty) => {
+        fn $name(self, get: impl Fn(usize) -> $Shape) -> Result {
+            if !matches!(self.store, AnyStore::$Variant(_)) {
+                if self.ids.is_some() && self.store.len() > 0 {
+                    refuse!(CULLET_ERROR_INVALID, "the store holds another kind of shape");
+                }
+                *self.store = AnyStore::$Variant(Default::default());
+            }
+            if let AnyStore::$Variant(store) = self.store {
+                write::<$Shape>(store, self.ids, (0..self.count).map(get));
+            }
+            Ok(())
         }
-    }
+    };
+}
 
-    fn obbs(self, get: impl Fn(usize) -> Obb) {
-        let shapes = (0..self.count).map(get);
-        match self.store {
-            AnyStore::Obbs(store) => store.refill(shapes),
-            other => *other = AnyStore::Obbs(Box::new(shapes.collect())),
-        }
+impl Visitor for Write<'_> {
+    type Output = Result;
+
+    writer!(spheres, Spheres, Sphere);
+    writer!(aabbs, Aabbs, Aabb);
+    writer!(obbs, Obbs, Obb);
+    writer!(capsules, Capsules, Capsule);
+
+    fn others(self, _: impl Fn(usize) -> Shape) -> Result {
+        refuse!(CULLET_ERROR_INVALID, "a store cannot hold that kind of shape: use a scene")
     }
 }
 
@@ -94,11 +121,7 @@ pub unsafe extern "C" fn cullet_store_shrink_to_fit(store: *mut CulletStore) -> 
     boundary(|| {
         // SAFETY: the header's rules on pointers and threads.
         unsafe { exclusive("store", store) }?.0.change(|store| {
-            match store {
-                AnyStore::Spheres(store) => store.shrink_to_fit(),
-                AnyStore::Aabbs(store) => store.shrink_to_fit(),
-                AnyStore::Obbs(store) => store.shrink_to_fit(),
-            }
+            with_store!(store => store.shrink_to_fit());
             Ok(())
         })
     })
@@ -114,9 +137,66 @@ pub unsafe extern "C" fn cullet_store_fill(
     boundary(|| {
         // SAFETY: the header's rules on pointers and threads.
         let (store, shapes) = unsafe { (exclusive("store", store)?, Shapes::open(shapes, count)?) };
-        store.0.change(|store| {
-            shapes.visit(Refill { store, count });
+        store.0.change(|store| shapes.visit(Write { store, ids: None, count }))
+    })
+}
+
+/// Replaces the object under each of `count` ids (`uint32_t`), in order. An id that equals the
+/// number of objects adds one. Unless the store is empty, the shapes must be of its sort: spheres,
+/// points and axis-aligned boxes, other boxes, or capsules.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullet_store_set(
+    store: *mut CulletStore,
+    ids: CulletField,
+    shapes: *const CulletShapes,
+    count: usize,
+) -> CulletStatus {
+    // SAFETY: the header's rules on pointers and threads.
+    boundary(|| unsafe {
+        let (ids, shapes) = (ids.open::<u32>("ids", count)?, Shapes::open(shapes, count)?);
+        exclusive("store", store)?.0.change(|store| {
+            let mut len = store.len();
+            for id in ids.iter() {
+                if id as usize > len || id == u32::MAX {
+                    refuse!(CULLET_ERROR_INVALID, "the id {id} is past a store of {len} objects");
+                }
+                len += usize::from(id as usize == len);
+            }
+            shapes.visit(Write { store, ids: Some(ids), count })
+        })
+    })
+}
+
+/// Removes the object under each of `count` ids (`uint32_t`), in order. Each time the last object
+/// takes its place, and its id.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullet_store_remove(
+    store: *mut CulletStore,
+    ids: CulletField,
+    count: usize,
+) -> CulletStatus {
+    // SAFETY: the header's rules on pointers and threads.
+    boundary(|| unsafe {
+        let ids = ids.open::<u32>("ids", count)?;
+        exclusive("store", store)?.0.change(|store| {
+            for (gone, id) in ids.iter().enumerate() {
+                let len = store.len() - gone;
+                if id as usize >= len {
+                    refuse!(CULLET_ERROR_INVALID, "the id {id} is past a store of {len} objects");
+                }
+            }
+            with_store!(store => ids.iter().for_each(|id| _ = store.swap_remove(id)));
             Ok(())
         })
     })
+}
+
+/// Writes the number of objects to `count`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullet_store_count(
+    store: *const CulletStore,
+    count: *mut usize,
+) -> CulletStatus {
+    // SAFETY: the header's rules on pointers and threads.
+    boundary(|| unsafe { Slots::put("count", count, shared("store", store)?.0.get()?.len()) })
 }

@@ -128,14 +128,11 @@ fn sliding_spheres_and_boxes_ignore_the_contacts_that_they_leave() {
 }
 
 #[test]
-fn sliding_rays_and_oriented_sweeps_are_refused() {
+fn sliding_rays_and_unknown_flags_are_refused() {
     let (world, numbers) = (World::of_balls(), [[1.0f32; 16]]);
     for (kind, flags, status) in [
         (CULLET_POINTS, CULLET_CAST_SLIDING, CULLET_ERROR_INVALID),
         (CULLET_SPHERES, 2, CULLET_ERROR_UNSUPPORTED),
-        (CULLET_OBBS, 0, CULLET_ERROR_UNSUPPORTED),
-        (CULLET_AFFINE_BOXES, 0, CULLET_ERROR_UNSUPPORTED),
-        (CULLET_MATRIX_BOXES, 0, CULLET_ERROR_UNSUPPORTED),
     ] {
         let (shapes, direction) = (shapes(kind, &[field(&numbers); 3]), field(&numbers));
         let (given, mut hit) = (CulletCasts { flags, shapes, direction, ..blank() }, MISS);

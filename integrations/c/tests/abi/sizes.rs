@@ -1,4 +1,4 @@
-//! Structs at the sizes that they have in the first header, on 64-bit targets.
+//! Structs at the sizes that they have in the earlier headers, on 64-bit targets.
 
 use std::ffi::c_void;
 use std::ptr::{self, null_mut};
@@ -25,8 +25,8 @@ fn cut<T: Blank>(structs: &[T], size: usize) -> Vec<u64> {
 }
 
 /// The sizes below today's but for `earlier`: those that cut a field, and those never published.
-fn bad_sizes<T>(earlier: usize) -> impl Iterator<Item = usize> {
-    (8..size_of::<T>()).filter(move |&size| size != earlier)
+fn bad_sizes<T>(earlier: &[usize]) -> impl Iterator<Item = usize> {
+    (8..size_of::<T>()).filter(move |&size| !earlier.contains(&size))
 }
 
 #[test]
@@ -42,7 +42,8 @@ fn a_query_of_72_bytes_has_no_distance_callback() {
         let cull =
             |size, ids| unsafe { cullet_cull(cut(&query, size).as_ptr().cast(), &ahead(), ids) };
         assert_eq!(read_ids(|ids| cull(72, ids)), [0, 2]);
-        for size in bad_sizes::<CulletQuery>(72) {
+        assert_eq!(read_ids(|ids| cull(80, ids)), [0, 2]);
+        for size in bad_sizes::<CulletQuery>(&[72, 80]) {
             let mut ids = CulletIds { data: null_mut(), capacity: 0, count: 777 };
             assert_eq!((cull(size, &raw mut ids), ids.count), (CULLET_ERROR_INVALID, 777));
             assert_eq!(message(), format!("the size of query is {size}: set it to its sizeof"));
@@ -71,7 +72,7 @@ fn an_array_of_changes_of_144_bytes_has_no_anchors() {
         cullet_scene_edit(scene, words.as_ptr().cast(), 4, 0)
     };
     let mut scene = CulletScene::default();
-    for size in bad_sizes::<CulletChange>(144) {
+    for size in bad_sizes::<CulletChange>(&[144, 160]) {
         assert_eq!(edit(&mut scene, cut(&changes, size)), CULLET_ERROR_INVALID, "{size}");
     }
     let mut mixed = cut(&changes, 144);
@@ -79,8 +80,11 @@ fn an_array_of_changes_of_144_bytes_has_no_anchors() {
     assert_eq!(edit(&mut scene, mixed), CULLET_ERROR_INVALID);
     assert_eq!(seen_from(&scene, [0.0; 3]), []);
 
-    ok(edit(&mut scene, cut(&changes, 144)));
-    assert_eq!(seen_from(&scene, [0.0; 3]), [0, 2]);
+    for size in [144, 160] {
+        let mut scene = CulletScene::default();
+        ok(edit(&mut scene, cut(&changes, size)));
+        assert_eq!(seen_from(&scene, [0.0; 3]), [0, 2]);
+    }
 }
 
 #[test]
@@ -102,8 +106,31 @@ fn pair_options_of_48_bytes_have_no_filter_version() {
             unsafe { cullet_broadphase_update(&mut broadphase, &scene, options.as_ptr().cast()) };
         (status, calls.swap(0, Relaxed))
     };
-    assert_eq!([update(48), update(48)], [(CULLET_OK, 1); 2]);
-    for size in bad_sizes::<CulletPairOptions>(48) {
+    assert_eq!([update(48), update(48), update(56)], [(CULLET_OK, 1); 3]);
+    for size in bad_sizes::<CulletPairOptions>(&[48, 56]) {
         assert_eq!(update(size), (CULLET_ERROR_INVALID, 0), "{size}");
     }
+}
+
+#[test]
+fn views_of_88_bytes_and_frusta_of_40_see_what_those_of_today_do() {
+    let (world, mut visibility) = (World::of_balls(), CulletVisibility::default());
+    let mut seen = |view_size, frustum_size| {
+        let frustum = cut(&[ahead()], frustum_size);
+        let views =
+            cut(&[CulletView { frustum: frustum.as_ptr().cast(), ..blank() }; 2], view_size);
+        // SAFETY: the handles are borrowed, and the structs have as many bytes as they say.
+        unsafe {
+            match cullet_visibility_update(&mut visibility, &world.c, views.as_ptr().cast(), 2, 0) {
+                CULLET_OK => Ok(read_ids(|ids| cullet_visibility_read(&visibility, 1, 0, ids))),
+                status => Err(status),
+            }
+        }
+    };
+    let today = seen(size_of::<CulletView>(), size_of::<CulletFrustum>()).unwrap();
+    assert!(today.len() > 50 && seen(88, 40) == Ok(today));
+    assert!(bad_sizes::<CulletView>(&[88]).all(|size| seen(size, 40) == Err(CULLET_ERROR_INVALID)));
+    assert!(
+        bad_sizes::<CulletFrustum>(&[40]).all(|size| seen(88, size) == Err(CULLET_ERROR_INVALID))
+    );
 }

@@ -88,7 +88,7 @@ fn an_unknown_flag_on_the_last_object_refuses_them_all() {
     let (mut world, mut both) = (World::of_balls(), Both::default());
     both.update(&world, lamp());
     let mut flags = [CULLET_OBJECT_HIDDEN; COUNT as usize];
-    flags[COUNT as usize - 1] = 8;
+    flags[COUNT as usize - 1] = 32;
     let (action, count) = (CULLET_CHANGE_PROPERTIES, flags.len());
     let change = CulletChange { action, count, flags: field(&flags), ..blank() };
     assert_eq!(world.edit_c(change), CULLET_ERROR_UNSUPPORTED);
@@ -193,8 +193,8 @@ fn a_refused_update_leaves_the_views_and_their_history() {
     let (good, _) = lamp();
     let cases = [
         (CulletView { size: 0, ..good }, CULLET_ERROR_INVALID),
-        (CulletView { kind: 3, ..good }, CULLET_ERROR_UNSUPPORTED),
-        (CulletView { flags: 2, ..good }, CULLET_ERROR_UNSUPPORTED),
+        (CulletView { kind: 5, ..good }, CULLET_ERROR_UNSUPPORTED),
+        (CulletView { flags: 32, ..good }, CULLET_ERROR_UNSUPPORTED),
         (CulletView { sphere: null(), ..good }, CULLET_ERROR_NULL),
         (CulletView { kind: CULLET_VIEW_SPOT_LIGHT, sphere: null(), ..good }, CULLET_ERROR_NULL),
         (CulletView { kind: CULLET_VIEW_CUBE_FACE, sphere: null(), ..good }, CULLET_ERROR_NULL),

@@ -26,6 +26,14 @@ macro_rules! impl_blank {
     )+};
 }
 impl_blank!(CulletCasts, CulletChange, CulletFrustum, CulletPairOptions, CulletQuery, CulletView);
+impl_blank!(
+    CulletGeometryEdit,
+    CulletMesh,
+    CulletPairSearch,
+    CulletSettings,
+    CulletSteps,
+    CulletSun
+);
 
 pub fn blank<T: Blank>() -> T {
     T::blank()

@@ -13,3 +13,13 @@ add_executable(refusals refusals.c)
 target_link_libraries(refusals cullet::shared)
 add_executable(threads threads.cpp)
 target_link_libraries(threads cullet::shared Threads::Threads)
+add_executable(jobs jobs.cpp)
+target_link_libraries(jobs cullet::shared Threads::Threads)
+
+# The same frames, compiled against each earlier header and run on this library.
+foreach(release 1 2)
+    add_executable(frame${release} frame.c)
+    target_include_directories(frame${release} BEFORE PRIVATE released)
+    target_compile_definitions(frame${release} PRIVATE RELEASE=${release})
+    target_link_libraries(frame${release} cullet::shared)
+endforeach()

@@ -41,7 +41,8 @@ int main(void) {
     REFUSED(NULL, cullet_overlap(&later.query, &points, 2, NULL, ends));
     REFUSED(NULL, cullet_cull(&later.query, NULL, &ids));
     const float zeros[16] = {0};
-    REFUSED(INVALID, cullet_cull(&later.query, &(CulletFrustum){sizeof(CulletFrustum), zeros}, &ids));
+    const CulletFrustum flat = {sizeof flat, zeros};
+    REFUSED(INVALID, cullet_cull(&later.query, &flat, &ids));
     OK(cullet_invalid(&later.query, &ids));
     later.more = 1;
     REFUSED(UNSUPPORTED, cullet_invalid(&later.query, &ids));

@@ -8,8 +8,10 @@
 int main() {
     std::vector<Body> storage(COUNT);
     Body *bodies = storage.data();
-    std::unique_ptr<CulletScene, void (*)(CulletScene *)> scene(cullet_scene_new(), cullet_scene_free);
-    const CulletShapes boxes{CULLET_CENTERED_AABBS, {CULLET_FIELD(bodies, at), CULLET_FIELD(bodies, half)}};
+    std::unique_ptr<CulletScene, void (*)(CulletScene *)> scene(cullet_scene_new(),
+                                                                cullet_scene_free);
+    const CulletShapes boxes{CULLET_CENTERED_AABBS,
+                             {CULLET_FIELD(bodies, at), CULLET_FIELD(bodies, half)}};
     const CulletChange add{sizeof add, CULLET_CHANGE_SET, COUNT, {}, boxes};
     place(bodies, 0);
     OK(cullet_scene_edit(scene.get(), &add, 1, 0));

@@ -8,7 +8,12 @@
     (fprintf(stderr, "line %d: %s\n", __LINE__, cullet_error_message()), exit(1)))
 #define OK(call) CHECK((call) == CULLET_OK)
 
+// A build for an earlier header only has to be accepted, which a few objects show.
+#ifdef RELEASE
+enum { COUNT = 16, ROOM = 1000 };
+#else
 enum { COUNT = 300, ROOM = 20000 };
+#endif
 
 // Packed, so that members fall at every alignment.
 #pragma pack(push, 1)
@@ -24,7 +29,8 @@ static const float CAMERA[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0, -1, 0
 
 static inline void place(Body *bodies, uint32_t frame) {
     for (uint32_t i = 0; i < COUNT; i++) {
-        Body body = {0, 7 * i, {0}, (float)(1 + i % 3), {1, 2, 3}, {1, 2, 3, (float)i}, 1u << i % 2};
+        Body body = {0, 7 * i, {0}, (float)(1 + i % 3), {1, 2, 3}, {1, 2, 3, (float)i},
+                     1u << i % 2};
         for (uint32_t k = 0; k < 3; k++)
             body.at[k] = (float)((i * i * (k + 3) + i * 17 + frame * (i % 5)) % (41 + 2 * k)) - 20;
         bodies[i] = body;
