@@ -45,7 +45,7 @@ pub(crate) fn cull(
     survey.watchers.extend(
         cameras.iter().filter(|(eye, _)| eye.camera.is_active).map(|(eye, _)| eye.watcher()),
     );
-    survey.run(&candidates, candidates.index.searched.as_ref());
+    survey.run(&candidates, candidates.index.is_searched());
     survey.mark(&candidates.index, &mut targets);
 
     let active = cameras.iter_mut().filter(|(eye, _)| eye.camera.is_active);

@@ -9,6 +9,7 @@ use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::ArchetypeFilter;
 use bevy_ecs::system::SystemParam;
+use bevy_mesh::Mesh3d;
 use bevy_transform::components::GlobalTransform;
 
 use crate::describe::{Bounded, Markers, Valued};
@@ -55,6 +56,7 @@ pub(crate) struct Writes<'w, 's> {
     layers: Column<'w, 's, RenderLayers>,
     ranges: Column<'w, 's, VisibilityRange>,
     classes: Column<'w, 's, VisibilityClass>,
+    meshes: Column<'w, 's, Mesh3d>,
     occluders: Column<'w, 's, Occluder>,
 }
 
@@ -79,6 +81,11 @@ impl Writes<'_, '_> {
         for_each_changed(&self.ranges, &mut visit);
         for_each_changed(&self.classes, &mut visit);
         for_each_changed(&self.occluders, &mut visit);
+    }
+
+    /// Visits those that may have another mesh.
+    pub fn for_each_remeshed(&self, visit: impl FnMut(&[Entity])) {
+        for_each_changed(&self.meshes, visit);
     }
 }
 

@@ -2,29 +2,34 @@
 
 use core::any::TypeId;
 
+use bevy_asset::AssetId;
 use bevy_camera::primitives::{Aabb, Sphere};
 use bevy_camera::visibility::{
-    InheritedVisibility, NoCpuCulling, NoFrustumCulling, RenderLayers, ViewVisibility,
+    InheritedVisibility, NoAutoAabb, NoCpuCulling, NoFrustumCulling, RenderLayers, ViewVisibility,
     VisibilityClass, VisibilityRange,
 };
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_math::Vec3A;
-use bevy_mesh::Mesh3d;
+use bevy_mesh::skinning::SkinnedMesh;
+use bevy_mesh::{Mesh, Mesh3d};
 use bevy_transform::components::GlobalTransform;
 use cullet::{Edit, Obb, Properties, Shape};
 
 use crate::layers;
 use crate::lighting::{self, Lighting};
 use crate::mesh_bounds::MeshBounds;
+use crate::meshes::{BoundsOnly, Meshes};
 use crate::occlusion::Occluder;
 use crate::roster::Traits;
+use crate::triangles::Form;
 
 /// Several times the relative rounding error of a centre or a distance, in Bevy or here.
 pub(crate) const SLACK: f32 = 1e-5;
 
 /// The entities that may have a shape.
-pub(crate) type Bounded = (With<GlobalTransform>, Or<(With<Aabb>, With<Sphere>, With<MeshBounds>)>);
+pub(crate) type Bounded =
+    (With<GlobalTransform>, Or<(With<Aabb>, With<Sphere>, With<MeshBounds>, With<Mesh3d>)>);
 
 /// The components of a [`Source`] whose coming matters, and would not be noticed otherwise.
 pub(crate) type Markers = (
@@ -35,6 +40,7 @@ pub(crate) type Markers = (
     NoFrustumCulling,
     NoCpuCulling,
     Mesh3d,
+    (SkinnedMesh, BoundsOnly, NoAutoAabb),
     lighting::Markers,
 );
 
@@ -55,7 +61,10 @@ pub(crate) struct Source {
     classes: Option<&'static VisibilityClass>,
     occluder: Option<&'static Occluder>,
     has_view_visibility: Has<ViewVisibility>,
-    is_mesh: Has<Mesh3d>,
+    mesh: Option<&'static Mesh3d>,
+    is_skinned: Has<SkinnedMesh>,
+    bounds_only: Has<BoundsOnly>,
+    no_auto_aabb: Has<NoAutoAabb>,
     no_frustum_culling: Has<NoFrustumCulling>,
     no_cpu_culling: Has<NoCpuCulling>,
     lighting: lighting::Marks,
@@ -66,7 +75,7 @@ impl SourceItem<'_, '_> {
     fn solid_bounds(&self) -> (Option<&Aabb>, Option<&Sphere>) {
         let Lighting { sphere_is_reach, box_is_reach, .. } = lighting::read(&self.lighting);
         (
-            self.aabb.filter(|_| self.is_mesh || !box_is_reach),
+            self.aabb.filter(|_| self.mesh.is_some() || !box_is_reach),
             self.sphere.filter(|_| !sphere_is_reach),
         )
     }
@@ -81,10 +90,36 @@ impl SourceItem<'_, '_> {
         }
     }
 
+    /// The asset whose triangles queries want. Those of a skinned mesh are not where it is drawn.
+    pub fn asset(&self) -> Option<AssetId<Mesh>> {
+        self.mesh.filter(|_| !self.is_skinned && !self.bounds_only).map(|mesh| mesh.id())
+    }
+
+    /// What stands for it in a query, once its asset is built.
+    pub fn form<'a>(&self, meshes: &'a Meshes) -> &'a Form {
+        match self.asset() {
+            Some(id) => meshes.form(id),
+            None if self.has_lost_mesh() => &Form::Nothing,
+            None => &Form::Bounds,
+        }
+    }
+
+    /// Bevy leaves the box and the class of a removed mesh on its entity.
+    fn has_lost_mesh(&self) -> bool {
+        let is_of_mesh = |class: &TypeId| *class == TypeId::of::<Mesh3d>();
+        let had_mesh = !self.classes().is_empty() && self.classes().iter().all(is_of_mesh);
+        let is_meant = self.no_auto_aabb || self.bounds_only;
+        self.mesh.is_none() && had_mesh && self.aabb.is_some() && !is_meant
+    }
+
     /// A ball that touches the reach of every lamp that may see it.
     pub fn ball(&self) -> cullet::Sphere {
         let ball = self.aabb.zip(self.transform).map(ball_around).filter(cullet::Sphere::is_valid);
         ball.unwrap_or(cullet::Sphere::new([0.0; 3], f32::INFINITY))
+    }
+
+    pub fn has_box(&self) -> bool {
+        self.aabb.is_some()
     }
 
     pub fn layers(&self) -> &RenderLayers {
@@ -100,7 +135,7 @@ impl SourceItem<'_, '_> {
     }
 
     fn casts_shadow(&self) -> bool {
-        self.is_mesh && !lighting::read(&self.lighting).is_shadowless
+        self.mesh.is_some() && !lighting::read(&self.lighting).is_shadowless
     }
 
     /// Whether a scene that holds `shape` sees it where Bevy does.
@@ -156,15 +191,24 @@ impl SourceItem<'_, '_> {
         }
     }
 
-    /// Puts it into the scene that queries and occlusion culling search, or takes it out.
-    pub fn enter(&self, id: u32, edit: &mut Edit) {
-        let Some((shape, transform)) = self.shape().zip(self.transform) else {
+    /// Puts it into a scene that queries or occlusion culling search, or takes it out.
+    pub fn enter(&self, id: u32, form: &Form, edit: &mut Edit) {
+        let bounds = self.shape();
+        let shape = self.transform.and_then(|transform| match form {
+            Form::Bounds => bounds.clone(),
+            Form::Triangles(it) => Some(it.mesh.placed(&transform.affine().to_cols_array()).into()),
+            Form::Nothing => None,
+        });
+        let Some((shape, transform)) = shape.zip(self.transform) else {
             edit.remove(id);
             return;
         };
         // While it fades in or out it can be seen through.
         let occluder = self.occluder.filter(|_| self.range.is_none_or(VisibilityRange::is_abrupt));
-        let properties = self.properties(&shape);
+        let mut properties = self.properties(bounds.as_ref().unwrap_or(&shape));
+        if let (Some(_), Shape::Mesh(_), Some(bounds)) = (self.range, &shape, &bounds) {
+            properties = properties.with_anchor(bounds.bounds().center());
+        }
         edit.set_with(
             id,
             shape,

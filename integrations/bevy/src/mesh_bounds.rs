@@ -15,7 +15,7 @@ use crate::sync::Index;
 pub(crate) struct MeshBounds(pub Aabb);
 
 pub(crate) fn plugin(app: &mut App) {
-    let update = update.run_if(|index: Res<Index>| index.searched.is_some());
+    let update = update.run_if(|index: Res<Index>| index.is_searched());
     app.add_systems(PostUpdate, update.in_set(VisibilitySystems::CalculateBounds));
 }
 

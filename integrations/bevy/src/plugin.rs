@@ -5,11 +5,11 @@ use bevy_camera::visibility::{
     VisibilitySystems, check_visibility_cpu_culling, check_visibility_ranges,
 };
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::{ScheduleCleanupPolicy, ScheduleError};
+use bevy_ecs::schedule::{ScheduleCleanupPolicy, ScheduleError, ScheduleLabel};
 
 use crate::changes::{Stale, watch_additions, watch_disabling, watch_removals};
 use crate::sync::{Index, sync};
-use crate::{cameras, lighting, mesh_bounds};
+use crate::{cameras, lighting, mesh_bounds, meshes, walker};
 
 /// Culls for cameras and lights in Bevy's place, and serves [`SpatialQuery`](crate::SpatialQuery).
 ///
@@ -51,10 +51,12 @@ impl Plugin for CulletPlugin {
             .init_resource::<Stale>()
             .add_observer(watch_removals)
             .add_observer(watch_additions)
-            .add_plugins((lighting::plugin, mesh_bounds::plugin))
+            .add_plugins((lighting::plugin, mesh_bounds::plugin, meshes::plugin, walker::plugin))
             .add_systems(
                 PostStartup,
-                (watch_disabling, |world: &mut World| remove(world, check_visibility_cpu_culling))
+                (watch_disabling, |world: &mut World| {
+                    remove(world, PostUpdate, check_visibility_cpu_culling)
+                })
                     .chain(),
             )
             .add_systems(PostUpdate, cull.in_set(VisibilitySystems::CheckVisibility));
@@ -63,14 +65,18 @@ impl Plugin for CulletPlugin {
     }
 }
 
-/// Takes one of Bevy's systems out of `PostUpdate`.
+/// Takes one of Bevy's systems out of a schedule.
 ///
 /// Removing a system initialises all others in its schedule, and they may need what any plugin or
 /// startup system provides. So this cannot run while the app is built.
-pub(crate) fn remove<M>(world: &mut World, system: impl IntoSystemSet<M>) -> Result {
+pub(crate) fn remove<M>(
+    world: &mut World,
+    label: impl ScheduleLabel,
+    system: impl IntoSystemSet<M>,
+) -> Result {
     // The system's own set stays, and with it the order of whatever was to follow the system.
     let policy = ScheduleCleanupPolicy::RemoveSystemsOnly;
-    let removed = world.schedule_scope(PostUpdate, |world, schedule| {
+    let removed = world.schedule_scope(label, |world, schedule| {
         schedule.remove_systems_in_set(system, world, policy)
     });
     match removed {

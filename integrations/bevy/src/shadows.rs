@@ -24,8 +24,8 @@ use crate::watcher::{Kind, Watcher};
 
 pub(crate) fn plugin(app: &mut App) {
     let remove_bevys = |world: &mut World| {
-        remove(world, check_dir_light_mesh_visibility)?;
-        remove(world, check_point_light_mesh_visibility)
+        remove(world, PostUpdate, check_dir_light_mesh_visibility)?;
+        remove(world, PostUpdate, check_point_light_mesh_visibility)
     };
     let cull = cull
         .in_set(SimulationLightSystems::CheckLightVisibility)
@@ -93,7 +93,7 @@ fn cull(
     lights.find_lamps();
     survey.watchers.clear();
     lights.watch(&mut origins, &mut survey.watchers);
-    survey.run(&candidates, None);
+    survey.run(&candidates, false);
     survey.mark(&candidates.index, &mut targets);
     lights.hand_over(&mut survey.sights);
 }

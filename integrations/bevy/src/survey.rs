@@ -10,7 +10,6 @@ use cullet::{Queries, Seen, View};
 
 use crate::movers::{self, Chunk, Plan, Share, Tables};
 use crate::roster::{Record, Traits};
-use crate::searched::Searched;
 use crate::sync::Index;
 use crate::threads;
 use crate::watcher::{Subject, Watcher};
@@ -55,8 +54,8 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
-    /// Finds what the watchers see. If it is given a `searched` scene, it leaves the movers with that.
-    pub fn run(&mut self, candidates: &Candidates, searched: Option<&Searched>) {
+    /// Finds what the watchers see. If it `copies`, it leaves the movers with the searched scenes.
+    pub fn run(&mut self, candidates: &Candidates, copies: bool) {
         let Self { watchers, sights, views, in_tree, plan, shares, sets } = self;
         let Index { roster, motion, still, balls, .. } = &*candidates.index;
         // Lamps come last, and have no view of the tree.
@@ -66,7 +65,7 @@ impl Survey {
         still.cull_views(views, in_tree);
         let in_tree = |index: usize| in_tree.views().get(index).map_or(&[][..], Seen::ids);
 
-        plan.renew(watchers, searched.is_some());
+        plan.renew(watchers, copies);
         let movers = motion.count(plan.wanted);
         let for_movers = if movers > 0 { 8 * movers + roster.records.len() } else { 0 };
         shares.resize_with(
@@ -89,7 +88,9 @@ impl Survey {
             }
         });
 
-        searched.inspect(|searched| searched.leave(shares.iter_mut().map(|share| &mut share.copy)));
+        if copies {
+            candidates.index.leave(shares);
+        }
 
         let found = |index: usize| shares.iter().map(move |share| share.found[index].as_slice());
         let cost = |(index, watcher): (usize, &Watcher)| {
@@ -164,7 +165,7 @@ impl Sight {
                 .expect("a watcher's lens has a screen");
             candidates
                 .index
-                .scene()
+                .occluding_scene()
                 .query()
                 .filter(&is_drawn)
                 .cull_views(&[view], &mut self.unhidden);

@@ -1,17 +1,24 @@
 //! Taking in a frame's changes.
 
+use bevy_asset::Assets;
 use bevy_camera::Camera;
+use bevy_ecs::entity::EntityIndexSet;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::RunSystemOnce;
+use bevy_mesh::Mesh;
 use cullet::Scene;
 
 use crate::changes::{Stale, Writes};
 use crate::describe::{Source, SourceItem, is_regular};
 use crate::mesh_bounds;
+use crate::meshes::Meshes;
 use crate::motion::{Motion, Role};
+use crate::movers::Share;
 use crate::occlusion::CpuOcclusionCulling;
 use crate::roster::{Roster, Traits};
 use crate::searched::Searched;
+use crate::triangles::Form;
+use crate::walker::Bodies;
 
 /// The world as it was at the last update.
 #[derive(Resource, Default)]
@@ -23,24 +30,40 @@ pub(crate) struct Index {
     /// A ball around each of those that casts a lamp's shadow. Bevy's test of a lamp's reach passes
     /// boxes that are well outside it, and only their balls are sure to touch it.
     pub balls: Scene,
-    /// All that has a shape, unless neither queries nor occlusion culling are in use.
+    /// For picking, if it is in use: the entities with a box that are not in `still`.
+    pub strays: Option<EntityIndexSet>,
+    /// For occlusion culling, while it is in use: all that has bounds.
+    occluding: Option<Searched>,
+    /// For queries, once a system can ask them: all that has bounds or triangles.
     pub searched: Option<Searched>,
-    is_asked: bool,
 }
 
 impl Index {
-    /// The scene, for a query or a camera that has made sure of one.
-    pub fn scene(&self) -> &Scene {
-        self.searched.as_ref().expect("it is made before it is asked").scene()
+    /// The scene of a camera that has made sure of one.
+    pub fn occluding_scene(&self) -> &Scene {
+        self.occluding.as_ref().expect("it is made before it is asked").scene()
     }
 
-    fn start_searching<'w, 's>(&mut self, source: impl Fn(Entity) -> Option<SourceItem<'w, 's>>) {
-        if self.searched.is_none() {
-            let mut edit = self.searched.insert(Searched::default()).edit();
-            for entity in self.roster.entities() {
-                source(entity).inspect(|source| source.enter(entity.index_u32(), &mut edit));
-            }
+    /// Whether some scene needs a copy of the movers.
+    pub fn is_searched(&self) -> bool {
+        self.occluding.is_some() || self.searched.is_some()
+    }
+
+    /// Hands those scenes that copy.
+    pub fn leave(&self, shares: &mut [Share]) {
+        let mut scenes = self.occluding.iter().chain(&self.searched);
+        let Some(first) = scenes.next() else { return };
+        if let Some(second) = scenes.next() {
+            let mut copies: Vec<_> = shares.iter().map(|share| share.copy.clone()).collect();
+            second.leave(copies.iter_mut());
         }
+        first.leave(shares.iter_mut().map(|share| &mut share.copy));
+    }
+
+    #[cfg(feature = "picking")]
+    pub fn start_listing_strays(&mut self) {
+        let is_stray = |entity: &Entity| !self.still.contains(entity.index_u32());
+        self.strays = Some(self.roster.entities().filter(is_stray).collect());
     }
 }
 
@@ -50,51 +73,102 @@ pub(crate) struct Asker;
 impl FromWorld for Asker {
     fn from_world(world: &mut World) -> Self {
         // An observer is initialised at once, which may be before the plugin is added.
-        if !core::mem::replace(&mut world.get_resource_or_init::<Index>().is_asked, true) {
+        if world.get_resource_or_init::<Index>().searched.is_none() {
+            world.init_resource::<Meshes>();
+            world.init_resource::<Bodies>();
             world.run_system_once(mesh_bounds::update).expect("it needs no resource");
-            let sources = world.query::<Source>();
-            world.resource_scope(|world, mut index: Mut<Index>| {
-                index.start_searching(|entity| sources.get_manual(world, entity).ok());
-            });
+            world.run_system_once(start_searching).expect("its resources have been made");
         }
         Self
     }
 }
 
+fn start_searching(
+    mut index: ResMut<Index>,
+    mut meshes: ResMut<Meshes>,
+    assets: Option<Res<Assets<Mesh>>>,
+    sources: Query<Source>,
+) {
+    for (id, mesh) in assets.iter().flat_map(|assets| assets.iter()) {
+        meshes.rescue(id, mesh);
+    }
+    let Index { roster, searched, .. } = &mut *index;
+    let entities: Vec<_> = roster.entities().collect();
+    build_meshes(&entities, &sources, &mut meshes, assets.as_deref());
+    let mut editor = searched.insert(Searched::default()).edit();
+    for entity in entities {
+        if let Ok(source) = sources.get(entity) {
+            editor.enter(entity.index_u32(), &source, source.form(&meshes));
+        }
+    }
+}
+
+/// Notes the assets that `entities` have now, and builds them all at once.
+fn build_meshes(
+    entities: &[Entity],
+    sources: &Query<Source>,
+    meshes: &mut Meshes,
+    assets: Option<&Assets<Mesh>>,
+) {
+    let mut wanted = Vec::new();
+    for &entity in entities {
+        let id = sources.get(entity).ok().as_ref().and_then(SourceItem::asset);
+        meshes.assign(entity, id);
+        wanted.extend(id);
+    }
+    assets.inspect(|assets| meshes.build(wanted.into_iter(), assets));
+}
+
 pub(crate) fn sync(
     mut index: ResMut<Index>,
     mut stale: ResMut<Stale>,
+    mut meshes: ResMut<Meshes>,
+    assets: Option<Res<Assets<Mesh>>>,
     writes: Writes,
     sources: Query<Source>,
-    occluding: Query<(), (With<Camera>, With<CpuOcclusionCulling>)>,
+    occluding_cameras: Query<(), (With<Camera>, With<CpuOcclusionCulling>)>,
 ) {
-    if !occluding.is_empty() {
-        index.start_searching(|entity| sources.get(entity).ok());
-    } else if !index.is_asked {
-        index.searched = None;
+    let (Index { roster, motion, still, balls, strays, occluding, searched }, stale) =
+        (&mut *index, &mut stale.0);
+    if occluding_cameras.is_empty() {
+        *occluding = None;
+    } else if occluding.is_none() {
+        let mut editor = occluding.insert(Searched::default()).edit();
+        for entity in roster.entities() {
+            if let Ok(source) = sources.get(entity) {
+                editor.enter(entity.index_u32(), &source, &Form::Bounds);
+            }
+        }
     }
-    let (Index { roster, motion, still, balls, searched, .. }, stale) = (&mut *index, &mut stale.0);
-    searched.iter_mut().for_each(Searched::start_frame);
+    occluding.iter_mut().chain(searched.iter_mut()).for_each(Searched::start_frame);
 
     motion.next_frame(|id| stale.push(roster.owner(id)));
     writes.for_each_other(|entities| stale.extend(entities));
-    let is_searched = searched.is_some();
+    if searched.is_some() {
+        writes.for_each_remeshed(|entities| stale.extend(entities));
+    }
+    let is_searched = occluding.is_some() || searched.is_some();
     let spared = if is_searched { Role::PLAIN } else { Role::MOVER };
     writes.for_each_moved(|entities| motion.note_moves(entities, spared, stale));
 
     let (mut still, mut balls) = (still.edit(), balls.edit());
-    let mut searched = searched.as_mut().filter(|_| !stale.is_empty()).map(Searched::edit);
+    let [mut occluding, mut searched] = [occluding, searched]
+        .map(|it| it.as_mut().filter(|_| !stale.is_empty()).map(Searched::edit));
     stale.sort_unstable_by_key(|entity| (entity.index_u32(), *entity));
     stale.dedup();
+    if searched.is_some() {
+        build_meshes(stale, &sources, &mut meshes, assets.as_deref());
+    }
     let are_dense = writes.are_dense();
     for entity in stale.drain(..) {
         let id = entity.index_u32();
         let Ok(source) = sources.get(entity) else {
+            strays.iter_mut().for_each(|strays| _ = strays.swap_remove(&entity));
             if roster.remove(entity) {
                 motion.forget(id);
                 still.remove(id);
                 balls.remove(id);
-                searched.iter_mut().for_each(|searched| _ = searched.remove(id));
+                occluding.iter_mut().chain(&mut searched).for_each(|it| it.remove(id));
             }
             continue;
         };
@@ -112,6 +186,11 @@ pub(crate) fn sync(
         }
         roster.insert(entity, source.layers(), source.classes(), traits);
         let shape = shape.filter(|_| !is_mover && !traits.contains(Traits::LOOSE));
+        match strays {
+            Some(strays) if shape.is_none() && source.has_box() => _ = strays.insert(entity),
+            Some(strays) => _ = strays.swap_remove(&entity),
+            None => {}
+        }
         match &shape {
             Some(shape) => still.set_with(id, shape, source.properties(shape)),
             None => _ = still.remove(id),
@@ -120,7 +199,8 @@ pub(crate) fn sync(
             Some(_) => balls.set(id, source.ball()),
             None => _ = balls.remove(id),
         }
-        searched.iter_mut().for_each(|searched| source.enter(id, searched));
+        occluding.iter_mut().for_each(|it| it.enter(id, &source, &Form::Bounds));
+        searched.iter_mut().for_each(|it| it.enter(id, &source, source.form(&meshes)));
     }
 }
 

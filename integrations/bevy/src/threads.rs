@@ -15,6 +15,11 @@ pub(crate) fn count_for(nanoseconds: usize) -> usize {
     (nanoseconds / WORTH_A_THREAD).clamp(1, pool().thread_num().max(1))
 }
 
+/// A scheduler for cullet.
+pub(crate) fn schedule(jobs: cullet::Jobs) {
+    pool().scope(|scope| jobs.for_each(|job| scope.spawn(async move { job.run() })));
+}
+
 /// Gives each of `items` to one of `workers`. The first works on this thread.
 pub(crate) fn share<W: Send, T>(
     workers: &mut [W],

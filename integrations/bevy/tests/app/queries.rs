@@ -1,9 +1,11 @@
 //! Spatial queries, beside plain loops over the world.
 
+use std::any::TypeId;
+
 use bevy_app::App;
 use bevy_asset::{Assets, Handle, RenderAssetUsages};
 use bevy_camera::primitives::{Aabb, Sphere};
-use bevy_camera::visibility::{NoFrustumCulling, RenderLayers};
+use bevy_camera::visibility::{NoFrustumCulling, RenderLayers, VisibilityClass};
 use bevy_cullet::cullet::{self, Obb, Ray, Shape, Sweep};
 use bevy_cullet::{CulletPlugin, EntityHit, Filter, SpatialQuery};
 use bevy_ecs::entity_disabling::Disabled;
@@ -19,20 +21,29 @@ use crate::twins::{Twins, cube};
 
 type Object = (Entity, Shape, RenderLayers);
 
+/// The triangle of every `Mesh3d` in a [`Churn`].
+const SAIL: [[f32; 3]; 3] = [[-6.0, -4.0, 0.0], [6.0, -4.0, 1.0], [0.0, 7.0, -1.0]];
+
 fn objects(world: &mut World) -> Vec<Object> {
-    let mut query =
-        world.query::<(Entity, &GlobalTransform, AnyOf<(&Aabb, &Sphere)>, Option<&RenderLayers>)>();
-    let objects = query.iter(world).map(|(entity, transform, bounds, layers)| {
-        let shape = match bounds {
-            (Some(aabb), _) => {
+    let sail = cullet::Mesh::new(&SAIL, &[[0u16, 1, 2]]).unwrap();
+    let mut query = world.query::<(EntityRef, &GlobalTransform)>();
+    let objects = query.iter(world).filter_map(|(entity, transform)| {
+        let transform = transform.affine().to_cols_array();
+        let had_mesh = entity.get::<VisibilityClass>().is_some_and(|classes| {
+            !classes.is_empty() && classes.iter().all(|&it| it == TypeId::of::<Mesh3d>())
+        });
+        let shape = match entity.get::<Aabb>() {
+            _ if entity.contains::<Mesh3d>() => sail.placed(&transform).into(),
+            Some(_) if had_mesh => return None,
+            Some(aabb) => {
                 let local = cullet::Aabb::from_center_half_size(aabb.center, aabb.half_extents);
-                Obb::from_local(local, &transform.affine().to_cols_array()).into()
+                Obb::from_local(local, &transform).into()
             }
-            (_, sphere) => {
-                sphere.map(|it| cullet::Sphere::new(it.center, it.radius)).unwrap().into()
+            None => {
+                entity.get::<Sphere>().map(|it| cullet::Sphere::new(it.center, it.radius))?.into()
             }
         };
-        (entity, shape, layers.cloned().unwrap_or_default())
+        Some((entity.id(), shape, entity.get::<RenderLayers>().cloned().unwrap_or_default()))
     });
     objects.collect()
 }
@@ -93,6 +104,9 @@ fn check(In((all, mut rng)): In<(Vec<Object>, Rng)>, mut spatial: SpatialQuery) 
 #[test]
 fn queries_in_a_changing_world_match_plain_loops() {
     let mut churn = Churn::new(Twins::new(), 8, 400);
+    let sail = slab(0.0).with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, SAIL.to_vec());
+    let mut assets = churn.twins.ours.app.world_mut().resource_mut::<Assets<Mesh>>();
+    assets.insert(&Handle::default(), sail).unwrap();
     let mut hits = 0;
     for frame in 0..260 {
         churn.step(frame);
