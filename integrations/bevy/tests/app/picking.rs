@@ -92,7 +92,7 @@ fn change(entity: &mut EntityWorldMut, handles: &[Handle<Mesh>], rng: &mut Rng) 
         Pickable { should_block_lower: rng.below(2) == 0, is_hoverable: rng.below(4) > 0 };
     match rng.below(18) {
         0..4 => entity.insert(pickable),
-        4 => entity.insert(RenderLayers::layer([0, 1, 70, 71][rng.below(4)])),
+        4 => entity.insert(RenderLayers::none().with([0, 1, 70, 71][rng.below(4)])),
         5 => entity.insert(Visibility::Hidden),
         6 => entity.insert(RayCastBackfaces),
         7 => entity.insert(SimplifiedMesh(handle)),
