@@ -9,7 +9,7 @@ mod common;
 #[path = "../tests/common/pointers.rs"]
 mod pointers;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bevy_app::{App, PreUpdate, Update};
 use bevy_asset::Assets;
@@ -95,7 +95,11 @@ fn measure(setting: Setting, threads: usize) {
     let mesh = Sphere::new(1.0).mesh().uv(2 * setting.rings, setting.rings);
     let mut apps = [false, true].map(|is_ours| setting.app(&mesh, threads, is_ours));
     let (mut rng, mut times, mut picked) = (Rng(2), [Vec::new(), Vec::new()], 0);
-    for _ in 0..WARM_UP + FRAMES {
+    for frame in 0..WARM_UP + FRAMES {
+        if frame == WARM_UP {
+            // A large mesh is being built in the background.
+            std::thread::sleep(Duration::from_micros(4 * mesh.count_vertices() as u64));
+        }
         let target = rng.vector(-0.5, 0.5) * setting.reach().max(1.0);
         let ray = Ray3d::new(setting.eye(), Dir3::new(target - setting.eye()).unwrap());
         let [bevy, ours] = apps.each_mut().map(|app| pick(app, ray));

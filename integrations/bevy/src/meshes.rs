@@ -9,11 +9,12 @@ use bevy_camera::visibility::VisibilitySystems;
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
 use bevy_mesh::Mesh;
+use bevy_tasks::Task;
 
 use crate::changes::Stale;
 use crate::sync::Index;
 use crate::threads;
-use crate::triangles::Form;
+use crate::triangles::{Form, stripped};
 
 /// Makes [`SpatialQuery`](crate::SpatialQuery) take an entity's bounds in place of its mesh.
 ///
@@ -31,8 +32,9 @@ pub(crate) struct Meshes {
     outdated: HashMap<Id, Form>,
     /// The positions and indices of those that leave the main world, until they are built.
     copies: HashMap<Id, Mesh>,
+    pending: HashMap<Id, Task<Form>>,
     /// The assets that were modified in the last frame.
-    pub modified: HashSet<Id>,
+    modified: HashSet<Id>,
     /// The entities whose triangles queries want, by asset, and the other way round.
     users: HashMap<Id, EntityHashSet>,
     used: EntityHashMap<Id>,
@@ -51,6 +53,7 @@ impl Meshes {
                 && let Some(mesh) = assets.get(id)
             {
                 self.built.insert(id, Form::Nothing);
+                self.pending.remove(&id);
                 let mesh = self.copies.remove(&id).map_or(Cow::Borrowed(mesh), Cow::Owned);
                 vertices += mesh.try_attribute(Mesh::ATTRIBUTE_POSITION).map_or(0, |it| it.len());
                 jobs.push((id, mesh, self.outdated.remove(&id)));
@@ -61,27 +64,40 @@ impl Meshes {
         }
         let mut done = vec![Vec::new(); threads::count_for(vertices * NANOSECONDS).min(jobs.len())];
         threads::share(&mut done, jobs.into_iter(), |done, (id, mesh, before)| {
-            done.push((id, Form::of(&mesh, before)));
+            done.push((id, Form::of(&mesh, before, threads::schedule)));
         });
         self.built.extend(done.into_iter().flatten());
     }
 
     /// Copies what it takes to build `mesh`, if the renderer is about to take that away.
     pub fn rescue(&mut self, id: Id, mesh: &Mesh) {
-        let Ok(mut attributes) = mesh.try_attributes() else { return };
         if mesh.asset_usage.contains(RenderAssetUsages::MAIN_WORLD) {
             self.copies.remove(&id);
-            return;
+        } else if mesh.try_attributes().is_ok() {
+            self.copies.insert(id, stripped(mesh));
         }
-        let mut copy = Mesh::new(mesh.primitive_topology(), RenderAssetUsages::MAIN_WORLD);
-        copy.final_aabb = mesh.final_aabb;
-        if let Some((key, values)) = attributes.find(|it| it.0.id == Mesh::ATTRIBUTE_POSITION.id) {
-            copy.insert_attribute(*key, values.clone());
+    }
+
+    /// Whether `mesh` is built. If not, that goes on in the background.
+    #[cfg(feature = "picking")]
+    pub fn is_ready(&mut self, id: Id, mesh: &Mesh) -> bool {
+        use bevy_tasks::{AsyncComputeTaskPool, TaskPool, futures::check_ready};
+        if self.built.contains_key(&id) {
+            return true;
         }
-        if let Ok(indices) = mesh.try_indices() {
-            copy.insert_indices(indices.clone());
+        // One that keeps changing would be out of date before it was done.
+        if self.modified.contains(&id) {
+            return false;
         }
-        self.copies.insert(id, copy);
+        let task = self.pending.entry(id).or_insert_with(|| {
+            let (copy, before) = (stripped(mesh), self.outdated.remove(&id));
+            let build = async move { Form::of(&copy, before, |_| {}) };
+            AsyncComputeTaskPool::get_or_init(TaskPool::default).spawn(build)
+        });
+        let Some(form) = check_ready(task) else { return false };
+        self.pending.remove(&id);
+        self.built.insert(id, form);
+        true
     }
 
     pub fn form(&self, id: Id) -> &Form {
@@ -149,6 +165,7 @@ fn follow(
         }
     }
     for id in changed {
+        meshes.pending.remove(&id);
         stale.0.extend(meshes.users.get(&id).into_iter().flatten());
         let before = meshes.built.remove(&id).or_else(|| meshes.outdated.remove(&id));
         let Some(mesh) = assets.get(id) else {
@@ -199,6 +216,19 @@ mod tests {
         let (mut app, _handles, _) = app();
         app.world_mut().spawn((Camera::default(), CpuOcclusionCulling));
         assert_eq!(counts(&mut app), [0; 5]);
+    }
+
+    #[test]
+    #[cfg(feature = "picking")]
+    fn a_build_in_the_background_ends_and_gives_the_triangles() {
+        let (app, [handle, _], _) = app();
+        let mesh = app.world().resource::<Assets<Mesh>>().get(&handle).unwrap();
+        let mut meshes = Meshes::default();
+        while !meshes.is_ready(handle.id(), mesh) {
+            std::thread::yield_now();
+        }
+        assert!(matches!(meshes.form(handle.id()), Form::Triangles(it) if it.mesh.len() == 1));
+        assert!(meshes.pending.is_empty());
     }
 
     #[test]

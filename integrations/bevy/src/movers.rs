@@ -21,6 +21,15 @@ pub(crate) struct Chunk<'a> {
     aabbs: &'a [Aabb],
 }
 
+impl<'a> Chunk<'a> {
+    /// Those of its rows that are movers.
+    #[cfg(feature = "picking")]
+    pub fn movers(self, motion: &Motion) -> impl Iterator<Item = (Entity, Placed<'a>)> {
+        let rows = self.entities.iter().copied().zip(self.aabbs.iter().zip(self.transforms));
+        rows.filter(|(entity, _)| motion.has(entity.index_u32(), Role::BOXED))
+    }
+}
+
 pub(crate) type Tables<'w, 's> = Query<'w, 's, (Entity, &'static GlobalTransform, &'static Aabb)>;
 
 pub(crate) fn chunks<'a>(tables: &'a Tables) -> impl Iterator<Item = Chunk<'a>> + Send {

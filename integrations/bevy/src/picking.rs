@@ -20,17 +20,20 @@ use bevy_transform::components::GlobalTransform;
 use cullet::{Hits, Queries, Ray};
 
 use crate::CulletPlugin;
-use crate::describe::{ball_around, is_regular, placed};
+use crate::describe::{SLACK, ball_around, is_regular, placed};
 use crate::meshes::Meshes;
+use crate::motion::Role;
+use crate::movers::{self, Tables};
 use crate::pointed::Pointed;
 use crate::sync::Index;
+use crate::threads;
 
 /// Picks meshes in the place of Bevy's `MeshPickingPlugin`, whose system it removes if the app has
 /// both. It needs [`CulletPlugin`].
 ///
 /// It gives the same hits, and follows the same `MeshPickingSettings`, `MeshPickingCamera`,
 /// `Pickable`, `RenderLayers`, `RayCastBackfaces` and `SimplifiedMesh`. A mesh is built when a
-/// pointer first meets its bounds.
+/// pointer first meets its bounds, and a large one in the background.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct CulletPickingPlugin;
@@ -85,10 +88,11 @@ impl TargetItem<'_, '_> {
 }
 
 /// Where a ray enters a box. It is within one that is invalid or infinite from the start.
+#[inline]
 fn entry(ray: &Ray3d, bounds: (&Aabb, &GlobalTransform)) -> Option<f32> {
     let ball = ball_around(bounds);
     let offset = Vec3A::from(ball.center) - Vec3A::from(ray.origin);
-    let reach = ball.radius + crate::describe::SLACK * offset.abs().element_sum();
+    let reach = ball.radius + SLACK * offset.abs().element_sum();
     if offset.cross(Vec3A::from(*ray.direction)).length_squared() > reach * reach {
         return None;
     }
@@ -102,7 +106,7 @@ struct Picker<'w, 's> {
     index: Res<'w, Index>,
     assets: Res<'w, Assets<Mesh>>,
     meshes: ResMut<'w, Meshes>,
-    bounds: Query<'w, 's, (&'static Aabb, &'static GlobalTransform)>,
+    tables: Tables<'w, 's>,
     targets: Query<'w, 's, Target>,
     in_tree: Local<'s, Hits>,
     entries: Local<'s, Vec<(f32, Entity)>>,
@@ -111,12 +115,21 @@ struct Picker<'w, 's> {
 impl Picker<'_, '_> {
     /// Lists the entities whose boxes the ray enters, in that order.
     fn find_entries(&mut self, ray: &Ray3d) {
-        let Index { still, strays, roster, .. } = &*self.index;
+        let Index { still, strays, roster, motion, .. } = &*self.index;
         still.cast_all(&Ray::new(ray.origin, *ray.direction), &mut self.in_tree);
         self.entries.clear();
         self.entries.extend(self.in_tree.iter().map(|hit| (hit.t, roster.owner(hit.id))));
-        let entered = |&entity: &Entity| Some((entry(ray, self.bounds.get(entity).ok()?)?, entity));
-        self.entries.extend(strays.iter().flatten().filter_map(entered));
+        let entered = |(entity, bounds)| Some((entry(ray, bounds)?, entity));
+        let strays = strays.iter().flatten().filter_map(|&entity| self.tables.get(entity).ok());
+        self.entries.extend(strays.filter_map(|(entity, at, aabb)| entered((entity, (aabb, at)))));
+        let count = motion.count(Role::BOXED);
+        if count > 0 {
+            let mut found = vec![Vec::new(); threads::count_for(5 * count)];
+            threads::share(&mut found, movers::chunks(&self.tables), |found, chunk| {
+                found.extend(chunk.movers(motion).filter_map(entered));
+            });
+            self.entries.extend(found.into_iter().flatten());
+        }
         self.entries.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     }
 

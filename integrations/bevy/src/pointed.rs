@@ -10,6 +10,10 @@ use cullet::{OnTriangle, Queries, Ray};
 use crate::meshes::Meshes;
 use crate::triangles::{DRAWN, Form, Triangles};
 
+/// So many triangles are built on the spot. More would hold up the frame, so until they are built
+/// each is tested.
+const FEW: usize = 1000;
+
 /// A ray, and how an entity holds a mesh before it.
 pub(crate) struct Pointed {
     pub ray: Ray3d,
@@ -27,10 +31,11 @@ impl Pointed {
     ) -> Option<(f32, Vec3)> {
         let mesh = assets.get(id)?;
         let positions = mesh.try_attribute(Mesh::ATTRIBUTE_POSITION).ok()?;
-        // It may change in every frame, and one pass over its triangles costs less than a build.
-        if meshes.modified.contains(&id)
+        let is_large = mesh.try_indices().map_or(positions.len(), Indices::len) > 3 * FEW;
+        if is_large
             && is_list(mesh)
             && let Some(positions) = positions.as_float3()
+            && !meshes.is_ready(id, mesh)
         {
             return self.hit_unbuilt(mesh, positions);
         }

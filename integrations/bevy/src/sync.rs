@@ -30,7 +30,8 @@ pub(crate) struct Index {
     /// A ball around each of those that casts a lamp's shadow. Bevy's test of a lamp's reach passes
     /// boxes that are well outside it, and only their balls are sure to touch it.
     pub balls: Scene,
-    /// For picking, if it is in use: the entities with a box that are not in `still`.
+    /// For picking, if it is in use: the entities with a box that are neither in `still` nor
+    /// found among the movers in the tables.
     pub strays: Option<EntityIndexSet>,
     /// For occlusion culling, while it is in use: all that has bounds.
     occluding: Option<Searched>,
@@ -62,7 +63,8 @@ impl Index {
 
     #[cfg(feature = "picking")]
     pub fn start_listing_strays(&mut self) {
-        let is_stray = |entity: &Entity| !self.still.contains(entity.index_u32());
+        let is_found = |id| self.still.contains(id) || self.motion.has(id, Role::BOXED);
+        let is_stray = |entity: &Entity| !is_found(entity.index_u32());
         self.strays = Some(self.roster.entities().filter(is_stray).collect());
     }
 }
@@ -187,7 +189,9 @@ pub(crate) fn sync(
         roster.insert(entity, source.layers(), source.classes(), traits);
         let shape = shape.filter(|_| !is_mover && !traits.contains(Traits::LOOSE));
         match strays {
-            Some(strays) if shape.is_none() && source.has_box() => _ = strays.insert(entity),
+            Some(strays) if shape.is_none() && source.has_box() && !(is_mover && is_boxed) => {
+                _ = strays.insert(entity)
+            }
             Some(strays) => _ = strays.swap_remove(&entity),
             None => {}
         }

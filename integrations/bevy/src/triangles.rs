@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
+use bevy_asset::RenderAssetUsages;
 use bevy_math::Vec3A;
 use bevy_mesh::{Indices, Mesh, MeshAccessError, PrimitiveTopology, VertexAttributeValues};
 
-use crate::threads;
+/// Where the jobs of a build run. Those that it drops run on the calling thread.
+type Schedule = fn(cullet::Jobs);
 
 /// The triangle layer of all but the gaps.
 pub(crate) const DRAWN: u32 = 1;
@@ -31,7 +33,7 @@ pub(crate) struct Triangles {
 impl Form {
     /// What was made of the asset `before` is kept if the triangles are the same, or have left the
     /// main world since.
-    pub fn of(mesh: &Mesh, before: Option<Self>) -> Self {
+    pub fn of(mesh: &Mesh, before: Option<Self>, schedule: Schedule) -> Self {
         let is_strip = match mesh.primitive_topology() {
             PrimitiveTopology::TriangleList => false,
             PrimitiveTopology::TriangleStrip => true,
@@ -61,7 +63,7 @@ impl Form {
             return Self::Triangles(before);
         }
         // What is left to fail is the limit on their number.
-        build(&vertices, &corners, &layers).map_or(Self::Bounds, Self::Triangles)
+        build(&vertices, &corners, &layers, schedule).map_or(Self::Bounds, Self::Triangles)
     }
 }
 
@@ -69,8 +71,9 @@ fn build(
     vertices: &[[f32; 3]],
     corners: &[[u32; 3]],
     layers: &[u32],
+    schedule: Schedule,
 ) -> Result<Triangles, cullet::Error> {
-    let mut mesh = cullet::Mesh::new_with_scheduler(vertices, corners, &threads::schedule)?;
+    let mut mesh = cullet::Mesh::new_with_scheduler(vertices, corners, &schedule)?;
     let has_gaps = layers.contains(&0);
     if has_gaps {
         mesh.set_layers(layers)?;
@@ -133,4 +136,18 @@ fn corners(indices: Option<&Indices>, vertices: usize, is_strip: bool) -> Vec<[u
         corners
     };
     indices.array_windows().map(turned).collect()
+}
+
+/// A copy of only what [`Form::of`] reads.
+pub(crate) fn stripped(mesh: &Mesh) -> Mesh {
+    let mut copy = Mesh::new(mesh.primitive_topology(), RenderAssetUsages::MAIN_WORLD);
+    copy.final_aabb = mesh.final_aabb;
+    let mut attributes = mesh.try_attributes().into_iter().flatten();
+    if let Some((key, values)) = attributes.find(|it| it.0.id == Mesh::ATTRIBUTE_POSITION.id) {
+        copy.insert_attribute(*key, values.clone());
+    }
+    if let Ok(indices) = mesh.try_indices() {
+        copy.insert_indices(indices.clone());
+    }
+    copy
 }

@@ -179,6 +179,19 @@ fn neither_picks_an_asset_that_has_gone_or_left_the_main_world() {
 }
 
 #[test]
+fn a_large_mesh_is_picked_while_it_is_built_and_while_it_changes() {
+    let (mut app, rays) = aimed();
+    let ball = Sphere::new(1.0).mesh().uv(30, 20).translated_by(Vec3::NEG_Z * 5.0);
+    let (_, handle) = spawn(&mut app, ball, ());
+    for frame in 0..60 {
+        if [1, 3, 4, 5, 50].contains(&frame) {
+            assets(&mut app).get_mut(&handle).unwrap().translate_by(Vec3::NEG_Z);
+        }
+        assert_eq!(agree(picks(&mut app, rays)), 1);
+    }
+}
+
+#[test]
 fn strips_and_tiny_triangles_are_picked_though_bevy_misses_them() {
     let (mut app, rays) = aimed();
     let (strip, _) = spawn(&mut app, mesh(PrimitiveTopology::TriangleStrip, &PANE), ());
