@@ -1,6 +1,8 @@
 //! NumPy's arrays, read and written in place.
 
 use std::array::from_fn;
+use std::borrow::Cow;
+use std::ops::Range;
 
 use cullet::SurfaceHit;
 use numpy::ndarray::ArrayView2;
@@ -11,11 +13,13 @@ use pyo3::prelude::*;
 pub type Point = [f64; 3];
 
 /// Where `point` lies from `origin`. Only the difference is rounded.
+#[inline]
 pub fn local(point: Point, origin: Point) -> [f32; 3] {
     from_fn(|axis| (point[axis] - origin[axis]) as f32)
 }
 
 /// The inverse of [`local`].
+#[inline]
 pub fn world(point: [f32; 3], origin: Point) -> Point {
     from_fn(|axis| f64::from(point[axis]) + origin[axis])
 }
@@ -53,6 +57,10 @@ pub enum Rows<'a> {
     Double(ArrayView2<'a, f64>),
 }
 
+fn packed<'a, T, const N: usize>(view: &ArrayView2<'a, T>) -> Option<&'a [[T; N]]> {
+    view.to_slice().filter(|_| view.ncols() == N).map(|all| all.as_chunks().0)
+}
+
 impl Rows<'_> {
     pub fn len(&self) -> usize {
         match self {
@@ -68,6 +76,20 @@ impl Rows<'_> {
             Self::Single(view) => from_fn(|k| view.get([row, k]).map_or(0.0, |&it| it.into())),
             Self::Double(view) => from_fn(|k| view.get([row, k]).map_or(0.0, |&it| it)),
         }
+    }
+
+    /// [`get`](Self::get) for a run of rows. It is several times as fast if they are packed or
+    /// broadcast.
+    pub fn part<const N: usize>(&self, rows: Range<usize>) -> Cow<'_, [[f64; N]]> {
+        let quickly = match self {
+            Self::Double(view) if view.strides()[0] == 0 => {
+                Some(vec![self.get(0); rows.len()].into())
+            }
+            Self::Double(view) => packed(view).map(|all| all[rows.clone()].into()),
+            Self::Single(view) => packed::<_, N>(view)
+                .map(|all| all[rows.clone()].iter().map(|row| row.map(f64::from)).collect()),
+        };
+        quickly.unwrap_or_else(|| rows.map(|row| self.get(row)).collect())
     }
 
     /// A row that is no position, and so has no origin.
@@ -127,13 +149,44 @@ impl HitSlots<'_> {
         }
     }
 
+    #[inline]
+    pub fn set(&mut self, row: usize, found: Found) {
+        self.t[row] = found.t;
+        self.id[row] = found.id;
+        self.triangle[row] = found.triangle;
+        self.point[row] = found.point;
+        self.normal[row] = found.normal;
+    }
+
     pub fn fill(&mut self, hits: &[Option<SurfaceHit>], origin: Point) {
         for (row, hit) in hits.iter().enumerate() {
-            self.t[row] = hit.map_or(f64::INFINITY, |hit| hit.t.into());
-            self.id[row] = hit.map_or(-1, |hit| hit.id.into());
-            self.triangle[row] = hit.and_then(|hit| hit.triangle).map_or(-1, |on| on.index.into());
-            self.point[row] = hit.map_or([f64::NAN; 3], |hit| world(hit.point, origin));
-            self.normal[row] = hit.map_or([f64::NAN; 3], |hit| hit.normal.map(f64::from));
+            let found = hit.as_ref().map(|hit| Found {
+                t: hit.t.into(),
+                id: hit.id.into(),
+                triangle: hit.triangle.map_or(-1, |on| on.index.into()),
+                point: world(hit.point, origin),
+                normal: hit.normal.map(f64::from),
+            });
+            self.set(row, found.unwrap_or(Found::NOTHING));
         }
     }
+}
+
+/// One row of [`HitArrays`].
+pub struct Found {
+    pub t: f64,
+    pub id: i64,
+    pub triangle: i64,
+    pub point: Point,
+    pub normal: [f64; 3],
+}
+
+impl Found {
+    pub const NOTHING: Self = Self {
+        t: f64::INFINITY,
+        id: -1,
+        triangle: -1,
+        point: [f64::NAN; 3],
+        normal: [f64::NAN; 3],
+    };
 }

@@ -1,66 +1,42 @@
 //! Rays and sweeps.
 
-use std::array::from_fn;
-use std::ops::Range;
-
-use cullet::{Lists, Queries, Ray, Sweep};
+use cullet::{Hit, Lists, Mesh, Queries, Ray, Sweep};
+use glam::{DVec3, Vec3};
 use pyo3::prelude::*;
 
-use crate::arrays::{HitArrays, Out, Point, Rows, Table, local, take};
-use crate::index::Index;
+use crate::arrays::{Found, HitArrays, HitSlots, Out, Point, Table, take};
+use crate::index::{Contents, Index};
 use crate::pieces::{Column, Pieces, longest_part};
+use crate::rays::{RayTables, Rays};
 use crate::shapes::Batch;
 use crate::threads::{LONGEST_PART, Settings};
 
-/// Origins, directions and the greatest `t` of each ray.
-#[derive(FromPyObject)]
-pub struct RayTables<'py>(Table<'py>, Table<'py>, Table<'py>);
-
-struct Rays<'a> {
-    starts: Rows<'a>,
-    directions: Rows<'a>,
-    ends: Rows<'a>,
-    origin: Point,
-    /// The centre of the contents' bounds, and their diagonal.
-    center: Point,
-    size: f64,
+fn wide(vector: [f32; 3]) -> DVec3 {
+    Vec3::from(vector).as_dvec3()
 }
 
-fn dot(a: Point, b: Point) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-impl<'a> Rays<'a> {
-    fn new(py: Python, tables: &'a RayTables, index: &Index) -> Self {
-        let [low, high] = py.detach(|| index.corners()).unwrap_or([[f64::NAN; 3]; 2]);
-        let diagonal = from_fn(|axis| high[axis] - low[axis]);
-        Self {
-            starts: tables.0.rows(),
-            directions: tables.1.rows(),
-            ends: tables.2.rows(),
-            origin: index.origin,
-            center: from_fn(|axis| low[axis] + diagonal[axis] / 2.0),
-            size: dot(diagonal, diagonal).sqrt(),
+/// As `cast_surface_each`, but without the weights of the corners, which makes it faster.
+fn cast_on_mesh(mesh: &Mesh, origin: Point, rays: &[Ray], slots: &mut HitSlots) {
+    let mut hits = Vec::new();
+    mesh.cast_each(rays, &mut hits);
+    let hits = hits.iter().enumerate().filter_map(|(row, &hit)| Some((row, hit?)));
+    // In a loop of their own, the triangles' cache misses overlap.
+    let met: Vec<_> =
+        hits.filter_map(|(row, hit)| Some((row, hit, mesh.triangle(hit.id)?))).collect();
+    (0..rays.len()).for_each(|row| slots.set(row, Found::NOTHING));
+    for (row, Hit { id, t }, triangle) in met {
+        let (start, direction) = (wide(rays[row].origin), wide(rays[row].direction));
+        let ([a, b, c], t) = (triangle.corners.map(wide), f64::from(t));
+        let front = (b - a).cross(c - a).try_normalize();
+        let normal = front.unwrap_or_else(|| direction.normalize_or(DVec3::Y));
+        let mut point = start + t * direction;
+        if let Some(front) = front {
+            // `t` is rounded, and the point belongs on the face.
+            point -= front * front.dot(point - a);
         }
-    }
-
-    /// A ray, and the `t` that it has skipped. One from afar is first brought near in `f64`, since
-    /// rounding its start and its direction would make it pass to the side.
-    fn get(&self, row: usize) -> (Ray, f64) {
-        let (mut start, direction) = (self.starts.get(row), self.directions.get(row));
-        let ahead = dot(from_fn(|axis| self.center[axis] - start[axis]), direction);
-        let (square, mut skipped) = (dot(direction, direction), 0.0);
-        // This is false if the bounds are empty or without end.
-        if ahead > 0.0 && ahead * ahead > 16.0 * self.size * self.size * square && self.size > 0.0 {
-            skipped = ahead / square - self.size / square.sqrt();
-            start = from_fn(|axis| start[axis] + skipped * direction[axis]);
-        }
-        let ray = Ray::new(local(start, self.origin), direction.map(|it| it as f32));
-        (ray.with_t_max((self.ends.get::<1>(row)[0] - skipped) as f32), skipped)
-    }
-
-    fn part(&self, rows: Range<usize>) -> (Vec<Ray>, Vec<f64>) {
-        rows.map(|row| self.get(row)).unzip()
+        let normal = if normal.dot(direction) > 0.0 { -normal } else { normal };
+        let (id, point) = (id.into(), (point + DVec3::from(origin)).into());
+        slots.set(row, Found { t, id, triangle: id, point, normal: normal.into() });
     }
 }
 
@@ -74,10 +50,16 @@ pub fn cast(
 ) -> PyResult<()> {
     let (rays, mut slots) = (Rays::new(py, &rays, index), out.slots()?);
     let claim = |count| slots.take(count);
-    settings.share(py, [rays.starts.len(), LONGEST_PART], claim, |rows, mut slots| {
-        let ((rays, skipped), mut hits) = (rays.part(rows), Vec::new());
-        index.query().cast_surface_each(&rays, &mut hits);
-        slots.fill(&hits, index.origin);
+    settings.share(py, [rays.len(), LONGEST_PART], claim, |rows, mut slots| {
+        let (rays, skipped) = rays.part(rows);
+        match &index.contents {
+            Contents::Mesh(mesh) => cast_on_mesh(mesh, index.origin, &rays, &mut slots),
+            Contents::Scene(scene) => {
+                let mut hits = Vec::new();
+                scene.cast_surface_each(&rays, &mut hits);
+                slots.fill(&hits, index.origin);
+            }
+        }
         slots.t.iter_mut().zip(skipped).for_each(|(t, skipped)| *t += skipped);
         Ok(())
     })
@@ -93,7 +75,7 @@ pub fn cast_any(
 ) -> PyResult<()> {
     let (rays, mut rest) = (Rays::new(py, &rays, index), out.as_slice_mut()?);
     let claim = |count| take(&mut rest, count);
-    settings.share(py, [rays.starts.len(), LONGEST_PART], claim, |rows, out| {
+    settings.share(py, [rays.len(), LONGEST_PART], claim, |rows, out| {
         let mut blocked = Vec::new();
         index.query().cast_any_each(&rays.part(rows).0, &mut blocked);
         out.copy_from_slice(&blocked);
@@ -111,21 +93,16 @@ pub fn cast_all<'py>(
 ) -> PyResult<(Column<'py, f64>, Column<'py, i64>)> {
     let (rays, mut rest) = (Rays::new(py, &rays, index), counts.as_slice_mut()?);
     let (pieces, claim) = (Pieces::new(settings, 16), |count| take(&mut rest, count));
-    settings.share(
-        py,
-        [rays.starts.len(), longest_part(index.count())],
-        claim,
-        |rows, counts| {
-            let ((rays, skipped), mut lists) = (rays.part(rows.clone()), Lists::new());
-            index.query().sorted().crossings().cast_all_each(&rays, &mut lists);
-            let mut found = Vec::new();
-            for ((hits, skipped), count) in lists.iter().zip(skipped).zip(counts) {
-                *count = hits.len() as i64;
-                found.extend(hits.iter().map(|hit| (f64::from(hit.t) + skipped, hit.id)));
-            }
-            pieces.add(rows.start, &found)
-        },
-    )?;
+    settings.share(py, [rays.len(), longest_part(index.count())], claim, |rows, counts| {
+        let ((rays, skipped), mut lists) = (rays.part(rows.clone()), Lists::new());
+        index.query().sorted().crossings().cast_all_each(&rays, &mut lists);
+        let mut found = Vec::new();
+        for ((hits, skipped), count) in lists.iter().zip(skipped).zip(counts) {
+            *count = hits.len() as i64;
+            found.extend(hits.iter().map(|hit| (f64::from(hit.t) + skipped, hit.id)));
+        }
+        pieces.add(rows.start, &found)
+    })?;
     Ok((pieces.column(py, |(t, _)| [t])?, pieces.column(py, |(_, id)| [id.into()])?))
 }
 

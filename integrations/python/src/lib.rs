@@ -10,6 +10,7 @@ mod index;
 mod nearest;
 mod overlaps;
 mod pieces;
+mod rays;
 mod shapes;
 mod threads;
 

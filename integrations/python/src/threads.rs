@@ -84,10 +84,11 @@ impl Settings {
         claim: impl FnMut(usize) -> T + Send,
         work: impl Fn(Range<usize>, T) -> PyResult<()> + Sync,
     ) -> PyResult<()> {
-        let (next, error) = (Mutex::new((0, claim)), OnceLock::new());
+        let (next, error) = (Mutex::new((0usize, claim)), OnceLock::new());
         let step = |size: usize| {
             let mut guard = lock(&next);
-            let rows = guard.0..len.min(guard.0 + size);
+            // Parts end at multiples of their size, which keeps packets of 16 rays whole.
+            let rows = guard.0..len.min((guard.0 + 1).next_multiple_of(size));
             if rows.is_empty() || error.get().is_some() {
                 return false;
             }

@@ -76,7 +76,7 @@ def indices(name: str, value: ArrayLike, width: int | None = None) -> NDArray[np
     for extreme in (array.min().item(), array.max().item()) if array.size else ():
         if not 0 <= extreme <= MAX_ID:
             raise ValueError(f"{name} must be from 0 to {MAX_ID}, not {extreme}")
-    return np.require(array, np.uint32, "CA").reshape(-1)
+    return np.require(array, np.uint32, ["C", "A"]).reshape(-1)
 
 
 def batch_shape(arrays: Mapping[str, Reals]) -> Dims:
