@@ -31,10 +31,13 @@ pub fn longest_part(objects: usize) -> usize {
     (1 << 24) / objects.max(1)
 }
 
+/// The first row of a part, and what that part has found.
+type Piece<T> = (usize, Vec<T>);
+
 /// What the parts of a batch have found.
 pub struct Pieces<T> {
-    /// How many items there are, and each piece under the first row of its part.
-    found: Mutex<(usize, Vec<(usize, Vec<T>)>)>,
+    /// How many items there are, and the pieces that hold them.
+    found: Mutex<(usize, Vec<Piece<T>>)>,
     max_bytes: usize,
     item_bytes: usize,
 }
