@@ -44,6 +44,9 @@ impl<'a> Query<'a> {
             if is_sound && !shape.is_mesh() {
                 geometry.seen(&self.options, |surface| surface.contacts(shape, margin, &mut found));
             }
+            if self.options.sorted {
+                list.sort_unstable_by_key(|it| (it.ids, it.normal.map(f32::to_bits)));
+            }
             return;
         }
         let around = is_sound.then(|| Overlap::around(shape, margin)).flatten();

@@ -30,7 +30,7 @@ impl Query<'_> {
     /// Fills `out`, which has a slot for each cast.
     pub(super) fn surface_hits(&self, casts: Casts, out: &mut [Option<SurfaceHit>]) {
         self.first_hits_as(casts, false, out, |casts, index, hit| {
-            self.surface_of(&casts.motion(index)?, hit?)
+            hit.and_then(|hit| self.surface_of(&casts.motion(index)?, hit))
         });
     }
 

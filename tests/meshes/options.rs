@@ -233,3 +233,14 @@ fn the_reach_of_a_mesh_is_that_of_its_farthest_vertex() {
     }
     assert_eq!((shape.reach([0.0; 3]), Shape::from([f32::NAN; 3]).reach(Vec3::X)), (None, None));
 }
+
+#[test]
+fn sorted_contacts_of_a_mesh_go_by_triangle_and_not_by_depth() {
+    let corners = [[0.0; 3], [9.0, 0.0, 0.0], [0.0, 9.0, 0.0], [0.0, 0.0, 9.0]];
+    let nook = cullet::Mesh::new(&corners, &[[0u32, 2, 3], [0, 3, 1], [0, 1, 2]]).unwrap();
+    let (ball, mut found) = (cullet::Sphere::new([0.9, 0.8, 0.7], 1.0), cullet::Manifolds::new());
+    for (query, ids) in [(nook.query(), [2, 1, 0]), (nook.query().sorted(), [0, 1, 2])] {
+        query.contacts(ball, 0.0, &mut found);
+        assert!(found.iter().map(|manifold| manifold.ids[1]).eq(ids));
+    }
+}
