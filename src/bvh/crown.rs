@@ -43,7 +43,7 @@ impl<C: Cargo> Bvh<C> {
         fits && leaves.into_iter().all(|leaf| self.insert_leaf(leaf))
     }
 
-    /// Takes those that are mingled with the tree's off the list too. Returns whether there were any.
+    /// Also takes them off the list. Returns whether there were any.
     fn dissolve_mingled(&mut self, districts: &mut Vec<u32>) -> bool {
         let mingled: Vec<_> = districts.extract_if(.., |it| self.is_mingled(*it)).collect();
         for &district in &mingled {

@@ -13,7 +13,7 @@ use crate::simd::{Floats, Mask, Simd, SimdLevel, dispatch, set_bits};
 
 impl Scene {
     /// Moves every object and anchor by `offset`, and occluders follow their objects. That is how a
-    /// large world brings its origin to the player. Nothing is rebuilt, and it is an edit of its own.
+    /// large world brings its origin to the player. It is an edit that rebuilds nothing.
     ///
     /// Coordinates are rounded to the nearest `f32`. Still objects remember what that left out, so
     /// shifts do not wear them down. Invalid shapes stay where they are.

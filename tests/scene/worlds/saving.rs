@@ -94,7 +94,7 @@ fn the_files_of_version_1_open_whole_at_any_address() {
 
 #[test]
 fn an_index_of_another_layout_is_built_again() {
-    // Where the layout's number is: a scene starts with it, and the others have it after their lists.
+    // A scene starts with its layout's number, and the others have it after their lists.
     let after_lists = |file: &[u8], sizes: &[usize]| {
         let count = |at: usize| u64::from_le_bytes(*file[at..].first_chunk().unwrap()) as usize;
         sizes.iter().fold(28, |at, size| at + 8 + count(at) * size)
