@@ -42,15 +42,37 @@ protected_mode:
     mov es, ax
     mov ss, ax
 
-    # Clear the page tables and the zeroed data, and copy the program to RAM.
+    # Read the program, with one ATA command for every 256 sectors.
+    mov edi, offset program_start
+    xor ebx, ebx                    # the sector
+next_sector:
+    test bl, bl
+    jnz wait_for_disk
+    mov dx, 0x1f2
+    .irp value, 0, 0, bh, 0, 0xe0, 0x20     # the count, the address, the drive and "read"
+    mov al, \value
+    out dx, al
+    inc dx
+    .endr
+wait_for_disk:
+    mov dx, 0x1f7
+    in al, dx
+    and al, 0x88                    # busy, and has data
+    cmp al, 0x08
+    jne wait_for_disk
+    mov dx, 0x1f0
+    mov ecx, 256
+    rep insw
+    inc ebx
+    cmp edi, offset program_end
+    jb next_sector
+
+    # Clear the page tables and the zeroed data.
     xor eax, eax
     mov edi, PML4
     mov ecx, 0x2000
     rep stosb
-    mov esi, offset program_in_rom
-    mov edi, offset program_start
-    mov ecx, offset program_size
-    rep movsb
+    mov edi, offset program_end
     mov ecx, offset zeroed_size
     rep stosb
 
