@@ -162,7 +162,7 @@ fn what_a_scene_once_held_does_not_show_after_loading() {
     scene.edit().set(3001, world.sphere());
     scene.edit().remove_each([3000, 3001]);
     let views =
-        [View::frustum(world.frustum()), View::sphere(cube_sphere(&scene)).with_origin([0.0; 3])];
+        [View::frustum(world.frustum()), View::sphere(ball_within(&scene)).with_origin([0.0; 3])];
     let ask = |mut scene: Scene| {
         let mut visibility = Visibility::new();
         scene.cull_views(&views, &mut visibility);
@@ -176,7 +176,7 @@ fn what_a_scene_once_held_does_not_show_after_loading() {
     assert!(ask(reloaded(&scene)) == ask(scene));
 }
 
-fn cube_sphere(scene: &Scene) -> Sphere {
+fn ball_within(scene: &Scene) -> Sphere {
     Sphere::new(scene.bounds().center(), scene.bounds().size()[0] * 0.45)
 }
 
