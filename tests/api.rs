@@ -540,7 +540,12 @@ fn worlds() -> Outcome {
     scene.shift(UP)?;
     assert_eq!((Vec::from_iter(scene.chunks()), scene.total_shift()), (vec![9], UP.map(f64::from)));
     assert!(matches!(scene.edit().attach(8, &chunk, UP), Err(Error::IdInUse { id: 0, .. })));
+    assert_eq!(scene.chunk(9).count(), chunk.len());
     assert!(scene.edit().detach(9));
+    let (mut player, sun) =
+        (cullet::Character::new(ORIGIN), Sun::new(UP, Aabb::EMPTY, DepthRange::ZeroToOne)?);
+    player.shift(UP);
+    assert!(player.position() == UP && sun.with_shift(scene.total_shift()) != sun);
     assert!(PairFinder::new().find((&scene, &chunk), &PairOptions::new())?.is_empty());
     let errors = [
         Mesh::from_bytes(&[]).err(),

@@ -14,6 +14,7 @@ use crate::IntoPoint;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Character {
     /// Far from the origin a short step would be lost in an `f32`.
+    #[cfg_attr(feature = "serde", serde(with = "crate::serial::exact"))]
     pub(super) position: DVec3,
     pub(super) id: Option<u32>,
     pub(super) ground: Option<Touch>,

@@ -165,14 +165,11 @@ impl<'a> PairJoin<'a> {
     fn judge(&self, [first, second]: [&Tree; 2], run: &Run, sink: Sink) -> ControlFlow<()> {
         let (options, count) = (self.options, run.entries().len());
         let mut pairs = [[0; 2]; RUN + LANES];
-        for (pair, [a, b]) in pairs.iter_mut().zip(run.entries()) {
-            *pair = ordered(first.item(a), second.item(b));
-        }
-        if self.is_between {
-            let first_side = usize::from(self.join.as_ref().is_some_and(|join| join.is_swapped));
-            for (pair, [a, b]) in pairs.iter_mut().zip(run.entries()) {
-                (pair[first_side], pair[1 - first_side]) = (first.item(a), second.item(b));
-            }
+        let ids = pairs.iter_mut().zip(run.entries().map(|[a, b]| [first.item(a), second.item(b)]));
+        match (self.is_between, self.join.as_ref().is_some_and(|join| join.is_swapped)) {
+            (false, _) => ids.for_each(|(pair, [a, b])| *pair = ordered(a, b)),
+            (true, false) => ids.for_each(|(pair, ids)| *pair = ids),
+            (true, true) => ids.for_each(|(pair, [a, b])| *pair = [b, a]),
         }
         let has_exact = first.cargo.shapes.has_exact() || second.cargo.shapes.has_exact();
         let boxes_decide = !has_exact && options.rules.distance == 0.0;

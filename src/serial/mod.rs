@@ -1,5 +1,6 @@
 //! The `serde` feature. Value types go field by field, and what has `to_bytes` as those bytes.
 
+pub(crate) mod exact;
 mod field;
 mod values;
 

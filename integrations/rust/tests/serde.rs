@@ -69,6 +69,11 @@ fn values_come_back_infinities_included() -> Result<(), Error> {
     );
     assert!(walker.is_grounded());
     comes_back(walker);
+    // Its position then has more bits than an `f32`.
+    for step in 1..200 {
+        walker.shift([1e-9 * step as f32, 0.37 * step as f32, -1e-5]);
+        comes_back(walker);
+    }
     Ok(())
 }
 
