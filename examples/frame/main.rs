@@ -33,23 +33,14 @@ use std::process::ExitCode;
 use cullet::{Aabbs, Hit, Ids, Queries, Query, Ray, Scene, Spheres};
 
 use camera::Camera;
-use console::print;
+use console::{FAILED, print};
 use load::{Level, Objects};
 use object::Object;
 use options::Options;
 use stage::Stage;
 
-/// The exit status when a result differs from the reference, or a visible object was lost.
-const DIFFERENT: u8 = 1;
-
-/// The exit status when the arguments or a file are at fault.
-const UNUSABLE: u8 = 2;
-
 fn main() -> ExitCode {
-    start().unwrap_or_else(|cause| {
-        eprintln!("frame: {cause}");
-        ExitCode::from(UNUSABLE)
-    })
+    console::exit_status("frame", start())
 }
 
 fn start() -> Result<ExitCode, String> {
@@ -130,7 +121,7 @@ fn run_cameras<T: Object>(
         print(&report::tally(&workload.name, &tally))?;
         if tally.lost > 0.0 {
             eprintln!("frame: {} LOST an object that is visible", workload.name);
-            status = ExitCode::from(DIFFERENT);
+            status = ExitCode::from(FAILED);
         }
     }
     if let Some(path) = &options.picture {
@@ -152,5 +143,5 @@ fn draw<T: Object>(
 
 fn status(rows: &[trial::Row]) -> ExitCode {
     let same = rows.iter().all(|row| row.difference.is_none());
-    if same { ExitCode::SUCCESS } else { ExitCode::from(DIFFERENT) }
+    if same { ExitCode::SUCCESS } else { ExitCode::from(FAILED) }
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use crate::console::picture;
+use crate::console::{file_for, picture};
 
 pub const HELP: &str = "\
 Flies a camera through a level. Each frame it culls the objects and casts rays,
@@ -60,14 +60,10 @@ impl Options {
             let text = argument.to_string_lossy();
             if text == "-h" || text == "--help" {
                 return Ok(Self { help: true, ..Self::default() });
-            } else if text == "--picture" {
-                options.picture = Some(picture(arguments.next().unwrap_or_default().into())?);
-            } else if let Some(path) = text.strip_prefix("--picture=") {
-                options.picture = Some(picture(path.into())?);
-            } else if text == "--cameras" {
-                options.cameras = Some(cameras(arguments.next().unwrap_or_default().into())?);
-            } else if let Some(path) = text.strip_prefix("--cameras=") {
-                options.cameras = Some(cameras(path.into())?);
+            } else if let Some(path) = file_for("--picture", &text, &mut arguments) {
+                options.picture = Some(picture(path)?);
+            } else if let Some(path) = file_for("--cameras", &text, &mut arguments) {
+                options.cameras = Some(cameras(path)?);
             } else if text.starts_with('-') {
                 return Err(format!("unknown option {text}; see --help"));
             } else if options.file.replace(PathBuf::from(&argument)).is_some() {

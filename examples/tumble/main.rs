@@ -27,20 +27,11 @@ use std::process::ExitCode;
 
 use cullet::SimdLevel;
 
-use console::print;
+use console::{FAILED, print};
 use options::Options;
 
-/// The exit status when a figure is beyond its limit.
-const FAILED: u8 = 1;
-
-/// The exit status when the arguments or a file are at fault.
-const UNUSABLE: u8 = 2;
-
 fn main() -> ExitCode {
-    run().unwrap_or_else(|cause| {
-        eprintln!("tumble: {cause}");
-        ExitCode::from(UNUSABLE)
-    })
+    console::exit_status("tumble", run())
 }
 
 fn run() -> Result<ExitCode, Box<dyn Error>> {

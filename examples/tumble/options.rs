@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use crate::console::picture;
+use crate::console::{file_for, picture};
 
 pub const HELP: &str = "\
 Runs a small rigid-body solver on the library's contacts. A stack of ten boxes
@@ -35,10 +35,8 @@ impl Options {
             let text = argument.to_string_lossy();
             if text == "-h" || text == "--help" {
                 return Ok(Self { help: true, ..Self::default() });
-            } else if text == "--picture" {
-                options.picture = Some(picture(arguments.next().unwrap_or_default().into())?);
-            } else if let Some(path) = text.strip_prefix("--picture=") {
-                options.picture = Some(picture(path.into())?);
+            } else if let Some(path) = file_for("--picture", &text, &mut arguments) {
+                options.picture = Some(picture(path)?);
             } else {
                 return Err(format!("unknown argument {text}; see --help"));
             }

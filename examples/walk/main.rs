@@ -31,7 +31,7 @@ use std::process::ExitCode;
 use cullet::{Scene, SimdLevel};
 use glam::Vec3;
 
-use console::print;
+use console::{FAILED, print};
 use load::Objects;
 use options::Options;
 use tour::Tour;
@@ -39,17 +39,8 @@ use tour::Tour;
 const CHARACTERS: usize = 200;
 const STEPS: usize = 2000;
 
-/// The exit status when a character has got into a surface or through one.
-const FAILED: u8 = 1;
-
-/// The exit status when the arguments or a file are at fault.
-const UNUSABLE: u8 = 2;
-
 fn main() -> ExitCode {
-    run().unwrap_or_else(|cause| {
-        eprintln!("walk: {cause}");
-        ExitCode::from(UNUSABLE)
-    })
+    console::exit_status("walk", run())
 }
 
 fn run() -> Result<ExitCode, Box<dyn Error>> {

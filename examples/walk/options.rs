@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use glam::Vec3;
 
-use super::console::picture;
+use super::console::{file_for, picture};
 
 pub const HELP: &str = "\
 Walks 200 characters for 2,000 steps each, with random turns, jumps and sprints.
@@ -46,10 +46,8 @@ impl Options {
             let text = argument.to_string_lossy();
             if text == "-h" || text == "--help" {
                 return Ok(Self { help: true, ..Self::default() });
-            } else if text == "--picture" {
-                options.picture = Some(picture(arguments.next().unwrap_or_default().into())?);
-            } else if let Some(path) = text.strip_prefix("--picture=") {
-                options.picture = Some(picture(path.into())?);
+            } else if let Some(path) = file_for("--picture", &text, &mut arguments) {
+                options.picture = Some(picture(path)?);
             } else if text.starts_with("--") {
                 return Err(format!("unknown option {text}; see --help"));
             } else {
