@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::float::{SLACK, magnitude};
+use super::float::{SLACK, magnitude, two_sum};
 
 /// The cross product of two vectors of `f32` values.
 #[derive(Clone, Copy)]
@@ -74,9 +74,7 @@ impl Expansion {
             return;
         }
         for part in &mut self.parts[..self.len] {
-            let sum = value + *part;
-            let taken = sum - value;
-            (*part, value) = ((value - (sum - taken)) + (*part - taken), sum);
+            [value, *part] = two_sum(value, *part);
         }
         self.parts[self.len] = value;
         self.len += 1;

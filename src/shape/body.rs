@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::float::{magnitude, max, narrow, term, three, wide};
+use super::float::{largest_first, magnitude, max, narrow, term, three, wide};
 use super::frame::Frame;
 use super::{Aabb, Convex, Facet, Form, Shape};
 
@@ -58,7 +58,8 @@ impl<'a> Body<'a> {
 
     fn of_core(convex: &'a dyn Convex) -> Self {
         let (core, form) = (convex.core(), Form::Convex(convex));
-        let edges = longest_first([core.axes.x_axis, core.axes.y_axis, core.axes.z_axis]);
+        let edges =
+            largest_first([core.axes.x_axis, core.axes.y_axis, core.axes.z_axis], magnitude);
         Self { form, axis: None, center: core.center, edges, radius: core.radius }
     }
 
@@ -66,7 +67,7 @@ impl<'a> Body<'a> {
         let (middle, half) = frame.finite_part();
         let center = frame.origin + frame.to_world(middle);
         let (edges, radius) = match (frame.max - frame.min).is_finite() {
-            true => (longest_first(three(|k| frame.columns[k] * half[k])), 0.0),
+            true => (largest_first(three(|k| frame.columns[k] * half[k]), magnitude), 0.0),
             false => ([DVec3::ZERO; 3], f64::INFINITY),
         };
         Self { form, axis: None, center, edges, radius }
@@ -135,13 +136,4 @@ impl<'a> Body<'a> {
             (None, Form::Sphere(_) | Form::Mesh(_)) => f64::INFINITY,
         }
     }
-}
-
-fn longest_first(mut edges: [DVec3; 3]) -> [DVec3; 3] {
-    for (first, second) in [(0, 1), (1, 2), (0, 1)] {
-        if magnitude(edges[second]) > magnitude(edges[first]) {
-            edges.swap(first, second);
-        }
-    }
-    edges
 }

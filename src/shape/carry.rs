@@ -2,10 +2,10 @@
 
 use core::mem::discriminant;
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DVec3};
 
 use super::float::{ROUNDING, enclosing, wide};
-use super::{Aabb, Form, Obb, Shape, transform};
+use super::{Aabb, Form, Obb, Shape};
 
 impl Shape {
     /// The transform that has made `now` of this shape, if one can be told: it is the same but for
@@ -13,8 +13,8 @@ impl Shape {
     pub(crate) fn motion_to(&self, now: &Self) -> Option<DAffine3> {
         let between = |[was, now]: [&[f32; 12]; 2]| {
             let [was, now] = [was, now].map(|transform| Obb::from_local(Aabb::EMPTY, transform));
-            (flat_axes(&was) == flat_axes(&now))
-                .then(|| Some(frame(&now)? * frame(&was)?.inverse()))?
+            (was.flat_axes() == now.flat_axes())
+                .then(|| Some(now.placement()? * was.placement()?.inverse()))?
         };
         if let (Self::Hull(was), Self::Hull(now)) = (self, now) {
             return between([was.transform(), now.transform()])
@@ -64,23 +64,4 @@ pub(crate) fn carried(fixed: &Aabb, was: &Aabb, now: &Aabb) -> Option<Aabb> {
     let Aabb { min: max, max: min } = enclosing(high, low);
     let aabb = Aabb { min, max };
     (fixed.is_valid() && aabb.is_valid()).then_some(aabb)
-}
-
-/// Which axes of an oriented box were scaled to nothing.
-pub(crate) fn flat_axes(obb: &Obb) -> [bool; 3] {
-    [0, 1, 2].map(|k| obb.transform[3 * k..][..3] == [0.0; 3])
-}
-
-/// An oriented box's transform, if it can be inverted well. An axis that was scaled to nothing is
-/// given a length of one.
-pub(crate) fn frame(obb: &Obb) -> Option<DAffine3> {
-    let [x, y, z, translation] = transform::columns(&obb.transform);
-    let mend = |axis: DVec3, a: DVec3, b: DVec3| {
-        if axis == DVec3::ZERO { a.cross(b).normalize_or_zero() } else { axis }
-    };
-    let [x, y, z] = [mend(x, y, z), mend(y, z, x), mend(z, x, y)];
-    let (axes, squares) = (DMat3::from_cols(x, y, z), x.dot(x) * y.dot(y) * z.dot(z));
-    let is_upright = axes.determinant() * axes.determinant() > 1e-6 * squares;
-    (is_upright && translation.is_finite())
-        .then(|| DAffine3::from_mat3_translation(axes, translation))
 }

@@ -113,11 +113,6 @@ impl Span {
 }
 
 impl Frame {
-    #[inline]
-    pub(super) fn to_world(self, local: DVec3) -> DVec3 {
-        self.columns[0] * local.x + self.columns[1] * local.y + self.columns[2] * local.z
-    }
-
     /// Covers the rounding of an offset from the feature at `ends`, to a point at `shift` from the
     /// frame's origin.
     #[inline]

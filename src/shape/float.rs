@@ -26,6 +26,17 @@ pub(crate) fn three<T>(mut value: impl FnMut(usize) -> T) -> [T; 3] {
     [value(0), value(1), value(2)]
 }
 
+/// Three values by falling `size`. Those of one size keep their order.
+#[inline]
+pub(super) fn largest_first<T: Copy>(mut values: [T; 3], size: impl Fn(T) -> f64) -> [T; 3] {
+    for (first, second) in [(0, 1), (1, 2), (0, 1)] {
+        if size(values[second]) > size(values[first]) {
+            values.swap(first, second);
+        }
+    }
+    values
+}
+
 /// Rounds to nearest. Adding zero turns `-0.0` into `0.0`.
 #[inline]
 pub(crate) fn narrow(v: DVec3) -> [f32; 3] {

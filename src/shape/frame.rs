@@ -79,6 +79,12 @@ impl Frame {
         (endless(a) && endless(b)).then(|| Some([Self::of(a)?, Self::of(b)?]))?
     }
 
+    /// The offset from the origin of the point at `local`.
+    #[inline]
+    pub fn to_world(self, local: DVec3) -> DVec3 {
+        self.columns[0] * local.x + self.columns[1] * local.y + self.columns[2] * local.z
+    }
+
     #[inline]
     pub fn is_point(&self) -> bool {
         self.min == self.max

@@ -70,7 +70,7 @@ pub use sweep::Sweep;
 pub use triangle::Triangle;
 
 pub(crate) use body::{Body, Round};
-pub(crate) use carry::{carried, flat_axes, frame};
+pub(crate) use carry::carried;
 pub(crate) use cast::{Casts, Motion};
 pub(crate) use convex::{Candidate, Convex, Group, MOST_LANES, Patch, Real, Task};
 pub(crate) use facet::{Facet, Meeting};

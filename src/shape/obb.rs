@@ -1,10 +1,10 @@
 //! Oriented boxes.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DQuat, DVec4};
+use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4};
 
 use super::float::{lift, narrow};
-use super::{Aabb, Shape};
+use super::{Aabb, Shape, transform};
 use crate::error::{self, Error};
 
 /// A solid oriented box: a local box under an affine transform.
@@ -113,6 +113,25 @@ impl Obb {
         self.local.meets(&Aabb::new([0.0; 3], [0.0; 3]))
     }
 
+    /// Which axes were scaled to nothing.
+    pub(crate) fn flat_axes(&self) -> [bool; 3] {
+        [0, 1, 2].map(|k| self.transform[3 * k..][..3] == [0.0; 3])
+    }
+
+    /// The transform, if it can be inverted well. An axis that was scaled to nothing is given a
+    /// length of one.
+    pub(crate) fn placement(&self) -> Option<DAffine3> {
+        let [x, y, z, translation] = transform::columns(&self.transform);
+        let mend = |axis: DVec3, a: DVec3, b: DVec3| {
+            if axis == DVec3::ZERO { a.cross(b).normalize_or_zero() } else { axis }
+        };
+        let [x, y, z] = [mend(x, y, z), mend(y, z, x), mend(z, x, y)];
+        let (axes, squares) = (DMat3::from_cols(x, y, z), x.dot(x) * y.dot(y) * z.dot(z));
+        let is_upright = axes.determinant() * axes.determinant() > 1e-6 * squares;
+        (is_upright && translation.is_finite())
+            .then(|| DAffine3::from_mat3_translation(axes, translation))
+    }
+
     /// Whether `point` lies in the box or on it.
     #[inline]
     pub fn contains(&self, point: impl Into<[f32; 3]>) -> bool {
@@ -129,6 +148,6 @@ impl Obb {
 
 impl From<Aabb> for Obb {
     fn from(aabb: Aabb) -> Self {
-        Self::from_local(aabb, &super::transform::IDENTITY)
+        Self::from_local(aabb, &transform::IDENTITY)
     }
 }

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
 use super::Ray;
-use super::float::{SLACK, magnitude, narrow, wide};
+use super::float::{SLACK, largest_first, magnitude, narrow, wide};
 use crate::error::{self, Error};
 
 /// The points `p` with `normal · p = distance`. The normal points to the positive side.
@@ -169,7 +169,6 @@ impl Plane {
 /// The sum of the components, with the sign of the exact sum: where the two largest cancel they do
 /// so without rounding.
 fn signed_sum(terms: DVec3) -> f64 {
-    let mut terms = terms.to_array();
-    terms.sort_unstable_by(|a, b| b.abs().total_cmp(&a.abs()));
-    terms[0] + terms[1] + terms[2]
+    let [a, b, c] = largest_first(terms.to_array(), f64::abs);
+    a + b + c
 }

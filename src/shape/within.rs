@@ -6,7 +6,7 @@ use super::convex::Pair;
 use super::float::{SLACK, enclosing, magnitude, wide};
 use super::frame::Frame;
 use super::separation::boxes_within;
-use super::{Aabb, Form, Obb, Shape, flat_axes, frame};
+use super::{Aabb, Form, Obb, Shape};
 use crate::mesh::MeshPair;
 
 impl Shape {
@@ -43,8 +43,8 @@ impl Shape {
             + 1e-9 * finite(low)
             + 1e-37;
         let slanted =
-            self.slanted_box().and_then(|obb| Some((obb, frame(&obb)?.matrix3.inverse())));
-        match slanted.filter(|(obb, _)| flat_axes(obb) == [false; 3]) {
+            self.slanted_box().and_then(|obb| Some((obb, obb.placement()?.matrix3.inverse())));
+        match slanted.filter(|(obb, _)| obb.flat_axes() == [false; 3]) {
             _ if !bounds.is_valid() => Self::NONE,
             Some((obb, back)) => {
                 let more = DVec3::from([0, 1, 2].map(|k| back.row(k).length())) * reach;

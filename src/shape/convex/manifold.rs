@@ -42,7 +42,7 @@ impl Manifold {
         let pair = (a.is_valid() && b.is_valid()).then(|| Pair::new(a, b))?;
         // Two endless boxes may meet beyond where their cores end.
         let far = if Frame::of_endless([a, b]).is_some() { f64::INFINITY } else { margin.into() };
-        Some(pair.search(0.0, (pair.radius + far + 2.0 * pair.doubt()) * (1.0 + 1e-6)))
+        Some(pair.search_within(far))
     }
 
     /// The manifold, if the shapes are [within](Shape::is_within) `margin`.
@@ -60,16 +60,22 @@ impl Manifold {
     }
 }
 
-impl Pair<'_> {
+impl<'a> Pair<'a> {
     /// An oriented box may be taken to touch what it misses by a few roundings of its size.
     #[inline(always)]
     fn doubt(&self) -> f64 {
         1e-6 * (self.spread + self.cores[0].arm + self.cores[1].arm) + 4.0 * self.slack
     }
 
+    /// The search for their approach, which stops once they are clearly beyond `margin`.
+    #[inline(always)]
+    fn search_within(self, margin: f64) -> Search<'a> {
+        self.search(0.0, (self.radius + margin + 2.0 * self.doubt()) * (1.0 + 1e-6))
+    }
+
     /// Their approach, if they are [within](Self::is_within) `margin`.
     pub fn approach_within(&self, margin: f64, hint: DVec3) -> Option<Approach> {
-        let search = self.search(0.0, (self.radius + margin + 2.0 * self.doubt()) * (1.0 + 1e-6));
+        let search = self.search_within(margin);
         let found = search.run();
         let approach = (found.lower <= search.far).then(|| self.approach_from(&found, hint))?;
         (approach.gap + self.doubt() < margin || self.is_within(margin)).then_some(approach)

@@ -34,7 +34,7 @@ pub(super) use turning::rotation;
 
 use glam::{DMat3, DVec3};
 
-use super::float::{SLACK, enclosing, magnitude, narrow, wide};
+use super::float::{SLACK, enclosing, largest_first, magnitude, narrow, wide};
 use super::{Aabb, Obb, Sphere};
 
 /// A shape without formulas of its own.
@@ -131,8 +131,8 @@ impl<'a> Core<'a> {
 
     /// An oriented box that holds it, if that is much smaller than its `bounds`.
     pub fn slanted_box(&self, bounds: &Aabb) -> Option<Obb> {
-        let mut edges = [self.axes.x_axis, self.axes.y_axis, self.axes.z_axis];
-        edges.sort_unstable_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
+        let DMat3 { x_axis, y_axis, z_axis } = self.axes;
+        let edges = largest_first([x_axis, y_axis, z_axis], DVec3::length_squared);
         let x = edges[0].try_normalize()?;
         // Of parallel edges, the cross product is rounding that points anywhere.
         let across = x.cross(edges[1]).reject_from_normalized(x);

@@ -61,6 +61,11 @@ impl<'a> Source<'a> {
     }
 }
 
+/// How a shape at rest [roams](Pair::moving).
+pub(super) fn stays(_center: DVec3, _sign: f64) -> (DVec3, f64) {
+    (DVec3::ZERO, 0.0)
+}
+
 impl<'a> Pair<'a> {
     /// At rest.
     #[inline(always)]
@@ -68,10 +73,10 @@ impl<'a> Pair<'a> {
         Self::resting([first, second]).0
     }
 
-    /// At rest.
+    /// [`new`](Self::new), for forms, of which a mesh's triangle is one.
     #[inline]
     pub fn of(forms: [Form<'a>; 2]) -> Self {
-        Self::moving(forms, &|_, _| (DVec3::ZERO, 0.0)).0
+        Self::moving(forms, &stays).0
     }
 
     /// With the first shape moved by `shift`.
@@ -87,7 +92,7 @@ impl<'a> Pair<'a> {
             let cores = [a.core(), b.core()];
             return (Self::of_cores(cores, cores[0].center), false);
         }
-        Self::moving(shapes.map(Shape::form), &|_, _| (DVec3::ZERO, 0.0))
+        Self::moving(shapes.map(Shape::form), &stays)
     }
 
     /// Also returns whether part of a box was left out. `roams` is given the smaller shape's

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::pair::stays;
 use super::{Approach, Face, Flight, Landing, Pair, Task};
 use crate::shape::{Form, Shape};
 
@@ -52,7 +53,7 @@ impl<'a> Pair<'a> {
     /// Of a box that is much larger than the other shape, only the part along a stretch of the path
     /// is taken. Each stretch is 64 times as long as the one before.
     pub fn sweep(shapes: [Form<'a>; 2], velocity: DVec3, t_max: f64) -> Option<Arrival<'a>> {
-        let (pair, is_cut) = Self::moving(shapes, &|_, _| (DVec3::ZERO, 0.0));
+        let (pair, is_cut) = Self::moving(shapes, &stays);
         if !is_cut || velocity == DVec3::ZERO {
             return pair.advance(velocity, t_max);
         }

@@ -33,6 +33,7 @@ impl Facet {
         self.near_center(point).point
     }
 
+    /// [`near_point`](Self::near_point), out of line.
     #[inline(never)]
     fn near_center(&self, point: DVec3) -> Near {
         self.near_point(point)

@@ -45,7 +45,7 @@ impl Faces {
         // The largest triangle of a face tells its plane best.
         seeds.sort_by(|a, b| magnitude(a.0 * scale).total_cmp(&magnitude(b.0 * scale)));
 
-        let (mut faces, mut members_of) = (Self::default(), Vec::new());
+        let (mut faces, mut faces_at) = (Self::default(), alloc::vec![Vec::new(); vertices.len()]);
         while let Some((normal, [origin, ..])) = seeds.pop() {
             let is_on = |point: DVec3| normal.dot(point - origin).abs() <= normal.abs().dot(play);
             let members: Vec<_> =
@@ -55,7 +55,7 @@ impl Faces {
             });
             if members.len() > 2 {
                 let is_whole = members.len() == vertices.len();
-                members_of.extend(members.iter().map(|&member| (member, faces.faces.len())));
+                members.iter().for_each(|&member| faces_at[member].push(faces.faces.len() as u16));
                 let corners = outline(vertices, members, normal.abs().max_position());
                 if is_whole && corners.len() > Face::MAX_CORNERS {
                     faces.ears = ears(&corners, vertices.len());
@@ -64,12 +64,10 @@ impl Faces {
             }
         }
         // A segment or a point is its own face, and so is a vertex that rounding has left without.
-        members_of.sort_unstable();
-        for vertex in 0..vertices.len() {
+        for (vertex, own) in faces_at.iter().enumerate() {
             faces.starts.push(faces.adjacent.len());
-            let own = &members_of[members_of.partition_point(|it| it.0 < vertex)..];
-            faces.adjacent.extend(own.iter().take_while(|it| it.0 == vertex).map(|it| it.1 as u16));
-            if faces.starts[vertex] == faces.adjacent.len() {
+            faces.adjacent.extend(own);
+            if own.is_empty() {
                 faces.adjacent.push(faces.faces.len() as u16);
                 faces.add(
                     DVec3::ZERO,

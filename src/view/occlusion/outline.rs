@@ -10,9 +10,7 @@ use glam::{DAffine3, DMat3, DVec2, DVec3};
 
 use crate::kernel::{HEIGHT, WIDTH};
 use crate::shape::float::{SLACK, magnitude, max, min, wide};
-use crate::shape::{
-    Aabb, Convex, Form, Lens, Obb, Shape, Solid, Sphere, WidePlane, edges, flat_axes, frame,
-};
+use crate::shape::{Aabb, Convex, Form, Lens, Obb, Shape, Solid, Sphere, WidePlane, edges};
 
 /// The depth at which lines of sight cross a plane: `rate / line` from an eye, and `-line / rate`
 /// if they are parallel.
@@ -276,10 +274,10 @@ impl Sightlines {
 
     fn trace_oriented(&self, obb: &Obb, out: &mut Outline) -> bool {
         let mut local = obb.local;
-        for k in (0..3).filter(|&k| flat_axes(obb)[k]) {
+        for k in (0..3).filter(|&k| obb.flat_axes()[k]) {
             (local.min[k], local.max[k]) = (0.0, 0.0);
         }
-        frame(obb).is_some_and(|frame| self.inside(&frame).trace_box(&local, out))
+        obb.placement().is_some_and(|placement| self.inside(&placement).trace_box(&local, out))
     }
 
     /// A sphere stops what a polygon through its centre does.
