@@ -9,23 +9,9 @@ use alloc::vec::Vec;
 
 use glam::{DVec2, DVec3};
 
-use super::large::{corners, value};
+use super::pixels::{corners, value};
 use crate::counts::count;
-use crate::kernel::{Coverage, HEIGHT, Patch, WIDTH};
-use crate::shape::float::SLACK;
-
-/// Whether `point` is inside `line` by more than rounding. What has been cut off along the line
-/// never is, so no piece is given the same outline twice.
-#[inline(always)]
-pub(super) fn holds(line: DVec3, point: DVec2) -> bool {
-    value(line, point) >= SLACK / 4.0 * WIDTH as f64 * (line.x.abs() + line.y.abs())
-}
-
-#[inline(always)]
-pub(super) fn pixel_at(point: DVec2) -> Patch {
-    let [x, y] = [(point.x as u16).min(WIDTH as u16 - 1), (point.y as u16).min(HEIGHT as u16 - 1)];
-    Patch { x: [x; 2], y: [y; 2] }
-}
+use crate::kernel::{Coverage, Patch};
 
 #[derive(Default)]
 pub(super) struct Carver {
@@ -52,7 +38,8 @@ impl Carver {
     }
 
     /// Whether each pixel of `patch` is `drawn`, or covered by outlines. `find` says whether one
-    /// [`holds`] a point, and gives its lines. It gives up after cutting out `effort` of them.
+    /// [holds](super::pixels::holds) a point, and gives its lines. It gives up after cutting out
+    /// `effort` of them.
     pub fn covers(
         &mut self,
         drawn: &Coverage,

@@ -8,8 +8,8 @@ use core::ops::Range;
 
 use glam::{DVec2, DVec3, DVec4};
 
-use super::carver::{holds, pixel_at};
 use super::outline::{Crossing, Outline};
+use super::pixels::{CELL, cells, corners, holds, pixel_at, value};
 use crate::counts::count;
 use crate::kernel::{HEIGHT, Patch, WIDTH};
 use crate::shape::float::SLACK;
@@ -26,9 +26,6 @@ const fn least_span(count: usize) -> u16 {
         128.. => u16::MAX,
     }
 }
-
-/// The side of the squares of pixels by which they are looked up.
-pub(super) const CELL: usize = 16;
 
 #[derive(Clone)]
 pub(super) struct Member {
@@ -48,22 +45,6 @@ pub(super) struct Large {
     rows: [Set; HEIGHT / CELL],
     /// A stack of the polygons that are left.
     pieces: Vec<DVec2>,
-}
-
-pub(super) fn cells([first, last]: [u16; 2]) -> Range<usize> {
-    usize::from(first) / CELL..usize::from(last) / CELL + 1
-}
-
-#[inline(always)]
-pub(super) fn corners(patch: &Patch) -> [DVec2; 4] {
-    let [left, right, low, high] =
-        [patch.x[0], patch.x[1] + 1, patch.y[0], patch.y[1] + 1].map(f64::from);
-    [[left, low], [right, low], [right, high], [left, high]].map(DVec2::from)
-}
-
-#[inline(always)]
-pub(super) fn value(line: DVec3, at: DVec2) -> f64 {
-    line.x * at.x + line.y * at.y + line.z
 }
 
 /// A side, moved out by its rounding, so that what abuts has no gap.

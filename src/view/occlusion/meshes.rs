@@ -8,9 +8,8 @@ use core::array::from_fn;
 
 use glam::{DAffine3, DVec2, DVec3};
 
-use super::carver::{holds, pixel_at};
-use super::large::{CELL, cells, value};
 use super::outline::{Clip, Face, Sightline, Sightlines};
+use super::pixels::{CELL, cells, holds, pixel_at, value};
 use crate::kernel::{HEIGHT, Patch, WIDTH};
 use crate::mesh::{Part, PlacedMesh};
 use crate::shape::Aabb;

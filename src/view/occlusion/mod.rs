@@ -9,6 +9,7 @@ mod carver;
 mod large;
 mod meshes;
 mod outline;
+mod pixels;
 mod queue;
 mod screen;
 mod walk;
