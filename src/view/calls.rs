@@ -12,7 +12,7 @@ impl Query<'_> {
     ///
     /// # Panics
     ///
-    /// If the query has a refining hook.
+    /// If the query has a refining hook, or an option for triangles.
     pub fn cull_views(&self, views: &[View], out: &mut Visibility) {
         out.update(self, views, |jobs, threads| threads.hand_out(jobs));
     }

@@ -48,24 +48,7 @@ impl Sorter {
             spread(keys, value, 2 * digit, steps);
             by_digits(steps, digit, slots(counts, 2 << DIGIT), sorted, places);
         }
-
-        let (mut done, mut last) = (0, None);
-        while let Some(&place) = places.get(done) {
-            let step = steps[place as usize];
-            sorted[done] = ids[place as usize];
-            done += 1;
-            if last.replace(step) == Some(step) {
-                let more =
-                    places[done..].iter().take_while(|&&place| steps[place as usize] == step);
-                let run = done - 2..done + more.count();
-                let rank = |&place: &u32| {
-                    u64::from(keys[place as usize]) << 32 | u64::from(ids[place as usize])
-                };
-                places[run.clone()].sort_unstable_by_key(rank);
-                done = run.end;
-                run.for_each(|index| sorted[index] = ids[places[index] as usize]);
-            }
-        }
+        break_ties(ids, keys, steps, sorted, places);
         [sorted, places]
     }
 
@@ -120,6 +103,27 @@ fn by_digits(
     }
     for &entry in &*halfway {
         places[take(&mut highs[(entry >> place_bits) as usize % MOST])] = entry << digit >> digit;
+    }
+}
+
+/// Sorts each run of `places` that have one step by key and then by id, and fills `sorted` with the
+/// ids in their order.
+fn break_ties(ids: &[u32], keys: &[u32], steps: &[u32], sorted: &mut [u32], places: &mut [u32]) {
+    let (mut done, mut last) = (0, None);
+    while let Some(&place) = places.get(done) {
+        let step = steps[place as usize];
+        sorted[done] = ids[place as usize];
+        done += 1;
+        if last.replace(step) == Some(step) {
+            let more = places[done..].iter().take_while(|&&place| steps[place as usize] == step);
+            let run = done - 2..done + more.count();
+            let rank = |&place: &u32| {
+                u64::from(keys[place as usize]) << 32 | u64::from(ids[place as usize])
+            };
+            places[run.clone()].sort_unstable_by_key(rank);
+            done = run.end;
+            run.for_each(|index| sorted[index] = ids[places[index] as usize]);
+        }
     }
 }
 

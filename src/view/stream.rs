@@ -11,11 +11,11 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::View;
-use super::world::{Rows, World};
+use super::world::World;
 use crate::counts::count;
 use crate::kernel::{Balls, Blocks, Bounds, Cull, EMPTY_BOUNDS, Planes, beyond, set_lane_aabb};
 use crate::output::Ids;
-use crate::query::{Block, Options};
+use crate::query::{Block, Options, Stream};
 use crate::scene::{Limits, Properties, Sight};
 use crate::shape::Sphere;
 use crate::simd::{Floats, Ints, LANES, Simd, compress, dispatch, expand_block, set_bits};
@@ -77,7 +77,9 @@ pub(super) struct Share {
 /// What a pass over one stream works with.
 #[derive(Clone, Copy)]
 struct Pass<'a> {
-    rows: Rows<'a>,
+    stream: &'a dyn Stream,
+    /// One for each row, or none if all are the defaults.
+    properties: &'a [Properties],
     options: &'a Options<'a>,
 }
 
@@ -109,13 +111,14 @@ impl Share {
                 .for_each(Ids::reset);
             found.near.iter_mut().for_each(|near| near.len = 0);
             found.planes.prepare(&view.frustum);
-            found.sits_out = world.occlusion(view).is_some();
+            found.sits_out = world.occludes(view);
         }
         let chunk = self.chunk.get_or_insert_with(bytemuck::zeroed_box);
         let blocks = part.of(all.div_ceil(LANES));
         let mut share = blocks.start * LANES..blocks.end.saturating_mul(LANES);
-        for rows in world.streams() {
-            let (pass, Range { start, end }) = (Pass { rows, options }, rows.0.rows());
+        for (stream, properties) in world.streams() {
+            let (pass, Range { start, end }) =
+                (Pass { stream, properties, options }, stream.rows());
             let taken = share.start.min(end - start)..share.end.min(end - start);
             share = share.start - taken.start..share.end - taken.end;
             if !taken.is_empty() {
@@ -128,9 +131,8 @@ impl Share {
 impl Pass<'_> {
     fn run(self, rows: Range<usize>, chunk: &mut Chunk, views: &[View], found: &mut [Found]) {
         count!(streamed += rows.len());
-        let (level, properties) = (self.options.level, self.rows.1);
         for (found, View { limits, .. }) in found.iter_mut().zip(views) {
-            let by_properties = match properties {
+            let by_properties = match self.properties {
                 [] => !self.is_on_layers(limits, &Properties::new()),
                 [_, ..] => limits.reads_properties() || self.options.layers.is_some(),
             };
@@ -139,7 +141,7 @@ impl Pass<'_> {
         }
         for first in rows.clone().step_by(LANES * WORD) {
             let rows = first..rows.end.min(first.saturating_add(LANES * WORD));
-            let words = dispatch!(level, simd => self.load(simd, rows, chunk));
+            let words = dispatch!(self.options.level, simd => self.load(simd, rows, chunk));
             let mut rest = &mut *found;
             for views in views.chunk_by(View::shares_sphere) {
                 let found = rest.split_off_mut(..views.len()).expect("each view has its own");
@@ -166,7 +168,7 @@ impl Pass<'_> {
     /// Turns `rows` into balls, and returns the words that they fill, as bits.
     #[inline(always)]
     fn load<S: Simd>(self, simd: S, rows: Range<usize>, chunk: &mut Chunk) -> u32 {
-        let ((stream, properties), kind) = (self.rows, self.rows.0.kind());
+        let (Self { stream, properties, .. }, kind) = (self, self.stream.kind());
         let block_of = |first: usize| first..first.saturating_add(LANES).min(rows.end);
         let [current, next] = &mut chunk.blocks;
         let (mut current, mut next) = (current, next);
@@ -306,8 +308,8 @@ impl Pass<'_> {
     #[inline]
     fn admits(self, View { limits, .. }: &View, row: u32, id: u32, is_open: bool) -> bool {
         const DEFAULTS: &Properties = &Properties::new();
-        let properties = self.rows.1.get(row as usize).unwrap_or(DEFAULTS);
-        let bounds = || self.rows.0.shape_in(row).bounds();
+        let properties = self.properties.get(row as usize).unwrap_or(DEFAULTS);
+        let bounds = || self.stream.shape_in(row).bounds();
         self.is_on_layers(limits, properties)
             && !limits.lacks_shadow(properties)
             && !limits.is_past(&properties.levels, bounds)
@@ -320,7 +322,8 @@ impl Pass<'_> {
 
     /// Tests the open objects themselves, and takes those that miss out of the list.
     fn settle(self, view: &View, found: &mut Found, block: &mut Block) {
-        let (Found { ids, open_rows, open_places, .. }, (stream, properties)) = (found, self.rows);
+        let Self { stream, properties, .. } = self;
+        let Found { ids, open_rows, open_places, .. } = found;
         ids.keep_headroom();
         if open_rows.is_empty() {
             return;

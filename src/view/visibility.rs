@@ -131,7 +131,7 @@ impl Visibility {
             shares: shares.map(|count| &self.shares.0[..count]),
             edited: is_known.then_some(&self.edited),
         };
-        let occluding = views.iter().filter(|view| world.occlusion(view).is_some()).count();
+        let occluding = views.iter().filter(|view| world.occludes(view)).count();
         if let Some(scene) = world.scene().filter(|_| occluding > 0) {
             scene.mover_tree(options.threads);
         }
@@ -190,7 +190,7 @@ impl Visibility {
     /// are to use the movers' tree.
     fn stream(&mut self, world: World, views: &[View], options: &Options) -> Option<usize> {
         let rows: usize = world.streams().map(|(stream, _)| stream.rows().len()).sum();
-        let streams = |views: &&[View]| views.iter().any(|view| world.occlusion(view).is_none());
+        let streams = |views: &&[View]| views.iter().any(|view| !world.occludes(view));
         let volumes = views.chunk_by(View::shares_sphere).filter(streams).count();
         if rows == 0 || volumes == 0 {
             return Some(0);

@@ -1,7 +1,6 @@
 //! What views need of a container.
 
 use super::View;
-use super::occlusion::Camera;
 use crate::query::{Contents, Query, Stream};
 use crate::scene::{Object, Properties, Scene};
 
@@ -10,9 +9,6 @@ pub(super) enum World<'a> {
     Flat(&'a dyn Stream),
     Scene(&'a Scene),
 }
-
-/// Objects without an index, and their properties unless all are the defaults.
-pub(super) type Rows<'a> = (&'a dyn Stream, &'a [Properties]);
 
 impl<'a> World<'a> {
     pub fn of(query: &Query<'a>) -> Self {
@@ -30,9 +26,10 @@ impl<'a> World<'a> {
         }
     }
 
-    /// What `view` looks through for occlusion, if it asks for that and there can be occluders.
-    pub fn occlusion(self, view: &View) -> Option<(&'a Scene, &Camera)> {
-        self.scene().zip(view.occlusion.as_ref())
+    /// Whether `view` asks for occlusion, and there can be occluders. It then finds the movers by
+    /// their tree.
+    pub fn occludes(self, view: &View) -> bool {
+        self.scene().is_some() && view.occlusion.is_some()
     }
 
     /// The number of objects, which says whether their ids are dense.
@@ -43,8 +40,8 @@ impl<'a> World<'a> {
         }
     }
 
-    /// All objects but a scene's still ones.
-    pub fn streams(self) -> impl Iterator<Item = Rows<'a>> {
+    /// All objects but a scene's still ones, with their properties unless all are the defaults.
+    pub fn streams(self) -> impl Iterator<Item = (&'a dyn Stream, &'a [Properties])> {
         let (flat, movers) = match self {
             Self::Flat(stream) => (Some((stream, [].as_slice())), None),
             Self::Scene(scene) => (None, Some(scene.mover_streams())),
