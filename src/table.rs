@@ -69,7 +69,7 @@ impl<T> Table<T> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> + Clone {
-        self.whole.iter().chain((0..self.patched.len).map(|index| &self[index]))
+        (0..self.len()).map(|index| &self[index])
     }
 
     /// Removes every value, and keeps the memory unless that is shared.

@@ -80,11 +80,6 @@ impl<T: Element, F: Fn(u32) -> T + Sync> Stream for Instances<F> {
         0..self.len
     }
 
-    fn load(&self, rows: Range<usize>, block: &mut Block) {
-        block.number(rows.start);
-        self.pick(&{ block.ids }[..rows.len()], &[], block);
-    }
-
     /// All shapes are made before any is read.
     #[inline(never)]
     fn pick(&self, rows: &[u32], _: &[u32], block: &mut Block) {

@@ -7,6 +7,7 @@ use core::ops::{Deref, DerefMut};
 use bytemuck::Pod;
 
 use super::Thrift;
+use crate::threads::{Part, Threads};
 
 /// A reusable list of results. It derefs to a slice.
 ///
@@ -161,13 +162,30 @@ impl<T: Pod> List<T> {
         self.spare_slice(values.len())[..values.len()].copy_from_slice(values);
         self.len += values.len();
     }
+}
 
-    /// Lets `fill` write to `count` empty lists, and appends them in order.
-    pub(crate) fn append_parts(&mut self, count: usize, fill: impl FnOnce(&mut [Self])) {
+impl<T: Pod + Send> List<T> {
+    /// Appends what `find` lists for each of `count` parts, in order.
+    #[inline]
+    pub(crate) fn append_parts(
+        &mut self,
+        threads: Threads,
+        count: usize,
+        find: impl Fn(Part, &mut Self) + Sync,
+    ) {
+        if count == 1 { find(Part::WHOLE, self) } else { self.append_shared(threads, count, &find) }
+    }
+
+    fn append_shared(
+        &mut self,
+        threads: Threads,
+        count: usize,
+        find: &(dyn Fn(Part, &mut Self) + Sync),
+    ) {
         let mut parts = core::mem::take(&mut self.parts);
         parts.resize_with(count.max(parts.len()), Self::new);
         parts.iter_mut().for_each(Self::reset);
-        fill(&mut parts[..count]);
+        threads.each_part(&mut parts[..count], find);
         self.spare_slice(parts.iter().map(|part| part.len).sum());
         parts[..count].iter().for_each(|part| self.extend(part));
         self.trim_parts(&mut parts, |part| part);

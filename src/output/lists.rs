@@ -7,6 +7,7 @@ use core::ops::{Index, Range};
 use bytemuck::Pod;
 
 use super::{List, Thrift};
+use crate::threads::{Part, Threads};
 
 /// A reusable list of results for each query of a batch, in one buffer.
 ///
@@ -105,12 +106,20 @@ impl Lists<u32> {
     }
 }
 
-impl<T: Pod> Lists<T> {
-    /// Lets `fill` write to `count` empty batches, and appends them in order.
-    pub(crate) fn append_parts(&mut self, count: usize, fill: impl FnOnce(&mut [Self])) {
+impl<T: Pod + Send> Lists<T> {
+    /// Appends the lists that `find` makes for each of `count` parts, in order.
+    pub(crate) fn append_parts(
+        &mut self,
+        threads: Threads,
+        count: usize,
+        find: &(dyn Fn(Part, &mut Self) + Sync),
+    ) {
+        if count <= 1 {
+            return find(Part::WHOLE, self);
+        }
         self.parts.resize_with(count.max(self.parts.len()), Self::new);
         self.parts.iter_mut().for_each(Self::reset);
-        fill(&mut self.parts[..count]);
+        threads.each_part(&mut self.parts[..count], find);
         for part in &self.parts[..count] {
             let start = self.items.len();
             self.items.extend(&part.items);

@@ -156,7 +156,7 @@ struct Search<'a, 's> {
 
 impl Search<'_, '_> {
     fn join(&mut self, trees: [&Tree; 2], is_between: bool) -> ControlFlow<()> {
-        let join = PairJoin::of(trees, is_between, self.options);
+        let join = PairJoin::new(trees, is_between, self.options);
         match &mut self.sink {
             Some(sink) => join.visit(sink)?,
             None => join.collect(self.quota, self.tasks, self.pairs),
@@ -176,7 +176,7 @@ impl Search<'_, '_> {
             Some(if is_first { [seeker, found] } else { [found, seeker] })
                 .filter(|&pair| options.accepts(pair))
         };
-        let probe = Probe { tree, options, seeker, report };
+        let probe = Probe { tree, options, seeker: &seeker, report: &report };
         match &mut self.sink {
             Some(sink) => probe.visit(0..ids.len(), sink)?,
             None => probe.collect(ids.len(), self.quota, self.pairs),

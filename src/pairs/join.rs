@@ -7,7 +7,7 @@ use crate::bvh::walk::join::{Join, Meeting, RUN, Run};
 use crate::bvh::{Slot, size};
 use crate::kernel::{Blocks, Bounds, apart, passed_by, touching};
 use crate::output::Pairs;
-use crate::query::{DEFAULT_LAYERS, append};
+use crate::query::DEFAULT_LAYERS;
 use crate::scene::{Leaf, Objects, Scene, Tree};
 use crate::simd::{LANES, Simd, dispatch, set_bits};
 
@@ -107,12 +107,9 @@ pub(super) struct PairJoin<'a> {
 }
 
 impl<'a> PairJoin<'a> {
-    /// For trees of one container, which may be the same. A pair has the lower id first.
-    pub fn new(trees: [&'a Tree; 2], options: &'a PairOptions) -> Self {
-        Self::of(trees, false, options)
-    }
-
-    pub fn of(trees: [&'a Tree; 2], is_between: bool, options: &'a PairOptions) -> Self {
+    /// The trees may be the same. Unless it `is_between` two containers, a pair has the lower id
+    /// first.
+    pub fn new(trees: [&'a Tree; 2], is_between: bool, options: &'a PairOptions) -> Self {
         let any = |test: fn(&Tree) -> bool| trees.into_iter().any(test);
         let is_endless = any(|tree| !tree.bounds().size().iter().all(|side| side.is_finite()));
         let (has_traits, has_layers) =
@@ -152,7 +149,7 @@ impl<'a> PairJoin<'a> {
             run.entries().for_each(|[a, b]| tasks.push([a.0, b.0]));
             ControlFlow::Continue(())
         });
-        append(threads, parts, out, |part, out| {
+        out.append_parts(threads, parts, |part, out| {
             let _ = tasks[part.of(tasks.len())].iter().try_for_each(|&entry| {
                 join.resume(entry, top - 1, &mut |run| {
                     self.judge(join.trees, run, &mut |pairs| quota.store(pairs, out))

@@ -9,7 +9,7 @@ use crate::bvh::Slot;
 use crate::bvh::walk::frontier::Frontier;
 use crate::kernel::{passed_by, touching};
 use crate::output::Pairs;
-use crate::query::{DEFAULT_LAYERS, append};
+use crate::query::DEFAULT_LAYERS;
 use crate::scene::Tree;
 use crate::shape::{Aabb, Shape};
 use crate::simd::{LANES, dispatch, set_bits};
@@ -28,20 +28,16 @@ impl Seeker {
         Self { shape: Shape::NONE, bounds: Aabb::EMPTY, layers: 0, is_static: false };
 }
 
-pub(super) struct Probe<'a, F, P> {
+pub(super) struct Probe<'a> {
     pub tree: &'a Tree,
     pub options: &'a PairOptions<'a>,
     /// The seeker with an index.
-    pub seeker: F,
+    pub seeker: &'a (dyn Fn(usize) -> Seeker + Sync),
     /// What to report of a seeker's index and the id of a partner, if anything.
-    pub report: P,
+    pub report: &'a (dyn Fn(usize, u32) -> Option<[u32; 2]> + Sync),
 }
 
-impl<F, P> Probe<'_, F, P>
-where
-    F: Fn(usize) -> Seeker + Sync,
-    P: Fn(usize, u32) -> Option<[u32; 2]> + Sync,
-{
+impl Probe<'_> {
     /// Hands `sink` the reports of each seeker in turn.
     pub fn visit(&self, seekers: Range<usize>, sink: Sink) -> ControlFlow<()> {
         let (tree, rules) = (self.tree, &self.options.rules);
@@ -108,14 +104,10 @@ where
     pub fn collect(&self, count: usize, quota: &Quota, out: &mut Pairs) {
         const NANOSECONDS_A_SEEKER: usize = 200;
         let threads = self.options.threads;
-        append(
-            threads,
-            threads.parts(count.saturating_mul(NANOSECONDS_A_SEEKER)),
-            out,
-            |part, out| {
-                let _ = self.visit(part.of(count), &mut |pairs| quota.store(pairs, out));
-            },
-        );
+        let parts = threads.parts(count.saturating_mul(NANOSECONDS_A_SEEKER));
+        out.append_parts(threads, parts, |part, out| {
+            let _ = self.visit(part.of(count), &mut |pairs| quota.store(pairs, out));
+        });
     }
 
     /// Which of up to 16 candidates are pairs, as bits. Each is a seeker of the `batch`, and the

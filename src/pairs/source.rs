@@ -1,10 +1,11 @@
 //! The containers that a one-shot search takes.
 
+use core::ops::Range;
+
 use crate::bvh::Item;
 use crate::flat::{Columns, Element, Store};
 use crate::scene::Scene;
 use crate::shape::{Kind, Shape};
-use core::ops::Range;
 
 /// Where a [`PairFinder`](super::PairFinder) looks: a reference to a [`Store`], [`Columns`] or a
 /// [`Scene`], or a tuple of any two such references. The trait is sealed.

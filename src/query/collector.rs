@@ -144,9 +144,7 @@ impl<'a> Collector<'a> {
             Goal::Least { count, out } => {
                 out.push(hit);
                 if (out.len() - self.start) / 2 >= *count {
-                    self.worst =
-                        *out[self.start..].select_nth_unstable_by_key(*count - 1, Hit::rank).1;
-                    out.truncate(self.start + *count);
+                    self.worst = thin(out, self.start, *count);
                 }
             }
         }
@@ -183,6 +181,14 @@ impl<'a> Collector<'a> {
         }
         self.first
     }
+}
+
+/// Keeps the `count` least of the hits from `start` on, in any order, and returns their worst.
+#[inline(never)]
+fn thin(out: &mut Hits, start: usize, count: usize) -> Hit {
+    let worst = *out[start..].select_nth_unstable_by_key(count - 1, Hit::rank).1;
+    out.truncate(start + count);
+    worst
 }
 
 /// Sorts the hits from `start` on, and keeps the first `count`.

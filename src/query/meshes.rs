@@ -30,9 +30,7 @@ impl Query<'_> {
     /// triangles that the query does not want.
     pub(crate) fn sifting<T>(&self, shape: &Shape, work: impl FnOnce(&Options) -> T) -> T {
         let is_wanted = |id| {
-            let object =
-                self.container.shape(id, &self.options).filter(|_| self.options.accepts(id));
-            object.is_some_and(|object| {
+            self.wanted(id).is_some_and(|object| {
                 let pair = self.mesh_pair([shape, &object], [None, Some(id)]);
                 !object.is_mesh() || pair.is_some_and(|pair| pair.is_within(0.0))
             })

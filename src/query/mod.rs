@@ -24,6 +24,5 @@ pub(crate) use container::{
 };
 pub(crate) use filters::Filters;
 pub(crate) use options::{DEFAULT_LAYERS, IdFilters, Options};
-pub(crate) use run::append;
 pub(crate) use stream::{Block, Stream};
 pub(crate) use verbs::sealed::Source;

@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::{AnyRegion, Block, Contents, DEFAULT_LAYERS, Options, Query, Stream, append};
+use super::{AnyRegion, Block, Contents, DEFAULT_LAYERS, Options, Query, Stream};
 use crate::kernel::{self, Class, Collider, Overlap};
 use crate::mesh::{MeshPair, Rules};
 use crate::output::{List, Manifolds};
@@ -17,17 +17,20 @@ const BY_KERNEL: usize = 20;
 const BY_CORE: usize = 300;
 
 impl<'a> Query<'a> {
-    /// The shapes of a pair, if the options let both through.
+    /// The shape under `id`, if the options let it through.
     #[inline]
-    fn wanted(&self, [a, b]: [u32; 2]) -> Option<[Cow<'a, Shape>; 2]> {
-        let shape =
-            |id| self.container.shape(id, &self.options).filter(|_| self.options.accepts(id));
-        Some([shape(a)?, shape(b)?])
+    pub(super) fn wanted(&self, id: u32) -> Option<Cow<'a, Shape>> {
+        self.container.shape(id, &self.options).filter(|_| self.options.accepts(id))
+    }
+
+    #[inline]
+    fn wanted_pair(&self, [a, b]: [u32; 2]) -> Option<[Cow<'a, Shape>; 2]> {
+        Some([self.wanted(a)?, self.wanted(b)?])
     }
 
     /// Whether a pair overlaps with triangles that the options want.
     pub(super) fn overlap_by_rules(&self, ids: [u32; 2]) -> bool {
-        self.wanted(ids).is_some_and(|[a, b]| match self.mesh_pair([&a, &b], ids.map(Some)) {
+        self.wanted_pair(ids).is_some_and(|[a, b]| match self.mesh_pair([&a, &b], ids.map(Some)) {
             Some(pair) => pair.is_within(0.0),
             None => a.meets(&b),
         })
@@ -122,7 +125,7 @@ impl<'a> Query<'a> {
         };
         let any_kinds = |collider: &mut Collider, pairs: &[[u32; 2]], out: &mut List<Manifold>| {
             for pairs in pairs.chunks(Collider::RUN) {
-                let pair = |index: usize| self.wanted(pairs[index]);
+                let pair = |index: usize| self.wanted_pair(pairs[index]);
                 self.mixed(
                     collider,
                     pairs.len(),
@@ -157,7 +160,7 @@ impl<'a> Query<'a> {
         out.clear();
         if count > 0 && Collider::takes(margin) {
             let threads = self.options.threads;
-            append(threads, threads.parts(count.saturating_mul(cost)), out, |part, out| {
+            out.append_parts(threads, threads.parts(count.saturating_mul(cost)), |part, out| {
                 find(&mut Collider::new(self.options.level, margin), part.of(count), out)
             });
             out.keep_headroom();
@@ -201,7 +204,7 @@ impl<'a> Query<'a> {
         let size = pairs.len().div_ceil(threads.parts(pairs.len().saturating_mul(BY_CORE))).max(1);
         threads.each_part(out.chunks_mut(size).zip(pairs.chunks(size)), |_, (out, pairs)| {
             for (out, pairs) in out.chunks_mut(Collider::RUN).zip(pairs.chunks(Collider::RUN)) {
-                let pair = |index: usize| self.wanted(pairs[index]);
+                let pair = |index: usize| self.wanted_pair(pairs[index]);
                 with_shapes(pairs.len(), &pair, |convex, others| {
                     answer(pairs, convex, out);
                     for &(index, shapes) in others {

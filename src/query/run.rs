@@ -1,5 +1,6 @@
 //! What the verbs do, once their arguments have lost their types.
 
+use core::borrow::Borrow;
 use core::ops::Range;
 
 use bytemuck::Pod;
@@ -8,9 +9,9 @@ use super::collector::sort_and_cut;
 use super::container::Shapes;
 use super::{AnyMeasure, AnyRegion, Collector, Goal, Query};
 use crate::kernel::Nearest;
-use crate::output::{Hit, Hits, Ids, List, Lists, Pairs};
+use crate::output::{Hit, Hits, Ids, Lists, Pairs};
 use crate::shape::{Casts, Shape};
-use crate::threads::{MAX_PARTS, Part, Threads};
+use crate::threads::MAX_PARTS;
 
 impl Query<'_> {
     /// How many parts suit `count` queries that each find a few objects.
@@ -26,7 +27,7 @@ impl Query<'_> {
     pub(crate) fn append_ids(&self, region: Option<AnyRegion>, out: &mut Ids) {
         let Some(region) = region else { return };
         let parts = self.options.threads.parts(self.container.costs().wide);
-        append(self.options.threads, parts, out, |part, out| {
+        out.append_parts(self.options.threads, parts, |part, out| {
             self.container.select(region, &self.options, part, out)
         });
         out.keep_headroom();
@@ -119,7 +120,7 @@ impl Query<'_> {
 
     fn append_hits(&self, casts: Casts, index: usize, out: &mut Hits) {
         let (Some(motion), start) = (&self.options.motion(casts, index), out.len()) else { return };
-        append(self.options.threads, self.batch_parts(1), out, |part, out| {
+        out.append_parts(self.options.threads, self.batch_parts(1), |part, out| {
             let mut collector = Collector::of_motion(motion, Goal::All(out), &self.options);
             self.container.measure(AnyMeasure::Motion(motion), part, &mut collector);
         });
@@ -137,19 +138,22 @@ impl Query<'_> {
         });
     }
 
-    fn check_distance_hook(&self, are_points: impl FnOnce() -> bool) {
-        let can_refine = self.options.refine_distance.is_none() || are_points();
+    #[inline]
+    fn check_distance_hook(&self, mut from: impl Iterator<Item: Borrow<Shape>>) {
+        let suits = |shape: &Shape| shape.as_point().is_some() || !shape.is_valid();
+        let can_refine =
+            self.options.refine_distance.is_none() || from.all(|it| suits(it.borrow()));
         assert!(can_refine, "`refine_distance` measures only from points");
     }
 
     pub(super) fn nearest_hits(&self, shape: &Shape, count: usize, within: f32, out: &mut Hits) {
-        self.check_distance_hook(|| shape.as_point().is_some() || !shape.is_valid());
+        self.check_distance_hook(core::iter::once(shape));
         out.clear();
         let Some(nearest) = Nearest::new(shape).filter(|_| count > 0 && within >= 0.0) else {
             return;
         };
         let parts = self.batch_parts(1);
-        append(self.options.threads, parts, out, |part, out| {
+        out.append_parts(self.options.threads, parts, |part, out| {
             let mut collector = Collector::of_nearest(&nearest, within, count, out, &self.options);
             self.container.measure(AnyMeasure::Nearest(&nearest), part, &mut collector);
             collector.finish();
@@ -167,9 +171,7 @@ impl Query<'_> {
         within: f32,
         out: &mut Lists<Hit>,
     ) {
-        self.check_distance_hook(|| {
-            (0..len).map(shapes).all(|it| it.as_point().is_some() || !it.is_valid())
-        });
+        self.check_distance_hook((0..len).map(shapes));
         self.lists(len, out, |range, out| {
             if count > 0 && within >= 0.0 {
                 self.container.nearest_each(shapes, range, count, within, &self.options, out);
@@ -183,7 +185,7 @@ impl Query<'_> {
         const NANOSECONDS_A_PAIR: usize = 30;
         let parts = self.options.threads.parts(pairs.len().saturating_mul(NANOSECONDS_A_PAIR));
         out.clear();
-        append(self.options.threads, parts, out, |part, out| {
+        out.append_parts(self.options.threads, parts, |part, out| {
             let pairs = &pairs[part.of(pairs.len())];
             if self.options.rules.is_open() {
                 return self.container.filter_pairs(pairs, &self.options, out);
@@ -202,27 +204,8 @@ impl Query<'_> {
         fill: impl Fn(Range<usize>, &mut Lists<T>) + Sync,
     ) {
         out.clear();
-        match self.batch_parts(count).min(count) {
-            0 | 1 => fill(0..count, out),
-            parts => out.append_parts(parts, |outs| {
-                self.options.threads.each_part(outs, |part, out| fill(part.of(count), out))
-            }),
-        }
+        let parts = self.batch_parts(count).min(count);
+        out.append_parts(self.options.threads, parts, &|part, out| fill(part.of(count), out));
         out.items.keep_headroom();
-    }
-}
-
-/// Appends what `find` lists for each of `parts`, in order.
-#[inline]
-pub(crate) fn append<T: Pod + Send>(
-    threads: Threads,
-    parts: usize,
-    out: &mut List<T>,
-    find: impl Fn(Part, &mut List<T>) + Sync,
-) {
-    if parts == 1 {
-        find(Part::WHOLE, out);
-    } else {
-        out.append_parts(parts, |outs| threads.each_part(outs, find));
     }
 }

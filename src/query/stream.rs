@@ -17,7 +17,11 @@ pub trait Stream: Sync {
     fn rows(&self) -> Range<usize>;
 
     /// Fills `block` with the objects in up to 16 `rows`. Lanes after the last hold anything.
-    fn load(&self, rows: Range<usize>, block: &mut Block);
+    /// Unless a stream says otherwise, an object's id is its row.
+    fn load(&self, rows: Range<usize>, block: &mut Block) {
+        block.number(rows.start);
+        self.pick(&{ block.ids }[..rows.len()], &[], block);
+    }
 
     /// Fills the fields of `block` from up to 16 `rows`. It may ask for the memory of those `next`.
     fn pick(&self, rows: &[u32], next: &[u32], block: &mut Block);

@@ -173,11 +173,6 @@ impl Stream for Geometry {
         0..self.len()
     }
 
-    fn load(&self, rows: Range<usize>, block: &mut Block) {
-        block.number(rows.start);
-        self.pick(&{ block.ids }[..rows.len()], &[], block);
-    }
-
     fn pick(&self, rows: &[u32], _: &[u32], block: &mut Block) {
         let mut bounds = [Aabb::EMPTY; LANES];
         bounds.iter_mut().zip(rows).for_each(|(aabb, &row)| *aabb = self.shape_in(row).bounds());

@@ -57,6 +57,10 @@ pub trait Queries: sealed::Source {
     /// assert_eq!(*visible, [2, 3]);
     /// # Ok::<(), cullet::Error>(())
     /// ```
+    ///
+    /// # Panics
+    ///
+    /// If the query has an option for triangles, since objects are kept or dropped whole.
     #[inline]
     fn cull(&self, frustum: &Frustum, out: &mut impl CullOutput) {
         out.cull(&self.query().checked_for_culling(), frustum);
@@ -342,8 +346,7 @@ pub trait Queries: sealed::Source {
     /// ```
     #[must_use]
     fn shape_of(&self, id: u32) -> Option<Shape> {
-        let Query { container, options } = self.query();
-        container.shape(id, &options).filter(|_| options.accepts(id)).map(Cow::into_owned)
+        self.query().wanted(id).map(Cow::into_owned)
     }
 
     /// The ids of the [invalid](Shape::is_valid) objects, in ascending order. Options have no

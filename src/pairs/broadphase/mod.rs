@@ -133,7 +133,8 @@ impl Broadphase {
                 scene.mover_tree(options.threads);
                 let quota = Quota::new(options.limit, 0, &mut self.other);
                 for trees in joins(scene) {
-                    PairJoin::new(trees, options).collect(&quota, &mut self.tasks, &mut self.other);
+                    let join = PairJoin::new(trees, false, options);
+                    join.collect(&quota, &mut self.tasks, &mut self.other);
                 }
                 quota.check()?;
                 self.pairs.swap_values(&mut self.other);
@@ -190,32 +191,34 @@ impl Broadphase {
         const LINKING: (usize, usize) = (32, 1 << 14);
         self.changed.ids.reset();
         changed.for_each(|id| self.changed.ids.push(id));
+        if self.changed.ids.is_empty() {
+            // The limit may be lower than it was.
+            return Quota::new(options.limit, self.pairs.len(), &mut self.other).check();
+        }
         let joins_movers = self.choose_seekers(scene);
-        self.stale.reset();
         if self.changed.ids.len() * OBJECTS_A_CHASE > scene.len() {
             self.adjacency.forget();
-        } else if !self.changed.ids.is_empty() {
+        } else {
             let count = (self.pairs.len() / LINKING.0).max(LINKING.1);
             self.adjacency.link_more(count, &self.pairs, scene.len());
         }
-        if !self.changed.ids.is_empty() {
-            self.adjacency.list(&self.changed, &self.pairs, &mut self.stale);
-        }
+        self.stale.reset();
+        self.adjacency.list(&self.changed, &self.pairs, &mut self.stale);
         let quota = Quota::new(options.limit, self.pairs.len() - self.stale.len(), &mut self.other);
-        if !self.changed.ids.is_empty() {
-            self.search(scene, joins_movers, options, &quota);
-        }
+        self.search(scene, joins_movers, options, &quota);
         quota.check()?;
 
-        let Self { pairs, began, ended, other, stale, tasks, .. } = self;
+        let Self { pairs, began, ended, other, stale, .. } = self;
         // Side by side, the old pairs fit the cache.
         stale.iter().for_each(|&index| ended.push(pairs[index as usize]));
-        tasks.reset();
-        self.difference.list(ended, other, began, |index| tasks.push([stale[index], 0]));
+        let mut gone = 0;
+        self.difference.list(ended, other, began, |index| {
+            (stale[gone], gone) = (stale[index], gone + 1);
+        });
         ended.reset();
         // From the back, so that filling a gap moves no pair that is yet to go.
-        tasks.sort_unstable();
-        for &[index, _] in tasks.iter().rev() {
+        stale[..gone].sort_unstable();
+        for &index in stale[..gone].iter().rev() {
             ended.push(pairs[index as usize]);
             self.adjacency.remove(index as usize, pairs);
         }
@@ -257,7 +260,7 @@ impl Broadphase {
         let movers = scene.mover_tree(options.threads);
         if let Some(movers) = movers.filter(|_| joins_movers) {
             scene.trees().for_each(|tree| {
-                PairJoin::new([movers, tree], options).collect(quota, tasks, other)
+                PairJoin::new([movers, tree], false, options).collect(quota, tasks, other)
             });
         }
         let seeker = |index: usize| {
@@ -276,7 +279,8 @@ impl Broadphase {
                 .filter(|&pair| changed.speaks_for(id, found) && options.accepts(pair))
         };
         for tree in [scene.still_tree(), movers.filter(|_| !joins_movers)].into_iter().flatten() {
-            Probe { tree, options, seeker, report }.collect(seekers.len(), quota, other);
+            let probe = Probe { tree, options, seeker: &seeker, report: &report };
+            probe.collect(seekers.len(), quota, other);
         }
     }
 }

@@ -106,9 +106,8 @@ impl Plan {
                 ways[index] = if way.is_finite() { 0.5 * way + 0.0 } else { 0.0 };
             }
         }
-        Vec3A::from_array(
-            ways.map(|mut ways| *ways.select_nth_unstable_by(ASKED / 2, f32::total_cmp).1),
-        )
+        ways.iter_mut().for_each(|ways| ways.sort_unstable_by(f32::total_cmp));
+        Vec3A::from_array(ways.map(|ways| ways[ASKED / 2]))
     }
 
     /// Goes along with movers that have all been moved by `offset`.

@@ -124,12 +124,12 @@ impl<T: Shelved> Rows<T> {
             rows.retain(|row| !row.is_gap());
         }
         if rows.len() > CACHED_ROWS && self.unsorted as usize > rows.len() / 2 {
-            let mut order: Vec<_> =
-                rows.iter().enumerate().map(|(row, it)| (it.id, row as u32)).collect();
-            order.sort_unstable();
-            *rows = order.iter().map(|&(_, row)| rows[row as usize].clone()).collect();
-            *properties =
-                order.iter().map_while(|&(_, row)| properties.get(row as usize).copied()).collect();
+            let key = |(row, it): (u64, &Row<T>)| u64::from(it.id) << 32 | row;
+            let mut keys: Vec<_> = (0..).zip(&*rows).map(key).collect();
+            keys.sort_unstable();
+            let order = keys.iter().map(|&key| key as u32 as usize);
+            *rows = order.clone().map(|row| rows[row].clone()).collect();
+            *properties = order.map_while(|row| properties.get(row).copied()).collect();
             (first_moved, self.unsorted) = (0, 0);
         }
         (first_moved..rows.len()).for_each(|row| moved(rows[row].id, row));
