@@ -9,8 +9,7 @@ use super::{Columns, Element, Store, TILE, WORD};
 use crate::kernel::Overlap;
 use crate::output::{Bits, Ids};
 use crate::query::{
-    AnyMeasure, AnyRegion, Block, Collector, Container, Contents, Costs, DEFAULT_LAYERS, Options,
-    Query, Stream,
+    AnyRegion, Block, Collector, Container, Contents, Costs, DEFAULT_LAYERS, Options, Query, Stream,
 };
 use crate::query::{with_measure, with_region};
 use crate::shape::{Kind, Shape};
@@ -48,7 +47,8 @@ impl<T: Element> Container for Columns<'_, T> {
         });
     }
 
-    fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector) {
+    fn measure(&self, part: Part, collector: &mut Collector) {
+        let measure = collector.measure;
         if collector.options.admits(DEFAULT_LAYERS) {
             self.part(part).padded(|columns| {
                 with_measure!(measure => dispatch!(collector.options.level, simd => {
@@ -94,8 +94,8 @@ impl<T: Element> Container for Store<T> {
         self.columns().select_bits(query, region, out);
     }
 
-    fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector) {
-        self.columns().measure(measure, part, collector);
+    fn measure(&self, part: Part, collector: &mut Collector) {
+        self.columns().measure(part, collector);
     }
 
     fn overlap_any(&self, shape: &Overlap, options: &Options) -> bool {

@@ -8,8 +8,8 @@ use super::{Element, MAX_LEN, streamed};
 use crate::kernel::Overlap;
 use crate::output::Ids;
 use crate::query::{
-    AnyMeasure, AnyRegion, Block, Collector, Container, Contents, Costs, DEFAULT_LAYERS, Options,
-    Queries, Query, Source, Stream,
+    AnyRegion, Block, Collector, Container, Contents, Costs, DEFAULT_LAYERS, Options, Queries,
+    Query, Source, Stream,
 };
 use crate::shape::{Kind, Shape};
 use crate::simd::LANES;
@@ -130,8 +130,8 @@ impl<T: Element, F: Fn(u32) -> T + Sync> Container for Instances<F> {
             .is_break()
     }
 
-    fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector) {
-        streamed::offer_all((self, T::KIND), part.of(self.len), measure, collector);
+    fn measure(&self, part: Part, collector: &mut Collector) {
+        streamed::offer_all((self, T::KIND), part.of(self.len), collector);
     }
 }
 

@@ -87,7 +87,7 @@ impl<T: Element> Store<T> {
     /// If that would make more than `u32::MAX`. The store is then unchanged.
     pub fn reserve(&mut self, more: usize) {
         let objects = self.len.saturating_add(more);
-        assert!(objects <= MAX_LEN, "a store holds at most {MAX_LEN} objects");
+        check_len(objects);
         if objects > self.capacity() {
             self.set_capacity(objects.max(self.len.saturating_mul(2).min(MAX_LEN)));
             self.thrift.hold(objects * size_of::<T>());
@@ -220,7 +220,7 @@ impl<T: Element> Store<T> {
     /// shows it.
     pub fn refill(&mut self, shapes: impl IntoIterator<Item = impl Into<T>>) {
         let shapes = shapes.into_iter().map(Into::into);
-        assert!(shapes.size_hint().0 <= MAX_LEN, "a store holds at most {MAX_LEN} objects");
+        check_len(shapes.size_hint().0);
         self.clear();
         self.append(shapes, true);
     }
@@ -229,7 +229,7 @@ impl<T: Element> Store<T> {
     fn append(&mut self, shapes: impl Iterator<Item = T>, snug: bool) {
         let (mut shapes, capacity) = (shapes.fuse(), self.capacity());
         let expected = self.len.saturating_add(shapes.size_hint().0);
-        assert!(expected <= MAX_LEN, "a store holds at most {MAX_LEN} objects");
+        check_len(expected);
         if snug && expected > capacity {
             self.set_capacity(expected);
         }
@@ -296,7 +296,7 @@ impl<T: Element> Store<T> {
 
     #[cold]
     fn grow(&mut self) {
-        assert!(self.len < MAX_LEN, "a store holds at most {MAX_LEN} objects");
+        check_len(self.len + 1);
         self.set_capacity(self.len.saturating_mul(2).clamp(WORD, MAX_LEN));
     }
 
@@ -322,6 +322,11 @@ impl<T: Element> Store<T> {
             T::tile_bounds(&self.columns().within(tile * TILE..(tile * TILE).saturating_add(TILE)));
         self.set_tile(tile, &aabb);
     }
+}
+
+#[inline]
+fn check_len(objects: usize) {
+    assert!(objects <= MAX_LEN, "a store holds at most {MAX_LEN} objects");
 }
 
 /// Whether an object has become valid, or has drawn back from a face of the box `around` its tile.

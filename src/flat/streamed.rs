@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use super::measure::floors;
 use super::tiles::pieces;
 use crate::kernel::{self, Measure, Region};
-use crate::query::{AnyMeasure, AnyRegion, Block, Collector, DEFAULT_LAYERS, Options, Stream};
+use crate::query::{AnyRegion, Block, Collector, DEFAULT_LAYERS, Options, Stream};
 use crate::query::{with_measure, with_region};
 use crate::shape::Kind;
 use crate::simd::{LANES, SimdLevel, dispatch, set_bits};
@@ -38,9 +38,10 @@ pub(super) fn select(
     let rows = if options.admits(DEFAULT_LAYERS) { rows } else { 0..0 };
     each_block((stream, kind), rows, options.level, &mut |block, first, valid| {
         let lanes = with_region!(region => {
-            let objects = block.fields.as_slice();
-            let verdict = dispatch!(options.level, simd => region.test(simd, kind, objects, region.scope()));
-            verdict.settle(valid.into(), |lane| region.decide(&stream.shape_in(first + lane as u32)))
+            let (objects, scope) = (block.fields.as_slice(), region.scope());
+            let decide = |lane| region.decide(&stream.shape_in(first + lane as u32));
+            dispatch!(options.level, simd => region.test(simd, kind, objects, scope))
+                .settle(valid.into(), decide)
         });
         set_bits(lanes)
             .map(|lane| block.ids[lane])
@@ -53,15 +54,17 @@ pub(super) fn select(
 pub(super) fn offer_all(
     (stream, kind): (&dyn Stream, Kind),
     rows: Range<usize>,
-    measure: AnyMeasure,
     collector: &mut Collector,
 ) {
-    let level = collector.options.level;
+    let (measure, level) = (collector.measure, collector.options.level);
     let rows = if collector.options.admits(DEFAULT_LAYERS) { rows } else { 0..0 };
     let _ = each_block((stream, kind), rows, level, &mut |block, first, valid| {
         with_measure!(measure => {
-            let (objects, limit) = ((block.fields.as_slice(), 0), measure.floor_limit(collector.limit()));
-            let passed = dispatch!(level, simd => floors(simd, kind, objects, measure, limit).1.bits());
+            let objects = (block.fields.as_slice(), 0);
+            let limit = measure.floor_limit(collector.limit());
+            let passed = dispatch!(level, simd => {
+                floors(simd, kind, objects, measure, limit).1.bits()
+            });
             set_bits(passed & valid).try_for_each(|lane| {
                 let shape = stream.shape_in(first + lane as u32);
                 if let Some(t) = measure.value(&shape) {

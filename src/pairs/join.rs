@@ -98,9 +98,11 @@ impl Pairing<'_> {
     }
 }
 
+type TreeJoin<'a> = Join<'a, Objects, Pairing<'a>>;
+
 pub(super) struct PairJoin<'a> {
     /// `None` if the layers rule out every pair.
-    join: Option<Join<'a, Objects, Pairing<'a>>>,
+    join: Option<TreeJoin<'a>>,
     options: &'a PairOptions<'a>,
     /// Whether the trees are of two containers, so that a pair is in their order.
     is_between: bool,
@@ -130,7 +132,7 @@ impl<'a> PairJoin<'a> {
     /// Hands every pair to `sink`.
     pub fn visit(&self, sink: Sink) -> ControlFlow<()> {
         let Some(join) = &self.join else { return ControlFlow::Continue(()) };
-        join.start(0, &mut |run| self.judge(join.trees, run, sink))
+        join.start(0, &mut |run| self.judge(join, run, sink))
     }
 
     /// Appends every pair to `out`, in the order of [`visit`](Self::visit). `tasks` is working
@@ -152,18 +154,18 @@ impl<'a> PairJoin<'a> {
         out.append_parts(threads, parts, |part, out| {
             let _ = tasks[part.of(tasks.len())].iter().try_for_each(|&entry| {
                 join.resume(entry, top - 1, &mut |run| {
-                    self.judge(join.trees, run, &mut |pairs| quota.store(pairs, out))
+                    self.judge(join, run, &mut |pairs| quota.store(pairs, out))
                 })
             });
         });
     }
 
     /// Turns entries in leaves into pairs of ids, and hands on those that truly are pairs.
-    fn judge(&self, [first, second]: [&Tree; 2], run: &Run, sink: Sink) -> ControlFlow<()> {
-        let (options, count) = (self.options, run.entries().len());
+    fn judge(&self, join: &TreeJoin, run: &Run, sink: Sink) -> ControlFlow<()> {
+        let ([first, second], options, count) = (join.trees, self.options, run.entries().len());
         let mut pairs = [[0; 2]; RUN + LANES];
         let ids = pairs.iter_mut().zip(run.entries().map(|[a, b]| [first.item(a), second.item(b)]));
-        match (self.is_between, self.join.as_ref().is_some_and(|join| join.is_swapped)) {
+        match (self.is_between, join.is_swapped) {
             (false, _) => ids.for_each(|(pair, [a, b])| *pair = ordered(a, b)),
             (true, false) => ids.for_each(|(pair, ids)| *pair = ids),
             (true, true) => ids.for_each(|(pair, [a, b])| *pair = [b, a]),

@@ -26,7 +26,7 @@ pub enum Goal<'a> {
 pub struct Collector<'a> {
     pub(crate) options: &'a Options<'a>,
     goal: Goal<'a>,
-    measure: AnyMeasure<'a>,
+    pub(crate) measure: AnyMeasure<'a>,
     limit: f32,
     /// Holds the hit of [`Goal::First`] under its precedence, in place of its `t`.
     best: Best<FEW>,

@@ -99,7 +99,7 @@ pub trait Container: Sync {
     fn overlap_any(&self, shape: &Overlap, options: &Options) -> bool;
 
     /// Offers `collector` every object in one part whose value may be within its limit.
-    fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector);
+    fn measure(&self, part: Part, collector: &mut Collector);
 
     /// Whether `test` accepts one of the meshes that the options want, and whose bounds meet
     /// `near`.
@@ -200,7 +200,7 @@ pub(crate) fn cast_one<C: Container + ?Sized>(
 ) -> Option<Hit> {
     let motion = options.motion(cast, 0)?;
     let mut collector = Collector::of_motion(&motion, Goal::First { any }, options);
-    container.measure(AnyMeasure::Motion(&motion), Part::WHOLE, &mut collector);
+    container.measure(Part::WHOLE, &mut collector);
     collector.finish()
 }
 
@@ -218,7 +218,7 @@ pub(crate) fn nearest_in_turn<C: Container + ?Sized>(
         if let Some(nearest) = Nearest::new(&shapes(index)) {
             let mut collector =
                 Collector::of_nearest(&nearest, within, count, &mut out.items, options);
-            container.measure(AnyMeasure::Nearest(&nearest), Part::WHOLE, &mut collector);
+            container.measure(Part::WHOLE, &mut collector);
             collector.finish();
         }
         out.end_list();

@@ -8,13 +8,15 @@ mod meshes;
 mod narrow;
 mod options;
 mod run;
+mod selection;
 mod stream;
 mod surfaces;
 mod triangles;
 mod verbs;
 
 pub use options::Query;
-pub use verbs::{CullOutput, Queries, Selection};
+pub use selection::{CullOutput, Selection};
+pub use verbs::Queries;
 
 pub(crate) use best::Best;
 pub(crate) use collector::{Collector, Goal};

@@ -7,7 +7,7 @@ use bytemuck::Pod;
 
 use super::collector::sort_and_cut;
 use super::container::Shapes;
-use super::{AnyMeasure, AnyRegion, Collector, Goal, Query};
+use super::{AnyRegion, Collector, Goal, Query};
 use crate::kernel::Nearest;
 use crate::output::{Hit, Hits, Ids, Lists, Pairs};
 use crate::shape::{Casts, Shape};
@@ -63,7 +63,7 @@ impl Query<'_> {
         let mut hits = [None; MAX_PARTS];
         self.options.threads.each_part(&mut hits[..parts], |part, hit| {
             let mut collector = Collector::of_motion(&motion, Goal::First { any }, &self.options);
-            self.container.measure(AnyMeasure::Motion(&motion), part, &mut collector);
+            self.container.measure(part, &mut collector);
             *hit = collector.ranked_first();
         });
         hits.into_iter().flatten().min_by_key(|&(rank, _)| rank).map(|(_, hit)| hit)
@@ -122,7 +122,7 @@ impl Query<'_> {
         let (Some(motion), start) = (&self.options.motion(casts, index), out.len()) else { return };
         out.append_parts(self.options.threads, self.batch_parts(1), |part, out| {
             let mut collector = Collector::of_motion(motion, Goal::All(out), &self.options);
-            self.container.measure(AnyMeasure::Motion(motion), part, &mut collector);
+            self.container.measure(part, &mut collector);
         });
         let len = self.put_in_order(&mut out[start..], |&hit| (hit, None));
         out.truncate(start + len);
@@ -155,7 +155,7 @@ impl Query<'_> {
         let parts = self.batch_parts(1);
         out.append_parts(self.options.threads, parts, |part, out| {
             let mut collector = Collector::of_nearest(&nearest, within, count, out, &self.options);
-            self.container.measure(AnyMeasure::Nearest(&nearest), part, &mut collector);
+            self.container.measure(part, &mut collector);
             collector.finish();
         });
         if parts > 1 {

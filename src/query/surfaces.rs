@@ -64,7 +64,7 @@ impl Query<'_> {
         };
         let once = Options { crossings: false, ..self.options };
         let mut collector = Collector::of_motion(motion, Goal::Each(&mut found), &once);
-        self.container.measure(AnyMeasure::Motion(motion), Part::WHOLE, &mut collector);
+        self.container.measure(Part::WHOLE, &mut collector);
         let len = self.put_in_order(out, |&SurfaceHit { id, t, triangle, .. }| {
             (Hit { id, t }, triangle.map(|it| it.index))
         });
@@ -80,7 +80,7 @@ impl Query<'_> {
         let measure = AnyMeasure::Nearest(&nearest);
         let mut collector =
             Collector::new(measure, within, Goal::First { any: false }, &self.options);
-        self.container.measure(measure, Part::WHOLE, &mut collector);
+        self.container.measure(Part::WHOLE, &mut collector);
         let Hit { id, t } = collector.finish()?;
         let shapes = [from, &*self.container.shape(id, &self.options)?];
         let impact = match self.mesh_pair(shapes, [None, Some(id)]) {

@@ -118,9 +118,9 @@ impl Container for Geometry {
             == Some(true)
     }
 
-    fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector) {
+    fn measure(&self, part: Part, collector: &mut Collector) {
         debug_assert_eq!(part.count, 1, "one search is never worth sharing");
-        let most = collector.limit();
+        let (measure, most) = (collector.measure, collector.limit());
         self.seen(collector.options, |surface| match measure {
             AnyMeasure::Motion(motion) => MeshCast::at(motion, *surface, 0.0, |cast| {
                 surface.stops(&cast.course, most, &mut |stop| {

@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 use core::slice::from_ref;
 
 use super::options::Hook;
-use super::{AnyRegion, Query};
-use crate::kernel::{Cull, Overlap};
-use crate::output::{Bits, Classes, Hit, Hits, Ids, Lists, Manifolds, Pairs, SurfaceHit};
+use super::{AnyRegion, CullOutput, Query, Selection};
+use crate::kernel::Overlap;
+use crate::output::{Hit, Hits, Ids, Lists, Manifolds, Pairs, SurfaceHit};
 use crate::shape::{Cast, Closest, Frustum, Impact, IntoShape, Shape, Velocity};
 
 /// The queries of every container, and of a [`Query`] with options. The trait is sealed.
@@ -41,8 +41,8 @@ pub trait Queries: sealed::Source {
         self.source()
     }
 
-    /// Finds the objects that `frustum` [keeps](Frustum::keeps), as [`Ids`], [`Bits`] or
-    /// [`Classes`].
+    /// Finds the objects that `frustum` [keeps](Frustum::keeps), as [`Ids`], [`Bits`](crate::Bits)
+    /// or [`Classes`](crate::Classes).
     ///
     /// It finds what [`View::frustum`](crate::View::frustum) sees: no hidden object, and every one
     /// that is never culled. Such an object is `Crossing` unless it is inside. Ranges need an
@@ -66,8 +66,8 @@ pub trait Queries: sealed::Source {
         out.cull(&self.query().checked_for_culling(), frustum);
     }
 
-    /// Finds the objects that overlap a point or any shape, as any
-    /// [`Selection`]. A 2D point lies at `z = 0`.
+    /// Finds the objects that overlap a point or any shape, as any [`Selection`]. A 2D point lies
+    /// at `z = 0`.
     #[inline]
     fn overlap<D>(&self, shape: impl IntoShape<D>, out: &mut impl Selection) {
         let overlap = Overlap::new(shape.into_shape());
@@ -374,68 +374,11 @@ impl sealed::Source for Query<'_> {
     }
 }
 
-/// Where a set of objects can go: [`Ids`], [`Bits`] or a `Vec<u32>`. The trait is sealed.
-pub trait Selection: CullOutput + sealed::Select {}
-
-/// Where culling can go: any [`Selection`], or [`Classes`]. The trait is sealed.
-pub trait CullOutput: sealed::Culled {}
-
 pub(crate) mod sealed {
-    use super::{AnyRegion, Frustum, Query};
+    use super::Query;
 
     pub trait Source {
         #[doc(hidden)]
         fn source(&self) -> Query<'_>;
-    }
-
-    pub trait Select {
-        #[doc(hidden)]
-        fn select(&mut self, query: &Query, region: Option<AnyRegion>);
-    }
-
-    pub trait Culled {
-        #[doc(hidden)]
-        fn cull(&mut self, query: &Query, frustum: &Frustum);
-    }
-}
-
-impl Selection for Ids {}
-impl sealed::Select for Ids {
-    fn select(&mut self, query: &Query, region: Option<AnyRegion>) {
-        query.ids(region, self);
-    }
-}
-
-impl Selection for Vec<u32> {}
-impl sealed::Select for Vec<u32> {
-    fn select(&mut self, query: &Query, region: Option<AnyRegion>) {
-        let mut ids = Ids::reusing(core::mem::take(self));
-        query.ids(region, &mut ids);
-        *self = ids.into_vec();
-    }
-}
-
-impl Selection for Bits {}
-impl sealed::Select for Bits {
-    fn select(&mut self, query: &Query, region: Option<AnyRegion>) {
-        query.container.select_bits(query, region, self);
-    }
-}
-
-impl CullOutput for Ids {}
-impl CullOutput for Vec<u32> {}
-impl CullOutput for Bits {}
-impl<T: sealed::Select> sealed::Culled for T {
-    fn cull(&mut self, query: &Query, frustum: &Frustum) {
-        self.select(query, Some(AnyRegion::Cull(&Cull::new(frustum))));
-    }
-}
-
-impl CullOutput for Classes {}
-impl sealed::Culled for Classes {
-    fn cull(&mut self, query: &Query, frustum: &Frustum) {
-        use sealed::Select;
-        self.kept.cull(query, frustum);
-        self.inside.select(query, Some(AnyRegion::Cull(&Cull::inside(frustum))));
     }
 }

@@ -9,8 +9,7 @@ use crate::kernel::Overlap;
 use crate::mesh::PlacedMesh;
 use crate::output::{Hit, Ids, Lists};
 use crate::query::{
-    AnyMeasure, AnyRegion, Collector, Container, Contents, Costs, Options, Queries, Query, Shapes,
-    Source,
+    AnyRegion, Collector, Container, Contents, Costs, Options, Queries, Query, Shapes, Source,
 };
 use crate::query::{cast_in_turn, cast_one, nearest_in_turn, overlap_in_turn};
 use crate::shape::{Aabb, Casts, Shape};
@@ -113,9 +112,9 @@ impl Container for Scene {
         roots.any(|root| search::any_mesh(root, near, options, test))
     }
 
-    fn measure(&self, measure: AnyMeasure, part: Part, collector: &mut Collector) {
+    fn measure(&self, part: Part, collector: &mut Collector) {
         debug_assert_eq!(part.count, 1, "one search is never worth sharing");
-        search::measure(self, measure, collector);
+        search::measure(self, collector.measure, collector);
     }
 
     fn cast(&self, cast: Casts, any: bool, options: &Options) -> Option<Hit> {

@@ -4,7 +4,6 @@ use bytemuck::{Pod, Zeroable};
 use cullet::{Manifold, Queries};
 
 use crate::field::CulletField;
-use crate::flags::CULLET_SORTED;
 use crate::output::{CulletManifolds, CulletPairs, Output, Slots};
 use crate::query::{CulletQuery, Verb, search};
 use crate::shapes::{CulletShapes, Shapes};
@@ -104,14 +103,9 @@ pub unsafe extern "C" fn cullet_contacts(
         let (shapes, manifolds) = (Shapes::open(shapes, count)?, Output::manifolds(manifolds)?);
         let ends = Slots::open_optional("ends", ends, count)?;
         search(query, Verb::Exact, |search, scratch| {
-            // A mesh on its own lists the deepest first, whatever the query says.
-            let sorts = search.given.has(CULLET_SORTED) && !search.given.geometry.is_null();
             let lists = &mut scratch.results.manifold_lists;
             lists.find(&search, count, |query, index, work, out| {
                 query.contacts(shapes.get(index), margin, work);
-                if sorts {
-                    work.sort_by_key(|manifold| manifold.ids);
-                }
                 out.extend(work.iter().map(CulletManifold::of));
             });
             lists.write(manifolds, ends)

@@ -291,17 +291,9 @@ const MOVER: u64 = u64::MAX << 32;
 /// Copies the pairs and their events, and no working memory.
 impl Clone for Broadphase {
     fn clone(&self) -> Self {
-        Self {
-            pairs: self.pairs.clone(),
-            began: self.began.clone(),
-            ended: self.ended.clone(),
-            seen: self.seen,
-            loaded: self.loaded,
-            other: if self.events_due { self.other.clone() } else { Pairs::new() },
-            events_due: self.events_due,
-            is_started: self.is_started,
-            ..Self::new()
-        }
+        let mut clone = Self::new();
+        clone.clone_from(self);
+        clone
     }
 
     /// Allocates nothing, if this broadphase has held as many pairs before.
