@@ -61,8 +61,8 @@ fn vector(random: &mut Random, low: f32, high: f32) -> Vec3 {
     Vec3::from([(); 3].map(|()| random.between(low, high)))
 }
 
-/// Four triangles and four panes of glass. The ground is well below the triangles, so that it cannot
-/// hold up a body that they let through.
+/// Four triangles and four panes of glass. The ground is well below the triangles, so that it
+/// cannot hold up a body that they let through.
 fn bin() -> Vec<(Shape, u64)> {
     let ground = Aabb::new([-50.0, -2.0, -50.0], [50.0, -1.0, 50.0]);
     let mut scenery = vec![(ground.into(), OPAQUE)];

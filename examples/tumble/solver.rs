@@ -1,5 +1,5 @@
-//! A small rigid-body solver: sequential impulses with soft contacts, in substeps that share one set
-//! of manifolds. It has no damping, and nothing sleeps.
+//! A small rigid-body solver: sequential impulses with soft contacts, in substeps that share one
+//! set of manifolds. It has no damping, and nothing sleeps.
 
 use std::collections::HashMap;
 use std::f32::consts::TAU;

@@ -8,8 +8,8 @@ use super::Columns;
 use crate::query::Container;
 use crate::shape::{Aabb, Capsule, Kind, Obb, Shape, Sphere};
 
-/// What a [`Store`](super::Store) holds: a [`Sphere`], an [`Aabb`], an [`Obb`] or a [`Capsule`]. The trait is
-/// sealed.
+/// What a [`Store`](super::Store) holds: a [`Sphere`], an [`Aabb`], an [`Obb`] or a [`Capsule`].
+/// The trait is sealed.
 pub trait Element: Copy + Debug + Into<Shape> + Send + Sync + sealed::Layout {}
 
 pub(super) mod sealed {

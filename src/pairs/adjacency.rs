@@ -10,7 +10,8 @@ use crate::scene::IdMap;
 /// the list of that object.
 ///
 /// Only the first pairs may be linked, and the rest are searched. Linking millions takes many times
-/// as long as a search, so it is spread over several updates. How far it has come shows in no result.
+/// as long as a search, so it is spread over several updates. How far it has come shows in no
+/// result.
 #[derive(Default)]
 pub(super) struct Adjacency {
     /// The first end of each object that has a pair.

@@ -17,8 +17,8 @@ use crate::scene::{Packed, Properties, Scene, Tree};
 /// a row have used less than a quarter of it.
 ///
 /// Each pair appears once, judged on the true shapes, in an order that is the same on every
-/// processor. Within one container the lower id comes first. Between two, given as a tuple, the id in
-/// the first does. Those may be scenes, stores or one of each, and may use the same ids.
+/// processor. Within one container the lower id comes first. Between two, given as a tuple, the id
+/// in the first does. Those may be scenes, stores or one of each, and may use the same ids.
 ///
 /// ```
 /// use cullet::{PairFinder, PairOptions, Sphere, Spheres};
@@ -46,7 +46,8 @@ impl PairFinder {
         Self::default()
     }
 
-    /// Lists the pairs. A tuple of one container twice gives both orders, and each object with itself.
+    /// Lists the pairs. A tuple of one container twice gives both orders, and each object with
+    /// itself.
     ///
     /// # Errors
     ///

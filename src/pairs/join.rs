@@ -78,8 +78,8 @@ pub(super) const FEW: u32 = 4;
 const DWARFS: f32 = 16.0;
 
 impl Pairing<'_> {
-    /// Those `lanes` of some `small` boxes that the objects in or below a slot may reach. The bounds
-    /// of a long, slanted object cover many boxes that it passes by.
+    /// Those `lanes` of some `small` boxes that the objects in or below a slot may reach. The
+    /// bounds of a long, slanted object cover many boxes that it passes by.
     #[inline(never)]
     fn reached(&self, boxes: &Bounds, lanes: u32, small: f32, (tree, slot): (&Tree, Slot)) -> u32 {
         let (level, distance) = (self.options.level, self.options.rules.distance);

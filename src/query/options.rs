@@ -159,7 +159,8 @@ impl<'a> Query<'a> {
     ///
     /// let leaf = Mesh::new(&[[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]], &[[0u16, 1, 2]])?;
     /// let is_opaque = |_, _, weights: Option<[f32; 3]>| weights.is_none_or(|it| it[0] > 0.5);
-    /// let blocks = |x| leaf.query().filter_triangles(&is_opaque).cast_any(&Ray::new([x, 0.1, 1.0], [0.0, 0.0, -1.0]));
+    /// let query = leaf.query().filter_triangles(&is_opaque);
+    /// let blocks = |x| query.cast_any(&Ray::new([x, 0.1, 1.0], [0.0, 0.0, -1.0]));
     /// assert!(blocks(0.1) && !blocks(0.7));
     /// # Ok::<(), cullet::Error>(())
     /// ```
@@ -259,7 +260,8 @@ impl<'a> Query<'a> {
     /// use cullet::{Queries, Ray, Sphere, Spheres};
     ///
     /// let balls: Spheres = [Sphere::new([500.0, 0.0, 0.0], 2.0)].into_iter().collect();
-    /// let mut bullets: Vec<_> = (0..1000).map(|x| Some(Ray::from_delta([x as f32, 0.0, 0.0], [1.0, 0.0, 0.0]))).collect();
+    /// let bullet = |x| Ray::from_delta([x as f32, 0.0, 0.0], [1.0, 0.0, 0.0]);
+    /// let mut bullets: Vec<_> = (0..1000).map(bullet).map(Some).collect();
     /// balls.query().parallel().share(bullets.chunks_mut(250), |query, some| {
     ///     some.iter_mut().for_each(|bullet| *bullet = bullet.filter(|ray| !query.cast_any(ray)));
     /// });

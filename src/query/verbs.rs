@@ -282,10 +282,13 @@ pub trait Queries: sealed::Source {
     /// ```
     /// use cullet::{Aabb, Capsule, Manifolds, Queries, Scene};
     ///
-    /// let level: Scene = [(7, Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]))].into_iter().collect();
-    /// let (player, mut found) = (Capsule::new([0.0, 0.25, 0.0], [0.0, 1.5, 0.0], 0.5), Manifolds::new());
+    /// let floor = Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]);
+    /// let level: Scene = [(7, floor)].into_iter().collect();
+    /// let player = Capsule::new([0.0, 0.25, 0.0], [0.0, 1.5, 0.0], 0.5);
+    /// let mut found = Manifolds::new();
     /// level.contacts(player, 0.02, &mut found);
-    /// assert_eq!((found[0].ids[1], found[0].normal, found[0].depth()), (7, [0.0, 1.0, 0.0], 0.25));
+    /// assert_eq!((found[0].ids[1], found[0].depth()), (7, 0.25));
+    /// assert_eq!(found[0].normal, [0.0, 1.0, 0.0]);
     /// ```
     fn contacts<D>(&self, shape: impl IntoShape<D>, margin: f32, out: &mut Manifolds) {
         self.query().checked(None).contacts_with(&shape.into_shape(), margin, out);
@@ -298,7 +301,8 @@ pub trait Queries: sealed::Source {
     /// ```
     /// use cullet::{Manifolds, Queries, Sphere, Spheres};
     ///
-    /// let balls: Spheres = [0.0, 1.5, 9.0].iter().map(|&x| Sphere::new([x, 0.0, 0.0], 1.0)).collect();
+    /// let ball = |x| Sphere::new([x, 0.0, 0.0], 1.0);
+    /// let balls: Spheres = [0.0, 1.5, 9.0].map(ball).into_iter().collect();
     /// let mut found = Manifolds::new();
     /// balls.contacts_of(&[[0, 1], [1, 2]], 0.02, &mut found);
     /// assert_eq!((found.len(), found[0].ids, found[0].depth()), (1, [0, 1], 0.5));
@@ -321,7 +325,8 @@ pub trait Queries: sealed::Source {
     /// use cullet::{Queries, Sphere, Spheres, Velocity};
     ///
     /// let balls: Spheres = [-5.0, 5.0].iter().map(|&x| Sphere::new([x, 0.0, 0.0], 1.0)).collect();
-    /// let (velocities, mut impacts) = ([16.0, -16.0].map(|x| Velocity::new([x, 0.0, 0.0])), Vec::new());
+    /// let velocities = [16.0, -16.0].map(|x| Velocity::new([x, 0.0, 0.0]));
+    /// let mut impacts = Vec::new();
     /// balls.impacts_of(&[[0, 1]], |id| velocities[id as usize], &mut impacts);
     /// assert_eq!(impacts[0].map(|impact| (impact.t, impact.point)), Some((0.25, [0.0; 3])));
     /// ```

@@ -27,7 +27,8 @@ impl Default for Zoom {
     }
 }
 
-/// An object's level, then the finest and the coarsest at which hysteresis may hold it, a byte each.
+/// An object's level, then the finest and the coarsest at which hysteresis may hold it, a byte
+/// each.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Choice(u32);

@@ -10,8 +10,8 @@ use crate::threads::{Jobs, Threads};
 /// A batch of changes to a [`Scene`]. Dropping it commits them.
 ///
 /// A commit costs in proportion to what changed, and includes a share of the upkeep, so there is
-/// nothing to rebuild or tune. Setting what an object already has is no change. An object that keeps
-/// moving is soon stored apart, where a move is one write.
+/// nothing to rebuild or tune. Setting what an object already has is no change. An object that
+/// keeps moving is soon stored apart, where a move is one write.
 ///
 /// For many objects, [`extend`](Extend::extend) it with `(id, shape)` or `(id, shape, properties)`.
 ///
@@ -100,8 +100,8 @@ impl<'a> Edit<'a> {
         );
     }
 
-    /// [`set_all`](Self::set_all) on the edit's [`scheduler`](Self::scheduler). Without one it makes
-    /// the edit `parallel`, if that feature is on. The scene comes out the same.
+    /// [`set_all`](Self::set_all) on the edit's [`scheduler`](Self::scheduler). Without one it
+    /// makes the edit `parallel`, if that feature is on. The scene comes out the same.
     ///
     /// ```
     /// use cullet::{Aabb, Scene};
@@ -129,12 +129,13 @@ impl<'a> Edit<'a> {
     }
 
     /// Makes the object under `id` hide what `occluder` does, whether or not it
-    /// [`occludes`](Properties::occludes) by its own shape. Returns whether there is such an object.
+    /// [`occludes`](Properties::occludes) by its own shape. Returns whether there is such an
+    /// object.
     ///
     /// Give it in the world, where the object is now. It then follows the object: an oriented box
     /// or a hull through any transform, and other shapes from place to place. While the object has
-    /// another kind, size, local box or hull than now, it hides nothing. For that, the occluder keeps
-    /// the object's hull alive until it is replaced or removed.
+    /// another kind, size, local box or hull than now, it hides nothing. For that, the occluder
+    /// keeps the object's hull alive until it is replaced or removed.
     pub fn set_occluder(&mut self, id: u32, occluder: impl Into<Occluder>) -> bool {
         self.scene.set_occluder(id, occluder.into())
     }
@@ -157,8 +158,9 @@ impl<'a> Edit<'a> {
     /// Adds all objects of `chunk`, moved by `offset`, as the chunk under `key`. It replaces any
     /// that was there. Their tree is taken over as it is, so build or load it on another thread.
     ///
-    /// They keep their ids, properties and occluders, and are then objects like any others. One that
-    /// is removed is no longer part of the chunk. Chunks within `chunk` become part of this one.
+    /// They keep their ids, properties and occluders, and are then objects like any others. One
+    /// that is removed is no longer part of the chunk. Chunks within `chunk` become part of this
+    /// one.
     ///
     /// ```
     /// use cullet::{Aabb, Error, Scene};
@@ -167,7 +169,8 @@ impl<'a> Edit<'a> {
     /// let mut world = Scene::new();
     /// world.edit().attach(7, &chunk, [64.0, 0.0, 0.0])?;
     /// assert_eq!(world.bounds().min, [64.0, 0.0, 0.0]);
-    /// assert!(matches!(world.edit().attach(8, &chunk, [0.0; 3]), Err(Error::IdInUse { id: 70, .. })));
+    /// let again = world.edit().attach(8, &chunk, [0.0; 3]);
+    /// assert!(matches!(again, Err(Error::IdInUse { id: 70, .. })));
     /// assert!(world.edit().detach(7) && world.is_empty());
     /// # Ok::<(), Error>(())
     /// ```
@@ -186,8 +189,8 @@ impl<'a> Edit<'a> {
         self.scene.attach(key, chunk, offset.into())
     }
 
-    /// Removes the objects of the chunk under `key`, wherever they have moved. Returns whether there
-    /// was such a chunk.
+    /// Removes the objects of the chunk under `key`, wherever they have moved. Returns whether
+    /// there was such a chunk.
     pub fn detach(&mut self, key: u32) -> bool {
         self.scene.detach(key)
     }

@@ -89,8 +89,8 @@ impl IdMap {
         Some(value)
     }
 
-    /// Removes those of `ids` whose values `goes` accepts, and keeps only those in the list. Returns
-    /// how many they are.
+    /// Removes those of `ids` whose values `goes` accepts, and keeps only those in the list.
+    /// Returns how many they are.
     #[inline]
     pub fn remove_each(&mut self, ids: &mut [u32], goes: impl Fn(u32) -> bool) -> usize {
         let (mut done, mut gone) = (0, 0);

@@ -46,8 +46,8 @@ impl Levels {
     }
 
     /// Each level shows while the object is larger than that on the screen. Its size there is the
-    /// diagonal of its bounds, times the view's [focal length](crate::View::with_focal_length), over
-    /// the distance to their nearest point.
+    /// diagonal of its bounds, times the view's [focal length](crate::View::with_focal_length),
+    /// over the distance to their nearest point.
     ///
     /// # Errors
     ///

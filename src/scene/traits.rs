@@ -184,7 +184,8 @@ impl Traits {
         }
     }
 
-    /// [`set`](Self::set), for a [summary](Self::summary) or a copy, which are no news of any object.
+    /// [`set`](Self::set), for a [summary](Self::summary) or a copy, which are no news of any
+    /// object.
     pub fn store(&mut self, slot: Slot, properties: &Properties) {
         let (node, lane) = (slot.node(), slot.lane());
         let layers = properties.layers;
@@ -220,8 +221,8 @@ impl Traits {
 
     /// What a parent's lane says about the `lanes` of `node`, which has these `bounds`.
     ///
-    /// Its range is two reaches. Nothing is seen from farther outside the bounds than the first times
-    /// the view's focal length, or than the second, whichever is more.
+    /// Its range is two reaches. Nothing is seen from farther outside the bounds than the first
+    /// times the view's focal length, or than the second, whichever is more.
     pub fn summary(&self, (node, is_leaf): (u32, bool), bounds: &Bounds, lanes: u32) -> Properties {
         let marks = self.marks(node);
         let layers = match self.layers.get(node) {

@@ -63,7 +63,13 @@ by_fields! {
     Velocity { linear: Vector, angular: Vector, pivot: Vector }
     Hit { id: u32, t: f32 }
     OnTriangle { index: u32, weights: Vector, is_front: bool }
-    SurfaceHit { id: u32, t: f32, point: Vector, normal: Vector, triangle: Option<crate::OnTriangle> }
+    SurfaceHit {
+        id: u32,
+        t: f32,
+        point: Vector,
+        normal: Vector,
+        triangle: Option<crate::OnTriangle>,
+    }
     Impact { t: f32, point: Vector, normal: Vector, triangle: Option<crate::OnTriangle> }
     Closest { distance: f32, points: [Vector; 2] }
     Contact { point: Vector, depth: f32, id: u32 }

@@ -33,7 +33,8 @@ impl Shape {
     /// use cullet::{Capsule, Shape};
     ///
     /// let body = Shape::from(Capsule::new([0.0, 1.0, 0.0], [0.0, 2.0, 0.0], 0.5));
-    /// assert_eq!((body.reach([0.0, 9.0, 0.0]), body.reach([0.0, -1.0, 0.0])), (Some(2.5), Some(-0.5)));
+    /// assert_eq!(body.reach([0.0, 9.0, 0.0]), Some(2.5));
+    /// assert_eq!(body.reach([0.0, -1.0, 0.0]), Some(-0.5));
     /// ```
     pub fn reach(&self, direction: impl Into<[f32; 3]>) -> Option<f32> {
         let direction = wide(direction.into()).try_normalize().filter(|_| self.is_valid())?;

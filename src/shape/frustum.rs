@@ -250,7 +250,8 @@ impl Frustum {
     /// ```
     /// use cullet::{DepthRange, Frustum};
     ///
-    /// let cube = Frustum::from_view_projection(glam::Mat4::IDENTITY.as_ref(), DepthRange::ZeroToOne)?;
+    /// let matrix = glam::Mat4::IDENTITY;
+    /// let cube = Frustum::from_view_projection(matrix.as_ref(), DepthRange::ZeroToOne)?;
     /// let corners = cube.corners().unwrap();
     /// assert_eq!((corners[0], corners[5]), ([-1.0, -1.0, 0.0], [1.0, -1.0, 1.0]));
     /// assert_eq!(cube.without_far().corners(), None);

@@ -121,8 +121,8 @@ impl Frustum {
 
 impl Ray {
     /// The ray under a position on the screen, for picking. It has a unit direction, and is
-    /// the part of the line of sight that lies in the frustum: from the near plane, to the far plane
-    /// if it meets one.
+    /// the part of the line of sight that lies in the frustum: from the near plane, to the far
+    /// plane if it meets one.
     ///
     /// `position` counts from the top left corner of a viewport of `size`, in the same unit. The
     /// matrix is as for [`Frustum::from_view_projection`], with clip-space y pointing up; where it

@@ -42,8 +42,8 @@ impl Lit {
         (self.low, self.high) = (self.low.min(self.place(point)), self.high.max(self.place(point)));
     }
 
-    /// Makes room for the rounding of a matrix, and returns how much. That goes in steps, so that it
-    /// seldom changes.
+    /// Makes room for the rounding of a matrix, and returns how much. That goes in steps, so that
+    /// it seldom changes.
     fn grow_for_rounding(&mut self) -> f64 {
         let play = step_above(
             16.0 * f64::from(ROUNDING) * magnitude(self.low.abs().max(self.high.abs())),
@@ -82,15 +82,18 @@ impl Lit {
 /// use cullet::{Aabb, DepthRange, Frustum, Reason, Scene, Sun};
 /// use glam::camera::rh::proj::directx::perspective;
 ///
-/// let scene: Scene = [(1, Aabb::new([-1.0, 500.0, -6.0], [1.0, 501.0, -4.0]))].into_iter().collect();
+/// let cloud = Aabb::new([-1.0, 500.0, -6.0], [1.0, 501.0, -4.0]);
+/// let scene: Scene = [(1, cloud)].into_iter().collect();
 /// let matrix = perspective(1.0, 1.0, 0.1, 1000.0);
 /// let camera = Frustum::from_view_projection(matrix.as_ref(), DepthRange::ZeroToOne)?;
 ///
-/// let sun = Sun::new([0.0, -1.0, 0.0], scene.bounds(), DepthRange::ZeroToOne)?.with_resolution(2048);
+/// let sun = Sun::new([0.0, -1.0, 0.0], scene.bounds(), DepthRange::ZeroToOne)?;
+/// let sun = sun.with_resolution(2048);
 /// let cascades: Vec<_> = sun.cascades(&camera, &[0.1, 10.0, 40.0, 160.0])?.collect();
 /// assert_eq!((cascades.len(), scene.explain(1, &cascades[0].view)), (3, Reason::Kept));
-/// let cloud = glam::Mat4::from_cols_array(&cascades[0].matrix).project_point3([0.0, 500.0, -5.0].into());
-/// assert!(cloud.x.abs() < 1.0 && cloud.y.abs() < 1.0 && (0.0..1.0).contains(&cloud.z));
+/// let to_map = glam::Mat4::from_cols_array(&cascades[0].matrix);
+/// let at = to_map.project_point3([0.0, 500.0, -5.0].into());
+/// assert!(at.x.abs() < 1.0 && at.y.abs() < 1.0 && (0.0..1.0).contains(&at.z));
 /// # Ok::<(), cullet::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -112,15 +115,15 @@ pub struct Cascade {
     /// the middle of its near plane if it is orthographic. A new matrix counts as a
     /// [change](super::Seen::changed).
     pub view: View,
-    /// From the world to the map's clip space, column by column, with x to the right and y up as seen
-    /// along the light in a right-handed world.
+    /// From the world to the map's clip space, column by column, with x to the right and y up as
+    /// seen along the light in a right-handed world.
     pub matrix: [f32; 16],
 }
 
 impl Sun {
     /// Light that travels along `direction`. The near plane of its matrices lies in front of
-    /// `casters`, such as the [scene's bounds](crate::Scene::bounds). If those are empty or infinite, it
-    /// lies in front of the camera's slice alone: then render with depth clamping.
+    /// `casters`, such as the [scene's bounds](crate::Scene::bounds). If those are empty or
+    /// infinite, it lies in front of the camera's slice alone: then render with depth clamping.
     ///
     /// # Errors
     ///
@@ -140,9 +143,9 @@ impl Sun {
         Ok(Self { lit, depth, resolution: None, shift: DVec3::ZERO })
     }
 
-    /// Keeps shadows from shimmering in square maps of so many texels a side, or 16 if that is less. A
-    /// cascade then keeps its size as the camera turns, and moves by whole texels. Without this it
-    /// fits its slice tightly.
+    /// Keeps shadows from shimmering in square maps of so many texels a side, or 16 if that is
+    /// less. A cascade then keeps its size as the camera turns, and moves by whole texels. Without
+    /// this it fits its slice tightly.
     pub fn with_resolution(self, texels: u32) -> Self {
         Self { resolution: Some(texels.max(16)), ..self }
     }
@@ -154,13 +157,13 @@ impl Sun {
         Self { shift: shift.unwrap_or_default(), ..self }
     }
 
-    /// A cascade for the slice of `camera` between each of `splits` and the next. They are distances
-    /// along its axis: from the eye, or from the near plane if it is orthographic.
+    /// A cascade for the slice of `camera` between each of `splits` and the next. They are
+    /// distances along its axis: from the eye, or from the near plane if it is orthographic.
     ///
     /// # Errors
     ///
-    /// Unless the camera was made [from a matrix](Frustum::from_view_projection), and there are two or
-    /// more splits that are finite, not negative, and rising.
+    /// Unless the camera was made [from a matrix](Frustum::from_view_projection), and there are two
+    /// or more splits that are finite, not negative, and rising.
     pub fn cascades<'a>(
         &self,
         camera: &Frustum,

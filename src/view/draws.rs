@@ -55,7 +55,8 @@ type Met = (u64, u8, u32);
 pub struct Draw {
     /// The caller's key.
     pub key: u64,
-    /// The level of detail. It is zero unless the view [asked for levels](super::View::with_levels).
+    /// The level of detail. It is zero unless the view [asked for
+    /// levels](super::View::with_levels).
     pub level: u8,
     /// Where the objects start in [`Draws::ids`].
     pub offset: u32,

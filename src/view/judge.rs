@@ -54,7 +54,8 @@ pub enum Reason {
 }
 
 impl View {
-    /// The level of detail that it chooses for `shape`, without hysteresis, or `None` past the last.
+    /// The level of detail that it chooses for `shape`, without hysteresis, or `None` past the
+    /// last.
     pub fn level(&self, shape: impl Into<Shape>, levels: &Levels) -> Option<u8> {
         let bounds = shape.into().bounds();
         (!self.limits.is_past(levels, || bounds))

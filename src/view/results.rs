@@ -115,7 +115,8 @@ impl Seen {
     ///
     /// It compares the objects themselves, by a 64-bit hash of each. So it makes no difference what
     /// happened elsewhere or in between, or whether the scene is a clone. After a
-    /// [shift](Scene::shift), a view that went along is unchanged unless rounding moved what it sees.
+    /// [shift](Scene::shift), a view that went along is unchanged unless rounding moved what it
+    /// sees.
     pub fn changed(&self) -> Option<bool> {
         self.history.is_tracking().then_some(self.history.changed)
     }

@@ -72,8 +72,9 @@ impl View {
         Self { limits: Limits { layers: Some(mask), ..self.limits }, ..self }
     }
 
-    /// Whether it is a shadow view, and sees only what [casts one](crate::Properties::casts_shadow).
-    /// The views of lights and cascades start with `true`, and the others with `false`.
+    /// Whether it is a shadow view, and sees only what [casts
+    /// one](crate::Properties::casts_shadow). The views of lights and cascades start with `true`,
+    /// and the others with `false`.
     pub fn with_casters_only(self, casters_only: bool) -> Self {
         Self { limits: Limits { casters_only, ..self.limits }, ..self }
     }
@@ -94,8 +95,8 @@ impl View {
     /// # Ok::<(), cullet::Error>(())
     /// ```
     ///
-    /// An orthographic matrix does not show which way it looks, so its [`DepthRange`](crate::DepthRange)
-    /// must be the right way round.
+    /// An orthographic matrix does not show which way it looks, so its
+    /// [`DepthRange`](crate::DepthRange) must be the right way round.
     ///
     /// # Errors
     ///
@@ -117,9 +118,9 @@ impl View {
     }
 
     /// Measures [levels](crate::Levels), [ranges](crate::Properties::range) and
-    /// [angles](Self::with_min_angle) from `origin`. A view without one sees everything at its first
-    /// level. Give shadow views the camera's, so that they pick the same level of detail. A NaN
-    /// coordinate counts as no distance along that axis.
+    /// [angles](Self::with_min_angle) from `origin`. A view without one sees everything at its
+    /// first level. Give shadow views the camera's, so that they pick the same level of detail. A
+    /// NaN coordinate counts as no distance along that axis.
     pub fn with_origin(self, origin: impl Into<[f32; 3]>) -> Self {
         Self { limits: Limits { origin: Some(origin.into()), ..self.limits }, ..self }
     }
@@ -146,8 +147,8 @@ impl View {
         Self { limits: Limits { zoom, ..self.limits }, ..self }
     }
 
-    /// In place of a [focal length](Self::with_focal_length), for an orthographic screen: how large a
-    /// unit of length is there. It needs no origin.
+    /// In place of a [focal length](Self::with_focal_length), for an orthographic screen: how large
+    /// a unit of length is there. It needs no origin.
     pub fn with_magnification(self, magnification: f32) -> Self {
         let zoom = Zoom::Magnification(min(max(magnification, 0.0), f32::MAX));
         Self { limits: Limits { zoom, ..self.limits }, ..self }

@@ -29,7 +29,8 @@ impl Sorter {
         self.sort(ids, ids, |id| id as f32)
     }
 
-    /// The same by their `distances`, which are the bits of finite floats without sign, and then by id.
+    /// The same by their `distances`, which are the bits of finite floats without sign, and then by
+    /// id.
     pub fn by_distance(&mut self, ids: &[u32], distances: &[u32]) -> [&[u32]; 2] {
         self.sort(ids, distances, f32::from_bits)
     }

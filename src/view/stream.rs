@@ -198,12 +198,14 @@ impl Pass<'_> {
         (1 << rows.len().div_ceil(WORD)) - 1
     }
 
-    /// Lists what a view without a sphere may see in the `words` of a chunk from the row `first` on.
+    /// Lists what a view without a sphere may see in the `words` of a chunk from the row `first`
+    /// on.
     fn sift(self, chunk: &Chunk, (first, words): (usize, u32), view: &View, found: &mut Found) {
         dispatch!(self.options.level, simd => {
             let (touched, planes) = found.planes.split(simd, &chunk.bounds);
             for index in set_bits(touched & words).map(|index| index % LANES) {
-                let (word, row) = (&chunk.words[index], |lane| (first + index * WORD + lane) as u32);
+                let word = &chunk.words[index];
+                let row = |lane| (first + index * WORD + lane) as u32;
                 let tested = found.planes.test(simd, &word.balls, planes[index]);
                 self.list(simd, word, tested, row, view, found);
             }
@@ -239,9 +241,11 @@ impl Pass<'_> {
                     }
                     let Near { word: Word { balls, ids }, rows, len } = &mut *near;
                     balls.take(simd, *len, (&word.balls, block), lanes, valid);
-                    let [ids, rows] = [ids, rows].map(|list| list[*len..].first_chunk_mut().expect("room is kept"));
+                    let [ids, rows] = [ids, rows]
+                        .map(|list| list[*len..].first_chunk_mut().expect("room is kept"));
                     compress(simd, Ints::load(simd, &word.ids.as_chunks().0[block]), lanes, ids);
-                    *len += expand_block(simd, lanes, (first + index * WORD + block * LANES) as u32, rows);
+                    let row = first + index * WORD + block * LANES;
+                    *len += expand_block(simd, lanes, row as u32, rows);
                 }
             }
         });
@@ -334,7 +338,9 @@ impl Pass<'_> {
         while let Some((rows, first)) = batches.next() {
             stream.pick(rows, batches.peek().map_or(&[], |next| next.0), block);
             let (lanes, shape) = ((1 << rows.len()) - 1, |lane: usize| stream.shape_in(rows[lane]));
-            let hits = dispatch!(self.options.level, simd => sight.holds(simd, kind, &block.fields, lanes, shape));
+            let hits = dispatch!(self.options.level, simd => {
+                sight.holds(simd, kind, &block.fields, lanes, shape)
+            });
             for (lane, &row) in rows.iter().enumerate() {
                 let (place, is_spared) = (
                     open_places[first + lane],

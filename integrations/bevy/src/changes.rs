@@ -61,7 +61,8 @@ pub(crate) struct Writes<'w, 's> {
 }
 
 impl Writes<'_, '_> {
-    /// Whether queries go through whole tables. A disabling component in a sparse set prevents that.
+    /// Whether queries go through whole tables. A disabling component in a sparse set prevents
+    /// that.
     pub fn are_dense(&self) -> bool {
         self.transforms.contiguous_iter().is_ok()
     }

@@ -1,5 +1,5 @@
-//! What lights add to an entity. Bevy keeps the reach of a lamp in its `Sphere`, and that of a light
-//! probe or a decal in its `Aabb`.
+//! What lights add to an entity. Bevy keeps the reach of a lamp in its `Sphere`, and that of a
+//! light probe or a decal in its `Aabb`.
 
 /// What an entity's bounds stand for.
 #[derive(Clone, Copy, Default)]

@@ -1,4 +1,5 @@
-//! Bounds for the meshes that Bevy gives none, because it never culls them. Only searches need them.
+//! Bounds for the meshes that Bevy gives none, because it never culls them. Only searches need
+//! them.
 
 use bevy_app::{App, PostUpdate};
 use bevy_asset::prelude::AssetChanged;

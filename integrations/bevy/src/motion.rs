@@ -84,8 +84,8 @@ impl Motion {
         }
     }
 
-    /// Notes a write to their transforms or bounds, even of the same values. Those that lack the role
-    /// `spared` become `stale`.
+    /// Notes a write to their transforms or bounds, even of the same values. Those that lack the
+    /// role `spared` become `stale`.
     pub fn note_moves(&mut self, entities: &[Entity], spared: Role, stale: &mut Vec<Entity>) {
         let (frame, moved) = (self.frame, &mut self.moved[..self.roles.len()]);
         let roles = &mut self.roles[..];

@@ -1,4 +1,5 @@
-//! The entities that keep moving. No tree holds them: they are tested where they lie in Bevy's tables.
+//! The entities that keep moving. No tree holds them: they are tested where they lie in Bevy's
+//! tables.
 
 use std::ops::Range;
 

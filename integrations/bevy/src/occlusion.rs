@@ -30,8 +30,8 @@ use crate::describe::placed;
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct CpuOcclusionCulling;
 
-/// A part of an entity that cannot be seen through, in its own space. It hides what is behind it from
-/// cameras with [`CpuOcclusionCulling`] that see the entity.
+/// A part of an entity that cannot be seen through, in its own space. It hides what is behind it
+/// from cameras with [`CpuOcclusionCulling`] that see the entity.
 ///
 /// The entity needs bounds, as a mesh has. It hides nothing if its `VisibilityRange` fades.
 #[derive(Component, Clone, Debug, Default, PartialEq)]

@@ -14,8 +14,8 @@ use crate::{cameras, lighting, mesh_bounds, meshes, walker};
 /// Culls for cameras and lights in Bevy's place, and serves [`SpatialQuery`](crate::SpatialQuery).
 ///
 /// What stands still is kept in a tree, and what keeps moving is tested where it lies in Bevy's
-/// tables. Changes are taken in once a frame, in [`VisibilitySystems::CheckVisibility`]. A write that
-/// bypasses change detection may not be seen.
+/// tables. Changes are taken in once a frame, in [`VisibilitySystems::CheckVisibility`]. A write
+/// that bypasses change detection may not be seen.
 ///
 /// # Culling
 ///
@@ -24,12 +24,12 @@ use crate::{cameras, lighting, mesh_bounds, meshes, walker};
 ///
 /// - Bevy rounds to `f32`, so the two may disagree about a shape that grazes a plane, to within
 ///   about 1e-6 of its coordinates. The plugin never drops one that reaches the plane.
-/// - For a camera Bevy first tests a sphere that can be too small for a sheared box, and so drops some that are
-///   in view. The plugin keeps them.
+/// - For a camera Bevy first tests a sphere that can be too small for a sheared box, and so drops
+///   some that are in view. The plugin keeps them.
 ///
 /// Bevy's [`check_visibility_cpu_culling`] and its two systems for lights are removed from the
-/// schedule at startup. Systems ordered after them still run after culling. Order one that must come
-/// earlier before [`VisibilitySystems::CheckVisibility`], for shadows too.
+/// schedule at startup. Systems ordered after them still run after culling. Order one that must
+/// come earlier before [`VisibilitySystems::CheckVisibility`], for shadows too.
 ///
 /// # What stays with Bevy
 ///

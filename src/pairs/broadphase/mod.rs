@@ -49,7 +49,8 @@ pub struct Broadphase {
     seen: Option<(Bookmark, Criteria)>,
     /// In its place after loading: the position in a history that is not known.
     loaded: Option<(u64, Criteria)>,
-    /// The pairs before the last update, if that searched the whole scene. Otherwise working memory.
+    /// The pairs before the last update, if that searched the whole scene. Otherwise working
+    /// memory.
     other: Pairs,
     /// Whether the events have yet to be worked out from `other`.
     events_due: bool,
@@ -166,8 +167,8 @@ impl Broadphase {
         &self.pairs
     }
 
-    /// What the last update changed. After an update that searched the whole scene they are worked out
-    /// on the first call, so a caller who wants only the pairs does not pay for them. Hence
+    /// What the last update changed. After an update that searched the whole scene they are worked
+    /// out on the first call, so a caller who wants only the pairs does not pay for them. Hence
     /// `&mut self`; while the events are held, read the pairs from [`Events::pairs`].
     ///
     /// They compare two updates. An id that was removed and set again in between keeps the pairs

@@ -92,7 +92,9 @@ impl Movers {
     pub fn next_from(&self, handle: Handle) -> Option<Handle> {
         Shelf::ALL[handle.shelf() as usize..].iter().find_map(|&shelf| {
             let first = if shelf == handle.shelf() { handle.row() } else { 0 };
-            let row = with_rows!(&self.rows, shelf, rows => rows.rows[first..].iter().position(|row| !row.is_gap()));
+            let row = with_rows!(&self.rows, shelf, rows => {
+                rows.rows[first..].iter().position(|row| !row.is_gap())
+            });
             Some(Handle::new(shelf, first + row?))
         })
     }
@@ -163,7 +165,9 @@ impl Movers {
     }
 
     pub fn set_properties(&mut self, handle: Handle, properties: &Properties) {
-        with_rows!(&mut self.rows, handle.shelf(), rows => rows.set_properties(handle.row(), properties));
+        with_rows!(&mut self.rows, handle.shelf(), rows => {
+            rows.set_properties(handle.row(), properties)
+        });
         self.is_edited = true;
     }
 

@@ -181,7 +181,11 @@ impl Plan {
     pub fn pack(&self, rows: &RowsByShelf, index: &mut Index, threads: Threads) {
         crate::counts::count!(indexed += rows.count());
         let Index { packed, loose } = index;
-        let is_bare = |shelf| with_rows!(rows, shelf, rows => rows.properties.is_empty() && (shelf == Shelf::Boxes || rows.rows.is_empty()));
+        let is_bare = |shelf| {
+            with_rows!(rows, shelf, rows => {
+                rows.properties.is_empty() && (shelf == Shelf::Boxes || rows.rows.is_empty())
+            })
+        };
         let has_loads = !Shelf::ALL.into_iter().all(is_bare);
         packed.start(rows.count());
         loose.clear();
@@ -266,7 +270,9 @@ impl Boxes for RowsByShelf {
     #[inline(always)]
     fn prefetch(&self, member: u32) {
         let handle = Handle(member);
-        with_rows!(self, handle.shelf(), rows => _ = rows.rows.get(handle.row()).inspect(|row| prefetch(*row)));
+        with_rows!(self, handle.shelf(), rows => {
+            rows.rows.get(handle.row()).inspect(|row| prefetch(*row));
+        });
     }
 
     #[inline(always)]

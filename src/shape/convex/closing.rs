@@ -5,7 +5,8 @@ use super::real::{Real, Triple};
 use super::simplex::{SLIVER, Simplex, Vertex};
 
 /// The rounding of a squared distance, relative to that distance times the new vertex's. Those that
-/// differ by no more count as equal, and the larger feature then wins: its direction is the better one.
+/// differ by no more count as equal, and the larger feature then wins: its direction is the better
+/// one.
 const TIE: f64 = 16.0 * f64::EPSILON;
 
 /// The fewest vertices that hold the point nearest to the target.
@@ -34,11 +35,11 @@ impl<F: Real> Closing<F> {
         }
     }
 
-    /// Takes in `vertex` in those `lanes` where that brings it nearer to `target`, and returns them. Where
-    /// the target `has_moved`, anything is nearer.
+    /// Takes in `vertex` in those `lanes` where that brings it nearer to `target`, and returns
+    /// them. Where the target `has_moved`, anything is nearer.
     ///
-    /// The new nearest point lies in a feature that has the new vertex. All of those are tried, since
-    /// the usual tests of signs that choose one can contradict each other.
+    /// The new nearest point lies in a feature that has the new vertex. All of those are tried,
+    /// since the usual tests of signs that choose one can contradict each other.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn add(
         &mut self,

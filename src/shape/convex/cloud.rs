@@ -1,7 +1,7 @@
 //! The farthest of many points.
 //!
-//! Heights in `f32` rule out all but one as a rule, and `f64` decides between the rest. So the answer
-//! does not depend on how the heights were rounded.
+//! Heights in `f32` rule out all but one as a rule, and `f64` decides between the rest. So the
+//! answer does not depend on how the heights were rounded.
 
 use alloc::vec::Vec;
 use core::array::from_fn;
@@ -20,8 +20,8 @@ const GROUP: usize = 16;
 pub(crate) struct Group(pub [[f32; GROUP]; 3]);
 
 impl Group {
-    /// The points that are within `doubt` of the greatest height along `direction`, as bits. `top` is
-    /// the greatest so far.
+    /// The points that are within `doubt` of the greatest height along `direction`, as bits. `top`
+    /// is the greatest so far.
     #[inline(always)]
     pub(super) fn contenders(&self, [x, y, z]: [f32; 3], doubt: f32, top: &mut f32) -> u32 {
         let field = |k: usize, quad: usize| Vec4::from_slice(&self.0[k][4 * quad..]);

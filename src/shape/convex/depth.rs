@@ -1,9 +1,9 @@
-//! The shortest way out of two cores that overlap (van den Bergen, "Proximity Queries and Penetration
-//! Depth Computation on 3D Game Objects", 2001).
+//! The shortest way out of two cores that overlap (van den Bergen, "Proximity Queries and
+//! Penetration Depth Computation on 3D Game Objects", 2001).
 //!
-//! A polytope grows inside the cores' difference, always through its nearest face. Each step measures
-//! the true overlap along that face's normal, and the least of those is the answer. So it is a way out
-//! even if the search is cut off.
+//! A polytope grows inside the cores' difference, always through its nearest face. Each step
+//! measures the true overlap along that face's normal, and the least of those is the answer. So it
+//! is a way out even if the search is cut off.
 
 use core::hint::select_unpredictable;
 
@@ -34,8 +34,8 @@ struct Polytope {
 }
 
 impl Pair<'_> {
-    /// The normal, the gap between the cores along it, and the point of the second core. The simplex
-    /// that was `found` holds zero, or nearly so.
+    /// The normal, the gap between the cores along it, and the point of the second core. The
+    /// simplex that was `found` holds zero, or nearly so.
     #[inline(never)]
     pub(super) fn way_out(&self, found: &Bracket, hint: DVec3) -> (DVec3, f64, DVec3) {
         // Two shapes of a 2D world are made into tall prisms, so that they part within their plane.
@@ -53,7 +53,8 @@ impl Pair<'_> {
         let polytope = &mut { Polytope::EMPTY };
         found.simplex.vertices().iter().for_each(|&vertex| polytope.push(vertex));
         let (mut outwards, mut depth) = (-hint, f64::INFINITY);
-        // Until it has a volume, it grows at right angles to itself. If it cannot, zero is on the surface.
+        // Until it has a volume, it grows at right angles to itself. If it cannot, zero is on the
+        // surface.
         while polytope.vertex_count < 4 {
             let direction = polytope.across(if height > 0.0 { hint.with_z(0.0) } else { hint });
             let [ahead, behind] = [direction, -direction].map(support);
@@ -171,9 +172,9 @@ impl Polytope {
         (least < f64::INFINITY).then(|| self.facets[nearest % FACETS])
     }
 
-    /// Replaces the faces that `vertex` is more than `slack` above by a fan, and returns whether it did.
-    /// It does not if there is no room, or if rounding has folded the fan to below the `floor` that the
-    /// polytope had reached.
+    /// Replaces the faces that `vertex` is more than `slack` above by a fan, and returns whether it
+    /// did. It does not if there is no room, or if rounding has folded the fan to below the `floor`
+    /// that the polytope had reached.
     #[inline(always)]
     fn grow(&mut self, vertex: Vertex, slack: f64, floor: f64) -> bool {
         let (apex, old) = (self.vertex_count, self.facet_count);

@@ -87,8 +87,8 @@ impl Face {
         if area.length() > 1e-9 * span { area.normalize_or_zero() } else { DVec3::ZERO }
     }
 
-    /// Keeps only the edge that lies flattest against a plane across `direction`, among those at the
-    /// farthest corner.
+    /// Keeps only the edge that lies flattest against a plane across `direction`, among those at
+    /// the farthest corner.
     pub(super) fn shrink_to_edge(&mut self, direction: DVec3) {
         let corners = self.corners();
         let height = |corner: usize| corners[corner].dot(direction);
@@ -105,7 +105,8 @@ impl Face {
 }
 
 impl Core<'_> {
-    /// Fills an empty `face` with the one that best meets the unit vector `direction`, before the radius is added.
+    /// Fills an empty `face` with the one that best meets the unit vector `direction`, before the
+    /// radius is added.
     pub(super) fn face(&self, direction: DVec3, face: &mut Face) {
         let DMat3 { x_axis: x, y_axis: y, z_axis: z } = self.axes;
         let (normals, volume) =

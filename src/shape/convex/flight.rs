@@ -1,8 +1,8 @@
 //! One core that moves in a straight line against another (van den Bergen, "Ray Casting against
 //! General Convex Objects with Application to Continuous Collision Detection", 2004).
 //!
-//! Whenever the search for the distance finds an axis with a gap, the mover goes on until that gap is
-//! closed. It can touch nothing sooner, so the time is never too late.
+//! Whenever the search for the distance finds an axis with a gap, the mover goes on until that gap
+//! is closed. It can touch nothing sooner, so the time is never too late.
 
 use glam::DVec3;
 

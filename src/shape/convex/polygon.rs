@@ -57,9 +57,10 @@ impl Polygon {
         &self.buffers[self.current % 2][..self.len]
     }
 
-    /// Keeps the part where `inside` is not negative (Sutherland and Hodgman, 1974), and the corners that
-    /// are out by no more than `slop`, so that those on the rim stay what they are. `labels` gives those
-    /// of the corner where the edge from another crosses over. The cut becomes that `side`.
+    /// Keeps the part where `inside` is not negative (Sutherland and Hodgman, 1974), and the
+    /// corners that are out by no more than `slop`, so that those on the rim stay what they are.
+    /// `labels` gives those of the corner where the edge from another crosses over. The cut becomes
+    /// that `side`.
     #[inline]
     pub fn clip(
         &mut self,

@@ -1,7 +1,7 @@
 //! Numbers and vectors with one value for each of several pairs.
 //!
-//! The searches are written once, over these. With a plain `f64` they are the scalar definition, and a
-//! register of them gives each lane the same bits.
+//! The searches are written once, over these. With a plain `f64` they are the scalar definition,
+//! and a register of them gives each lane the same bits.
 
 use core::hint::select_unpredictable;
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};

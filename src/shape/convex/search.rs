@@ -1,9 +1,9 @@
-//! The distance between two cores (Gilbert, Johnson and Keerthi, "A Fast Procedure for Computing the
-//! Distance Between Complex Objects in Three-Dimensional Space", 1988).
+//! The distance between two cores (Gilbert, Johnson and Keerthi, "A Fast Procedure for Computing
+//! the Distance Between Complex Objects in Three-Dimensional Space", 1988).
 //!
 //! The search closes in from both sides. The upper bound is the distance between two points of the
-//! cores. The lower bound is their gap along an axis, which is right whatever rounding has done to the
-//! choice of that axis. So a search that stalls or is cut off can only err towards a hit.
+//! cores. The lower bound is their gap along an axis, which is right whatever rounding has done to
+//! the choice of that axis. So a search that stalls or is cut off can only err towards a hit.
 
 use glam::DVec3;
 

@@ -25,8 +25,8 @@ impl Silhouette {
 }
 
 impl Core<'_> {
-    /// As seen from `eye`, or along `heading` if lines of sight are parallel. `None` if it holds the eye,
-    /// or shows no area.
+    /// As seen from `eye`, or along `heading` if lines of sight are parallel. `None` if it holds
+    /// the eye, or shows no area.
     pub fn silhouette(&self, eye: DVec3, heading: Option<DVec3>) -> Option<Silhouette> {
         let to_nearest = || {
             Pair::of_cores([*self, Self::of_point(eye)], eye).search(0.0, f64::INFINITY).run().axis

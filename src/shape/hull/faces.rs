@@ -14,7 +14,8 @@ use crate::saved::{Reader, Writer, check};
 use crate::shape::convex::Face;
 use crate::shape::float::{ROUNDING, magnitude, wide};
 
-/// How far from a face its vertices may lie, relative to the hull's size, beyond their rounding: 2⁻¹⁸.
+/// How far from a face its vertices may lie, relative to the hull's size, beyond their rounding:
+/// 2⁻¹⁸.
 const FLAT: f64 = 1.0 / (1 << 18) as f64;
 
 const NO_EAR: [u16; 3] = [u16::MAX; 3];
@@ -32,8 +33,8 @@ pub(super) struct Faces {
 }
 
 impl Faces {
-    /// From a hull's `vertices` and the `triangles` of its surface. It is `half_size` large. Normals are
-    /// for the hull scaled to one.
+    /// From a hull's `vertices` and the `triangles` of its surface. It is `half_size` large.
+    /// Normals are for the hull scaled to one.
     pub fn new(vertices: &[[f32; 3]], triangles: &[[[f32; 3]; 3]], half_size: DVec3) -> Self {
         let largest =
             vertices.iter().fold(DVec3::ZERO, |most, &vertex| most.max(wide(vertex).abs()));

@@ -36,8 +36,8 @@ pub(super) fn turn(corners: [Point; 3], axis: usize) -> f64 {
     robust::orient2d(a, b, c)
 }
 
-/// The corners of the polygon around those `members` of `points`, seen along `axis`, in order (Andrew,
-/// 1979). There are at least two.
+/// The corners of the polygon around those `members` of `points`, seen along `axis`, in order
+/// (Andrew, 1979). There are at least two.
 pub(super) fn outline(points: &[Point], mut members: Vec<usize>, axis: usize) -> Vec<usize> {
     let key = |&member: &usize| [1, 2].map(|k| points[member][(axis + k) % 3]);
     members.sort_unstable_by(|a, b| {

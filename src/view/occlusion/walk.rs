@@ -175,8 +175,10 @@ impl<'a> Walk<'a> {
         let (tree, node) = (self.tree(entry), entry.item);
         let (is_leaf, marks) = (tree.height(node) == 0, tree.cargo.traits.marks(node));
         dispatch!(self.options.level, simd => {
-            let [lanes, held] = self.sight.entries(simd, (tree, node), entry.is(MARKED), self.options);
-            let (margin, marked, kind) = if is_leaf { (1.0, marks.occluding.into(), OBJECT) } else { (3.0, held, 0) };
+            let [lanes, held] =
+                self.sight.entries(simd, (tree, node), entry.is(MARKED), self.options);
+            let (margin, marked, kind) =
+                if is_leaf { (1.0, marks.occluding.into(), OBJECT) } else { (3.0, held, 0) };
             let Node { bounds, items } = tree.node(node);
             let footprints = self.screen.projector.project(simd, bounds, margin);
             let flags = Mask::from_bits(simd, marks.never_culled.into()).to_ints() & SPARED
