@@ -26,17 +26,16 @@ without_assertions() {
     export CARGO_PROFILE_TEST_DEBUG_ASSERTIONS=false CARGO_PROFILE_TEST_OVERFLOW_CHECKS=true
 }
 
-# SSE4.2 has the largest kernels, and the width of SSE2. `debug` checks its hash.
 use_test_build() {
     without_assertions
-    export RUSTFLAGS="$quick_inlining --cfg disable_dispatch_sse4_2"
+    export RUSTFLAGS=$quick_inlining
 }
 
 # The packages that have the archive's features. The benchmarks' dependencies would add some.
 declare -ra packages=(--package cullet --package cullet-tests)
 
 # Sets `optimised` to cargo's options for an optimised build, and `built` to its folder. It is that
-# of `test`, unless CULLET_RELEASE asks for a release build, which has every level.
+# of `test`, unless CULLET_RELEASE asks for a release build.
 use_optimised_build() {
     if [[ -n ${CULLET_RELEASE:-} ]]; then
         export RUSTFLAGS=$quick_inlining

@@ -2,9 +2,7 @@
 
 use core::fmt;
 
-use fearless_simd::{Level, Simd};
-
-use super::dispatch;
+use fearless_simd::Level;
 
 /// An instruction set that this processor has. Every level gives the same results.
 ///
@@ -20,31 +18,28 @@ use super::dispatch;
 pub struct SimdLevel(pub(crate) Level);
 
 impl SimdLevel {
-    /// The widest level of this processor. Without the `std` feature nothing is detected at run
-    /// time, and this is the level that the build targets.
+    /// The widest level that this processor has and this build holds. Without the `std` feature
+    /// nothing is detected at run time, and this is the level that the build targets.
     #[inline]
     pub fn best() -> Self {
-        Self(Level::try_detect().unwrap_or(Level::baseline()))
+        Self::available().next().unwrap_or(Self(Level::baseline()))
     }
 
     /// Every level that can run, best first.
     ///
-    /// Levels below the one that the build targets are left out: with `target-cpu=native` the
-    /// compiler uses the newer instructions everywhere.
+    /// A build for x86 holds the level that it targets, and above that AVX2 and AVX-512. So a plain
+    /// one has SSE2, and one with `target-cpu=x86-64-v2` has SSE4.2 in its place.
+    #[inline]
     pub fn available() -> impl Iterator<Item = Self> {
-        let best = Self::best().0;
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        let levels = [
-            best.as_avx512().map(Level::Avx512),
-            best.as_avx2().map(Level::Avx2),
-            best.as_sse4_2().map(Level::Sse4_2),
-            best.as_sse2().map(Level::Sse2),
-            best.is_fallback().then_some(best),
-        ];
-        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        let best = Level::try_detect().unwrap_or(Level::baseline());
+        #[cfg(all(any(target_arch = "x86", target_arch = "x86_64"), target_feature = "sse2"))]
+        let levels = super::x86::levels(best);
+        #[cfg(not(all(
+            any(target_arch = "x86", target_arch = "x86_64"),
+            target_feature = "sse2"
+        )))]
         let levels = [Some(best)];
-        let runs = |level: &Self| dispatch!(level, simd => Self(simd.level())) == *level;
-        levels.into_iter().flatten().map(Self).filter(runs)
+        levels.into_iter().flatten().map(Self)
     }
 
     /// `"AVX-512"`, `"AVX2"`, `"SSE4.2"`, `"SSE2"`, `"NEON"`, `"simd128"` or `"scalar"`.

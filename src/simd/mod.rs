@@ -9,6 +9,7 @@
 
 mod bits;
 mod compress;
+mod dispatch;
 mod doubles;
 mod hints;
 mod keys;
@@ -19,6 +20,9 @@ mod width;
 
 pub(crate) use bits::set_bits;
 pub(crate) use compress::{compress, expand, expand_block, expand_tile};
+pub(crate) use dispatch::dispatch;
+#[cfg(all(any(target_arch = "x86", target_arch = "x86_64"), target_feature = "sse2"))]
+pub(crate) use dispatch::x86;
 pub(crate) use doubles::Doubles;
 pub(crate) use hints::{prefetch, prefetch_at, prefetch_in};
 pub(crate) use keys::Keys;
@@ -29,12 +33,4 @@ pub use level::SimdLevel;
 pub(crate) use pile::Pile;
 pub(crate) use width::Width;
 
-pub(crate) use fearless_simd::{Simd, dispatch as dispatch_level};
-
-/// Evaluates `$body`, compiled once for each level, with `$simd` bound to the token of `$level`.
-macro_rules! dispatch {
-    ($level:expr, $simd:ident => $body:expr) => {
-        $crate::simd::dispatch_level!($level.0, $simd => $body)
-    };
-}
-pub(crate) use dispatch;
+pub(crate) use fearless_simd::Simd;

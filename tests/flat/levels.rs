@@ -12,12 +12,11 @@ use cullet::{Frustum, Hits, Ids, Queries, Query, Ray, SimdLevel, Sphere, Spheres
 
 #[test]
 #[cfg_attr(target_feature = "sse4.2", ignore = "this build leaves out the lower levels")]
-fn a_default_build_offers_every_level_of_the_processor() {
+fn a_default_build_offers_sse2_and_the_wide_levels_of_the_processor() {
     let names: Vec<_> = SimdLevel::available().map(SimdLevel::name).collect();
     let avx2 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
     assert_eq!(names.contains(&"AVX2"), avx2);
-    let sse4 = is_x86_feature_detected!("sse4.2") && !cfg!(disable_dispatch_sse4_2);
-    assert_eq!(names.contains(&"SSE4.2"), sse4);
+    assert!(!names.contains(&"SSE4.2"));
     assert_eq!(names.last(), Some(&"SSE2"));
 }
 
@@ -36,7 +35,7 @@ fn kernels_run_on_the_level_that_was_asked_for() {
         let record = |_| stack.lock().unwrap().replace(Backtrace::force_capture()).is_none();
         verb(query.filter(&record));
         let stack = stack.into_inner().unwrap().expect("the filter is called").to_string();
-        let entries = [("avx512", "AVX-512"), ("avx2", "AVX2"), ("sse4_2", "SSE4.2")];
+        let entries = [("avx512", "AVX-512"), ("avx2", "AVX2")];
         entries.into_iter().find(|entry| stack.contains(entry.0)).map_or("SSE2", |entry| entry.1)
     };
     for verb in verbs {
