@@ -1,8 +1,26 @@
 //! Sixteen rays against one box.
 
+use glam::{Mat4, Vec4};
+
 use super::Bounds;
 use crate::shape::{Face, Ray, STRETCH, Slabs};
 use crate::simd::{Floats, LANES, Mask, Simd};
+
+/// The x, y and z of the origins and the directions of some rays, and their ends.
+#[inline(always)]
+pub(crate) fn ray_columns(rays: &[Ray; LANES]) -> [[f32; LANES]; 7] {
+    let mut columns = [[0.0; LANES]; 7];
+    for first in (0..LANES / 4).map(|quad| 4 * quad) {
+        for field in [0, 3] {
+            let four = |ray: usize| {
+                Vec4::from_slice(&bytemuck::cast_ref::<Ray, [f32; 7]>(&rays[first + ray])[field..])
+            };
+            let rows = Mat4::from_cols(four(0), four(1), four(2), four(3)).transpose();
+            (0..4).for_each(|k| rows.col(k).write_to_slice(&mut columns[field + k][first..]));
+        }
+    }
+    columns
+}
 
 /// Sixteen rays, one to a lane, prepared with the operations of `Slabs::new`.
 pub(crate) struct RayLanes<S: Simd> {
@@ -18,12 +36,7 @@ impl<S: Simd> RayLanes<S> {
     /// later. `None` unless they are all valid, of ordinary magnitude, and head into one octant.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new(simd: S, rays: &[Ray; LANES]) -> Option<(Self, Slabs)> {
-        let mut columns = [[0.0; LANES]; 7];
-        for (lane, ray) in rays.iter().enumerate() {
-            for (column, value) in columns.iter_mut().zip(bytemuck::cast::<Ray, [f32; 7]>(*ray)) {
-                column[lane] = value;
-            }
-        }
+        let columns = ray_columns(rays);
         let t_max = Floats::load(simd, &columns[6]) + 0.0;
         let mut lanes = Self {
             origin: [t_max; 3],

@@ -77,9 +77,14 @@ impl Batch<RayProbe> for Firsts<'_, Ray> {
         }
     }
 
-    /// Of a search for any hit, only whether there is one is read.
-    fn take_proof(&mut self, index: usize) {
-        self.out[index] = Some(Hit { id: 0, t: 0.0 });
+    fn take_hits(&mut self, first: usize, hits: &[Hit]) {
+        for (index, &Hit { id, t }) in (first..).zip(hits) {
+            self.offer(
+                index,
+                (t < f32::INFINITY).then_some(Stop { t, precedence: t, index: id }),
+                t,
+            );
+        }
     }
 
     fn visit(&mut self, index: usize, triangle: &Local) -> f32 {
@@ -198,7 +203,7 @@ impl<'a> Surface<'a> {
         if rays.len() < LEAST_BATCH {
             return (0..rays.len()).for_each(|index| batch.finish_alone(index));
         }
-        batch.done = RayProbe::walk_packets(self, rays, batch);
+        batch.done = RayProbe::walk_packets(self, rays, any, batch);
         if batch.done.trailing_ones() as usize * LANES < rays.len() {
             RayProbe::walk_all(self, batch);
         }

@@ -72,7 +72,7 @@ pub use triangle::Triangle;
 pub(crate) use body::{Body, Round};
 pub(crate) use carry::carried;
 pub(crate) use cast::{Casts, Motion};
-pub(crate) use convex::{Candidate, Convex, Group, MOST_LANES, Patch, Real, Task};
+pub(crate) use convex::{Candidate, Convex, Group, MOST_LANES, Patch, Real, Task, Triple};
 pub(crate) use facet::{Facet, Meeting};
 pub(crate) use frustum::WidePlane;
 pub(crate) use lens::Lens;

@@ -16,6 +16,21 @@ impl<S: Simd> Doubles<S> {
     pub fn zero(simd: S) -> Self {
         Self(S::f64s::splat(simd, 0.0))
     }
+
+    /// The first of `values` in each lane in turn.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn widened(simd: S, values: &[f32]) -> Self {
+        let values = &values[..Self::LANES];
+        Self(S::f64s::from_fn(simd, |lane| values[lane].into()))
+    }
+
+    /// Overwrites the first of `values`.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn narrow_into(self, values: &mut [f32]) {
+        for (lane, value) in values[..Self::LANES].iter_mut().enumerate() {
+            *value = self.0[lane] as f32;
+        }
+    }
 }
 
 macro_rules! arithmetic {
@@ -54,6 +69,11 @@ impl<S: Simd> Real for Doubles<S> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn sqrt(self) -> Self {
         Self(self.0.sqrt())
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn abs(self) -> Self {
+        Self(self.0.abs())
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

@@ -4,7 +4,7 @@ use glam::{DMat3, DVec3, Vec3A};
 
 use crate::mesh::Surface;
 use crate::shape::float::{ROUNDING, SLACK, magnitude, narrow, three, wide};
-use crate::simd::{Octet, Simd};
+use crate::simd::{Floats, Octet, Simd, Width};
 
 pub(super) type Points<S> = [Octet<S>; 3];
 
@@ -146,12 +146,18 @@ pub(super) fn along<S: Simd>(a: &Points<S>, b: [f32; 3]) -> Octet<S> {
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn dot<S: Simd>(a: &Points<S>, b: &Points<S>) -> Octet<S> {
+pub(super) fn dot<S: Simd, W: Width<S>>(
+    a: &[Floats<S, W>; 3],
+    b: &[Floats<S, W>; 3],
+) -> Floats<S, W> {
     a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]))
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn cross<S: Simd>(u: &Points<S>, v: &Points<S>) -> Points<S> {
+pub(super) fn cross<S: Simd, W: Width<S>>(
+    u: &[Floats<S, W>; 3],
+    v: &[Floats<S, W>; 3],
+) -> [Floats<S, W>; 3] {
     [
         u[1].mul_add(v[2], -(u[2] * v[1])),
         u[2].mul_add(v[0], -(u[0] * v[2])),

@@ -7,6 +7,7 @@ use super::{Probe, visit_lanes};
 use crate::counts::count;
 use crate::mesh::node::{Leaf, Link, Local};
 use crate::mesh::tree::Tree;
+use crate::output::Hit;
 use crate::simd::{EIGHT, Pile, Simd, set_bits};
 
 /// Walks in flight: enough to make the loops long, and few enough for the first-level cache.
@@ -31,8 +32,8 @@ pub(in crate::mesh) trait Batch<P> {
     /// Looks at a triangle, and returns the greatest value that the query still wants.
     fn visit(&mut self, index: usize, triangle: &Local) -> f32;
 
-    /// Is told that a query, whose probe wanted to know, has a hit for certain.
-    fn take_proof(&mut self, _index: usize) {}
+    /// Is told of certain hits, of the queries from the `first` on. An infinite `t` is none.
+    fn take_hits(&mut self, _first: usize, _: &[Hit]) {}
 
     /// Is shown a probe that [keeps notes](Walker::KEEPS_NOTES), when its walk has ended.
     fn finish(&mut self, _index: usize, _: &P, _limit: f32) {}
@@ -114,7 +115,8 @@ pub(super) fn run<S: Simd, P: Walker>(simd: S, tree: Tree, batch: &mut dyn Batch
         for slot in each(passed) {
             let Walk { pile, floors, probe, limit, link, lanes, index } = &mut walks[slot];
             if *lanes >> EIGHT != 0 {
-                batch.take_proof(*index);
+                // Of a search for any hit, only whether there is one is read.
+                batch.take_hits(*index, &[Hit { id: 0, t: 0.0 }]);
                 pile.clear();
                 continue;
             }

@@ -6,6 +6,7 @@ mod interleaved;
 mod packet;
 mod point;
 mod ray;
+mod sheaf;
 mod solid;
 mod tube;
 

@@ -1,18 +1,18 @@
 //! Sixteen rays that go the same way, as one walk.
 //!
 //! A test that passes whatever any of them passes picks a node's boxes, eight at once. The rays
-//! then test each box that it has picked, sixteen at once, and go into a leaf one by one.
+//! then test each box that it has picked, sixteen at once, and so they do a leaf's triangles.
 
 use super::interleaved::Batch;
-use super::ray::{RayProbe, STRETCH, stretched};
-use super::tube::Tube;
-use super::visit_lanes;
+use super::ray::{RayProbe, STRETCH};
+use super::sheaf::{Columns, Sheaf, Wants};
 use crate::counts::count;
+use crate::kernel::ray_columns;
 use crate::mesh::geometry::Geometry;
 use crate::mesh::node::{Link, Node};
 use crate::shape::float::ROUNDING;
 use crate::shape::{Face, Ray};
-use crate::simd::{Floats, LANES, Octet, OctetMask, Pile, Simd, set_bits};
+use crate::simd::{Floats, LANES, Octet, OctetMask, Pile, Simd};
 
 /// A packet gives up once it has tested this many more boxes than its rays have entered.
 const CREDIT: i32 = 32;
@@ -32,13 +32,7 @@ struct Packet<S: Simd> {
 impl<S: Simd> Packet<S> {
     /// `None` unless they are all valid, need no bringing in, and head into one octant.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn new(simd: S, geometry: &Geometry, rays: &[Ray; LANES]) -> Option<(Self, Floats<S>)> {
-        let mut columns = [[0.0; LANES]; 7];
-        for (lane, ray) in rays.iter().enumerate() {
-            for (column, value) in columns.iter_mut().zip(bytemuck::cast::<Ray, [f32; 7]>(*ray)) {
-                column[lane] = value;
-            }
-        }
+    fn new(simd: S, geometry: &Geometry, columns: &Columns) -> Option<Self> {
         let (t_max, ground) = (Floats::load(simd, &columns[6]), &geometry.ground);
         let mut packet = Self {
             front: [t_max; 3],
@@ -74,8 +68,7 @@ impl<S: Simd> Packet<S> {
                 inverse.greatest() * sign,
             ];
         }
-        let limits = (t_max * STRETCH + f32::MIN_POSITIVE).min(f32::MAX / 2.0);
-        ((is_plain & moves).bits() == 0xffff).then_some((packet, limits))
+        ((is_plain & moves).bits() == 0xffff).then_some(packet)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -104,26 +97,27 @@ impl<S: Simd> Packet<S> {
 }
 
 /// Casts each run of 16 of up to 1,024 `rays` as a packet where that pays, and returns those runs
-/// as bits. Of the `batch` it only visits.
+/// as bits. It starts no ray of the `batch`.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn cast_runs<S: Simd>(
     simd: S,
     geometry: &Geometry,
-    rays: &[Ray],
+    (rays, wants): (&[Ray], Wants),
     batch: &mut dyn Batch<RayProbe>,
 ) -> u64 {
-    let (pile, tubes, room) = (&mut { Pile::EMPTY }, &mut [Tube::default(); LANES], &mut None);
+    let (pile, room) = (&mut { Pile::EMPTY }, &mut None);
     let (tree, mut packed, mut failures) = (geometry.tree(), 0, 0);
     for (run, rays) in rays.as_chunks().0.iter().enumerate() {
         if failures > 4 + run / 2 {
             break;
         }
-        let Some((packet, limits)) = Packet::new(simd, geometry, rays) else {
+        let columns = &ray_columns(rays);
+        let Some(packet) = Packet::new(simd, geometry, columns) else {
             failures += 1;
             continue;
         };
-        let (mut limit, mut limits, mut prepared, mut credit) =
-            (limits.greatest(), limits.to_array(), 0, CREDIT);
+        let mut sheaf = Sheaf::new(simd, columns, geometry.ground.slack);
+        let (mut limit, mut credit) = (Floats::load(simd, &sheaf.limits).greatest(), CREDIT);
         let mut next = Some(tree.root());
         pile.clear();
         while credit >= 0 && limit >= 0.0 {
@@ -138,33 +132,16 @@ pub(super) fn cast_runs<S: Simd>(
             let (true, owner, lane) = pile.pop(simd, limit) else { continue };
             let node = tree.node(Link(owner), room);
             let (link, entering) =
-                (node.links[lane], packet.entering(node, lane, Floats::load(simd, &limits)));
+                (node.links[lane], packet.entering(node, lane, Floats::load(simd, &sheaf.limits)));
             credit += entering.count_ones() as i32 - 1;
             if entering == 0 || !link.is_leaf() {
                 next = (entering != 0).then_some(link);
                 continue;
             }
-            for ray in set_bits(entering & !prepared).map(|ray| ray % LANES) {
-                tubes[ray] =
-                    Tube::new(&rays[ray].origin, &rays[ray].direction, geometry.ground.slack);
-            }
-            prepared |= entering;
-            let (leaf, mut found, mut passed) =
-                (tree.leaf(link, room), [([0.0; _], 0); LANES], 0u32);
-            for ray in set_bits(entering).map(|ray| ray % LANES) {
-                let (floors, lanes) = tubes[ray].triangles(simd, &leaf, limits[ray]);
-                found[ray] = (floors.values(), lanes);
-                passed |= u32::from(found[ray].1 != 0) << ray;
-            }
-            for ray in set_bits(passed).map(|ray| ray % LANES) {
-                let ((floors, lanes), visit) =
-                    (&found[ray], |it: &_| batch.visit(run * LANES + ray, it));
-                if !visit_lanes(&leaf, (floors, *lanes), stretched, &mut limits[ray], visit) {
-                    limits[ray] = -1.0;
-                }
-            }
-            limit = Floats::load(simd, &limits).greatest();
+            sheaf.enter(simd, (&tree.leaf(link, room), entering), (batch, run * LANES), wants);
+            limit = Floats::load(simd, &sheaf.limits).greatest();
         }
+        batch.take_hits(run * LANES, &sheaf.hits());
         count!(packed += if credit < 0 { 0 } else { LANES });
         (packed, failures) =
             (packed | u64::from(credit >= 0) << run, failures + usize::from(credit < 0));

@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DVec3, Mat3A, Vec3A};
 
+use super::sheaf::Wants;
 use super::tube::Tube;
 use super::{Batch, Lone, Probe, Visit, interleaved, packet, walk};
 use crate::mesh::node::{Leaf, Link, Node};
@@ -194,7 +195,13 @@ impl RayProbe {
 
     /// The same for those runs of 16 `rays` that go the same way, which it returns as bits.
     #[inline(never)]
-    pub fn walk_packets(surface: &Surface, rays: &[Ray], batch: &mut dyn Batch<Self>) -> u64 {
+    pub fn walk_packets(
+        surface: &Surface,
+        rays: &[Ray],
+        any: bool,
+        batch: &mut dyn Batch<Self>,
+    ) -> u64 {
+        let rays = (rays, Wants { any, all: surface.rules.is_open() });
         dispatch!(surface.level, simd => packet::cast_runs(simd, surface.geometry, rays, batch))
     }
 }

@@ -28,7 +28,7 @@ pub(crate) use flight::{Flight, Landing};
 pub(crate) use manifold::Candidate;
 pub(super) use pair::{Approach, Pair};
 pub(crate) use patch::Patch;
-pub(crate) use real::{MOST_LANES, Real};
+pub(crate) use real::{MOST_LANES, Real, Triple};
 pub(crate) use search::{Bracket, Search, Task};
 pub(super) use turning::rotation;
 

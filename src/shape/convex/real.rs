@@ -39,6 +39,8 @@ pub(crate) trait Real:
 
     fn sqrt(self) -> Self;
 
+    fn abs(self) -> Self;
+
     fn lt(self, other: Self) -> Self::Mask;
 
     fn le(self, other: Self) -> Self::Mask;
@@ -55,6 +57,18 @@ pub(crate) trait Real:
     #[cfg_attr(not(unoptimised), inline(always))]
     fn contenders(self, group: &Group, direction: [f32; 3], doubt: f32, top: &mut f32) -> u32 {
         group.contenders(direction, doubt, top)
+    }
+
+    /// `self` where it is below `other`, and otherwise `other`, NaN or not.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn lesser(self, other: Self) -> Self {
+        self.pick(self.lt(other), other)
+    }
+
+    /// `self` where it is above `other`, and otherwise `other`, NaN or not.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn greater(self, other: Self) -> Self {
+        self.pick(other.lt(self), other)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -106,6 +120,11 @@ impl Real for f64 {
     }
 
     #[inline(always)]
+    fn abs(self) -> Self {
+        self.abs()
+    }
+
+    #[inline(always)]
     fn lt(self, other: Self) -> bool {
         self < other
     }
@@ -132,9 +151,15 @@ impl Real for f64 {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Triple<F>(pub [F; 3]);
+pub(crate) struct Triple<F>(pub [F; 3]);
 
 impl<F: Real> Triple<F> {
+    /// `value` in every lane.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn filled(like: F, value: DVec3) -> Self {
+        Self([like.filled(value.x), like.filled(value.y), like.filled(value.z)])
+    }
+
     /// `value` of each lane's number.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn gather(like: F, value: impl Fn(usize) -> DVec3) -> Self {
@@ -154,6 +179,12 @@ impl<F: Real> Triple<F> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn dot(self, Self(b): Self) -> F {
         self.0[0] * b[0] + self.0[1] * b[1] + self.0[2] * b[2]
+    }
+
+    /// The sum of the components' magnitudes.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn magnitude(self) -> F {
+        self.0[0].abs() + self.0[1].abs() + self.0[2].abs()
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

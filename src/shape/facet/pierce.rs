@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Facet;
-use crate::shape::convex::Pair;
+use crate::shape::convex::{Pair, Real, Triple};
 use crate::shape::float::{SLACK, magnitude, max, min, wide};
 use crate::shape::{Aabb, Form};
 
@@ -17,35 +17,65 @@ pub(crate) struct Piercing {
     pub is_clean: bool,
 }
 
+/// What the formula says of a ray in each lane.
+pub(crate) struct Piercings<F: Real> {
+    /// Of those that hit.
+    pub t: F,
+    pub hits: F::Mask,
+    /// Those that run too nearly in the triangle's plane for the formula to tell.
+    pub grazes: F::Mask,
+    is_clean: F::Mask,
+}
+
 /// The area that a ray sees must be this many times its doubt for the formula to serve: 2²⁴.
 const CLARITY: f64 = (1 << 24) as f64;
 
 impl Facet {
-    /// The ray passes each edge on the side that a determinant's sign gives. One that is in doubt
-    /// counts for a hit, so that no ray passes between two triangles.
     #[inline(always)]
     pub fn pierce(&self, origin: [f32; 3], direction: DVec3, t_max: f64) -> Option<Piercing> {
-        let [a, b, c] = self.corners;
-        let (start, sides, size) = (a - wide(origin), [b - a, c - a], self.size());
-        let (area, turn) = (sides[0].cross(sides[1]), direction.cross(start));
-        let seen = area.dot(direction);
-        let [second, third] = [-sides[1].dot(turn), sides[0].dot(turn)];
-        let first = seen - second - third;
-        let (least, most) = (min(min(first, second), third), max(max(first, second), third));
-        let blur = SLACK * (magnitude(start) + size + magnitude(self.terms)) * size;
-        let doubt = blur * magnitude(direction);
-        if min(most, -least) > doubt {
-            return None;
-        } else if seen.abs() <= CLARITY * doubt {
+        let Piercings { t, hits, grazes, is_clean } =
+            self.pierce_lanes(Triple(wide(origin).into()), Triple(direction.into()), t_max)?;
+        if grazes {
             return self.graze(origin, direction, t_max);
         }
-        let share = seen.recip();
-        let (t, spread) = (start.dot(area) * share, blur * size * share.abs());
-        let is_on_plane = start.dot(area).abs() * size <= blur * area.abs().max_element();
-        (t >= -spread && t <= t_max + spread).then_some(Piercing {
-            t: if is_on_plane { 0.0 } else { min(max(t, 0.0), t_max) },
-            is_glancing: false,
-            is_clean: max(least, -most) > doubt,
+        hits.then_some(Piercing { t, is_glancing: false, is_clean })
+    }
+
+    /// A ray passes each edge on the side that a determinant's sign gives. One that is in doubt
+    /// counts for a hit, so that no ray passes between two triangles. `None` if all clearly miss.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn pierce_lanes<F: Real>(
+        &self,
+        origin: Triple<F>,
+        direction: Triple<F>,
+        t_max: F,
+    ) -> Option<Piercings<F>> {
+        let ([a, b, c], like) = (self.corners, t_max);
+        let (area, size, zero) = ((b - a).cross(c - a), like.filled(self.size()), like.filled(0.0));
+        let (normal, start) = (Triple::filled(like, area), Triple::filled(like, a) - origin);
+        let (seen, turn) = (normal.dot(direction), direction.cross(start));
+        let second = -Triple::filled(like, c - a).dot(turn);
+        let third = Triple::filled(like, b - a).dot(turn);
+        let first = seen - second - third;
+        let (least, most) =
+            (first.lesser(second).lesser(third), first.greater(second).greater(third));
+        let terms = start.magnitude() + size + like.filled(magnitude(self.terms));
+        let blur = like.filled(SLACK) * terms * size;
+        let doubt = blur * direction.magnitude();
+        let is_within = !doubt.lt(most.lesser(-least));
+        if !F::any(is_within) {
+            return None;
+        }
+        let (is_flat, share) =
+            (seen.abs().le(like.filled(CLARITY) * doubt), like.filled(1.0) / seen);
+        let (height, spread) = (start.dot(normal), blur * size * share.abs());
+        let is_on_plane = (height.abs() * size).le(blur * like.filled(area.abs().max_element()));
+        let t = height * share;
+        Some(Piercings {
+            t: zero.pick(is_on_plane, t.greater(zero).lesser(t_max)),
+            hits: is_within & !is_flat & (-spread).le(t) & t.le(t_max + spread),
+            grazes: is_within & is_flat,
+            is_clean: doubt.lt(least.greater(-most)),
         })
     }
 
