@@ -57,14 +57,8 @@ impl Remainders {
         }
     }
 
-    /// One point in all lanes of a leaf. `None` stands for zeroes.
-    #[inline(always)]
-    pub fn block(&self, leaf: u32, point: usize) -> Option<&[Lanes; 3]> {
-        let loan = self.loans.get(leaf)?[point];
-        loan.is_made().then(|| self.blocks.block(loan))
-    }
-
-    /// Like [`block`](Self::block), but lends one of zeroes first if it is `needed`.
+    /// One point in all lanes of a leaf. `None` stands for zeroes, which are lent first if the block is
+    /// `needed`.
     #[inline(always)]
     pub fn block_mut(&mut self, leaf: u32, point: usize, needed: bool) -> Option<&mut [Lanes; 3]> {
         let mut loan = self.loans.get(leaf).map_or(Loan::default(), |loans| loans[point]);

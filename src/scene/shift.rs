@@ -1,6 +1,9 @@
 //! Moving everything at once.
 
 use alloc::vec::Vec;
+use core::ops::{Add, Sub};
+
+use bytemuck::Zeroable;
 
 use super::remainders::{ANCHOR, EXACT, Remainder};
 use super::{Objects, Properties, Scene};
@@ -9,7 +12,7 @@ use crate::error::{self, Error};
 use crate::kernel::{self, Blocks, set_lane_aabb};
 use crate::shape::float::{max, two_sum};
 use crate::shape::{Aabb, Shape};
-use crate::simd::{Floats, Mask, Simd, SimdLevel, dispatch, set_bits};
+use crate::simd::{Floats, Lanes, Mask, Simd, SimdLevel, dispatch, set_bits};
 
 impl Scene {
     /// Moves every object and anchor by `offset`, and occluders follow their objects. That is how a
@@ -76,14 +79,15 @@ impl Offset {
         is_small.then_some(Self(offset)).ok_or(error)
     }
 
-    /// A coordinate that is not finite stays. [`move_boxes`](Self::move_boxes) repeats these
+    /// A coordinate that is not finite stays. [`move_corner`](Self::move_corner) repeats these
     /// operations in this order.
     #[inline(always)]
     fn move_point(self, point: &mut [f32; 3], remainder: &mut [f32; 3]) {
         for k in (0..3).filter(|&k| self.0[k] != 0.0) {
-            let [sum, lost] = two_sum(point[k], self.0[k]);
-            let [sum, lost] = two_sum(sum, lost + remainder[k]);
-            (point[k], remainder[k]) = if lost.is_finite() { (sum, lost) } else { (point[k], 0.0) };
+            let [new, lost] = add_exactly([point[k], remainder[k]], self.0[k]);
+            if lost.is_finite() {
+                (point[k], remainder[k]) = (new, lost);
+            }
         }
     }
 
@@ -156,35 +160,56 @@ impl Offset {
         (leaf, node): (u32, &mut Node),
         boxes: Mask<S>,
     ) {
-        let zero = Floats::splat(simd, 0.0);
         for corner in 0..2 {
-            let mut remainders = match cargo.remainders.block(leaf, corner) {
-                Some(block) => block.as_slice().fields(simd, 0),
-                None => [zero; 3],
-            };
-            let mut is_inexact = false;
-            for (k, remainder) in remainders.iter_mut().enumerate() {
-                if self.0[k] == 0.0 {
-                    continue;
-                }
-                let old = Floats::load(simd, &node.bounds[3 * corner + k].0);
-                let [sum, lost] = two_sum(old, zero.filled(self.0[k]));
-                let [sum, lost] = two_sum(sum, lost + *remainder);
-                let is_finite = lost.abs().lt(f32::INFINITY);
-                let mut new = (boxes & is_finite).select(sum, old);
-                if corner == 1 {
-                    let min = Floats::load(simd, &node.bounds[k].0);
-                    new = (boxes & min.gt(new)).select(min, new);
-                }
-                *remainder = boxes.select(is_finite.select(lost, 0.0), *remainder);
-                is_inexact |= remainder.abs().gt(0.0).any();
-                node.bounds[3 * corner + k].0 = new.to_array();
+            if let Some(remainders) = cargo.remainders.block_mut(leaf, corner, false) {
+                self.move_corner(simd, (node, corner), remainders, boxes);
+                continue;
             }
-            if let Some(block) = cargo.remainders.block_mut(leaf, corner, is_inexact) {
-                for k in 0..3 {
-                    block[k].0 = remainders[k].to_array();
-                }
+            let mut fresh = [Lanes::zeroed(); 3];
+            self.move_corner(simd, (node, corner), &mut fresh, boxes);
+            let is_inexact =
+                fresh.iter().flat_map(|it| it.0).fold(false, |any, it| any | (it != 0.0));
+            if let Some(remainders) = cargo.remainders.block_mut(leaf, corner, is_inexact) {
+                *remainders = fresh;
             }
         }
     }
+
+    /// The least corner of some `boxes` must go first.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn move_corner<S: Simd>(
+        self,
+        simd: S,
+        (node, corner): (&mut Node, usize),
+        remainders: &mut [Lanes; 3],
+        boxes: Mask<S>,
+    ) {
+        for (k, remainders) in remainders.iter_mut().enumerate() {
+            if self.0[k] == 0.0 {
+                continue;
+            }
+            let old = Floats::load(simd, &node.bounds[3 * corner + k].0);
+            let remainder = Floats::load(simd, &remainders.0);
+            let [mut new, lost] = add_exactly([old, remainder], old.filled(self.0[k]));
+            let moves = boxes & lost.abs().lt(f32::INFINITY);
+            if corner == 1 {
+                new = Floats::load(simd, &node.bounds[k].0).max(new);
+            }
+            node.bounds[3 * corner + k].0 = moves.select(new, old).to_array();
+            remainders.0 = moves.select(lost, remainder).to_array();
+        }
+    }
+}
+
+/// Adds to a coordinate and its remainder (Joldes, Muller and Popescu, "Tight and Rigorous Error
+/// Bounds for Basic Building Blocks of Double-Word Arithmetic", 2017). The new remainder is not
+/// finite if the coordinate is not.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn add_exactly<T: Copy + Add<Output = T> + Sub<Output = T>>(
+    [value, rest]: [T; 2],
+    step: T,
+) -> [T; 2] {
+    let [sum, lost] = two_sum(value, step);
+    let (lost, new) = (lost + rest, sum + (lost + rest));
+    [new, lost - (new - sum)]
 }
