@@ -2,7 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::partition::{HORIZON, Item, arrange};
+use super::item::{HORIZON, Item};
+use super::partition::arrange;
 use super::{Bvh, Cargo, Place, Slot};
 use crate::kernel::{lane_aabb, set_lane_aabb};
 use crate::shape::Aabb;
@@ -87,7 +88,8 @@ impl<C: Cargo> Bvh<C> {
         self.clear_nodes();
         self.reserve_nodes(nodes_for(self.objects));
         self.build(&mut scratch, height);
-        for object in scratch.objects.iter().filter(|object| !object.1.is_valid()) {
+        let invalid = scratch.objects.iter().filter(|object| !object.1.is_valid());
+        for object in invalid.take(self.objects - scratch.items.len()) {
             self.set_aside(object.0, &object.1, &object.2);
         }
         // A scene that is still growing is not being refilled.

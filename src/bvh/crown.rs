@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use glam::Vec3A;
 
-use super::partition::{Item, size, within_horizon};
+use super::item::{Item, size, within_horizon};
 use super::renew::{DISTRICT, Run};
 use super::{Bvh, Cargo, LEVELS, Place};
 use crate::shape::Aabb;

@@ -10,7 +10,7 @@ use alloc::vec::Vec;
 use glam::Vec3A;
 
 use super::hilbert::{self, BITS};
-use super::partition::Item;
+use super::item::Item;
 use crate::kernel::TILE;
 use crate::shape::Aabb;
 use crate::shape::float::min;

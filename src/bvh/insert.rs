@@ -1,6 +1,7 @@
 //! Putting one object, or one subtree, into the tree.
 
-use super::partition::{Budget, HORIZON, Item, bisect, size, size_of_sides, within_horizon};
+use super::item::{HORIZON, Item, size, size_of_sides, within_horizon};
+use super::partition::{Budget, bisect};
 use super::{Bvh, Cargo, LEVELS, Place, Slot};
 use crate::kernel::Blocks;
 use crate::shape::Aabb;
@@ -152,7 +153,7 @@ impl<C: Cargo> Bvh<C> {
         for (item, slot) in items.iter_mut().zip(self.entries(node)) {
             *item = Item::new(&self.aabb(slot), slot.0, slot.0);
         }
-        let cut = bisect::<16>(&mut items, Budget { groups: 2, room: LANES * 5 / 8 });
+        let cut = bisect(&mut items, Budget { groups: 2, room: LANES * 5 / 8 });
         let slot = self.parent(node).expect("the node has just been given one");
         self.vacate(slot);
         let home = self.homes[node as usize];

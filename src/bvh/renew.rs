@@ -10,7 +10,8 @@
 //! follows what changed, and a backlog is spread over many commits.
 
 use super::build::{Object, Scratch};
-use super::partition::{Item, arrange, size, size_around, within_horizon};
+use super::item::{Item, size, size_around, within_horizon};
+use super::partition::arrange;
 use super::{Bvh, Cargo, Place, Slot};
 use crate::kernel::EMPTY_BOUNDS;
 use crate::shape::Aabb;

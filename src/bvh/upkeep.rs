@@ -12,7 +12,7 @@ use alloc::vec::Vec;
 
 use glam::{Vec3A, Vec3Swizzles};
 
-use super::partition::within_horizon;
+use super::item::within_horizon;
 use super::renew::MOST_POOLED;
 use super::{Bvh, Cargo, LEVELS, Place, Scratch, Slot};
 use crate::kernel::{self, Blocks};

@@ -56,12 +56,7 @@ impl Task<'_> {
             ..FREE_DEPTH => Budget { groups: count.div_ceil(EIGHT) + 1, room: EIGHT },
             FREE_DEPTH.. => Budget { groups: 2, room: count.div_ceil(2) },
         };
-        // Most cuts are of a few leaves' worth, and there the bins cost more than the items.
-        let left = if count > 4 * EIGHT {
-            bisect::<16>(self.items, budget)
-        } else {
-            bisect::<8>(self.items, budget)
-        };
+        let left = bisect(self.items, budget);
         self.cuts[left] = depth;
         let (items, cuts) = (self.items.split_at_mut(left), self.cuts.split_at_mut(left));
         [Self { items: items.0, cuts: cuts.0, depth }, Self { items: items.1, cuts: cuts.1, depth }]

@@ -11,6 +11,8 @@ use crate::bvh::{Scratch, Slot};
 use crate::shape::{Occluder, Shape};
 use crate::threads::Threads;
 
+const DEFAULT: &Properties = &Properties::new();
+
 /// What an edit has done so far.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Progress {
@@ -86,6 +88,53 @@ impl Scene {
             self.moving_still().reshape(slot, shape);
         }
         true
+    }
+
+    /// [`set`](Self::set) for the id, shape and properties that `read` finds in each of `objects`.
+    /// An old object keeps its own properties unless some are given.
+    #[inline]
+    pub(super) fn set_each<T>(
+        &mut self,
+        mut objects: impl Iterator<Item = (u32, T)>,
+        read: impl Fn(T) -> (Shape, Option<Properties>),
+    ) {
+        let expected = objects.size_hint().0;
+        self.reserve(expected);
+        let mut next = objects.next();
+        while let Some((id, object)) = next {
+            let (shape, properties) = read(object);
+            if !self.set(id, &shape, properties.as_ref().unwrap_or(DEFAULT)) {
+                next = self.add_while_new(&mut objects, &read, expected);
+                continue;
+            }
+            properties.inspect(|properties| _ = self.set_properties(id, properties));
+            next = objects.next();
+        }
+    }
+
+    /// Adds `objects` for as long as they are new, and returns the first that is not. That unshares
+    /// the still ones only once. So many objects are `expected` in all.
+    #[inline]
+    fn add_while_new<T>(
+        &mut self,
+        objects: &mut impl Iterator<Item = (u32, T)>,
+        read: impl Fn(T) -> (Shape, Option<Properties>),
+        expected: usize,
+    ) -> Option<(u32, T)> {
+        let room = Self::MAX_LEN - self.len();
+        let Self { still, movers, progress, changes, .. } = self;
+        let still = unshare(still, progress);
+        for _ in 0..room {
+            let (id, object) = objects.next()?;
+            if still.tree.slot_of(id).is_some() || movers.handle_of(id).is_some() {
+                return Some((id, object));
+            }
+            still.tree.cargo.slots.foresee(id, expected);
+            let (shape, properties) = read(object);
+            still.add(id, &shape, properties.as_ref().unwrap_or(DEFAULT));
+            changes.record(id);
+        }
+        objects.next()
     }
 
     #[inline(always)]

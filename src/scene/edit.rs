@@ -208,18 +208,15 @@ impl<'a> Edit<'a> {
 /// panic.
 impl<S: Into<Shape>> Extend<(u32, S)> for Edit<'_> {
     fn extend<I: IntoIterator<Item = (u32, S)>>(&mut self, objects: I) {
-        let objects = objects.into_iter();
-        self.scene.reserve(objects.size_hint().0);
-        objects.for_each(|(id, shape)| self.set(id, shape));
+        self.scene.set_each(objects.into_iter(), |shape| (shape.into(), None));
     }
 }
 
 /// [`set_with`](Edit::set_with) for each id, shape and properties.
 impl<S: Into<Shape>> Extend<(u32, S, Properties)> for Edit<'_> {
     fn extend<I: IntoIterator<Item = (u32, S, Properties)>>(&mut self, objects: I) {
-        let objects = objects.into_iter();
-        self.scene.reserve(objects.size_hint().0);
-        objects.for_each(|(id, shape, properties)| self.set_with(id, shape, properties));
+        let objects = objects.into_iter().map(|(id, shape, properties)| (id, (shape, properties)));
+        self.scene.set_each(objects, |(shape, properties)| (shape.into(), Some(properties)));
     }
 }
 

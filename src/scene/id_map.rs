@@ -138,6 +138,15 @@ impl IdMap {
         self.dense.grow(len, ABSENT);
     }
 
+    /// Grows the array well ahead of an `id` that has come to its end, if ids count up to `total`.
+    #[inline(always)]
+    pub fn foresee(&mut self, id: u32, total: usize) {
+        let index = id as usize;
+        if index == self.dense.len() && self.len > index / 2 {
+            self.expect(total.min(index.saturating_mul(16)));
+        }
+    }
+
     /// Readies the array for those ids in some `lists` that are dense among so many `objects`.
     pub fn expect_among<'a>(&mut self, lists: impl IntoIterator<Item = &'a [u32]>, objects: usize) {
         let limit = Self::dense_limit(objects) as u32;

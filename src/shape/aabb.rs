@@ -5,7 +5,7 @@ use core::array::from_fn;
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
-use super::float::{difference_down, max, min, sum_up, wide};
+use super::float::{difference_down, max, min, sum_up, three, wide};
 use super::{Shape, transform};
 use crate::Error;
 
@@ -65,8 +65,8 @@ impl Aabb {
             return Self::EMPTY;
         }
         Self {
-            min: from_fn(|k| difference_down(center[k], half[k])),
-            max: from_fn(|k| sum_up(center[k], half[k])),
+            min: three(|k| difference_down(center[k], half[k])),
+            max: three(|k| sum_up(center[k], half[k])),
         }
     }
 

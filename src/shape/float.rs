@@ -94,7 +94,10 @@ pub(super) fn sum_up(a: f32, b: f32) -> f32 {
     let sum = a + b;
     // Taking the larger operand from the sum is exact, so one of these shows a sum that fell
     // short, and neither can show one that did not.
-    if (sum - a < b) | (sum - b < a) { sum.next_up() } else { sum }
+    let is_short = (sum - a < b) | (sum - b < a);
+    // Such a sum is not zero. `next_up` would take a branch that cannot be predicted.
+    let step = (sum.to_bits() as i32 >> 31 | 1) * i32::from(is_short);
+    f32::from_bits(sum.to_bits().wrapping_add_signed(step))
 }
 
 /// The greatest `f32` that is not above the exact `a - b`.

@@ -7,7 +7,7 @@
 use super::ordered::{Search, Trail};
 use crate::bvh::{Bvh, Cargo, Slot};
 use crate::counts::count;
-use crate::simd::{Ints, LANES, Mask, Simd, set_bits};
+use crate::simd::{Ints, LANES, Simd, set_bits};
 
 /// Searches in flight: enough to make the loops long, and few enough for the first-level cache.
 const WIDTH: usize = 2 * LANES;
@@ -20,17 +20,6 @@ pub(crate) trait Batch<S: Simd, C: Cargo> {
     type Search: Search<S, C>;
 
     fn next(&mut self, simd: S) -> Option<Self::Search>;
-
-    /// Whether [`clear_misses`](Self::clear_misses) is worth asking.
-    fn has_clear_misses(_: &Bvh<C>) -> bool {
-        false
-    }
-
-    /// The objects of `leaf` whose boxes pass, but that a quick test shows to be missed.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn clear_misses(simd: S, _: &Bvh<C>, _: &Self::Search, _leaf: u32) -> Mask<S> {
-        Mask::from_bits(simd, 0)
-    }
 
     /// Whether a search is over as soon as any object's box passes.
     fn any_box_will_do(&self, _: &Bvh<C>) -> bool {
@@ -87,9 +76,9 @@ where
             let passed = trails[index].open(simd, tree, &searches[index], levels[index]);
             levels[index] += u32::from(!passed);
         }
-        if B::has_clear_misses(tree) {
+        if B::Search::has_clear_misses(tree) {
             for index in each(entered & on_level(simd, &levels, 1)) {
-                let misses = B::clear_misses(simd, tree, &searches[index], trails[index].item(1));
+                let misses = searches[index].clear_misses(simd, tree, trails[index].item(1));
                 levels[index] += u32::from(!trails[index].drop(simd, misses));
             }
         }

@@ -30,6 +30,18 @@ pub(crate) trait Search<S: Simd, C: Cargo> {
         false
     }
 
+    /// Whether [`clear_misses`](Self::clear_misses) is worth asking.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn has_clear_misses(_: &Bvh<C>) -> bool {
+        false
+    }
+
+    /// The objects of `leaf` whose boxes pass, but that a quick test shows to be missed.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn clear_misses(&self, simd: S, _: &Bvh<C>, _leaf: u32) -> Mask<S> {
+        Mask::from_bits(simd, 0)
+    }
+
     /// Looks at an object. Returns whether the search is over.
     fn visit(&mut self, simd: S, tree: &Bvh<C>, object: Slot, floor: f32) -> bool;
 }
@@ -128,21 +140,25 @@ impl Trail {
 /// Alone, a search waits for each step before the next. So unlike one of a batch it branches, to
 /// keep the way down in registers and to sort nothing where only one lane has passed.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn walk<S: Simd, C: Cargo>(
+pub(crate) fn walk<S: Simd, C: Cargo, Q: Search<S, C>>(
     simd: S,
     tree: &Bvh<C>,
     trail: &mut Trail,
-    search: &mut impl Search<S, C>,
+    search: &mut Q,
 ) {
     let Some((mut node, height)) = tree.root() else { return };
     // The levels that have lanes left, as bits.
     let (mut level, mut waiting) = (height + 1, 0u32);
+    let sifts = Q::has_clear_misses(tree);
     loop {
         prefetch(&tree.node(node).items);
         let mut picked = None;
         if !(level == 1 && search.takes_leaf(simd, tree, node)) {
             count_visit();
-            let (floors, lanes) = search.test(simd, tree, node);
+            let (floors, mut lanes) = search.test(simd, tree, node);
+            if sifts && level == 1 && lanes.any() {
+                lanes = lanes & !search.clear_misses(simd, tree, node);
+            }
             let bits = lanes.bits();
             trail.floors = floors.to_array();
             if bits & bits.wrapping_sub(1) != 0 {

@@ -214,6 +214,17 @@ impl<S: Simd, M: Measure + OnMesh, const N: usize> Search<S, Objects> for Least<
         self.limit
     }
 
+    /// A search for neighbours wants most of the spheres whose bounds pass.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn has_clear_misses(tree: &Tree) -> bool {
+        N == 1 && tree.cargo.shapes.has_round()
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn clear_misses(&self, simd: S, tree: &Tree, leaf: u32) -> Mask<S> {
+        Leaf::new(tree, leaf).clear_misses(simd, &self.measure, self.limit)
+    }
+
     #[cfg_attr(not(unoptimised), inline(always))]
     fn visit(&mut self, _: S, tree: &Tree, object: Slot, floor: f32) -> bool {
         let id = tree.item(object);
@@ -301,16 +312,6 @@ impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S, Objects> for FirstHits<'a,
                 None => {}
             }
         }
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn has_clear_misses(tree: &Tree) -> bool {
-        tree.cargo.shapes.has_round()
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn clear_misses(simd: S, tree: &Tree, search: &Self::Search, leaf: u32) -> Mask<S> {
-        Leaf::new(tree, leaf).clear_misses(simd, &search.measure, search.limit)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
