@@ -44,6 +44,7 @@ pub struct Controller {
     pub(super) step: f64,
     pub(super) tread: f64,
     pub(super) snap: f64,
+    pub(super) carry: f64,
     /// The least upward part of the ground's normal, and the run of that slope for a rise of one.
     pub(super) flatness: f64,
     pub(super) run: f64,
@@ -58,6 +59,7 @@ struct Given {
     step: Option<f32>,
     tread: Option<f32>,
     snap: Option<f32>,
+    carry: Option<f32>,
     one_way: u64,
 }
 
@@ -70,7 +72,7 @@ impl Controller {
     ///
     /// # Errors
     ///
-    /// If the shape is a mesh, is invalid or infinite, or has no height or no width.
+    /// If the shape is a mesh, is invalid or infinite, or is only a point or a line.
     pub fn new(shape: impl Into<Shape>) -> Result<Self, Error> {
         let up = [0.0, 1.0, 0.0];
         Self::of(
@@ -82,6 +84,7 @@ impl Controller {
                 step: None,
                 tread: None,
                 snap: None,
+                carry: None,
                 one_way: 0,
             },
         )
@@ -100,15 +103,18 @@ impl Controller {
         let (across, along) = up.any_orthonormal_pair();
         let [height, first, second] = [up, across, along].map(|way| reach(way) + reach(-way));
         let width = first.max(second);
-        let least = width.min(height);
-        if least <= 1e-6 * size.max_element() {
-            return Err(Error::Degenerate("a character's shape must have a height and a width"));
+        // A shape that lies flat is accepted, since `with_up` may yet stand it up.
+        let noise = 1e-6 * size.max_element();
+        let least = if height > noise { width.min(height) } else { first.min(second) };
+        if least <= noise {
+            return Err(Error::Degenerate("a character's shape must not be a point or a line"));
         }
 
         let or = |given: Option<f32>, default: f64| given.map_or(default, f64::from);
         let (skin, step) = (or(given.skin, least / 100.0), or(given.step, 0.15 * height));
         let (snap, slope) = (or(given.snap, step.max(0.15 * height)), f64::from(given.slope));
         let tread = or(given.tread, width / 8.0);
+        let carry = or(given.carry, 10.0 * width.max(height));
         let is_slope = (0.0..FRAC_PI_2 - 2.0 * SLOPE_SLACK as f32).contains(&given.slope);
         let slope = within("slope", "from 0 to below a right angle, in radians", slope, is_slope)?;
         let (sine, cosine) = libm::sincos(slope + SLOPE_SLACK);
@@ -138,6 +144,7 @@ impl Controller {
                 tread,
                 (0.0..f64::INFINITY).contains(&tread),
             )?,
+            carry: within("carry", "zero or more", carry, carry >= 0.0)?,
             feet: middle - up * (middle.dot(up) + reach(-up)),
             size: size.max_element(),
             flatness: cosine,
@@ -197,13 +204,25 @@ impl Controller {
     }
 
     /// Sets the gap that it keeps from everything. By default that is 1% of the shape's width or
-    /// height, whichever is less. Far from the origin the gap grows to a millionth of the position.
+    /// height, whichever is less, or of its width if it lies flat. Far from the origin the gap grows
+    /// to a millionth of the position.
     ///
     /// # Errors
     ///
     /// Unless it is above zero, and at most a quarter of the width and the height.
     pub fn with_skin(self, skin: f32) -> Result<Self, Error> {
         Self::of(self.shape, Given { skin: Some(skin), ..self.given })
+    }
+
+    /// Sets how far its ground may carry it in one step. Ground that has gone farther is taken for
+    /// another object under the same id, and leaves it behind. By default that is ten times the
+    /// shape's height or width, whichever is more. It may be infinite.
+    ///
+    /// # Errors
+    ///
+    /// If it is negative or NaN.
+    pub fn with_carry(self, carry: f32) -> Result<Self, Error> {
+        Self::of(self.shape, Given { carry: Some(carry), ..self.given })
     }
 
     /// Makes the objects on one of the layers in `mask` one-way platforms. A character stands on
@@ -221,16 +240,6 @@ impl Controller {
     /// The gap that it keeps.
     pub fn skin(&self) -> f32 {
         self.skin as f32
-    }
-
-    /// The highest step that it climbs.
-    pub fn step_height(&self) -> f32 {
-        self.step as f32
-    }
-
-    /// How far it goes down to stay on the ground.
-    pub fn snap(&self) -> f32 {
-        self.snap as f32
     }
 
     /// The shape of `character` in the world. If that has an id, [`set`](crate::Edit::set) it to

@@ -11,10 +11,10 @@ use core::ops::ControlFlow;
 use glam::DVec3;
 
 use super::walk::Walk;
-use super::world::World;
+use super::world::{Nears, World, deepest};
 use super::{Character, Controller, Stride, Touch, narrow, wide};
 use crate::{
-    Aabb, Aabbs, IntoPoint, Manifolds, PairFinder, PairOptions, Queries, Query, Scene, Sweep,
+    Aabb, Aabbs, Edit, IntoPoint, Manifolds, PairFinder, PairOptions, Queries, Query, Scene, Sweep,
 };
 
 /// The least characters that are worth a thread, and the most parts of a batch.
@@ -70,11 +70,13 @@ struct Slot {
     cut: f64,
     /// The character that cut it short.
     met: Option<Touch>,
+    /// Whether it has been put back to its start.
+    is_undone: bool,
 }
 
 impl Slot {
     fn new(start: Character, member: Option<u32>) -> Self {
-        Self { member, start, touches: 0, cut: 1.0, met: None }
+        Self { member, start, touches: 0, cut: 1.0, met: None, is_undone: false }
     }
 
     /// What is left of the move that led to `end`.
@@ -151,7 +153,7 @@ impl Crowd {
             },
         );
         if self.strides.iter().any(|it| it.carried != [0.0; 3]) {
-            self.place_members(controller_of);
+            place(self.members.edit(), &self.slots, controller_of);
         }
         for round in 0..=RETRIES {
             self.each(
@@ -177,7 +179,14 @@ impl Crowd {
                 break;
             }
         }
-        for (slot, stride) in self.slots.iter().zip(&mut self.strides) {
+        for (index, (slot, stride)) in self.slots.iter().zip(&mut self.strides).enumerate() {
+            if slot.is_undone {
+                // It is back in whatever its move had got it out of.
+                let (crowd, near) = (Some(&self.members), &mut Nears::new());
+                let world = World { crowd, ..World::new(query, controller_of(index), &slot.start) };
+                world.feel(slot.start.position, 0.0, &mut self.contacts[0], near);
+                stride.crushed = deepest(&*near) as f32;
+            }
             slot.met.into_iter().for_each(|touch| stride.note(touch));
         }
     }
@@ -188,23 +197,18 @@ impl Crowd {
         if self.idle >= PATIENCE && self.slots.capacity() > LEAST_PART {
             self.shrink_to_fit();
         }
-        let member = |it: &Character| it.id.filter(|&id| query.shape_of(id).is_some());
-        let stays = |index: usize, id| characters.get(index).and_then(member) == Some(id);
-        let gone = |(index, slot): (usize, &Slot)| slot.member.filter(|&id| !stays(index, id));
-        if self.slots.iter().enumerate().any(|it| gone(it).is_some()) {
-            self.members.edit().remove_each(self.slots.iter().enumerate().filter_map(gone));
+        let (len, mut edit) = (characters.len(), self.members.edit());
+        edit.remove_each(self.slots.iter().skip(len).filter_map(|it| it.member));
+        self.slots.resize(len, Slot::new(Character::new([0.0; 3]), None));
+        for (slot, character) in self.slots.iter_mut().zip(characters) {
+            let member = character.id.filter(|&id| query.shape_of(id).is_some());
+            if let Some(gone) = slot.member.filter(|&id| member != Some(id)) {
+                edit.remove(gone);
+            }
+            *slot = Slot::new(*character, member);
         }
-        self.slots.clear();
-        self.slots.extend(characters.iter().map(|it| Slot::new(*it, member(it))));
-        self.strides.resize(characters.len(), Stride::default());
-        self.place_members(controller_of);
-    }
-
-    fn place_members(&mut self, controller_of: ControllerOf) {
-        let place = |(index, slot): (usize, &Slot)| {
-            Some((slot.member?, controller_of(index).shape_of(&slot.start)))
-        };
-        self.members.edit().extend(self.slots.iter().enumerate().filter_map(place));
+        self.strides.resize(len, Stride::default());
+        place(edit, &self.slots, controller_of);
     }
 
     fn each(
@@ -272,6 +276,7 @@ impl Crowd {
                     let later = first.max(second);
                     (characters[later], strides[later].moved) = (slots[later].start, [0.0; 3]);
                     strides[later].truncate(slots[later].touches);
+                    slots[later].is_undone = true;
                 }
             }
             ControlFlow::<()>::Continue(())
@@ -281,6 +286,14 @@ impl Crowd {
             .expect("no more characters fit in memory than in a scene");
         any
     }
+}
+
+/// Sets the members' objects to where their moves start.
+fn place(mut members: Edit, slots: &[Slot], controller_of: ControllerOf) {
+    let object = |(index, slot): (usize, &Slot)| {
+        Some((slot.member?, controller_of(index).shape_of(&slot.start)))
+    };
+    members.extend(slots.iter().enumerate().filter_map(object));
 }
 
 /// If two that move between those positions run into each other: the share of their moves that

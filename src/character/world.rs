@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
+use super::pose::Pose;
 use super::{Character, Controller, Touch, narrow, wide};
 use crate::{Cast, Manifold, Manifolds, Queries, Query, Ray, Scene, SurfaceHit, Sweep};
 
@@ -91,6 +92,10 @@ impl<'a> World<'a> {
 
     pub fn is_replaced(&self, id: u32) -> bool {
         self.crowd.is_some_and(|crowd| crowd.properties(id).is_some())
+    }
+
+    pub fn pose_of(&self, id: u32) -> Pose {
+        self.query.shape_of(id).map_or(Pose::Unknown, |it| Pose::of(&it))
     }
 
     fn others(&self) -> Option<&'a Scene> {
@@ -195,6 +200,11 @@ impl<'a> World<'a> {
         }
         is_dropping
     }
+}
+
+/// The greatest overlap with any of `all`, or zero.
+pub(super) fn deepest<'a>(all: impl IntoIterator<Item = &'a Near>) -> f64 {
+    all.into_iter().map(|it| -it.gap).fold(0.0, f64::max)
 }
 
 fn keep(all: &mut Nears, near: Near) {

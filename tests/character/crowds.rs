@@ -145,6 +145,34 @@ fn riders_of_a_fast_platform_keep_their_places() {
 }
 
 #[test]
+fn one_that_must_stay_in_a_wall_is_crushed_by_that_much() {
+    let mut square = Square::new(stages(&[Body::Box])[0], [Vec3::X * -0.6, Vec3::X * 0.6]);
+    let Square { scene, controller, people, crowd, stage } = &mut square;
+    // Each wall is 0.15 into one of them, and there is room for only one to get out.
+    scene.edit().set(1, stage.shape(block([-9.0, -1.0, -9.0], [-0.95, 9.0, 9.0])));
+    scene.edit().set(2, stage.shape(block([0.95, -1.0, -9.0], [9.0, 9.0, 9.0])));
+    let strides = crowd.step(scene, people, &[[0.0; 3]; 2], |_| controller);
+    assert_eq!((strides[0].crushed, strides[1].moved), (0.0, [0.0; 3]));
+    assert!((strides[1].crushed - 0.15).abs() < 1e-5, "{strides:?}");
+}
+
+#[test]
+fn a_batch_may_be_reordered_and_cut_between_steps() {
+    let mut square = Square::new(stages(&[Body::Capsule])[0], grid(3, 1.2));
+    let rng = &mut Rng::new(5);
+    let Square { scene, controller, people, crowd, .. } = &mut square;
+    for len in [9, 9, 4, 7, 0, 9] {
+        people.rotate_left(2);
+        let wanted: Vec<_> = (0..len).map(|_| rng.vector().with_y(-0.1)).collect();
+        let mut twins = people[..len].to_vec();
+        Crowd::new().step(scene, &mut twins, &wanted, |_| controller);
+        crowd.step(scene, &mut people[..len], &wanted, |_| controller);
+        assert_eq!(people[..len], twins);
+        scene.edit().extend(people.iter().map(|it| (it.id().unwrap(), controller.shape_of(it))));
+    }
+}
+
+#[test]
 fn only_those_that_the_query_finds_are_in_the_way() {
     let mut square = Square::new(stages(&[Body::Capsule])[0], [Vec3::X * -2.0, Vec3::X * 2.0]);
     let Square { scene, controller, people, crowd, .. } = &mut square;

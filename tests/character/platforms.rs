@@ -137,6 +137,23 @@ fn a_copy_goes_on_as_the_original_did_and_a_teleport_is_not_carried() {
 }
 
 #[test]
+fn it_is_left_behind_when_its_grounds_id_goes_to_an_object_far_away() {
+    let (deck, far) = (block([-3.0, -0.1, -3.0], [3.0, 0.0, 3.0]), Vec3::X * 21.0);
+    for stage in stages(&BODIES) {
+        let mut play = stage.play(&[deck], [0.0, 0.5, 0.0]).landed();
+        play.set(0, deck.moved(far).turned(Quat::from_rotation_y(1.0)));
+        let stride = play.step([0.0, -0.5, 0.0]);
+        assert_eq!((stride.carried, stride.turned, play.character.ground()), ([0.0; 3], 0.0, None));
+        play.is_at([0.0, SKIN - 0.5, 0.0], 1e-3);
+
+        let play = stage.play(&[deck], [0.0, 0.5, 0.0]);
+        let mut play = play.with(|it, _| it.with_carry(f32::INFINITY)).landed();
+        play.set(0, deck.moved(far));
+        play.repeat(1, [0.0, -0.5, 0.0]).is_at(far + Vec3::Y * SKIN, 1e-3);
+    }
+}
+
+#[test]
 fn a_floor_that_grows_does_not_carry_it() {
     for stage in stages(&[Body::Capsule]) {
         let mut play = stage.play(&[floor()], [0.0, 0.5, 0.0]).landed();

@@ -61,9 +61,30 @@ fn errors_name_the_setting() {
     says(person().with_up([0.0; 3]), "up");
     says(person().with_up([f32::NAN; 3]), "up");
     says(person().with_step(1.5).unwrap().with_up([1.0, 0.0, 0.0]), "step");
-    says(Controller::new([1.0; 3]), "height");
-    says(Controller::new(Capsule::new([0.0; 3], [0.0, 2.0, 0.0], 0.0)), "width");
+    says(Controller::new([1.0; 3]), "point");
+    for end in Vec3::AXES {
+        says(Controller::new(Capsule::new([0.0; 3], end, 0.0)), "line");
+    }
+    says(person().with_carry(-1.0), "carry");
+    says(person().with_carry(f32::NAN), "carry");
     says(Controller::new(&Soup::cube().mesh()), "mesh");
+}
+
+#[test]
+fn a_shape_that_is_flat_in_y_walks_either_way_up() {
+    let sheet = Controller::new(Aabb::new([-0.5, 0.0, 0.0], [0.5, 0.0, 2.0])).unwrap();
+    for (controller, up) in [(sheet.clone().with_up(Vec3::Z).unwrap(), Vec3::Z), (sheet, Vec3::Y)] {
+        let ground = Aabb::new([-9.0; 3], (Vec3::ONE - up) * 9.0);
+        let level: Aabbs =
+            [ground, Aabb::new([3.0, -9.0, -9.0], [4.0, 9.0, 9.0])].into_iter().collect();
+        let mut player = Character::new(up);
+        for _ in 0..40 {
+            controller.step(&level, &mut player, (Vec3::X - up) * 0.1, &mut Manifolds::new());
+        }
+        let end = Vec3::X * (2.5 - SKIN) + up * SKIN;
+        assert!(Vec3::from(player.position()).abs_diff_eq(end, 1e-4), "{player:?}");
+        assert_eq!(player.ground().map(|it| it.id), Some(0));
+    }
 }
 
 #[test]

@@ -795,6 +795,9 @@ typedef struct CulletSettings {
     const float *snap;
     // The gap that it keeps. The default is 1% of its width or height, whichever is less.
     const float *skin;
+    // How far its ground may carry it in one step. The default is ten times its height or width,
+    // whichever is more.
+    const float *carry;
     // The layers of platforms that stop it only from above.
     uint64_t one_way;
 } CulletSettings;

@@ -41,6 +41,9 @@ pub struct CulletSettings {
     pub snap: *const f32,
     /// The gap that it keeps. The default is 1% of its width or height, whichever is less.
     pub skin: *const f32,
+    /// How far its ground may carry it in one step. The default is ten times its height or width,
+    /// whichever is more.
+    pub carry: *const f32,
     /// The layers of platforms that stop it only from above.
     pub one_way: u64,
 }
@@ -80,10 +83,10 @@ pub unsafe extern "C" fn cullet_controller_set(
             Controller::with_tread,
             Controller::with_snap,
             Controller::with_skin,
+            Controller::with_carry,
         ];
-        for (set, value) in
-            setters.into_iter().zip([given.slope, given.step, given.tread, given.snap, given.skin])
-        {
+        let values = [given.slope, given.step, given.tread, given.snap, given.skin, given.carry];
+        for (set, value) in setters.into_iter().zip(values) {
             if let Some(value) = optional(value) {
                 made = set(made, value)?;
             }

@@ -10,7 +10,7 @@ use super::planes::Planes;
 use super::pose::Pose;
 use super::world::World;
 use super::{Character, Stride, Touch, narrow, wide};
-use crate::{Manifolds, Queries};
+use crate::Manifolds;
 
 /// The most sweeps in one slide, and the most pushes out of an overlap.
 const ROUNDS: usize = 8;
@@ -126,9 +126,7 @@ impl<'a> Walk<'a> {
         stride.moved = narrow(position - character.position);
         let pose = match ground {
             Some(ground) if character.ground.is_some_and(|it| it.id == ground.id) => character.pose,
-            Some(ground) => {
-                world.query.shape_of(ground.id).map_or(Pose::Unknown, |it| Pose::of(&it))
-            }
+            Some(ground) => world.pose_of(ground.id),
             None => Pose::Unknown,
         };
         *character = Character { position, ground, pose, is_dropping, ..*character };

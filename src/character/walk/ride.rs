@@ -1,8 +1,8 @@
 //! Going along with the ground.
 
-use super::super::pose::{Pose, turn_about};
+use super::super::pose::turn_about;
 use super::{Character, Gait, Stride, Touch, Walk, World, narrow, wide};
-use crate::{Manifolds, Queries};
+use crate::Manifolds;
 
 impl<'a> Walk<'a> {
     /// Takes `character` along by as much as its ground has moved since its last step.
@@ -15,14 +15,15 @@ impl<'a> Walk<'a> {
         let doubt = f64::from(core::mem::take(&mut character.doubt));
         // Another of its batch is no platform, which could carry it into a third.
         let Some(ground) = character.ground.filter(|it| !world.is_replaced(it.id)) else { return };
-        let pose = world.query.shape_of(ground.id).map_or(Pose::Unknown, |it| Pose::of(&it));
+        let pose = world.pose_of(ground.id);
         let Some(motion) = core::mem::replace(&mut character.pose, pose).motion_to(&pose) else {
             return;
         };
         let (from, feet) = (character.position, character.position + world.controller.feet);
         let way = motion.transform_point3(feet) - feet;
-        // A shift rounds the ground and the pose in different ways, which is no motion.
-        if way.abs().max_element() < 2.0 * doubt {
+        // A shift rounds the ground and the pose in different ways, which is no motion. Nor is
+        // the way to another object that has been given the ground's id.
+        if way.abs().max_element() < 2.0 * doubt || way.length() > world.controller.carry {
             return;
         }
 

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::super::world::{Near, Nears};
+use super::super::world::{Near, Nears, deepest};
 use super::{Gait, Planes, ROUNDS, Touch, Walk, World, narrow, wide};
 
 impl Walk<'_> {
@@ -34,13 +34,8 @@ impl Walk<'_> {
         for round in 0..ROUNDS {
             self.is_dropping = self.world.feel(self.position, 2.0 * self.skin, self.contacts, all);
             let hidden = &take_hidden(all, self.grain);
-            let depth = |it: &Near| -it.gap;
-            self.jam = all
-                .iter()
-                .filter(|it| self.world.is_replaced(it.touch.id))
-                .map(depth)
-                .fold(0.0, f64::max);
-            self.stride.crushed = all.iter().map(depth).fold(0.0, f64::max) as f32;
+            self.jam = deepest(all.iter().filter(|it| self.world.is_replaced(it.touch.id)));
+            self.stride.crushed = deepest(&*all) as f32;
             let mut is_any_pressed = false;
             let (mut planes, felt_at) = (self.planes(), wide(narrow(self.position)));
             for near in &*all {

@@ -108,8 +108,8 @@ fn set(world: &mut World, id: u32, shape: impl Into<cullet::Shape>) {
 
 #[test]
 fn a_player_walks_rides_shifts_and_rolls_back_as_in_rust() {
-    let (up, values) = ([0.0, 2.0, 0.01], [0.5, 0.35, 0.15, 0.45, 0.03]);
-    let [slope, step_height, tread, snap, skin] = values.each_ref().map(std::ptr::from_ref);
+    let (up, values) = ([0.0, 2.0, 0.01], [0.5, 0.35, 0.15, 0.45, 0.03, 4.0]);
+    let [slope, step_height, tread, snap, skin, carry] = values.each_ref().map(std::ptr::from_ref);
     let c = controller(CulletSettings {
         up: up.as_ptr(),
         slope,
@@ -117,6 +117,7 @@ fn a_player_walks_rides_shifts_and_rolls_back_as_in_rust() {
         tread,
         snap,
         skin,
+        carry,
         ..settings()
     });
     let rust = Controller::new(BODY[0])
@@ -126,7 +127,8 @@ fn a_player_walks_rides_shifts_and_rolls_back_as_in_rust() {
                 .with_step(0.35)?
                 .with_tread(0.15)?
                 .with_snap(0.45)?
-                .with_skin(0.03)
+                .with_skin(0.03)?
+                .with_carry(4.0)
         })
         .unwrap();
     let (mut world, mut kept) = (World::default(), CulletCharacter::default());

@@ -92,9 +92,9 @@ fn every_struct_keeps_its_size_and_offsets() {
             code: 0..4, plane_index: 4..8, plane: 8..24, value: 24..28, min_size: 28..32
         }
         CulletScheduler, 16 { schedule: 0..8, user: 8..16 }
-        CulletSettings, 120 {
+        CulletSettings, 128 {
             size: 0..8, shape: 8..64, up: 64..72, slope: 72..80, step: 80..88, tread: 88..96,
-            snap: 96..104, skin: 104..112, one_way: 112..120
+            snap: 96..104, skin: 104..112, carry: 112..120, one_way: 120..128
         }
         CulletShape, 76 { kind: 0..4, numbers: 4..76 }
         CulletShapes, 56 { kind: 0..4, fields: 8..56 }
