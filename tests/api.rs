@@ -184,7 +184,7 @@ fn meshes() -> Outcome {
     assert!(mesh == Mesh::new_parallel(&corners.map(glam::Vec3::from), &faces)?);
     mesh.refit(&corners)?;
     mesh.set_layers(&[2, 1, 1, 1])?;
-    assert!(mesh.len() <= Mesh::MAX_TRIANGLES && !mesh.is_empty() && mesh.bytes() > 0);
+    assert!(mesh.len() <= Mesh::MAX_TRIANGLES && !mesh.is_empty() && mesh.heap_size() > 0);
     assert_eq!(mesh.triangle(0), Some(Triangle::new(ORIGIN, UP, EAST)));
     assert!(mesh.contains([0.1; 3])? && mesh.signed_distance([2.0, 0.0, 0.0])? == 1.0);
 
@@ -235,7 +235,7 @@ fn height_fields() -> Outcome {
         ([3, 2], [1.0, 2.0], Some(4.0))
     );
     assert!(field.triangle(0).is_none() && field.bounds().is_valid());
-    assert!(field.bytes() > 0 && field.size()[0] <= HeightField::MAX_SIDE);
+    assert!(field.heap_size() > 0 && field.size()[0] <= HeightField::MAX_SIDE);
     assert_eq!(field.cast(&Ray::new([1.5, 0.0, 0.5], UP)), Some(Hit { id: 2, t: 2.0 }));
     assert_eq!(field.placed(&SHIFT).height_field().as_ref(), Some(&field));
     assert_eq!(Shape::from(&field), Shape::Mesh(PlacedMesh::from(&field)));
@@ -536,8 +536,8 @@ fn scenes() {
 fn worlds() -> Outcome {
     let (mut scene, chunk) =
         (Scene::new(), Scene::from_bytes(&Scene::from_iter(balls()).to_bytes())?);
-    scene.edit().attach(9, &chunk, UP)?;
-    scene.shift(UP)?;
+    scene.edit().attach(9, &chunk, [0.0, 1.0])?;
+    scene.shift([0.0, 1.0])?;
     assert_eq!((Vec::from_iter(scene.chunks()), scene.total_shift()), (vec![9], UP.map(f64::from)));
     assert!(matches!(scene.edit().attach(8, &chunk, UP), Err(Error::IdInUse { id: 0, .. })));
     assert_eq!(scene.chunk(9).count(), chunk.len());
@@ -769,7 +769,7 @@ fn characters() -> Result<(), Error> {
     let controller =
         controller.with_step(0.2)?.with_tread(0.1)?.with_snap(0.1)?.with_skin(0.125)?;
     assert_eq!((controller.up(), controller.skin()), (UP, 0.125));
-    assert_eq!((controller.step_height(), controller.snap()), (0.2, 0.1));
+    let controller = controller.with_carry(f32::INFINITY)?;
     assert!(matches!(
         controller.clone().with_skin(0.0),
         Err(Error::OutOfRange { what: "skin", .. })

@@ -164,8 +164,8 @@ impl HeightField {
         self.0.bounds
     }
 
-    /// The memory that it takes, with what it shares with its clones.
-    pub fn bytes(&self) -> usize {
+    /// The bytes of memory that it takes, with what it shares with its clones.
+    pub fn heap_size(&self) -> usize {
         self.0.bytes()
     }
 

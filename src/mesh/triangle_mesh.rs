@@ -164,8 +164,8 @@ impl Mesh {
         self.0.bounds
     }
 
-    /// The memory that it and its clones take together.
-    pub fn bytes(&self) -> usize {
+    /// The bytes of memory that it and its clones take together.
+    pub fn heap_size(&self) -> usize {
         self.0.bytes()
     }
 

@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::{Properties, Scene};
 use crate::error::Error;
-use crate::shape::{Occluder, Shape};
+use crate::shape::{IntoPoint, Occluder, Shape};
 use crate::threads::{Jobs, Threads};
 
 /// A batch of changes to a [`Scene`]. Dropping it commits them.
@@ -177,13 +177,13 @@ impl<'a> Edit<'a> {
     /// If one of the ids is in use outside the chunk that it replaces, the scene would pass
     /// [`Scene::MAX_LEN`], or the offset would not do for a [shift](Scene::shift). Nothing has then
     /// changed.
-    pub fn attach(
+    pub fn attach<D>(
         &mut self,
         key: u32,
         chunk: &Scene,
-        offset: impl Into<[f32; 3]>,
+        offset: impl IntoPoint<D>,
     ) -> Result<(), Error> {
-        self.scene.attach(key, chunk, offset.into())
+        self.scene.attach(key, chunk, offset.into_point())
     }
 
     /// Removes the objects of the chunk under `key`, wherever they have moved. Returns whether there

@@ -8,7 +8,7 @@ use crate::bvh::{Node, Slot};
 use crate::error::{self, Error};
 use crate::kernel::{self, Blocks, set_lane_aabb};
 use crate::shape::float::{max, two_sum};
-use crate::shape::{Aabb, Shape};
+use crate::shape::{Aabb, IntoPoint, Shape};
 use crate::simd::{Floats, Mask, Simd, SimdLevel, dispatch, set_bits};
 
 impl Scene {
@@ -33,8 +33,8 @@ impl Scene {
     /// # Errors
     ///
     /// If the offset is not finite, or above 10³⁰. The scene is then unchanged.
-    pub fn shift(&mut self, offset: impl Into<[f32; 3]>) -> Result<(), Error> {
-        self.shift_by(Offset::new(offset.into())?);
+    pub fn shift<D>(&mut self, offset: impl IntoPoint<D>) -> Result<(), Error> {
+        self.shift_by(Offset::new(offset.into_point())?);
         Ok(())
     }
 

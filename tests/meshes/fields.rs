@@ -182,7 +182,7 @@ fn a_field_whose_edits_are_undone_is_equal_to_what_it_was() {
     field.set_heights([0, 16], [1, 1], &[0.0]).unwrap();
     assert!(
         field == original
-            && field.bytes() == original.bytes()
+            && field.heap_size() == original.heap_size()
             && field.bounds() == original.bounds()
     );
 }

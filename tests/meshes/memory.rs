@@ -17,7 +17,7 @@ fn a_mesh_takes_at_most_64_bytes_a_triangle_from_300_on() {
         .flat_map(|kind| [12, 100, 300, 1000, 3000, 10_000, 30_000].map(|count| (kind, count)))
     {
         let mesh = lopsided(kind, count, &mut Rng::new(1)).mesh();
-        let (len, bytes) = (mesh.len(), mesh.bytes());
+        let (len, bytes) = (mesh.len(), mesh.heap_size());
         assert_eq!(held_bytes(mesh), bytes);
         expect!(faults, len < 300 || bytes <= 64 * len, "too large a {kind}", len, bytes / len);
     }
@@ -45,7 +45,7 @@ fn a_field_takes_at_most_one_and_a_half_times_its_samples_from_50_a_side_on() {
     ] {
         let mut ground = field(size, [1.0; 2], |x, z| (x * z % 9) as f32);
         (0..size[1] - 1).step_by(7).for_each(|z| ground.set_holes([0, z], [1, 1], true).unwrap());
-        let (samples, bytes) = (4 * size[0] * size[1], ground.bytes());
+        let (samples, bytes) = (4 * size[0] * size[1], ground.heap_size());
         assert_eq!(held_bytes(ground), bytes);
         expect!(
             faults,
@@ -63,7 +63,7 @@ fn an_edit_of_a_shared_field_copies_little_of_it() {
     let mut ground = field([513, 513], [1.0; 2], |_, _| 0.0);
     let shared = ground.clone();
     let copied = usage(|| ground.set_heights([200, 200], [4, 4], &[1.0; 16]).unwrap()).bytes;
-    assert!(copied.unsigned_abs() < shared.bytes() / 10, "{copied}");
+    assert!(copied.unsigned_abs() < shared.heap_size() / 10, "{copied}");
 }
 
 #[test]

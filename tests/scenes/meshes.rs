@@ -33,9 +33,9 @@ fn meshes_give_the_answers_of_the_rays_beside_them() {
     for name in names(".mesh") {
         let ((mesh, _), mut hits) = (read_mesh(&name), Vec::new());
         assert!(
-            mesh.len() < 1000 || mesh.bytes() <= 64 * mesh.len(),
+            mesh.len() < 1000 || mesh.heap_size() <= 64 * mesh.len(),
             "{name} takes {}",
-            mesh.bytes()
+            mesh.heap_size()
         );
         // After their count, each has an origin, a direction and the `t` of its hit.
         let known = read::<f32>(&name.replace(".mesh", ".rays"));
@@ -167,9 +167,9 @@ fn height_fields_agree_with_their_samples_and_triangles() {
             ([0, 1].map(|k| floats[k].to_bits() as usize), floats[2], &floats[3..]);
         let field = HeightField::new(size, [spacing; 2], heights).unwrap();
         assert!(
-            heights.len() < 10_000 || field.bytes() <= 6 * heights.len(),
+            heights.len() < 10_000 || field.heap_size() <= 6 * heights.len(),
             "{name} takes {}",
-            field.bytes()
+            field.heap_size()
         );
 
         let (top, mut hits) = (field.bounds().max[1] + 1.0, Vec::new());
