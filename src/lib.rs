@@ -140,6 +140,10 @@ pub use view::{Cascade, Draw, Draws, Reason, Seen, Sun, View, Visibility};
 mod readme {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/game.md")]
+mod game_guide {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/queries.md")]
 mod queries_guide {}
 
