@@ -11,8 +11,6 @@ use crate::bvh::{Scratch, Slot};
 use crate::shape::{Occluder, Shape};
 use crate::threads::Threads;
 
-const DEFAULT: &Properties = &Properties::new();
-
 /// What an edit has done so far.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Progress {
@@ -103,7 +101,7 @@ impl Scene {
         let mut next = objects.next();
         while let Some((id, object)) = next {
             let (shape, properties) = read(object);
-            if !self.set(id, &shape, properties.as_ref().unwrap_or(DEFAULT)) {
+            if !self.set(id, &shape, &properties.unwrap_or(Properties::new())) {
                 next = self.add_while_new(&mut objects, &read, expected);
                 continue;
             }
@@ -131,7 +129,7 @@ impl Scene {
             }
             still.tree.cargo.slots.foresee(id, expected);
             let (shape, properties) = read(object);
-            still.add(id, &shape, properties.as_ref().unwrap_or(DEFAULT));
+            still.add(id, &shape, &properties.unwrap_or(Properties::new()));
             changes.record(id);
         }
         objects.next()

@@ -51,6 +51,7 @@ pub struct Properties {
 
 impl Properties {
     /// The defaults: layer 0, one level at any distance, and no flag but that it casts a shadow.
+    #[inline]
     pub const fn new() -> Self {
         Self {
             layers: DEFAULT_LAYERS,

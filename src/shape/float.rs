@@ -122,8 +122,14 @@ pub(crate) fn magnitude(v: DVec3) -> f64 {
 /// Whether two shapes have the same bits. Comparing arrays would call `memcmp`.
 #[inline(always)]
 pub(crate) fn identical<T: bytemuck::Pod>(a: &T, b: &T) -> bool {
-    let words = |shape| bytemuck::cast_slice::<T, u32>(core::slice::from_ref(shape)).iter();
-    words(a).zip(words(b)).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
+    let a = bytemuck::cast_slice::<T, u32>(core::slice::from_ref(a));
+    let b = bytemuck::cast_slice::<T, u32>(core::slice::from_ref(b));
+    // A plain loop is unrolled early enough for a shape that has just been made to stay in registers.
+    let mut difference = 0;
+    for word in 0..size_of::<T>() / 4 {
+        difference |= a[word] ^ b[word];
+    }
+    difference == 0
 }
 
 /// Correctly rounded, with or without `std`.

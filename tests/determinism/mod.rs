@@ -18,6 +18,8 @@ mod sections;
 mod world;
 mod worlds;
 
+use alloc::format;
+use alloc::vec::Vec;
 use core::fmt;
 
 use cullet::{Edit, Queries, Query, Scene, SimdLevel};
@@ -118,11 +120,7 @@ pub fn check(label: &str, setup: Setup, log: fn(fmt::Arguments)) {
         "an answer has changed: {level}, {label} gives ANSWERS = {answers:#018x} and \
          ORDER = {order:#018x}, unlike tests/determinism/mod.rs"
     );
-    assert!(
-        order == ORDER,
-        "only the order has changed: {level}, {label} gives ORDER = {order:#018x}, unlike \
-         tests/determinism/mod.rs"
-    );
+    let mut changed = Vec::from_iter((order != ORDER).then(|| format!("ORDER = {order:#018x}")));
     let pinned: [(&str, Section, u64); 5] = [
         ("OCCLUSION", occlusion::views, OCCLUSION),
         ("NARROW", narrow::verbs, NARROW),
@@ -134,11 +132,11 @@ pub fn check(label: &str, setup: Setup, log: fn(fmt::Arguments)) {
         let mut digest = Digest::default();
         section(setup, &mut World::new(), &mut digest);
         let hash = digest.answers.0;
-        assert!(
-            hash == pin,
-            "an answer has changed: {level}, {label} gives {name} = {hash:#018x}, unlike \
-             tests/determinism/mod.rs"
-        );
+        changed.extend((hash != pin).then(|| format!("{name} = {hash:#018x}")));
     }
+    assert!(
+        changed.is_empty(),
+        "{level}, {label} gives {changed:?}, unlike tests/determinism/mod.rs"
+    );
     log(format_args!("{level}, {label}: {answers:#018x}"));
 }
