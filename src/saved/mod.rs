@@ -12,6 +12,8 @@ pub(crate) use writer::Writer;
 
 use alloc::vec::Vec;
 
+use crc32fast::Hasher;
+
 use crate::error::Error;
 
 /// As in PNG, the last four bytes show a transfer that changed line ends.
@@ -34,27 +36,48 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Scene => "scene",
-            Self::Mesh => "mesh",
-            Self::HeightField => "height field",
-            Self::Hull => "hull",
-            Self::Broadphase => "broadphase",
+    /// The refusal of bytes that are something else. It names the kind that was `found`, if that
+    /// is the number of one.
+    fn refusal(self, found: Option<u32>) -> Error {
+        macro_rules! text {
+            ($wanted:literal) => {
+                match found {
+                    Some(1) => concat!($wanted, ", but a scene"),
+                    Some(2) => concat!($wanted, ", but a mesh"),
+                    Some(3) => concat!($wanted, ", but a height field"),
+                    Some(4) => concat!($wanted, ", but a hull"),
+                    Some(5) => concat!($wanted, ", but a broadphase"),
+                    _ => $wanted,
+                }
+            };
         }
+        Error::NotSaved(match self {
+            Self::Scene => text!("scene"),
+            Self::Mesh => text!("mesh"),
+            Self::HeightField => text!("height field"),
+            Self::Hull => text!("hull"),
+            Self::Broadphase => text!("broadphase"),
+        })
     }
+}
+
+/// What comes first in `len` bytes of the `kind` with that number.
+fn header_of(kind: u32, len: usize) -> [u8; HEADER] {
+    let mut header = [0; HEADER];
+    MAGIC.encode(&mut header[..12]);
+    [VERSION, kind].encode(&mut header[12..20]);
+    (len as u64).encode(&mut header[20..]);
+    header
 }
 
 /// Puts the envelope around what `body` writes.
 pub(crate) fn seal(kind: Kind, body: impl FnOnce(&mut Writer)) -> Vec<u8> {
     let mut writer = Writer::default();
-    writer.put(MAGIC);
-    writer.put([VERSION, kind as u32]);
-    writer.put(0u64);
+    writer.put([0u8; HEADER]);
     body(&mut writer);
     let mut bytes = writer.into_bytes();
-    let len = (bytes.len() + CHECKSUM) as u64;
-    bytes[HEADER - 8..HEADER].copy_from_slice(&len.to_le_bytes());
+    let header = header_of(kind as u32, bytes.len() + CHECKSUM);
+    bytes[..HEADER].copy_from_slice(&header);
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
 }
@@ -71,27 +94,53 @@ pub(crate) fn open<T>(
 }
 
 fn unwrap(kind: Kind, bytes: &[u8]) -> Result<Reader<'_>, Error> {
+    let Some(due) = vouched_header(kind, bytes) else { return Err(diagnose(kind, bytes)) };
+    check(bytes.starts_with(&due), "the header has been changed")?;
+    let found = u32::decode(&due[16..20]);
+    let body = Reader::new(&bytes[HEADER..bytes.len() - CHECKSUM]);
+    (found == kind as u32).then_some(body).ok_or(kind.refusal(Some(found)))
+}
+
+/// The header of this version that the checksum suits, whether or not the bytes still have it. It
+/// is of the kind that they name, or of that which is wanted.
+fn vouched_header(wanted: Kind, bytes: &[u8]) -> Option<[u8; HEADER]> {
+    let (header, rest) = bytes.split_first_chunk::<HEADER>()?;
+    let (body, checksum) = rest.split_last_chunk::<CHECKSUM>()?;
+    let suits = |due: &[u8; HEADER]| {
+        let mut sum = Hasher::new();
+        sum.update(due);
+        sum.update(body);
+        sum.finalize().to_le_bytes() == *checksum
+    };
+    // Bytes that have neither half of a header are not worth summing.
+    let is_alike = |due: &[u8; HEADER]| header[..12] == due[..12] || header[12..] == due[12..];
+    let kinds = [u32::decode(&header[16..20]), wanted as u32];
+    kinds.map(|kind| header_of(kind, bytes.len())).into_iter().filter(is_alike).find(suits)
+}
+
+/// What is wrong with bytes whose checksum vouches for nothing, going by their own header.
+#[cold]
+fn diagnose(kind: Kind, bytes: &[u8]) -> Error {
     let (given, least) = (bytes.len(), HEADER + CHECKSUM);
     if bytes.iter().zip(MAGIC).any(|(&byte, magic)| byte != magic) {
         let is_ours = bytes.starts_with(&MAGIC[..8]);
         let error = Error::Damaged("their line ends were changed, as if they were text");
-        return Err(if is_ours { error } else { Error::NotSaved(kind.name()) });
+        return if is_ours { error } else { kind.refusal(None) };
     } else if given < least {
-        return Err(Error::CutShort { given, needed: least as u64 });
+        return Error::CutShort { given, needed: least as u64 };
     }
-    let mut header = Reader::new(&bytes[MAGIC.len()..HEADER]);
-    let ([version, saved_kind], needed): ([u32; 2], u64) = (header.get()?, header.get()?);
+    let (version, needed) = (u32::decode(&bytes[12..16]), u64::decode(&bytes[20..HEADER]));
     if version > VERSION {
-        return Err(Error::NewerFormat { version });
+        Error::NewerFormat { version }
     } else if needed > given as u64 {
-        return Err(Error::CutShort { given, needed });
+        Error::CutShort { given, needed }
+    } else if needed < given as u64 {
+        Error::Damaged("more bytes follow their end")
+    } else if version < VERSION {
+        Error::Damaged("there is no such version")
+    } else {
+        Error::Damaged("the checksum is wrong")
     }
-    check(needed == given as u64, "more bytes follow their end")?;
-    let (summed, checksum) = bytes.split_at(given - CHECKSUM);
-    check(crc32fast::hash(summed).to_le_bytes() == checksum, "the checksum is wrong")?;
-    check(version == VERSION, "there is no such version")?;
-    let body = Reader::new(&summed[HEADER..]);
-    (saved_kind == kind as u32).then_some(body).ok_or(Error::NotSaved(kind.name()))
 }
 
 /// A number, or an array of them, as little-endian bytes.

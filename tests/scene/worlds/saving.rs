@@ -195,11 +195,36 @@ fn an_error_names_its_cause() {
             changed(&|it| it[place] ^= 1 << (place % 8));
         }
         assert!(changed(&|it| it[40] ^= 1).ends_with("damaged: the checksum is wrong"));
-        assert!(changed(&|it| it[12] = 2).contains("format 2, which needs a later release"));
+        let newer = |it: &mut Vec<u8>| {
+            it[12] = 2;
+            reseal(it);
+        };
+        assert!(changed(&newer).contains("format 2, which needs a later release"));
         assert!(changed(&|it| it.push(0)).contains("more bytes follow"));
         assert!(changed(&|it| it.retain(|&byte| byte != b'\r')).contains("line ends"));
         assert!(changed(&|it| *it = b"v 0 0 0".into()).starts_with("the bytes are not a saved"));
-        assert!(matches!(refusal((file + 1) % 5, bytes), Some(Error::NotSaved(_))));
+    }
+}
+
+#[test]
+fn any_flipped_bit_of_a_header_is_damage() {
+    for (file, bit) in (0..FILES.len()).flat_map(|file| (0..8 * 28).map(move |bit| (file, bit))) {
+        let mut bytes = FILES[file].to_vec();
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        assert_eq!(refusal(file, &bytes), Some(Error::Damaged("the header has been changed")));
+        // A loader that tries one kind after another finds that too.
+        let error = refusal((file + 1) % 5, &bytes);
+        assert!(matches!(error, Some(Error::Damaged(_))), "{error:?} for bit {bit}");
+    }
+}
+
+#[test]
+fn bytes_of_another_kind_are_named() {
+    let names = ["scene", "mesh", "height field", "hull", "broadphase"];
+    for (wanted, found) in (0..25).map(|it| (it / 5, it % 5)).filter(|it| it.0 != it.1) {
+        let error = refusal(wanted, FILES[found]).unwrap();
+        let text = format!("the bytes are not a saved {}, but a {}", names[wanted], names[found]);
+        assert!(matches!(error, Error::NotSaved(_)) && error.to_string() == text, "{error}");
     }
 }
 
