@@ -38,6 +38,7 @@ impl Levels {
     ///
     /// If there are none or too many, or unless each is above zero and above the one before.
     pub fn by_distance(distances: &[f32]) -> Result<Self, Error> {
+        Self::check_count(distances)?;
         distances.iter().try_for_each(|&distance| error::length("distance", distance))?;
         if !distances.is_sorted_by(|a, b| a < b) || distances.contains(&0.0) {
             return Err(Error::Degenerate("the levels' distances do not rise from above zero"));
@@ -54,6 +55,7 @@ impl Levels {
     /// If there are none or too many, or unless each is finite, at least zero, and below the one
     /// before.
     pub fn by_size(sizes: &[f32]) -> Result<Self, Error> {
+        Self::check_count(sizes)?;
         error::finite("size", sizes)?;
         sizes.iter().try_for_each(|&size| error::length("size", size))?;
         if !sizes.is_sorted_by(|a, b| a > b) {
@@ -62,11 +64,13 @@ impl Levels {
         Self::new(sizes, -1.0)
     }
 
+    fn check_count(values: &[f32]) -> Result<(), Error> {
+        let error = Error::TooMany { what: "levels", limit: Self::MAX };
+        (values.len() <= Self::MAX).then_some(()).ok_or(error)
+    }
+
     fn new(values: &[f32], sign: f32) -> Result<Self, Error> {
         let (last, others) = values.split_last().ok_or(Error::Degenerate("there are no levels"))?;
-        if values.len() > Self::MAX {
-            return Err(Error::TooMany { what: "levels", limit: Self::MAX });
-        }
         let mut levels = Self::ONE;
         for (end, value) in levels.ends.iter_mut().zip([last].into_iter().chain(others)) {
             *end = sign * value + 0.0;
