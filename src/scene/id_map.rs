@@ -125,7 +125,9 @@ impl IdMap {
         let ids = self.sparse.entries().map(|[id, _]| id as usize);
         let Some(highest) = ids.filter(|&id| id < limit).max() else { return };
         self.expect(highest + 1);
-        for [id, value] in core::mem::take(&mut self.sparse).entries() {
+        let left = self.sparse.entries().filter(|&[id, _]| id as usize >= self.dense.len());
+        let sparse = Scattered::with_room(left.count());
+        for [id, value] in core::mem::replace(&mut self.sparse, sparse).entries() {
             match self.dense.get_mut(id as usize) {
                 Some(slot) => *slot = value,
                 None => self.sparse.insert(id, value),

@@ -22,13 +22,21 @@ pub(crate) fn hash(key: impl Into<u64>) -> u64 {
 }
 
 impl Scattered {
+    /// For filling one table from another. One that had to grow would be given the ids in nearly
+    /// the order of its places, and their runs would take quadratic time.
+    pub fn with_room(len: usize) -> Self {
+        let mut table = Self::default();
+        if len > 0 {
+            table.rehash(Self::places_for(len));
+        }
+        table
+    }
+
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
 
-    /// Tables of other sizes have the ids in another order, so filling one from another makes no
-    /// long runs.
     #[inline]
     fn home(&self, id: u32) -> usize {
         let mixed = hash(u64::from(id) << 32 | self.places.len() as u64);

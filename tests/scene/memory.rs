@@ -163,3 +163,14 @@ fn warm_queries_allocate_nothing() {
     assert!(usage(&mut ask).calls > 0);
     assert_eq!(usage(ask).calls, 0);
 }
+
+/// A table of far-apart ids that grows while it is filled from another takes quadratic time.
+#[test]
+fn a_few_low_ids_among_scattered_ones_cost_one_new_table() {
+    let calls = |first: u32| {
+        let object = |index: u32| (first + (index << 12), cube([index as f32, 0.0, 0.0], 0.4));
+        usage(|| drop(Scene::from_iter((0..20_000).map(object)))).calls
+    };
+    let (mixed, scattered) = (calls(0), calls(1 << 24));
+    assert!(mixed <= scattered + 8, "{mixed} allocations, and {scattered} without low ids");
+}
