@@ -216,9 +216,11 @@ impl Gathering<'_> {
             })
             || !is_all && surface.any_own_cover(spot, &mut note);
         if !is_settled {
+            // Each has its say, for their order depends on the scene's tree.
             surface.any_foreign_cover(spot, &mut |cover| {
-                self.has_yielded = true;
-                note(cover)
+                (self.has_yielded, is_covered) = (true, true);
+                is_buried = spot.is_buried_by(&cover);
+                is_buried
             });
         }
         let facing = own.dot(meeting.normal);
