@@ -55,6 +55,8 @@ struct Answer {
     best: Vec<Row>,
     /// Of a cast, the impact of that hit.
     narrow: Narrow,
+    /// Another mesh may cover that impact, which a single test cannot know.
+    may_be_covered: bool,
 }
 
 /// The reference's answers, to hold several containers to.
@@ -78,16 +80,33 @@ impl<'a> Expected<'a> {
     ) -> Self {
         fn cast(objects: &[(u32, Shape)], cast: &impl Mover) -> Answer {
             let all = reference::cast_all(borrowed(objects), cast);
-            let met = || borrowed(objects).filter(|o| is_listed(&all, o.0));
+            let met = || borrowed(objects).filter(|o| is_listed(&all, o.0) || is_mesh(o.1));
             assert_eq!(reference::cast_any(met(), cast), !all.is_empty());
             let best = reference::cast(met(), cast);
             let shape = best.and_then(|hit| met().find(|object| object.0 == hit.id));
             let impacts = vec![shape.and_then(|object| cast.impact(object.1))];
+            let may_be_covered = shape.zip(impacts[0]).is_some_and(|((id, shape), impact)| {
+                let is_met_too = |other| all.contains(&Hit { id: other, t: impact.t });
+                let mut others = met().filter(|o| is_mesh(shape) && is_mesh(o.1) && o.0 != id);
+                others.any(|o| is_met_too(o.0) || is_within_rounding([shape, o.1], impact.point))
+            });
             Answer {
                 all: hit_rows(&all),
                 best: hit_rows(&best),
                 narrow: Narrow { impacts, ..Narrow::default() },
+                may_be_covered,
             }
+        }
+        fn is_mesh(shape: &Shape) -> bool {
+            matches!(shape, Shape::Mesh(_))
+        }
+        /// Whether the bounds of the second mesh reach `point`, given the terms of both.
+        fn is_within_rounding(meshes: [&Shape; 2], point: [f32; 3]) -> bool {
+            let corners = meshes.map(|mesh| [mesh.bounds().min, mesh.bounds().max]);
+            let terms: f32 = corners.as_flattened().as_flattened().iter().map(|v| v.abs()).sum();
+            meshes[1].is_valid()
+                && (terms.is_infinite()
+                    || Shape::from(point).is_within(meshes[1].bounds(), 4e-6 * terms))
         }
         fn is_listed(hits: &[Hit], id: u32) -> bool {
             hits.binary_search_by_key(&id, |hit| hit.id).is_ok()
@@ -316,8 +335,9 @@ impl Run<'_> {
             (t.to_bits(), bytemuck::cast::<[[f32; 3]; 2], [u32; 6]>([point, normal]))
         };
         assert!(
-            got.map(|it| words(it.t, it.point, it.normal))
-                == wanted.map(|it| words(it.t, it.point, it.normal)),
+            answer.may_be_covered
+                || got.map(|it| words(it.t, it.point, it.normal))
+                    == wanted.map(|it| words(it.t, it.point, it.normal)),
             "{verb} of {cast:?} on {:?} gives {got:?} and not {wanted:?}",
             self.query
         );

@@ -6,6 +6,7 @@ mod allocations;
 mod check;
 mod convex;
 mod edge;
+mod meshes;
 mod narrow;
 mod probe;
 mod rng;

@@ -6,6 +6,7 @@ use cullet::{Aabb, DepthRange, Frustum, Obb, Plane, Ray, Shape, Sphere, Sweep, V
 use glam::camera::rh::proj::directx;
 use glam::{Affine3A, Mat3, Mat4, Vec3};
 
+use super::meshes::with_transform;
 use super::{Probe, Rng, grazing, position};
 
 pub const EVERYWHERE: Aabb = Aabb { min: [f32::NEG_INFINITY; 3], max: [f32::INFINITY; 3] };
@@ -20,6 +21,8 @@ pub enum Form {
     Triangle,
     Hull,
     Cylinder,
+    /// A mesh or a height field.
+    Mesh,
 }
 
 impl Form {
@@ -29,6 +32,7 @@ impl Form {
     /// Those that go through the convex core.
     pub const CONVEX: [Self; 4] = [Self::Capsule, Self::Triangle, Self::Hull, Self::Cylinder];
 
+    /// All solids.
     pub const ALL: [Self; 7] = [
         Self::Sphere,
         Self::Aabb,
@@ -39,6 +43,11 @@ impl Form {
         Self::Cylinder,
     ];
 
+    pub const WITH_MESHES: [Self; 8] = {
+        let [a, b, c, d, e, f, g] = Self::ALL;
+        [a, b, c, d, e, f, g, Self::Mesh]
+    };
+
     pub fn of(shape: &Shape) -> Self {
         match shape {
             Shape::Sphere(_) => Self::Sphere,
@@ -48,6 +57,7 @@ impl Form {
             Shape::Triangle(_) => Self::Triangle,
             Shape::Hull(_) => Self::Hull,
             Shape::Cylinder(_) => Self::Cylinder,
+            Shape::Mesh(_) => Self::Mesh,
             _ => unreachable!("a new kind of shape"),
         }
     }
@@ -162,6 +172,7 @@ impl World {
             Form::Triangle => self.triangle().into(),
             Form::Hull => self.hull().into(),
             Form::Cylinder => self.cylinder().into(),
+            Form::Mesh => self.mesh().into(),
         }
     }
 
@@ -198,6 +209,11 @@ impl World {
             }
             Shape::Cylinder(cylinder) if self.rng.one_in(2) => cylinder.radius = f32::MAX,
             Shape::Cylinder(cylinder) => cylinder.half_height = f32::MAX,
+            Shape::Mesh(placed) => {
+                let mut transform = *placed.transform();
+                transform[self.rng.below(9)] = f32::MAX;
+                *placed = with_transform(placed, &transform);
+            }
             _ => unreachable!("a new kind of shape"),
         }
         shape
@@ -214,6 +230,9 @@ impl World {
             Shape::Triangle(triangle) => self.rng.spoil(triangle).into(),
             Shape::Hull(placed) => self.spoilt_hull(&placed).into(),
             Shape::Cylinder(cylinder) => self.rng.spoil(cylinder).into(),
+            Shape::Mesh(placed) => {
+                with_transform(&placed, &self.rng.spoil(*placed.transform())).into()
+            }
             _ => unreachable!("a new kind of shape"),
         }
     }

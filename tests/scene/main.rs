@@ -2,10 +2,21 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[allow(dead_code, reason = "the tests of pairs use more of it")]
+#[path = "../pairs/replay.rs"]
+mod replay;
+#[path = "../pairs/rules.rs"]
+mod rules;
+#[path = "../views/spec.rs"]
+mod spec;
+#[path = "../views/watch.rs"]
+mod watch;
 
 mod batches;
+mod covers;
 mod edits;
 mod hulls;
+mod limits;
 mod memory;
 mod model;
 mod narrow;
@@ -13,6 +24,7 @@ mod options;
 mod queries;
 mod scheduler;
 mod sliding;
+mod stage;
 #[cfg(feature = "parallel")]
 mod threads;
 mod thrift;

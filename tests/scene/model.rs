@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::convert::identity;
 
 use cullet::{Edit, Levels, Properties, Queries, Scene, Shape, Sphere};
+use glam::Vec3;
 
 use super::common::{Expected, Form, Order, Probe, World, borrowed, placed, position};
 
@@ -24,8 +25,13 @@ pub fn shape_bits(shape: &Shape) -> Vec<u32> {
         }
         Shape::Cylinder(cylinder) => bytemuck::cast_slice(&[*cylinder]).to_vec(),
         Shape::Mesh(placed) => {
-            let triangles = (0..).map_while(|index| placed.mesh()?.triangle(index));
-            let corners = triangles.flat_map(|triangle| triangle.corners).flatten();
+            let (mesh, field) = (placed.mesh(), placed.height_field());
+            let of_mesh = mesh.iter().flat_map(|it| (0..).map_while(|index| it.triangle(index)));
+            let of_field = field.iter().flat_map(|it| {
+                let [columns, rows] = it.size().map(|samples| samples as u32 - 1);
+                (0..2 * columns * rows).filter_map(|index| it.triangle(index))
+            });
+            let corners = of_mesh.chain(of_field).flat_map(|triangle| triangle.corners).flatten();
             let floats = placed.transform().iter().copied().chain(corners);
             [u32::MAX].into_iter().chain(floats.map(f32::to_bits)).collect()
         }
@@ -101,6 +107,36 @@ pub fn commit(mut edit: Edit, changes: &[Change]) {
     changes.iter().for_each(|change| change.apply(&mut edit));
 }
 
+/// Where in their world objects lie, and how large they are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Layout {
+    Even,
+    /// Specks along a diagonal.
+    Slanted,
+    /// Specks on a plane.
+    Flat,
+    /// Specks that come in the order of their places.
+    Sorted,
+    /// Half of them in one spot, and the others close by.
+    Piled,
+    /// Specks, and a few that are larger than the world.
+    Giants,
+}
+
+impl Layout {
+    pub const ALL: [Self; 6] =
+        [Self::Even, Self::Slanted, Self::Flat, Self::Sorted, Self::Piled, Self::Giants];
+
+    /// The size of most objects, as a share of that in an even layout.
+    pub fn grain(self) -> f32 {
+        match self {
+            Self::Even => 1.0,
+            Self::Flat | Self::Giants => 0.2,
+            Self::Slanted | Self::Sorted | Self::Piled => 0.01,
+        }
+    }
+}
+
 /// What a model's edits draw from. A scene stores nothing for what it does not use, so each of
 /// these takes paths of its own.
 #[derive(Clone, Copy, Debug)]
@@ -115,6 +151,8 @@ pub struct Mix {
     pub nasty_ranges: bool,
     /// Every shape is large enough to touch others. Otherwise most are small.
     pub crowded: bool,
+    /// Of a mix that is not crowded.
+    pub layout: Layout,
     /// Turns the numbers from zero into ids.
     pub ids: fn(u32) -> u32,
 }
@@ -137,6 +175,7 @@ impl Mix {
         flags: false,
         nasty_ranges: false,
         crowded: false,
+        layout: Layout::Even,
         ids: identity,
     };
 
@@ -173,12 +212,14 @@ pub struct Model {
     pub objects: BTreeMap<u32, (Shape, Properties)>,
     /// The id of the last small change.
     last: u32,
+    /// How many places a sorted layout has given out.
+    places: usize,
 }
 
 impl Model {
     /// It starts empty.
     pub fn new(world: World, mix: Mix, size: usize) -> Self {
-        Self { world, mix, size, objects: BTreeMap::new(), last: 0 }
+        Self { world, mix, size, objects: BTreeMap::new(), last: 0, places: 0 }
     }
 
     /// A scene that has been filled, and then edited for `frames` commits. Some objects become
@@ -265,14 +306,29 @@ impl Model {
         }
     }
 
-    /// Holds `scene` to the reference on `rounds` new probes of each kind, now and then with layers
-    /// or a predicate.
+    /// [`check_probes`](Self::check_probes), on `rounds` new probes of each kind.
     pub fn check_queries(&mut self, scene: &Scene, rounds: usize) {
+        let probes = self.probes(rounds);
+        self.check_probes(scene, &probes);
+    }
+
+    pub fn probes(&mut self, rounds: usize) -> Vec<Probe> {
         let mut probes = self.world.probes(rounds);
         if self.mix.nasty {
             probes.extend(self.world.nasty_probes(1));
         }
-        probes.extend(self.world.pairs(&self.shapes(), 50));
+        let mut pairs = self.world.pairs(&self.shapes(), 50);
+        if let [_, Probe::Bodies(bodies)] = &mut pairs {
+            // Of the meshes that may cover an edge, the reference knows those that are in a pair.
+            let meshes = self.objects.iter().filter(|it| matches!(it.1.0, Shape::Mesh(_)));
+            bodies.pairs.extend(meshes.map(|(&id, _)| [id, u32::MAX / 2]));
+        }
+        probes.extend(pairs);
+        probes
+    }
+
+    /// Holds `scene` to the reference, now and then with layers or a predicate.
+    pub fn check_probes(&mut self, scene: &Scene, probes: &[Probe]) {
         let layers = self.world.rng.one_in(2).then(|| self.layers());
         let divisor = self.world.rng.one_in(3).then(|| self.world.rng.pick(&[2, 7]));
         let accepts = |id: u32| divisor.is_none_or(|divisor| !id.is_multiple_of(divisor));
@@ -281,7 +337,7 @@ impl Model {
         let objects = self.shapes_where(|id, properties| {
             accepts(id) && layers.is_none_or(|mask| mask & properties.layers != 0)
         });
-        let expected = Expected::with_properties(&objects, |id| self.objects[&id].1, &probes);
+        let expected = Expected::with_properties(&objects, |id| self.objects[&id].1, probes);
         expected.check(query, Order::Unspecified);
     }
 
@@ -374,15 +430,35 @@ impl Model {
             return self.world.shape(form);
         }
         // Most are small, or the tree would have nothing to prune.
-        let (target, scale) = (self.world.point(), self.world.scale);
-        self.world.scale *= self.world.rng.pick(&[1.0, 0.1, 0.1, 0.1, 0.1, 0.01]);
+        let (target, scale, layout) = (self.place(), self.world.scale, self.mix.layout);
+        self.world.scale *= match layout {
+            Layout::Giants if self.world.rng.one_in(self.size / 6 + 9) => 20.0,
+            _ => layout.grain() * self.world.rng.pick(&[1.0, 0.1, 0.1, 0.1, 0.1, 0.01]),
+        };
         let shape = self.world.shape(form);
         self.world.scale = scale;
         placed(shape, target)
     }
 
+    fn place(&mut self) -> Vec3 {
+        let point = self.world.point();
+        let World { ref mut rng, center, scale } = self.world;
+        let offset = point - center;
+        match self.mix.layout {
+            Layout::Even | Layout::Giants => point,
+            Layout::Slanted => center + offset.x * Vec3::new(1.0, 0.7, -0.9) + offset * 1e-4,
+            Layout::Flat => point.with_y(center.y),
+            Layout::Sorted => {
+                self.places += 1;
+                center + Vec3::X * scale * (self.places as f32 / (self.size + 1) as f32 - 1.0)
+            }
+            Layout::Piled => center + offset * rng.pick(&[0.0, 0.01]),
+        }
+    }
+
     fn nudged(&mut self, shape: Shape) -> Shape {
-        let step = self.world.delta() * self.world.rng.pick(&[0.001, 0.03]);
+        let step =
+            self.world.delta() * self.world.rng.pick(&[0.001, 0.03]) * self.mix.layout.grain();
         placed(&shape, position(&shape) + step)
     }
 

@@ -4,6 +4,7 @@ mod game;
 mod rollback;
 mod samples;
 mod saving;
+mod sequences;
 mod shifts;
 mod streaming;
 mod untrusted;
