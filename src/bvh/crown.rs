@@ -88,8 +88,7 @@ impl<C: Cargo> Bvh<C> {
     fn dissolve(&mut self, node: u32) {
         for slot in self.entries(node) {
             if self.height(node) == 0 {
-                let side_leaf = self.side_leaf(Place::Pending);
-                self.append_copy(side_leaf, slot);
+                self.make_pending(slot);
             } else {
                 self.dissolve(self.item(slot));
             }
@@ -147,9 +146,9 @@ impl<C: Cargo> Bvh<C> {
             return 0;
         };
         // A thin leaf is in the way of those beside it, too.
-        let (sides, mut sorted) = (Vec3A::from(aabb.size()), aabb.size());
-        sorted.sort_unstable_by(f32::total_cmp);
-        let half = sides.max(Vec3A::splat(sorted[1] / 3.0)) / 2.0;
+        let sides @ [x, y, z] = aabb.size();
+        let middle = x.min(y).max(x.max(y).min(z));
+        let half = Vec3A::from(sides).max(Vec3A::splat(middle / 3.0)) / 2.0;
         self.leaves_in(root, skipped, &Aabb::from_center_half_size(aabb.center(), half))
     }
 

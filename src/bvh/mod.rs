@@ -14,6 +14,7 @@ mod cargo;
 mod crown;
 mod curve;
 mod graft;
+mod halving;
 mod hilbert;
 mod insert;
 mod item;
@@ -33,6 +34,7 @@ pub(crate) mod walk;
 pub(crate) use build::Scratch;
 pub(crate) use cargo::Cargo;
 pub(crate) use curve::{Curve, Group};
+pub(crate) use halving::Halving;
 pub(crate) use item::{Item, size};
 pub(crate) use pack::{Boxes, Packing, shifted};
 pub(crate) use partition::{Budget, bisect};
@@ -342,6 +344,13 @@ impl<C: Cargo> Bvh<C> {
     fn append_copy(&mut self, node: u32, from: Slot) {
         let to = self.append(node, self.item(from), &self.aabb(from));
         self.cargo.copy(from, to);
+    }
+
+    /// Has a copy of the object at `slot` wait for the commit.
+    #[inline(always)]
+    fn make_pending(&mut self, slot: Slot) {
+        let side_leaf = self.side_leaf(Place::Pending);
+        self.append_copy(side_leaf, slot);
     }
 
     /// Takes out the entry at `slot`, which has been copied elsewhere or is no longer wanted. The

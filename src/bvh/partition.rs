@@ -3,8 +3,7 @@
 //! The tree's shape fixes the order of results, so it must be the same everywhere. The builder uses
 //! only exact lane-wise operations, and its own selection in place of the standard library's.
 
-use alloc::vec::Vec;
-
+use super::halving::Halving;
 use super::item::Item;
 use super::planes::best_plane;
 use crate::simd::{LANES, SimdLevel, dispatch};
@@ -47,26 +46,9 @@ pub(super) fn arrange(
     room: fn(usize) -> usize,
     threads: Threads,
 ) {
-    const NANOSECONDS_AN_ITEM: usize = 100;
-    let parts = threads.parts(items.len() * NANOSECONDS_AN_ITEM);
-    let fair_share = (items.len() / parts).max(2048);
-    let Some(whole) = Task::subtree(items, starts, height, room) else { return };
-    if parts == 1 {
-        return whole.finish();
+    if let Some(whole) = Task::subtree(items, starts, height, room) {
+        whole.finish_on(threads);
     }
-    // Each round halves what is still large, and the last one finishes the pieces.
-    let mut tasks = alloc::vec![[Some(whole), None]];
-    let is_large = |task: &Task| task.items.len() > 2 * fair_share;
-    while tasks.len() < parts && tasks.iter().flatten().flatten().any(is_large) {
-        tasks = tasks.into_iter().flatten().flatten().map(|task| [Some(task), None]).collect();
-        threads.each_part(&mut tasks, |_, pair| {
-            if let Some(task) = pair[0].take_if(|task| is_large(task)) {
-                *pair = task.halve();
-            }
-        });
-    }
-    let tasks: Vec<_> = tasks.into_iter().flatten().flatten().collect();
-    threads.each_part(tasks, |_, task| task.finish());
 }
 
 /// Items that are to be divided into nodes of `height`, and that do not fit one.
@@ -98,6 +80,12 @@ impl<'a> Task<'a> {
         }
         Self::subtree(self.items, self.starts, self.height, self.room)
     }
+}
+
+impl Halving for Task<'_> {
+    fn len(&self) -> usize {
+        self.items.len()
+    }
 
     fn halve(self) -> [Option<Self>; 2] {
         let Self { items, starts, height, budget, room } = self;
@@ -109,10 +97,6 @@ impl<'a> Task<'a> {
             Self { items: items.1, starts: starts.1, height, budget: second, room }
                 .unless_it_fits(),
         ]
-    }
-
-    fn finish(self) {
-        self.halve().into_iter().flatten().for_each(Self::finish);
     }
 }
 

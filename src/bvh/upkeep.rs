@@ -184,8 +184,7 @@ impl<C: Cargo> Bvh<C> {
         // From the top down, so that filling a gap moves no entry that is yet to go.
         for lane in (0..LANES).rev().filter(|lane| lanes >> lane & 1 == 1) {
             let slot = Slot::new(leaf, lane);
-            let side_leaf = self.side_leaf(Place::Pending);
-            self.append_copy(side_leaf, slot);
+            self.make_pending(slot);
             self.vacate(slot);
         }
     }

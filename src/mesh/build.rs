@@ -8,7 +8,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::node::{Link, Node};
-use crate::bvh::{Budget, Item, bisect, size};
+use crate::bvh::{Budget, Halving, Item, bisect, size};
 use crate::shape::Aabb;
 use crate::simd::EIGHT;
 use crate::threads::Threads;
@@ -23,7 +23,9 @@ pub(super) const MOST_DEPTH: u8 = FREE_DEPTH + 32;
 /// is the first, and each comes before its children.
 pub(super) fn build(items: &mut [Item], threads: Threads) -> Vec<Node> {
     let mut cuts = vec![0; items.len()];
-    arrange(items, &mut cuts, threads);
+    if let Some(whole) = Task::unless_a_leaf(items, &mut cuts, 0) {
+        whole.finish_on(threads);
+    }
     let (branches, mut nodes) = (branches(items, &cuts), vec![Node::EMPTY]);
     let mut waiting: Vec<_> =
         branches.len().checked_sub(1).map(|top| (top, 0)).into_iter().collect();
@@ -49,8 +51,18 @@ struct Task<'a> {
     depth: u8,
 }
 
-impl Task<'_> {
-    fn halve(self) -> [Self; 2] {
+impl<'a> Task<'a> {
+    fn unless_a_leaf(items: &'a mut [Item], cuts: &'a mut [u8], depth: u8) -> Option<Self> {
+        (items.len() > EIGHT).then_some(Self { items, cuts, depth })
+    }
+}
+
+impl Halving for Task<'_> {
+    fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    fn halve(self) -> [Option<Self>; 2] {
         let (count, depth) = (self.items.len(), self.depth + 1);
         let budget = match depth {
             ..FREE_DEPTH => Budget { groups: count.div_ceil(EIGHT) + 1, room: EIGHT },
@@ -59,32 +71,8 @@ impl Task<'_> {
         let left = bisect(self.items, budget);
         self.cuts[left] = depth;
         let (items, cuts) = (self.items.split_at_mut(left), self.cuts.split_at_mut(left));
-        [Self { items: items.0, cuts: cuts.0, depth }, Self { items: items.1, cuts: cuts.1, depth }]
+        [Self::unless_a_leaf(items.0, cuts.0, depth), Self::unless_a_leaf(items.1, cuts.1, depth)]
     }
-
-    fn finish(self) {
-        if self.items.len() > EIGHT {
-            self.halve().into_iter().for_each(Self::finish);
-        }
-    }
-}
-
-fn arrange(items: &mut [Item], cuts: &mut [u8], threads: Threads) {
-    const NANOSECONDS_AN_ITEM: usize = 60;
-    let parts = threads.parts(items.len().saturating_mul(NANOSECONDS_AN_ITEM));
-    let large = 2 * (items.len() / parts).max(2048);
-    // Each round halves what is still large, and the last one finishes the pieces.
-    let mut tasks = vec![Task { items, cuts, depth: 0 }];
-    while tasks.len() < parts && tasks.iter().any(|task| task.items.len() > large) {
-        let mut pairs: Vec<_> = tasks.into_iter().map(|task| [Some(task), None]).collect();
-        threads.each_part(&mut pairs, |_, pair| {
-            if let Some(task) = pair[0].take_if(|task| task.items.len() > large) {
-                *pair = task.halve().map(Some);
-            }
-        });
-        tasks = pairs.into_iter().flatten().flatten().collect();
-    }
-    threads.each_part(tasks, |_, task| task.finish());
 }
 
 /// A part of the binary tree. Its second half is the branch before it.

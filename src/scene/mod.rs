@@ -190,7 +190,10 @@ impl Scene {
 
     /// The properties of the object under `id`.
     pub fn properties(&self, id: u32) -> Option<Properties> {
-        self.object(id).map(|object| object.properties)
+        match self.still_slot(id) {
+            Some((tree, slot)) => Some(tree.cargo.traits.get(slot)),
+            None => Some(self.movers.properties(self.movers.handle_of(id)?)),
+        }
     }
 
     /// The occluder that stands in for the object under `id`, as it was [set](Edit::set_occluder).

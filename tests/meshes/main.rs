@@ -16,6 +16,7 @@ mod inside;
 mod memory;
 mod obstacles;
 mod options;
+mod packets;
 mod recipes;
 mod scenes;
 mod soup;

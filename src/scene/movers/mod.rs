@@ -83,6 +83,10 @@ impl Movers {
         with_rows!(&self.rows, handle.shelf(), rows => rows.object(handle.row()))
     }
 
+    pub fn properties(&self, handle: Handle) -> Properties {
+        with_rows!(&self.rows, handle.shelf(), rows => rows.properties_in(handle.row()))
+    }
+
     #[inline(always)]
     pub fn shape(&self, handle: Handle) -> Cow<'_, Shape> {
         with_rows!(&self.rows, handle.shelf(), rows => rows.rows[handle.row()].shape.shape())
