@@ -48,6 +48,16 @@ impl<C: Cargo> Bvh<C> {
         }
     }
 
+    /// Before an object is added: makes ample room if there is none, up to that for `objects`.
+    #[inline(always)]
+    pub fn foresee(&mut self, objects: usize) {
+        if self.nodes.len() == self.nodes.capacity() {
+            // A build needs half as many nodes again as its objects have waited in.
+            let far = 16 * self.objects;
+            self.reserve(if 2 * far < objects { far } else { objects });
+        }
+    }
+
     /// Returns the new object's slot, for the caller to store its cargo in.
     #[inline(always)]
     pub fn add(&mut self, item: u32, aabb: &Aabb) -> Slot {

@@ -32,7 +32,7 @@ pub(crate) use coverage::{Coverage, Edge, HEIGHT, Patch, WIDTH};
 pub(crate) use cull::{Balls, Cull, Planes};
 pub(crate) use footprint::Projector;
 pub(crate) use nearest::Nearest;
-pub(crate) use overlap::{Overlap, apart, beyond, inside};
+pub(crate) use overlap::{Ball, Overlap, apart, beyond, inside};
 pub(crate) use packet::{RayLanes, ray_columns};
 pub(crate) use pairs::{obbs_apart, touching};
 pub(crate) use slants::passed_by;

@@ -99,6 +99,12 @@ fn ball_against_boxes<S: Simd>(simd: S, ball: &Sphere, boxes: &[Floats<S>; 6]) -
     compare(distance_squared(boxes, ball.center), Floats::splat(simd, ball.radius))
 }
 
+#[cfg_attr(not(unoptimised), inline(always))]
+fn ball_against_spheres<S: Simd>(ball: &Sphere, spheres: &[Floats<S>; 4]) -> [u32; 2] {
+    let offset = offset(spheres, ball.center);
+    compare(dot(offset, offset), spheres[3] + ball.radius)
+}
+
 /// The boxes that lie clearly inside `ball`.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn ball_holds<S: Simd>(simd: S, ball: &Sphere, boxes: &[Floats<S>; 6]) -> u32 {
@@ -153,8 +159,7 @@ impl Overlap {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn spheres<S: Simd>(&self, simd: S, spheres: [Floats<S>; 4]) -> [u32; 2] {
         if let Shape::Sphere(ball) = &self.shape {
-            let offset = offset(&spheres, ball.center);
-            return compare(dot(offset, offset), spheres[3] + ball.radius);
+            return ball_against_spheres(ball, &spheres);
         }
         let (mut gap, high) =
             (offset(&spheres, self.bounds.min), offset(&spheres, self.bounds.max));
@@ -254,5 +259,39 @@ impl Region for Overlap {
     fn decide(&self, shape: &Shape) -> bool {
         count!(scalar += 1);
         self.is_rough || self.shape.meets(shape)
+    }
+}
+
+/// A valid sphere as a region. It compiles to a fraction of what an [`Overlap`] does.
+pub(crate) struct Ball(pub Sphere);
+
+impl Region for Ball {
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn split<S: Simd>(&self, simd: S, groups: &Bounds, _: Scope) -> Split {
+        count!(lanes += crate::simd::LANES);
+        let boxes = groups.as_slice().fields(simd, 0);
+        let [_, missed] = ball_against_boxes(simd, &self.0, &boxes);
+        Split::new(missed ^ 0xffff, ball_holds(simd, &self.0, &boxes))
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn test<S: Simd, B: Blocks>(&self, simd: S, kind: Kind, objects: B, _: Scope) -> Verdict {
+        count!(lanes += B::COUNT * crate::simd::LANES);
+        let (Self(ball), mut verdict) = (self, Verdict::default());
+        for block in 0..B::COUNT {
+            let [hit, missed] = match kind {
+                Kind::Sphere => ball_against_spheres(ball, &objects.fields(simd, block)),
+                Kind::Aabb => ball_against_boxes(simd, ball, &objects.fields(simd, block)),
+                Kind::Obb => Oriented::load(simd, objects, block).against_ball(ball),
+                Kind::Capsule => capsules::against_ball(&objects.fields(simd, block), ball),
+            };
+            verdict.add(block, hit, missed);
+        }
+        verdict
+    }
+
+    fn decide(&self, shape: &Shape) -> bool {
+        count!(scalar += 1);
+        Shape::Sphere(self.0).meets(shape)
     }
 }

@@ -8,11 +8,10 @@ use core::any::Any;
 use core::ops::Range;
 
 use super::{Collector, Goal, Options, Query, Stream};
-use crate::kernel::{Cull, Nearest, Overlap, touching};
+use crate::kernel::{Cull, Nearest, Overlap};
 use crate::mesh::{Geometry, PlacedMesh};
-use crate::output::{Bits, Hit, Ids, Lists, Pairs};
+use crate::output::{Bits, Hit, Ids, Lists};
 use crate::shape::{Aabb, Casts, Motion, Shape};
-use crate::simd::{LANES, set_bits};
 use crate::threads::Part;
 
 /// Any of the kernels that say yes or no.
@@ -110,16 +109,6 @@ pub trait Container: Sync {
         _test: &mut dyn FnMut(u32, &PlacedMesh) -> bool,
     ) -> bool {
         false
-    }
-
-    /// Appends the pairs that overlap.
-    fn filter_pairs(&self, pairs: &[[u32; 2]], options: &Options, out: &mut Pairs) {
-        for pairs in pairs.chunks(LANES) {
-            let shape = |id| self.shape(id, options).filter(|_| options.accepts(id));
-            let shapes = |lane: usize| Some([shape(pairs[lane][0])?, shape(pairs[lane][1])?]);
-            let lanes = touching(options.level, pairs.len(), 0.0, shapes);
-            set_bits(lanes).for_each(|lane| out.push(pairs[lane]));
-        }
     }
 
     /// The closest hit of the one cast in `cast`, or with `any` just whether there is one: the

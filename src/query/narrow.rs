@@ -24,7 +24,7 @@ impl<'a> Query<'a> {
     }
 
     #[inline]
-    fn wanted_pair(&self, [a, b]: [u32; 2]) -> Option<[Cow<'a, Shape>; 2]> {
+    pub(super) fn wanted_pair(&self, [a, b]: [u32; 2]) -> Option<[Cow<'a, Shape>; 2]> {
         Some([self.wanted(a)?, self.wanted(b)?])
     }
 

@@ -8,9 +8,10 @@ use bytemuck::Pod;
 use super::collector::sort_and_cut;
 use super::container::Shapes;
 use super::{AnyRegion, Collector, Goal, Query};
-use crate::kernel::Nearest;
+use crate::kernel::{Nearest, touching};
 use crate::output::{Hit, Hits, Ids, Lists, Pairs};
 use crate::shape::{Casts, Shape};
+use crate::simd::{LANES, set_bits};
 use crate::threads::MAX_PARTS;
 
 impl Query<'_> {
@@ -188,7 +189,11 @@ impl Query<'_> {
         out.append_parts(self.options.threads, parts, |part, out| {
             let pairs = &pairs[part.of(pairs.len())];
             if self.options.rules.is_open() {
-                return self.container.filter_pairs(pairs, &self.options, out);
+                return pairs.chunks(LANES).for_each(|pairs| {
+                    let shapes = |lane: usize| self.wanted_pair(pairs[lane]);
+                    let lanes = touching(self.options.level, pairs.len(), 0.0, shapes);
+                    set_bits(lanes).for_each(|lane| out.push(pairs[lane]));
+                });
             }
             pairs
                 .iter()

@@ -97,7 +97,6 @@ impl Scene {
         read: impl Fn(T) -> (Shape, Option<Properties>),
     ) {
         let expected = objects.size_hint().0;
-        self.reserve(expected);
         let mut next = objects.next();
         while let Some((id, object)) = next {
             let (shape, properties) = read(object);
@@ -111,7 +110,8 @@ impl Scene {
     }
 
     /// Adds `objects` for as long as they are new, and returns the first that is not. That unshares
-    /// the still ones only once. So many objects are `expected` in all.
+    /// the still ones only once. Up to so many are `expected`, but they may repeat, so
+    /// memory grows towards that in a few long steps.
     #[inline]
     fn add_while_new<T>(
         &mut self,
@@ -127,6 +127,7 @@ impl Scene {
             if still.tree.slot_of(id).is_some() || movers.handle_of(id).is_some() {
                 return Some((id, object));
             }
+            still.tree.foresee(expected.min(Self::MAX_LEN));
             still.tree.cargo.slots.foresee(id, expected);
             let (shape, properties) = read(object);
             still.add(id, &shape, &properties.unwrap_or(Properties::new()));

@@ -5,7 +5,7 @@ use alloc::borrow::Cow;
 use super::reached::{Form, Listing};
 use crate::bvh::Slot;
 use crate::bvh::walk::{count_visit, region};
-use crate::kernel::{Cull, Overlap, Region, Scope, Split, Verdict};
+use crate::kernel::{Ball, Cull, Overlap, Region, Scope, Split, Verdict};
 use crate::output::Ids;
 use crate::query::Options;
 use crate::scene::kinds::{Leaf, Tested};
@@ -17,7 +17,7 @@ use crate::threads::Part;
 /// A view, prepared.
 pub(crate) struct Sight<'a> {
     cull: &'a Cull<'a>,
-    sphere: Option<Overlap>,
+    sphere: Option<Ball>,
     /// All lanes, or none if an invalid sphere leaves only what is never culled.
     volume: u32,
     limits: Limits,
@@ -25,9 +25,9 @@ pub(crate) struct Sight<'a> {
 
 impl<'a> Sight<'a> {
     pub fn new(cull: &'a Cull, sphere: Option<Sphere>, limits: Limits) -> Self {
-        let overlap = sphere.and_then(|sphere| Overlap::new(sphere.into()));
-        let volume = if overlap.is_none() && sphere.is_some() { 0 } else { u32::MAX };
-        Self { cull, sphere: overlap, volume, limits }
+        let ball = sphere.filter(Sphere::is_valid).map(Ball);
+        let volume = if ball.is_none() && sphere.is_some() { 0 } else { u32::MAX };
+        Self { cull, sphere: ball, volume, limits }
     }
 
     /// Appends the ids of what it sees in one part of `tree`.
