@@ -11,10 +11,11 @@ use core::ops::ControlFlow;
 use glam::DVec3;
 
 use super::walk::Walk;
-use super::world::{Nears, World, deepest};
+use super::world::{BLOCKING, Nears, World, deepest};
 use super::{Character, Controller, Stride, Touch, narrow, wide};
 use crate::{
-    Aabb, Aabbs, Edit, IntoPoint, Manifolds, PairFinder, PairOptions, Queries, Query, Scene, Sweep,
+    Aabb, Aabbs, Edit, IntoPoint, Manifolds, PairFinder, PairOptions, Properties, Queries, Query,
+    Scene, Sweep,
 };
 
 /// The least characters that are worth a thread, and the most parts of a batch.
@@ -23,6 +24,9 @@ const MOST_PARTS: usize = 64;
 
 /// How often characters move again.
 const RETRIES: usize = 2;
+
+/// Of the members in one [`Cell`], so many block others. That bounds each one's work in a pile.
+const MOST_PILED: usize = 3;
 
 /// Memory is given back after this many steps that used less than a quarter of it.
 const PATIENCE: u32 = 256;
@@ -55,8 +59,13 @@ pub struct Crowd {
     /// The box that each character sweeps.
     ways: Aabbs,
     finder: PairFinder,
+    /// The members' cells, ids and indices.
+    cells: Vec<(Cell, u32, usize)>,
     idle: u32,
 }
+
+/// On each axis, the side of a cell and its number.
+type Cell = [(u32, i64); 3];
 
 /// What is known of one character during a call.
 #[derive(Clone, Copy)]
@@ -72,11 +81,13 @@ struct Slot {
     met: Option<Touch>,
     /// Whether it has been put back to its start.
     is_undone: bool,
+    /// Whether it is so deep in a pile that the others pass through it.
+    is_buried: bool,
 }
 
 impl Slot {
     fn new(start: Character, member: Option<u32>) -> Self {
-        Self { member, start, touches: 0, cut: 1.0, met: None, is_undone: false }
+        Self { member, start, touches: 0, cut: 1.0, met: None, is_undone: false, is_buried: false }
     }
 
     /// What is left of the move that led to `end`.
@@ -208,6 +219,7 @@ impl Crowd {
             *slot = Slot::new(*character, member);
         }
         self.strides.resize(len, Stride::default());
+        bury(&mut self.slots, &mut self.cells, controller_of);
         place(edit, &self.slots, controller_of);
     }
 
@@ -252,7 +264,9 @@ impl Crowd {
         let Self { slots, strides, ways, finder, .. } = self;
         let way = |(index, (slot, end)): (usize, (&Slot, &Character))| {
             let bounds = |it| controller_of(index).shape_of(it).bounds();
-            slot.member.map_or(Aabb::EMPTY, |_| bounds(&slot.start).grown_to(bounds(end)))
+            slot.member
+                .filter(|_| !slot.is_buried)
+                .map_or(Aabb::EMPTY, |_| bounds(&slot.start).grown_to(bounds(end)))
         };
         ways.refill(slots.iter().zip(&*characters).enumerate().map(way));
         let mut any = false;
@@ -288,10 +302,31 @@ impl Crowd {
     }
 }
 
+/// Finds the members that are deep in a pile. A cell is at most half as large as their bounds, so
+/// those in one overlap by far.
+fn bury(slots: &mut [Slot], cells: &mut Vec<(Cell, u32, usize)>, controller_of: ControllerOf) {
+    let entry = |(index, slot): (usize, &Slot)| {
+        let (id, size) = (slot.member?, controller_of(index).shape_at(DVec3::ZERO).bounds().size());
+        let cell = [0, 1, 2].map(|k| {
+            // A power of two, so that characters of nearly one size share their cells.
+            let side = f32::from_bits((size[k] / 2.0).to_bits() & f32::INFINITY.to_bits());
+            (side.to_bits(), libm::floor(slot.start.position[k] / f64::from(side)) as i64)
+        });
+        Some((cell, id, index))
+    };
+    cells.clear();
+    cells.extend(slots.iter().enumerate().filter_map(entry));
+    cells.sort_unstable();
+    for pile in cells.chunk_by(|a, b| a.0 == b.0) {
+        pile.iter().skip(MOST_PILED).for_each(|&(.., index)| slots[index].is_buried = true);
+    }
+}
+
 /// Sets the members' objects to where their moves start.
 fn place(mut members: Edit, slots: &[Slot], controller_of: ControllerOf) {
     let object = |(index, slot): (usize, &Slot)| {
-        Some((slot.member?, controller_of(index).shape_of(&slot.start)))
+        let properties = Properties::new().with_layers(if slot.is_buried { 0 } else { BLOCKING });
+        Some((slot.member?, controller_of(index).shape_of(&slot.start), properties))
     };
     members.extend(slots.iter().enumerate().filter_map(object));
 }

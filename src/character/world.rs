@@ -10,6 +10,9 @@ use crate::{Cast, Manifold, Manifolds, Queries, Query, Ray, Scene, SurfaceHit, S
 /// Of more contacts than this, the nearest count.
 const MOST_CONTACTS: usize = 24;
 
+/// The layer of those in a crowd that others run into.
+pub(super) const BLOCKING: u64 = 1;
+
 /// A surface near the shape.
 #[derive(Clone, Copy)]
 pub(super) struct Near {
@@ -98,16 +101,15 @@ impl<'a> World<'a> {
         self.query.shape_of(id).map_or(Pose::Unknown, |it| Pose::of(&it))
     }
 
-    fn others(&self) -> Option<&'a Scene> {
-        self.crowd.filter(|_| self.meets_crowd)
+    fn others(&self) -> Option<Query<'a>> {
+        self.crowd.filter(|_| self.meets_crowd).map(|crowd| crowd.query().layers(BLOCKING))
     }
 
     /// Whether the shape at `position` overlaps another character of its batch.
     pub fn overlaps_crowd(&self, position: DVec3) -> bool {
         let is_other = |id| !self.is_skipped(id);
-        self.others().is_some_and(|it| {
-            it.query().filter(&is_other).overlap_any(self.controller.shape_at(position))
-        })
+        self.others()
+            .is_some_and(|it| it.filter(&is_other).overlap_any(self.controller.shape_at(position)))
     }
 
     /// The first hit of a cast. `stops` says whether the one-way platform under an id counts.
@@ -124,7 +126,7 @@ impl<'a> World<'a> {
             !(self.is_skipped(id) || self.is_replaced(id)) && (!self.is_one_way(id) || stops(id))
         };
         let is_other = |id| !self.is_skipped(id);
-        let other = self.others().and_then(|it| it.query().filter(&is_other).cast_surface(cast));
+        let other = self.others().and_then(|it| it.filter(&is_other).cast_surface(cast));
         let hits = [query.filter(&is_solid).cast_surface(cast), other];
         hits.into_iter().flatten().min_by(|a, b| a.t.total_cmp(&b.t))
     }
@@ -183,14 +185,14 @@ impl<'a> World<'a> {
         }
         if let Some(others) = self.others() {
             let is_other = |id| !self.is_skipped(id);
-            others.query().sorted().filter(&is_other).contacts(&shape, margin as f32, found);
+            others.sorted().filter(&is_other).contacts(&shape, margin as f32, found);
             for manifold in found.iter() {
                 let (id, mut manifold) = (manifold.ids[1], *manifold);
                 // Two that are in one spot must not take the same way out.
                 if manifold.depth() > 0.0
                     && Some(id) < self.skipped[0]
                     && let Some(theirs) =
-                        others.get(id).and_then(|it| it.contact(&shape, margin as f32))
+                        others.shape_of(id).and_then(|it| it.contact(&shape, margin as f32))
                 {
                     manifold = theirs;
                     manifold.normal = theirs.normal.map(|v| 0.0 - v);

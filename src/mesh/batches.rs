@@ -122,7 +122,10 @@ impl Batch<SweepProbe> for Firsts<'_, Sweep> {
         let stop = match course.party {
             None => self.surface.ray_stop(&course, triangle),
             Some(_) if !self.surface.admits(facet, -wide(course.path.direction), None) => None,
-            Some(_) => self.surface.stop(&course, &Body::new(sweep.shape()), facet),
+            Some(_) => {
+                let most = self.offer(index, None, t_max);
+                self.surface.stop(&course, (&Body::new(sweep.shape()), facet), most)
+            }
         };
         self.offer(index, stop, t_max)
     }

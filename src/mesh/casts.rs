@@ -1,5 +1,7 @@
 //! Rays and sweeps against a mesh.
 
+use core::cell::Cell;
+
 use glam::DVec3;
 
 use super::geometry::Store;
@@ -106,12 +108,12 @@ impl Surface<'_> {
     /// is still wanted, or less than zero to stop. Each piece of a mesh that moves may meet the
     /// same one.
     pub fn stops(&self, course: &Course, limit: f32, found: &mut dyn FnMut(Stop) -> f32) {
-        let mut most = limit;
+        let most = Cell::new(limit);
         let mut offer = |stop: Option<Stop>| {
-            if let Some(stop) = stop.filter(|stop| stop.t <= most) {
-                most = found(stop);
+            if let Some(stop) = stop.filter(|stop| stop.t <= most.get()) {
+                most.set(found(stop));
             }
-            most
+            most.get()
         };
         match &course.party {
             None => {
@@ -119,7 +121,7 @@ impl Surface<'_> {
             }
             Some(party) => {
                 self.search(party, Some(wide(course.path.direction)), limit, &mut |body, facet| {
-                    offer(self.stop(course, body, facet))
+                    offer(self.stop(course, (body, facet), most.get()))
                 })
             }
         }
@@ -149,8 +151,9 @@ impl Surface<'_> {
         .then(|| Stop::new(course.reported(t), is_glancing.then_some(0.0), facet.index))
     }
 
-    pub(super) fn stop(&self, course: &Course, body: &Body, facet: &Facet) -> Option<Stop> {
-        let (t, sunk) = self.arrival(course, body, facet)?;
+    /// Where a body meets a triangle, if that is by `most`.
+    pub(super) fn stop(&self, course: &Course, pair: (&Body, &Facet), most: f32) -> Option<Stop> {
+        let ((t, sunk), (_, facet)) = (self.arrival(course, pair, most)?, pair);
         Some(Stop::new(course.reported(t), sunk.map(|(grace, _)| grace), facet.index))
     }
 
@@ -190,13 +193,13 @@ impl Surface<'_> {
             .min_by(f64::total_cmp)
     }
 
-    /// When a body meets a triangle. If it slides, also how much later that counts, and with what
+    /// When a body meets a triangle, if that is by `most`. If it slides, also how much later that counts, and with what
     /// normal.
     fn arrival(
         &self,
         course: &Course,
-        body: &Body,
-        facet: &Facet,
+        (body, facet): (&Body, &Facet),
+        most: f32,
     ) -> Option<(f64, Option<(f64, DVec3)>)> {
         let (velocity, t_max) = (wide(course.path.direction), course.path.t_max.into());
         if course.slides && facet.is_glided(body, velocity) {
@@ -208,7 +211,10 @@ impl Surface<'_> {
                 edge.arrival(&thick, velocity, t_max)
             })
         };
-        let t = facet.arrival(body, velocity, t_max).or_else(skirt)?;
+        let t = facet
+            .arrival(body, velocity, t_max)
+            .or_else(skirt)
+            .filter(|&t| course.reported(t) <= most)?;
         if !course.slides {
             return Some((t, None));
         } else if course.may_be_thin()
@@ -273,7 +279,9 @@ impl Surface<'_> {
                         .arrival(body, velocity, min(first, course.path.t_max.into()))
                         .is_some();
                 }
-                if let Some((t, sunk)) = self.arrival(course, body, facet).filter(|it| it.0 < first)
+                if let Some((t, sunk)) = self
+                    .arrival(course, (body, facet), course.reported(first))
+                    .filter(|it| it.0 < first)
                 {
                     (first, (point, normal)) = (t, self.touch(body, facet, velocity, t));
                     normal = sunk.map_or(normal, |(_, normal)| normal);

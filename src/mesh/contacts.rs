@@ -44,6 +44,10 @@ struct Gathering<'a> {
     beds: ArrayVec<Bed, 8>,
     /// The nearest contact that is covered, in case rounding has left no better one.
     spare: Option<(Facet, Meeting)>,
+    /// Whether every face pushes the body to the side of its centre, and whether one has been left
+    /// out since that is not so.
+    trusts_center: bool,
+    has_doubted: bool,
     /// Whether another mesh has covered one, and so may have the better.
     has_yielded: bool,
 }
@@ -52,8 +56,7 @@ impl Surface<'_> {
     /// Calls `found` with the manifolds of a valid `shape` that is no mesh, deepest first. Their
     /// normals point at it. The `margin` is finite and not negative.
     pub fn contacts(&self, shape: &Shape, margin: f32, found: &mut dyn FnMut(Manifold)) {
-        let (body, window, mut is_all) =
-            (&Body::new(shape), &mut ArrayVec::<_, WINDOW>::new(), true);
+        let body = &Body::new(shape);
         let gathering = &mut Gathering {
             surface: self,
             body,
@@ -63,34 +66,15 @@ impl Surface<'_> {
             patches: ArrayVec::new(),
             beds: ArrayVec::new(),
             spare: None,
+            trusts_center: false,
+            has_doubted: false,
             has_yielded: false,
         };
-        let mut is_crowded = false;
-        SolidProbe::new(self, body, None).unordered().walk(self, margin, &mut |local| {
-            let facet = self.place(local);
-            // What else the kernel passes depends on the level, and must not decide where a window
-            // ends.
-            if window.is_full() && !is_crowded {
-                is_crowded = true;
-                window.retain(|near: &mut Near| near.facet.is_within(body, margin.into()));
-            }
-            if self.admits(&facet, body.center - facet.corners[0], None)
-                && (!is_crowded || facet.is_within(body, margin.into()))
-            {
-                if window.is_full() {
-                    is_all = false;
-                    gathering.add_each(window, false);
-                    window.clear();
-                }
-                let ([a, b, c], grain) = (facet.corners, 2.0 * GRAIN * magnitude(facet.terms));
-                let (low, high) =
-                    ((a.min(b).min(c) - grain).as_vec3a(), (a.max(b).max(c) + grain).as_vec3a());
-                gathering.add_ends(&facet);
-                window.push(Near { facet, low, high });
-            }
-            margin
-        });
-        gathering.add_each(window, is_all);
+        gathering.add_all();
+        if gathering.patches.is_empty() && gathering.has_doubted {
+            gathering.trusts_center = true;
+            gathering.add_all();
+        }
         let nearest =
             gathering.patches.iter().fold(f64::INFINITY, |least, patch| least.min(patch.gap));
         if let Some((facet, meeting)) = gathering.spare.take().filter(|_| !gathering.has_yielded)
@@ -104,6 +88,38 @@ impl Surface<'_> {
 }
 
 impl Gathering<'_> {
+    /// Takes in every triangle that is near the body.
+    #[inline(never)]
+    fn add_all(&mut self) {
+        let (surface, body, window) = (self.surface, self.body, &mut ArrayVec::<_, WINDOW>::new());
+        let (margin, mut is_all, mut is_crowded) = (self.margin as f32, true, false);
+        SolidProbe::new(surface, body, None).unordered().walk(surface, margin, &mut |local| {
+            let facet = surface.place(local);
+            // What else the kernel passes depends on the level, and must not decide where a window
+            // ends.
+            if window.is_full() && !is_crowded {
+                is_crowded = true;
+                window.retain(|near: &mut Near| near.facet.is_within(body, margin.into()));
+            }
+            if surface.admits(&facet, body.center - facet.corners[0], None)
+                && (!is_crowded || facet.is_within(body, margin.into()))
+            {
+                if window.is_full() {
+                    is_all = false;
+                    self.add_each(window, false);
+                    window.clear();
+                }
+                let ([a, b, c], grain) = (facet.corners, 2.0 * GRAIN * magnitude(facet.terms));
+                let (low, high) =
+                    ((a.min(b).min(c) - grain).as_vec3a(), (a.max(b).max(c) + grain).as_vec3a());
+                self.add_ends(&facet);
+                window.push(Near { facet, low, high });
+            }
+            margin
+        });
+        self.add_each(window, is_all);
+    }
+
     /// Calls `found` with the manifolds, deepest first.
     fn finish(&mut self, found: &mut dyn FnMut(Manifold)) {
         let mut manifolds = ArrayVec::<_, MOST_MANIFOLDS>::new();
@@ -249,10 +265,19 @@ impl Gathering<'_> {
         // The end of a round shape that stands on the face has been taken in already.
         let stands =
             meeting.is_round && body.ends_near([facet.corners[0], normal], self.margin) != 0b11;
-        if !(is_buried || stands) && own != DVec3::ZERO {
+        if is_buried || stands || own == DVec3::ZERO {
+            return;
+        }
+        // A wide shape on rough ground has its centre under the plane of a bump's far slope, and
+        // would be pushed through the ground. The triangle alone cannot tell that from a plate that
+        // is stuck in a floor. So a face that is not the shortest way out needs another's support.
+        let is_sure = is_apart || self.trusts_center || normal.dot(meeting.normal) > 0.75;
+        if is_sure || self.patches.iter().any(|patch| patch.normal.dot(normal) > 0.95) {
             facet.press(body, normal, [least, self.margin], &mut |point| {
                 self.keep(point, normal, facet)
             });
+        } else {
+            self.has_doubted = true;
         }
     }
 

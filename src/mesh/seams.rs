@@ -56,8 +56,11 @@ impl Spot<'_> {
 
     /// How far from its point a cover may be, rounding aside.
     fn range(&self) -> f64 {
-        let is_sunk = !self.body.is_round() && self.body.size().is_finite();
-        if is_sunk { SUNK * self.body.size() + self.meeting.gap.max(0.0) } else { 0.0 }
+        let most = SUNK * self.body.size();
+        // What lies under a face is in the body no deeper than the face is.
+        let is_sunk =
+            !self.body.is_round() && most.is_finite() && -self.meeting.gap <= most + self.slop();
+        if is_sunk { most + self.meeting.gap.max(0.0) } else { 0.0 }
     }
 
     /// The same with the rounding of such `terms`.
@@ -127,10 +130,11 @@ impl Spot<'_> {
         }
         // Its plane is the less certain, the farther it is drawn out.
         let is_under = |&corner: &DVec3| {
-            let noise = grain.dot(normal.abs());
-            let noise =
-                min(noise * (1.0 + other.leverage(corner)), noise + self.body.size() / 64.0);
-            (corner - other.corners[0]).dot(normal) <= noise
+            let (noise, height) =
+                (grain.dot(normal.abs()), (corner - other.corners[0]).dot(normal));
+            height <= noise
+                || height
+                    <= min(noise * (1.0 + other.leverage(corner)), noise + self.body.size() / 64.0)
         };
         cover.is_above = normal != DVec3::ZERO && self.facet.corners.iter().all(is_under);
         let beyond = other.nearest(point).distance(point) - grain.length();
@@ -140,10 +144,16 @@ impl Spot<'_> {
             let overlaps = |own: Meeting| {
                 own.normal.dot(normal) > 0.9 && beyond <= self.slop() + (-own.gap).max(0.0)
             };
+            // No way out is shorter than the shortest, and this one takes no search.
+            let may_overlap = || {
+                let out = self.meeting.normal;
+                let depth = self.body.reach(-out) + other.reach(self.shift, out);
+                beyond <= 2.0 * self.slop() + depth.max(0.0)
+            };
             // A body that is only near the spot need not touch the cover.
             let depths = beyond - gap - self.slop()..=SUNK * self.body.size();
             gap > self.slop() && depths.contains(&self.depth_behind(other, normal))
-                || self.meeting_with(other).is_some_and(overlaps)
+                || may_overlap() && self.meeting_with(other).is_some_and(overlaps)
         };
         (beyond <= 0.0 && !self.meeting.is_face || cover.is_above && is_sunk_in()).then_some(cover)
     }

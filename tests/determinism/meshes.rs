@@ -59,8 +59,11 @@ pub fn verbs(setup: Setup, world: &mut World, digest: &mut Digest) {
         (setup.query(&scene), Order::OfTree, &centers),
     ] {
         let (mut probes, eye) = (Probes::default(), world.direction() * 9.0);
+        // Sixteen close neighbours go as a packet.
+        let close = |step| Ray::new(eye, targets[1] - eye + Vec3::Z * (step as f32 / 512.0));
+        probes.rays.extend((0..16).map(close));
         for &target in targets {
-            // Neighbours, which go as a packet. The first passes through a corner.
+            // The first passes through a corner.
             let ray = |step| Ray::new(eye, target - eye + Vec3::X * (step as f32 / 16.0));
             probes.rays.extend((0..4).map(ray));
             let way = world.direction() * 2.0;

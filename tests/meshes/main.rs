@@ -18,6 +18,7 @@ mod obstacles;
 mod options;
 mod packets;
 mod recipes;
+mod rough;
 mod scenes;
 mod soup;
 mod trees;

@@ -174,3 +174,11 @@ fn a_few_low_ids_among_scattered_ones_cost_one_new_table() {
     let (mixed, scattered) = (calls(0), calls(1 << 24));
     assert!(mixed <= scattered + 8, "{mixed} allocations, and {scattered} without low ids");
 }
+
+#[test]
+fn an_extension_that_repeats_its_ids_takes_only_their_memory() {
+    let updates = (0..1_000_000).map(|step| (step % 100, cube(Vec3::X * (step % 101) as f32, 0.5)));
+    let mut scene = Scene::new();
+    assert!(usage(|| scene.edit().extend(updates)).peak < 100_000);
+    assert_eq!(scene.len(), 100);
+}

@@ -30,6 +30,12 @@ impl Kinds {
         self.exact.into()
     }
 
+    /// The lanes whose tests have no formula.
+    #[inline(always)]
+    pub fn costly(&self) -> u32 {
+        self.of(Shelf::Others)
+    }
+
     #[inline(always)]
     pub(super) fn of(&self, shelf: Shelf) -> u32 {
         match shelf {

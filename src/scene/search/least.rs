@@ -124,6 +124,10 @@ impl<S: Simd, M: Measure + OnMesh> Search<S, Objects> for Single<'_, '_, M> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn visit(&mut self, _: S, tree: &Tree, object: Slot, floor: f32) -> bool {
+        let is_costly = tree.cargo.shapes.kinds(object.node()).costly() >> object.lane() & 1 == 1;
+        if is_costly && !self.collector.options.accepts(tree.item(object)) {
+            return false;
+        }
         let on_mesh = |shape: &Shape| {
             meshes::offer(self.scene, (tree.item(object), shape), self.measure, self.collector);
             None

@@ -80,7 +80,7 @@ impl OnMesh for Nearest<'_> {
     }
 }
 
-/// Offers `collector` what it wants of the mesh under an id.
+/// Offers `collector` what it wants of the mesh under an id that its filters accept.
 #[inline(never)]
 pub(super) fn offer(
     scene: &Scene,
@@ -89,9 +89,6 @@ pub(super) fn offer(
     collector: &mut Collector,
 ) {
     let query = Query { container: scene, options: *collector.options };
-    if !query.options.accepts(mesh.0) {
-        return;
-    }
     if query.options.crossings && collector.lists_all() {
         measure.offer_each(&query, mesh, collector);
     } else if let Some([t, precedence]) =

@@ -71,6 +71,13 @@ fn assert_is_the_sample(mut scene: Scene) {
     assert_same(&scene, &expected);
 }
 
+/// Users have files like these. A change to the format adds files, and never touches them.
+#[test]
+fn the_files_of_version_1_are_frozen() {
+    let checksums = FILES.map(|file| crc32fast::hash(&file[..file.len() - 4]));
+    assert_eq!(checksums, [0x09d5_1f62, 0x53ea_23e0, 0x9bd4_ec5f, 0x478e_6332, 0x8b5c_1b61]);
+}
+
 #[test]
 fn the_files_of_version_1_open_whole_at_any_address() {
     for offset in [0, 1, 3] {

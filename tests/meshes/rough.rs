@@ -1,0 +1,39 @@
+//! Shapes that are much wider than the bumps that they rest on.
+
+use cullet::{Aabb, Cylinder, HeightField, Hull, Manifolds, Obb, Queries, Shape};
+use glam::{Affine3A, Quat, Vec3, vec3};
+
+use crate::common::Rng;
+
+const SIDE: usize = 65;
+const BUMP: f32 = 0.1;
+const SUNK: f32 = 0.03;
+
+fn slabs(center: Vec3, half: Vec3, turn: Quat) -> [Shape; 4] {
+    let corner = |index: usize| half * Vec3::from([0, 1, 2].map(|k| [-1.0, 1.0][index >> k & 1]));
+    let place = Affine3A::from_rotation_translation(turn, center).to_cols_array();
+    [
+        Aabb::from_center_half_size(center, half).into(),
+        Obb::new(center, half, turn).into(),
+        Hull::new((0..8).map(corner)).unwrap().placed(&place).into(),
+        Cylinder::new(center, Vec3::Y, half.y, half.x).into(),
+    ]
+}
+
+#[test]
+fn a_slab_on_rough_ground_is_pushed_up_by_about_its_depth() {
+    let (mut rng, mut found) = (Rng::new(3), Manifolds::new());
+    let heights: Vec<_> = (0..SIDE * SIDE).map(|_| rng.range(0.0, BUMP)).collect();
+    let ground = HeightField::new([SIDE; 2], [0.25; 2], &heights).unwrap();
+    for half in [vec3(2.0, 0.25, 2.0), vec3(2.0, 0.05, 2.0), vec3(1.0, 0.5, 2.0)].repeat(6) {
+        let center = vec3(rng.range(4.0, 12.0), half.y + BUMP - SUNK, rng.range(4.0, 12.0));
+        for slab in slabs(center, half, Quat::from_rotation_y(rng.range(0.0, 3.0))) {
+            ground.contacts(&slab, 0.02, &mut found);
+            assert!(found[0].depth() > SUNK / 2.0, "{slab:?} {found:?}");
+            for manifold in &found {
+                assert!(manifold.normal[1] > -0.01, "{slab:?} {manifold:?}");
+                assert!(manifold.depth() < 1.5 * SUNK, "{slab:?} {manifold:?}");
+            }
+        }
+    }
+}
