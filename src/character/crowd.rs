@@ -26,7 +26,7 @@ const MOST_PARTS: usize = 64;
 const RETRIES: usize = 2;
 
 /// Of the members in one [`Cell`], so many block others. That bounds each one's work in a pile.
-const MOST_PILED: usize = 3;
+const MOST_PILED: usize = 16;
 
 /// Memory is given back after this many steps that used less than a quarter of it.
 const PATIENCE: u32 = 256;
@@ -261,7 +261,7 @@ impl Crowd {
         controller_of: ControllerOf,
         is_last: bool,
     ) -> bool {
-        let Self { slots, strides, ways, finder, .. } = self;
+        let Self { slots, strides, members, ways, finder, .. } = self;
         let way = |(index, (slot, end)): (usize, (&Slot, &Character))| {
             let bounds = |it| controller_of(index).shape_of(it).bounds();
             slot.member
@@ -287,10 +287,17 @@ impl Crowd {
                     }
                 }
                 if is_last {
-                    let later = first.max(second);
-                    (characters[later], strides[later].moved) = (slots[later].start, [0.0; 3]);
-                    strides[later].truncate(slots[later].touches);
-                    slots[later].is_undone = true;
+                    // One that is getting out of a pile goes first, or it might never leave.
+                    let is_free = |index: usize| {
+                        let Slot { member, start, .. } = &slots[index];
+                        let shape = controller_of(index).shape_of(start);
+                        !members.query().filter(&|id| Some(id) != *member).overlap_any(shape)
+                    };
+                    let stays = [first, second].map(|it| (is_free(it), it)).into_iter().max();
+                    let (_, stays) = stays.expect("there are two");
+                    (characters[stays], strides[stays].moved) = (slots[stays].start, [0.0; 3]);
+                    strides[stays].truncate(slots[stays].touches);
+                    slots[stays].is_undone = true;
                 }
             }
             ControlFlow::<()>::Continue(())
@@ -359,5 +366,24 @@ fn crossing(moves: [(&Controller, [DVec3; 2]); 2]) -> Option<(f64, [f32; 3], DVe
 impl fmt::Debug for Crowd {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Crowd").field("len", &self.slots.len()).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Capsule;
+
+    #[test]
+    fn only_the_excess_of_a_pile_is_buried() {
+        let person = Controller::new(Capsule::new([0.0, 0.4, 0.0], [0.0, 1.4, 0.0], 0.4)).unwrap();
+        let slot = |id: u32| {
+            let x = if id < 100 { 0.1 + 1e-4 * id as f32 } else { 0.8 * id as f32 };
+            Slot::new(Character::new([x, 0.0, 0.0]), Some(id))
+        };
+        let mut slots: Vec<_> = (0..200).rev().map(slot).collect();
+        bury(&mut slots, &mut Vec::new(), &|_| &person);
+        let buried = slots.iter().rev().filter(|it| it.is_buried).filter_map(|it| it.member);
+        assert!(buried.eq(MOST_PILED as u32..100));
     }
 }

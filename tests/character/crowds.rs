@@ -109,7 +109,7 @@ fn a_throng_that_presses_to_one_spot_never_overlaps() {
 
 #[test]
 fn a_pile_comes_apart() {
-    let piles = [(2, 0.0), (2, 0.05), (12, 0.0), (20, 0.05)];
+    let piles = [(2, 0.0), (2, 0.05), (12, 0.0), (20, 0.05), (23, 0.0)];
     for (stage, (count, speed)) in
         stages(&BODIES).into_iter().step_by(3).flat_map(|it| piles.map(|pile| (it, pile)))
     {

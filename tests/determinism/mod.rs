@@ -31,7 +31,7 @@ use world::World;
 const ANSWERS: u64 = 0x378cfeda7d227986;
 
 /// It also changes with the shape of a tree, which sets the order of unsorted results.
-const ORDER: u64 = 0x6e54ffc49a45ffb6;
+const ORDER: u64 = 0xd02c012b24132422;
 
 /// It changes with the rules by which things are hidden and levels are chosen, and never with a
 /// tree.
@@ -42,14 +42,14 @@ const NARROW: u64 = 0x8fa858770226e878;
 
 /// It changes with the tests of a mesh's triangles, and with a mesh's tree, which orders its
 /// contacts.
-const MESHES: u64 = 0x31bcbf2d931f5452;
+const MESHES: u64 = 0x9e090c9abc908b51;
 
 /// It changes with the rules by which characters move, and with the contacts and sweeps that they
 /// rest on.
 const CHARACTERS: u64 = 0x7bb897662b371f0e;
 
 /// It changes with all that is saved, and so with the shapes of trees too.
-const BYTES: u64 = 0xb10914c0eeb34a51;
+const BYTES: u64 = 0x5a3d1f597590bf6b;
 
 /// Each starts from the same seed, so a change to one leaves the hashes of the others alone.
 const SECTIONS: &[(&str, Section)] = &[

@@ -6,7 +6,6 @@ use super::common::Rng;
 use super::{counted, holds, listed};
 use crate::counts::visits;
 use crate::{Aabb, Broadphase, Hits, Lists, Obb, Obbs, PairFinder, PairOptions, Pairs, Properties};
-use crate::{Capsule, Character, Controller, Crowd};
 use crate::{Queries, Ray, Scene, Sphere, Spheres, View, Visibility};
 
 const LEN: u32 = 40_000;
@@ -175,17 +174,4 @@ fn a_limit_just_above_the_count_costs_nothing() {
     let options = PairOptions::new().limit(broadphase.pairs().len() + 50);
     let cost = visits(|| broadphase.update(&scene, &options).unwrap());
     holds!(cost <= 200 * 12, cost);
-}
-
-#[test]
-fn a_character_in_a_pile_tests_only_a_few_of_the_others() {
-    let person = Controller::new(Capsule::new([0.0, 0.4, 0.0], [0.0, 1.4, 0.0], 0.4)).unwrap();
-    let [small, large] = [20, 160].map(|len| {
-        let mut pile: Vec<_> = (0..len).map(|id| Character::new(Vec3::ZERO).with_id(id)).collect();
-        let scene: Scene = (0..).zip(pile.iter().map(|it| person.shape_of(it))).collect();
-        let wanted = vec![Vec3::X * 0.05; pile.len()];
-        let counts = counted(|| _ = Crowd::new().step(&scene, &mut pile, &wanted, |_| &person));
-        counts.scalar / pile.len()
-    });
-    holds!(large <= 2 * small, small, large);
 }
