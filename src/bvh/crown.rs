@@ -14,7 +14,7 @@ use crate::shape::Aabb;
 use crate::simd::LANES;
 use crate::threads::Threads;
 
-/// A district with fewer children would cost a query a step for next to nothing.
+/// A graft that is one district with fewer children would cost a query a step for next to nothing.
 const LEAST_CHILDREN: usize = 3;
 
 /// How many of a district's leaves are looked at, to tell whether it is mingled with others.
@@ -32,7 +32,8 @@ impl<C: Cargo> Bvh<C> {
     pub(super) fn insert_grafts(&mut self) -> bool {
         let (mut districts, mut leaves) = (Vec::new(), Vec::new());
         while let Some(graft) = self.grafts.pop() {
-            self.take_apart(graft, LEAST_CHILDREN, [&mut districts, &mut leaves]);
+            let least = if self.height(graft) > DISTRICT { 1 } else { LEAST_CHILDREN };
+            self.take_apart(graft, least, [&mut districts, &mut leaves]);
         }
         // Whether they are mingled with each other shows only once they are in the tree.
         self.dissolve_mingled(&mut districts);
