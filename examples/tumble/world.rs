@@ -30,6 +30,7 @@ pub struct World {
     pub bodies: Vec<Body>,
     pub scene: Scene,
     pub broadphase: Broadphase,
+    pairs: Vec<[u32; 2]>,
     pub manifolds: Manifolds,
     pub solver: Solver,
 }
@@ -58,9 +59,13 @@ impl World {
         let scene = lap();
 
         self.broadphase.update(&self.scene, &PairOptions::new().contact_distance(MARGIN))?;
+        // A solver's result depends on the order of its contacts, and that of pairs on the tree.
+        self.pairs.clear();
+        self.pairs.extend_from_slice(self.broadphase.pairs());
+        self.pairs.sort_unstable();
         let broadphase = lap();
 
-        self.scene.contacts_of(self.broadphase.pairs(), MARGIN, &mut self.manifolds);
+        self.scene.contacts_of(&self.pairs, MARGIN, &mut self.manifolds);
         Ok([solver, scene, broadphase, lap()])
     }
 
@@ -68,10 +73,7 @@ impl World {
     pub fn agrees_with_reference(&self) -> bool {
         let mut expected = reference::pairs(self.scene.iter(), MARGIN);
         expected.retain(|&[lower, _]| (lower as usize) < self.bodies.len());
-        let pairs = self.broadphase.pairs();
-        let mut sorted = pairs.to_vec();
-        sorted.sort_unstable();
-        sorted == expected
-            && *self.manifolds == reference::contacts_of(|id| self.scene.get(id), pairs, MARGIN)
+        self.pairs == expected
+            && *self.manifolds == reference::contacts_of(|id| self.scene.get(id), &expected, MARGIN)
     }
 }
