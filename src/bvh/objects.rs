@@ -52,7 +52,7 @@ impl<C: Cargo> Bvh<C> {
     #[inline(always)]
     pub fn foresee(&mut self, objects: usize) {
         if self.nodes.len() == self.nodes.capacity() {
-            // A build needs half as many nodes again as its objects have waited in.
+            // Side leaves are fuller than a tree's, so a step of over half might be the last.
             let far = 16 * self.objects;
             self.reserve(if 2 * far < objects { far } else { objects });
         }

@@ -38,25 +38,29 @@ impl<C> Firsts<'_, C> {
         (self.next <= self.casts.len()).then_some(self.next - 1)
     }
 
-    /// Takes in a cast's `stop`, and returns the greatest time that can still beat its first.
+    /// Takes in a cast's `stop`, if it is the first so far.
     #[inline(always)]
-    fn offer(&mut self, index: usize, stop: Option<Stop>, t_max: f32) -> f32 {
+    fn offer(&mut self, index: usize, stop: Option<Stop>) {
         let (out, precedence) = (&mut self.out[index], &mut self.precedences[index]);
         if let Some(stop) = stop
             && out.is_none_or(|hit| (stop.precedence, stop.index) < (*precedence, hit.id))
         {
             (*out, *precedence) = (Some(Hit { id: stop.index, t: stop.t }), stop.precedence);
         }
-        match out {
+    }
+
+    /// The greatest time that can still beat a cast's first hit.
+    #[inline(always)]
+    fn most(&self, index: usize, t_max: f32) -> f32 {
+        match self.out[index] {
             Some(_) if self.any => DONE,
-            Some(_) => min(*precedence, t_max),
+            Some(_) => min(self.precedences[index], t_max),
             None => t_max,
         }
     }
 
     fn alone(&mut self, index: usize, course: &Course) {
-        let t_max = course.path.t_max;
-        self.offer(index, self.surface.first(course, t_max, self.any), t_max);
+        self.offer(index, self.surface.first(course, course.path.t_max, self.any));
     }
 }
 
@@ -79,17 +83,14 @@ impl Batch<RayProbe> for Firsts<'_, Ray> {
 
     fn take_hits(&mut self, first: usize, hits: &[Hit]) {
         for (index, &Hit { id, t }) in (first..).zip(hits) {
-            self.offer(
-                index,
-                (t < f32::INFINITY).then_some(Stop { t, precedence: t, index: id }),
-                t,
-            );
+            self.offer(index, (t < f32::INFINITY).then_some(Stop { t, precedence: t, index: id }));
         }
     }
 
     fn visit(&mut self, index: usize, triangle: &Local) -> f32 {
         let ray = &self.casts[index];
-        self.offer(index, self.surface.ray_stop(&Course::of_ray(ray), triangle), ray.t_max)
+        self.offer(index, self.surface.ray_stop(&Course::of_ray(ray), triangle));
+        self.most(index, ray.t_max)
     }
 
     #[inline(never)]
@@ -122,12 +123,15 @@ impl Batch<SweepProbe> for Firsts<'_, Sweep> {
         let stop = match course.party {
             None => self.surface.ray_stop(&course, triangle),
             Some(_) if !self.surface.admits(facet, -wide(course.path.direction), None) => None,
-            Some(_) => {
-                let most = self.offer(index, None, t_max);
-                self.surface.stop(&course, (&Body::new(sweep.shape()), facet), most)
-            }
+            Some(_) => self.surface.stop(
+                &course,
+                &Body::new(sweep.shape()),
+                facet,
+                self.most(index, t_max),
+            ),
         };
-        self.offer(index, stop, t_max)
+        self.offer(index, stop);
+        self.most(index, t_max)
     }
 
     #[inline(never)]

@@ -121,7 +121,7 @@ impl Surface<'_> {
             }
             Some(party) => {
                 self.search(party, Some(wide(course.path.direction)), limit, &mut |body, facet| {
-                    offer(self.stop(course, (body, facet), most.get()))
+                    offer(self.stop(course, body, facet, most.get()))
                 })
             }
         }
@@ -152,8 +152,14 @@ impl Surface<'_> {
     }
 
     /// Where a body meets a triangle, if that is by `most`.
-    pub(super) fn stop(&self, course: &Course, pair: (&Body, &Facet), most: f32) -> Option<Stop> {
-        let ((t, sunk), (_, facet)) = (self.arrival(course, pair, most)?, pair);
+    pub(super) fn stop(
+        &self,
+        course: &Course,
+        body: &Body,
+        facet: &Facet,
+        most: f32,
+    ) -> Option<Stop> {
+        let (t, sunk) = self.arrival(course, body, facet, most)?;
         Some(Stop::new(course.reported(t), sunk.map(|(grace, _)| grace), facet.index))
     }
 
@@ -193,12 +199,13 @@ impl Surface<'_> {
             .min_by(f64::total_cmp)
     }
 
-    /// When a body meets a triangle, if that is by `most`. If it slides, also how much later that counts, and with what
-    /// normal.
+    /// When a body meets a triangle, if that is by `most`. If it slides, also how much later that
+    /// counts, and with what normal.
     fn arrival(
         &self,
         course: &Course,
-        (body, facet): (&Body, &Facet),
+        body: &Body,
+        facet: &Facet,
         most: f32,
     ) -> Option<(f64, Option<(f64, DVec3)>)> {
         let (velocity, t_max) = (wide(course.path.direction), course.path.t_max.into());
@@ -280,7 +287,7 @@ impl Surface<'_> {
                         .is_some();
                 }
                 if let Some((t, sunk)) = self
-                    .arrival(course, (body, facet), course.reported(first))
+                    .arrival(course, body, facet, course.reported(first))
                     .filter(|it| it.0 < first)
                 {
                     (first, (point, normal)) = (t, self.touch(body, facet, velocity, t));
