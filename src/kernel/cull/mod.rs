@@ -119,6 +119,13 @@ impl<'a> Cull<'a> {
         &self.planes[index % Frustum::MAX_PLANES]
     }
 
+    /// The matches among some boxes, if none is near the surface. Padding may match too.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub(crate) fn clear_hits<S: Simd>(&self, simd: S, boxes: &Bounds, scope: Scope) -> Option<u64> {
+        count!(lanes += LANES);
+        clear_hits(&self.margins(simd, Kind::Aabb, boxes.as_slice(), scope.planes)[..1], scope)
+    }
+
     /// How a radius counts towards the margin.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn outwards(&self) -> f32 {
@@ -169,6 +176,24 @@ impl<'a> Cull<'a> {
         }
         margins
     }
+}
+
+/// The lanes whose `margins` are not negative, unless one is within the slack of their group. Nearly
+/// always none is, and no object needs its own. In a finite group only padding has a NaN margin.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn clear_hits<S: Simd>(margins: &[Floats<S>], scope: Scope) -> Option<u64> {
+    let mut closest = margins[0].abs();
+    for margin in &margins[1..] {
+        closest = closest.min_magnitude(margin.abs());
+    }
+    if !scope.slack.is_finite() || closest.le(scope.slack).any() {
+        return None;
+    }
+    let mut hits = 0;
+    for (block, margin) in margins.iter().enumerate() {
+        hits |= u64::from(!margin.signs() as u16) << (LANES * block);
+    }
+    Some(hits)
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
@@ -267,19 +292,8 @@ impl Region for Cull<'_> {
         }
         let mut verdict = Verdict::default();
         let margins = self.margins(simd, kind, objects, scope.planes);
-        // Nearly always the group's slack settles every lane, and no object needs its own. In a
-        // finite group only padding has a NaN margin.
-        if scope.slack < f32::INFINITY {
-            let mut closest = margins[0].abs();
-            for margin in &margins[1..B::COUNT] {
-                closest = closest.min_magnitude(margin.abs());
-            }
-            if !closest.le(scope.slack).any() {
-                for (block, margin) in margins[..B::COUNT].iter().enumerate() {
-                    verdict.hit |= u64::from(!margin.signs() as u16) << (LANES * block);
-                }
-                return verdict;
-            }
+        if let Some(hit) = clear_hits(&margins[..B::COUNT], scope) {
+            return Verdict { hit, unsure: 0 };
         }
         for (block, margin) in margins[..B::COUNT].iter().enumerate() {
             let slack = slack(simd, kind, objects, block);

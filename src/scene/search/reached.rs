@@ -9,9 +9,10 @@ use bytemuck::Zeroable;
 
 use super::accepted;
 use super::sieve::Sieve;
+use crate::bvh::walk::count_visit;
 use crate::bvh::walk::region::Visitor;
 use crate::bvh::{Cargo, Slot};
-use crate::kernel::{Region, Scope, Split};
+use crate::kernel::{Cull, Region, Scope, Split};
 use crate::output::Ids;
 use crate::query::Block;
 use crate::scene::Tree;
@@ -82,6 +83,7 @@ impl<S: Simd, R: Region, const N: usize> Visitor<S> for Listing<'_, R, N> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn takes_whole(&mut self, parent: u32) -> bool {
         if self.takes_all {
+            prefetch(&self.sieve.tree.node(parent).items);
             self.reached.push_whole(parent);
         }
         self.takes_all
@@ -179,6 +181,9 @@ impl<const N: usize> Reached<N> {
         for list in 0..2 {
             // Plain boxes get a loop of their own, with nothing to look up.
             if tree.cargo.is_bare() {
+                if let Some(cull) = sieve.mere_cull() {
+                    self.settle_clear(simd, tree, cull, list);
+                }
                 self.test(simd, sieve, list, true);
             } else {
                 self.test(simd, sieve, list, false);
@@ -229,6 +234,22 @@ impl<const N: usize> Reached<N> {
                     compress(simd, ids, lanes & u32::from(self.lanes.as_flattened()[place]), room);
             }
             out.advance(count);
+        }
+    }
+
+    /// Takes those leaves off a `list` in which no box is near the surface, and drops their misses.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn settle_clear<S: Simd>(&mut self, simd: S, tree: &Tree, cull: &Cull, list: usize) {
+        let (Picks { values, len }, nodes) = (&mut self.crossing[list], self.nodes.as_flattened());
+        let places = values.as_flattened_mut();
+        for index in 0..core::mem::take(len) {
+            let place = places[index % Self::PLACES] as usize % Self::PLACES;
+            let scope = self.splits[place / LANES].scope(place);
+            count_visit();
+            match cull.clear_hits(simd, &tree.node(nodes[place]).bounds, scope) {
+                Some(hits) => self.lanes.as_flattened_mut()[place] &= hits as u16,
+                None => (places[*len % Self::PLACES], *len) = (place as u32, *len + 1),
+            }
         }
     }
 

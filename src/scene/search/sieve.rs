@@ -140,6 +140,12 @@ impl<R: Region> Sieve<'_, R> {
         self.sight.filter(|_| R::IS_CULL)
     }
 
+    /// The frustum, if that is all there is to the volume.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn mere_cull(&self) -> Option<&Cull<'_>> {
+        self.sight().filter(|it| it.sphere.is_none() && it.volume != 0).map(|it| it.cull)
+    }
+
     /// Which children of an inner node to enter. `scope` is `None` in a subtree that is held.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn split<S: Simd>(&self, simd: S, node: u32, scope: Option<Scope>) -> Split {
