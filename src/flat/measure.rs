@@ -53,14 +53,13 @@ pub(super) fn offer_all<S: Simd, T: Element>(
         let touched = measure.block_floors(simd, tiles.bounds.as_slice(), 0, limit).1.bits();
         for tile in set_bits(touched & tiles.lanes) {
             let (ids, is_backwards) = (tiles.ids(tile), scattered.is_some());
-            let mut words = likely_words(simd, columns, &ids, measure, collector.limit());
-            while words != 0 {
-                let word =
-                    if is_backwards { words.ilog2() } else { words.trailing_zeros() } as usize;
-                words ^= 1 << word;
-                let first = (ids.start / WORD + word) * WORD;
-                let ids = first.max(ids.start)..first.saturating_add(WORD).min(ids.end);
-                offers += offer_word(simd, columns, ids, tiles.is_clean(tile), measure, collector);
+            let (mut runs, len) = likely_runs(simd, columns, &ids, measure, collector.limit());
+            while runs != 0 {
+                let run = if is_backwards { runs.ilog2() } else { runs.trailing_zeros() } as usize;
+                runs ^= 1 << run;
+                let first = (ids.start & !(len - 1)) + run * len;
+                let ids = first.max(ids.start)..first.saturating_add(len).min(ids.end);
+                offers += offer_run(simd, columns, ids, tiles.is_clean(tile), measure, collector);
                 if collector.is_done() {
                     return;
                 }
@@ -73,29 +72,25 @@ pub(super) fn offer_all<S: Simd, T: Element>(
     }
 }
 
-/// The words of one tile's `ids` in which an object may be within `limit`, as bits. Most have none,
-/// and one plain loop over a whole tile finds that sooner.
+/// The runs of one tile's `ids` in which an object may be within `limit`, as bits, and their length.
+/// Most blocks have none, and one plain loop over a whole tile finds that sooner.
 #[inline(always)]
-fn likely_words<S: Simd, T: Element>(
+fn likely_runs<S: Simd, T: Element>(
     simd: S,
     columns: &Columns<T>,
     ids: &Range<usize>,
     measure: &impl Measure,
     limit: f32,
-) -> u32 {
+) -> (u32, usize) {
     if ids.len() < TILE {
-        return (1 << pieces(ids.clone(), WORD).count()) - 1;
+        return ((1 << pieces(ids.clone(), WORD).count()) - 1, WORD);
     }
     let tile = Tile { columns: columns.fields.as_ref(), first: ids.start };
-    let (limit, mut words) = (measure.floor_limit(limit), 0);
-    for word in 0..TILE / WORD {
-        let mut passed = Mask::from_bits(simd, 0);
-        for block in (0..WORD / LANES).map(|block| word * (WORD / LANES) + block) {
-            passed = passed | floors(simd, T::KIND, (tile, block), measure, limit).1;
-        }
-        words |= u32::from(passed.any()) << word;
+    let (limit, mut blocks) = (measure.floor_limit(limit), 0);
+    for block in 0..Tile::COUNT {
+        blocks |= u32::from(floors(simd, T::KIND, (tile, block), measure, limit).1.any()) << block;
     }
-    words
+    (blocks, LANES)
 }
 
 /// Cuts `ids`, which start with a tile, into tiles. They come last first, and then ever more
@@ -111,9 +106,9 @@ fn scatter(ids: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Returns how many objects it looked at.
+/// Takes `ids` that lie in one word, and returns how many objects it looked at.
 #[inline(always)]
-fn offer_word<S: Simd, T: Element>(
+fn offer_run<S: Simd, T: Element>(
     simd: S,
     columns: &Columns<T>,
     ids: Range<usize>,
@@ -123,18 +118,18 @@ fn offer_word<S: Simd, T: Element>(
 ) -> usize {
     let window = columns.window(ids);
     let (objects, limit) = (window.blocks(), measure.floor_limit(collector.limit()));
-    let mut all = [Floats::splat(simd, 0.0); WORD / LANES];
-    let mut candidates = 0;
-    for (block, some) in all.iter_mut().enumerate() {
-        let passed;
-        (*some, passed) = floors(simd, T::KIND, (objects, block), measure, limit);
+    let (mut all, mut candidates) = ([[0.0; LANES]; WORD / LANES], 0);
+    let [first, last] = [window.lanes.trailing_zeros(), window.lanes.ilog2()];
+    let blocks = first as usize / LANES..last as usize / LANES + 1;
+    for (block, all) in blocks.clone().zip(&mut all[blocks]) {
+        let (some, passed) = floors(simd, T::KIND, (objects, block), measure, limit);
+        *all = some.to_array();
         candidates |= u64::from(passed.bits()) << (LANES * block);
     }
     if candidates & window.lanes == 0 {
         return 0;
     }
     candidates &= if is_clean { window.lanes } else { window.valid(simd) };
-    let all = [all[0].to_array(), all[1].to_array(), all[2].to_array(), all[3].to_array()];
     for lane in set_bits(candidates) {
         let id = window.first + lane;
         let known = measure.exact(all.as_flattened()[lane]).filter(|_| T::KIND == Kind::Aabb);
