@@ -44,6 +44,14 @@ struct Orphan {
     is_whole: bool,
 }
 
+impl Orphan {
+    #[inline(always)]
+    fn leaf(node: u32, group: &Group, (aabb, kept): (Aabb, u16)) -> Self {
+        let is_whole = u32::from(kept) == group.lanes();
+        Self { aabb, node, least: group.least, gap: group.gap, kept, is_whole }
+    }
+}
+
 /// A tree that is being packed. Leaves come first, and then it is closed.
 #[derive(Default)]
 pub(crate) struct Packing(Vec<Orphan>);
@@ -92,19 +100,17 @@ impl Packing {
             for (index, (node, orphan)) in nodes.iter_mut().zip(orphans).enumerate() {
                 let (group, ahead) = (&groups[index], &groups[(index + 3).min(groups.len() - 1)]);
                 let leash = shifted(&group.leash, shift);
-                let (aabb, kept) = match fill_plainly::<B>(node, [group, ahead], &leash, records) {
-                    Some(aabb) => (aabb, group.lanes() as u16),
-                    None => fill(node, [group, ahead], &leash, boxes),
-                };
-                let node = (first + index) as u32;
-                *orphan = Orphan {
-                    aabb,
-                    node,
-                    least: group.least,
-                    gap: group.gap,
-                    kept,
-                    is_whole: u32::from(kept) == group.lanes(),
-                };
+                let number = (first + index) as u32;
+                // Had the two ways one result, it would pass through memory and stall.
+                match fill_plainly::<B>(node, [group, ahead], &leash, records) {
+                    Some(aabb) => {
+                        *orphan = Orphan::leaf(number, group, (aabb, group.lanes() as u16))
+                    }
+                    None => {
+                        *orphan =
+                            Orphan::leaf(number, group, fill(node, [group, ahead], &leash, boxes))
+                    }
+                }
             }
         });
         let leaves = &self.0[leaves];

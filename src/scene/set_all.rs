@@ -35,9 +35,9 @@ impl Answers {
             if !row.is_gap()
                 && let Some(shape) = shape_of(row.id)
             {
-                match T::within(&shape) {
-                    Some(shape) => changed += usize::from(row.set(shape, now)),
-                    None => self.later.push((row.id, shape)),
+                match T::taken(shape) {
+                    Ok(shape) => changed += usize::from(row.set(&shape, now)),
+                    Err(shape) => self.later.push((row.id, shape)),
                 }
             }
         }

@@ -54,6 +54,9 @@ pub(super) trait Shelved: Clone + Send + Sync {
     /// The shape, if it belongs on this shelf.
     fn within(shape: &Shape) -> Option<&Self>;
 
+    /// The same by value. It gives back any other.
+    fn taken(shape: Shape) -> Result<Self, Shape>;
+
     fn shape(&self) -> Cow<'_, Shape>;
 
     /// Takes on another value, and returns whether that differs.
@@ -75,6 +78,14 @@ impl<T: Element> Shelved for T {
     #[inline(always)]
     fn within(shape: &Shape) -> Option<&Self> {
         T::held_in(shape)
+    }
+
+    #[inline(always)]
+    fn taken(shape: Shape) -> Result<Self, Shape> {
+        let Some(&own) = T::held_in(&shape) else { return Err(shape) };
+        // It owns nothing. A call to drop it would keep it in memory, and reading it back stalls.
+        core::mem::forget(shape);
+        Ok(own)
     }
 
     #[inline(always)]
@@ -109,6 +120,11 @@ impl Shelved for Shape {
     #[inline(always)]
     fn within(shape: &Shape) -> Option<&Self> {
         (Shelf::of(shape) == Shelf::Others).then_some(shape)
+    }
+
+    #[inline(always)]
+    fn taken(shape: Shape) -> Result<Self, Shape> {
+        if Self::within(&shape).is_some() { Ok(shape) } else { Err(shape) }
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 //! Each tree is searched in turn, starting from the hits in those before.
 
 use alloc::borrow::Cow;
+use core::hint::select_unpredictable;
 use core::ops::Range;
 
 use bytemuck::Zeroable;
@@ -78,9 +79,9 @@ pub(super) fn value(
     floor: f32,
     on_mesh: impl FnOnce(&Shape) -> Option<f32>,
 ) -> Option<f32> {
-    match tree.cargo.shapes.get(object) {
+    match &tree.cargo.shapes.get(object) {
         Some(Cow::Borrowed(shape @ Shape::Mesh(_))) => on_mesh(shape),
-        Some(shape) => measure.value_after(floor, &shape),
+        Some(shape) => measure.value_after(floor, shape),
         // With `or_else`, the compiler leaves this out of line.
         None => match measure.exact(floor) {
             None => measure.value_after(floor, &Shape::Aabb(tree.aabb(object))),
@@ -194,7 +195,7 @@ impl<'a, M: Measure, const N: usize> Least<'a, M, N> {
         self.best.offer(hit, hit.t <= self.most);
         let worst = self.best.worst().t;
         let tighter = self.measure.floor_limit(worst);
-        self.limit = core::hint::select_unpredictable(worst.is_nan(), self.limit, tighter);
+        self.limit = select_unpredictable(worst.is_nan(), self.limit, tighter);
     }
 }
 
@@ -340,7 +341,8 @@ impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S, Objects> for FirstHits<'a,
     #[cfg_attr(not(unoptimised), inline(always))]
     fn finish(&mut self, search: &Self::Search, cut_short: bool) {
         // Of a search for any hit, only whether there is one is read.
-        self.out[search.index as usize] = search.best.hits().next().or(cut_short.then(Hit::zeroed));
+        let hit = select_unpredictable(cut_short, Hit::zeroed(), search.best.worst());
+        self.out[search.index as usize] = (!hit.t.is_nan()).then_some(hit);
     }
 }
 
