@@ -16,10 +16,16 @@ use crate::simd::{LANES, prefetch, set_bits};
 const BY_KERNEL: usize = 20;
 const BY_CORE: usize = 300;
 
+/// Gives a shape by the place of its pair, and its own place in that.
+type Pairs<'a, 's> = &'a dyn Fn(usize, usize) -> Option<Cow<'s, Shape>>;
+
 impl<'a> Query<'a> {
     /// The shape under `id`, if the options let it through.
     #[inline]
     pub(super) fn wanted(&self, id: u32) -> Option<Cow<'a, Shape>> {
+        if self.options.filters.is_empty() {
+            return self.container.shape(id, &self.options);
+        }
         self.container.shape(id, &self.options).filter(|_| self.options.accepts(id))
     }
 
@@ -67,8 +73,9 @@ impl<'a> Query<'a> {
         }
         self.manifolds(near.len(), BY_CORE, margin, list, |collider, range, out| {
             for ids in near[range].chunks(Collider::RUN) {
-                let pair = |index: usize| {
-                    Some([Cow::Borrowed(shape), self.container.shape(ids[index], &self.options)?])
+                let pair = |index: usize, side: usize| match side {
+                    0 => Some(Cow::Borrowed(shape)),
+                    _ => self.container.shape(ids[index], &self.options),
                 };
                 self.mixed(collider, ids.len(), &pair, &|index| (None, ids[index]), out);
             }
@@ -77,11 +84,11 @@ impl<'a> Query<'a> {
 
     /// Appends the manifolds of up to [`Collider::RUN`] pairs of any kinds. A first shape without
     /// an id is the query's own.
-    fn mixed<'s>(
+    fn mixed(
         &self,
         collider: &mut Collider,
         count: usize,
-        pair: &dyn Fn(usize) -> Option<[Cow<'s, Shape>; 2]>,
+        pair: Pairs,
         ids: &dyn Fn(usize) -> (Option<u32>, u32),
         out: &mut List<Manifold>,
     ) {
@@ -125,7 +132,7 @@ impl<'a> Query<'a> {
         };
         let any_kinds = |collider: &mut Collider, pairs: &[[u32; 2]], out: &mut List<Manifold>| {
             for pairs in pairs.chunks(Collider::RUN) {
-                let pair = |index: usize| self.wanted_pair(pairs[index]);
+                let pair = |index: usize, side: usize| self.wanted(pairs[index][side]);
                 self.mixed(
                     collider,
                     pairs.len(),
@@ -204,7 +211,7 @@ impl<'a> Query<'a> {
         let size = pairs.len().div_ceil(threads.parts(pairs.len().saturating_mul(BY_CORE))).max(1);
         threads.each_part(out.chunks_mut(size).zip(pairs.chunks(size)), |_, (out, pairs)| {
             for (out, pairs) in out.chunks_mut(Collider::RUN).zip(pairs.chunks(Collider::RUN)) {
-                let pair = |index: usize| self.wanted_pair(pairs[index]);
+                let pair = |index: usize, side: usize| self.wanted(pairs[index][side]);
                 with_shapes(pairs.len(), &pair, |convex, others| {
                     answer(pairs, convex, out);
                     for &(index, shapes) in others {
@@ -220,16 +227,25 @@ impl<'a> Query<'a> {
 /// Calls `work` with up to [`Collider::RUN`] pairs, which are all looked up first. Those with a
 /// mesh are left out, and listed apart with their places.
 #[inline]
-fn with_shapes<'s>(
+fn with_shapes(
     count: usize,
-    pair: &dyn Fn(usize) -> Option<[Cow<'s, Shape>; 2]>,
+    pair: Pairs,
     work: impl FnOnce(&[Option<[&Shape; 2]>], &[(usize, [&Shape; 2])]),
 ) {
-    let (mut held, mut pairs) = ([const { None }; Collider::RUN], [None; Collider::RUN]);
-    for (index, (held, shapes)) in held.iter_mut().zip(&mut pairs).enumerate().take(count) {
-        *held = pair(index);
-        *shapes = held.as_ref().map(|[a, b]| [&**a, &**b]);
-        shapes.iter().flatten().for_each(|shape| prefetch(*shape));
+    /// One that is borrowed is not copied.
+    #[inline(always)]
+    fn held<'a>(shape: Option<Cow<'a, Shape>>, room: &'a mut Option<Shape>) -> Option<&'a Shape> {
+        Some(match shape? {
+            Cow::Borrowed(shape) => {
+                prefetch(shape);
+                shape
+            }
+            Cow::Owned(shape) => room.insert(shape),
+        })
+    }
+    let (mut rooms, mut pairs) = ([const { [None, None] }; Collider::RUN], [None; Collider::RUN]);
+    for (index, ([a, b], shapes)) in rooms.iter_mut().zip(&mut pairs).enumerate().take(count) {
+        *shapes = held(pair(index, 0), a).and_then(|a| Some([a, held(pair(index, 1), b)?]));
     }
     let (mut with_mesh, mut len) = (None, 0);
     for (index, shapes) in pairs[..count].iter_mut().enumerate() {

@@ -51,8 +51,8 @@ impl Cloud {
     }
 
     #[inline(always)]
-    pub fn point(&self, index: usize) -> DVec3 {
-        self.points[index]
+    pub fn point(&self, index: usize) -> &DVec3 {
+        &self.points[index]
     }
 
     /// The first of the points that lie farthest along `direction`.

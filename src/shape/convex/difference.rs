@@ -60,25 +60,28 @@ impl<'a, F: Real> Difference<'a, F> {
                 (if is_first { -along } else { along }).store(local);
             }
         }
+        // Lanes that were stored one by one would stall a load of them all.
+        let (mut vertices, mut others) = ([[None; MOST_LANES]; 2], [[DVec3::ZERO; MOST_LANES]; 2]);
         let mut rest = F::bits(lanes);
         while rest != 0 {
             let lane = rest.trailing_zeros() as usize % F::LANES;
-            for (core, [x, y, z]) in self.pairs[lane].cores.iter().zip(&mut local) {
-                DVec3 { x: x[lane], y: y[lane], z: z[lane] } = match core.cloud {
+            for (side, core) in self.pairs[lane].cores.iter().enumerate() {
+                let [x, y, z] = &local[side];
+                match core.cloud {
                     Some(cloud) => {
-                        cloud.point(cloud.farthest(like, DVec3::new(x[lane], y[lane], z[lane])))
+                        let direction = DVec3::new(x[lane], y[lane], z[lane]);
+                        vertices[side][lane] = Some(cloud.point(cloud.farthest(like, direction)));
                     }
-                    None => core.unit.support(x[lane], y[lane], z[lane]),
-                };
+                    None => others[side][lane] = core.unit.support(x[lane], y[lane], z[lane]),
+                }
             }
             rest &= rest - 1;
         }
         let mut points = self.centers;
-        for ((point, [x, y, z]), local) in points.iter_mut().zip(&self.axes).zip(&local) {
-            *point = *point
-                + (*x * like.load(&local[0])
-                    + *y * like.load(&local[1])
-                    + *z * like.load(&local[2]));
+        for (side, (point, [x, y, z])) in points.iter_mut().zip(&self.axes).enumerate() {
+            let Triple(local) =
+                Triple::gather(like, |lane| *vertices[side][lane].unwrap_or(&others[side][lane]));
+            *point = *point + (*x * local[0] + *y * local[1] + *z * local[2]);
         }
         let mut point = points[0] - points[1];
         if let Some(trail) = self.trail {

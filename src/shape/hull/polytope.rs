@@ -59,7 +59,7 @@ impl Polytope {
 
 impl Unit for Polytope {
     fn support(&self, x: f64, y: f64, z: f64) -> DVec3 {
-        self.scaled.point(self.scaled.farthest(0.0, DVec3::new(x, y, z)))
+        *self.scaled.point(self.scaled.farthest(0.0, DVec3::new(x, y, z)))
     }
 
     fn face(&self, facing: &Facing, face: &mut Face) {
@@ -68,7 +68,7 @@ impl Unit for Polytope {
         let is_edge_on = |_: &_| facing.cosine(self.faces.normal(best)).abs() < 0.5;
         let ear = self.faces.ear(top).filter(is_edge_on);
         for &corner in ear.unwrap_or_else(|| self.faces.corners(best)) {
-            face.push(self.scaled.point(corner.into()), corner);
+            face.push(*self.scaled.point(corner.into()), corner);
         }
     }
 }
