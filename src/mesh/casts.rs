@@ -9,7 +9,7 @@ use super::node::Local;
 use super::seams::Spot;
 use super::surface::{Party, Surface};
 use super::walk::{DONE, Lone, RayProbe, SolidProbe};
-use crate::shape::float::{max, min, wide};
+use crate::shape::float::{max, min, round_up, wide};
 use crate::shape::{Body, Facet, Impact, Meeting, Ray, Shape, Sphere, Sweep, delayed};
 
 /// A valid ray, or a party on its way.
@@ -79,16 +79,42 @@ impl Stop {
 }
 
 impl Surface<'_> {
-    /// The first triangle that is met by `most`, or with `any` the first that is found.
-    pub fn first(&self, course: &Course, most: f32, any: bool) -> Option<Stop> {
-        if course.party.is_none() {
-            return self.first_of_ray(course, most, any);
-        }
-        let mut best = None;
-        self.stops(course, most, &mut |stop| {
-            min(stop.keep_first(&mut best), if any { DONE } else { most })
+    /// The first triangle that is met by `limit`, or with `any` the first that is found.
+    pub fn first(&self, course: &Course, limit: f32, any: bool) -> Option<Stop> {
+        /// After so many triangles, a sliding mover looks ahead.
+        const MANY: usize = 16;
+        let Some(party) = &course.party else { return self.first_of_ray(course, limit, any) };
+        let (mut best, mut most, mut count) = (None, limit, 0);
+        self.search(party, Some(wide(course.path.direction)), limit, &mut |body, facet| {
+            count += usize::from(course.slides);
+            // Each rim that it meets costs a search for covers. Around the hub of a fan, the walk
+            // may come to all of them before the face that is met sooner.
+            let ahead = if count == MANY { self.earliest(course, body, most) } else { None };
+            for facet in ahead.iter().chain([facet]) {
+                if let Some(stop) = self.stop(course, body, facet, most) {
+                    most = min(stop.keep_first(&mut best), if any { DONE } else { limit });
+                }
+            }
+            most
         });
         best
+    }
+
+    /// Of the triangles that a sliding body does not glide along, one that it touches first.
+    #[cold]
+    fn earliest(&self, course: &Course, body: &Body, mut most: f32) -> Option<Facet> {
+        let (velocity, mut first, mut found) = (wide(course.path.direction), f64::from(most), None);
+        SolidProbe::new(self, body, Some(velocity)).walk(self, most, &mut |local| {
+            let facet = self.place(local);
+            if self.admits(&facet, -velocity, None)
+                && !facet.is_glided(body, velocity)
+                && let Some(t) = facet.arrival(body, velocity, most.into()).filter(|&t| t < first)
+            {
+                (first, most, found) = (t, round_up(t), Some(facet));
+            }
+            most
+        });
+        found
     }
 
     /// [`first`](Self::first), for a ray.
@@ -230,7 +256,7 @@ impl Surface<'_> {
             return Some((t, Some(sunk)));
         }
         let meeting = &facet.meeting_at(body, velocity, t);
-        let (spot, own) = (Spot { body, shift: velocity * t, facet, meeting }, facet.normal());
+        let (spot, own) = (Spot::new(body, velocity * t, facet, meeting), facet.normal());
         let (mut is_covered, mut is_smooth) = (false, false);
         if !Facet::is_entered(meeting.normal, velocity)
             || self.any_cover(&spot, &mut |cover| {
@@ -269,7 +295,7 @@ impl Surface<'_> {
         t: f64,
     ) -> (DVec3, DVec3) {
         let meeting = &facet.meeting_at(body, velocity, t);
-        let spot = Spot { body, shift: velocity * t, facet, meeting };
+        let spot = Spot::new(body, velocity * t, facet, meeting);
         let normal = self.true_normal(&spot, velocity).unwrap_or(meeting.normal);
         // What has no thickness may have passed the plane of a sliver by the time that it touches.
         (meeting.point, if t > 0.0 && normal.dot(velocity) > 0.0 { -normal } else { normal })

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3A};
 use super::seams::{Cover, GRAIN, Spot};
 use super::surface::Surface;
 use super::walk::{Lone, SolidProbe};
-use crate::shape::float::magnitude;
+use crate::shape::float::{magnitude, three};
 use crate::shape::manifold::{ALIGNED, SLOP};
 use crate::shape::{Body, Candidate, Facet, Manifold, Meeting, Patch, Shape};
 use crate::simd::set_bits;
@@ -40,6 +40,8 @@ struct Gathering<'a> {
     body: &'a Body<'a>,
     margin: f64,
     slop: f64,
+    /// How deep the body is sunk into the mesh's faces, at most. It is measured if they are many.
+    sunk: f64,
     patches: ArrayVec<Patch, MOST_MANIFOLDS>,
     beds: ArrayVec<Bed, 8>,
     /// The nearest contact that is covered, in case rounding has left no better one.
@@ -63,6 +65,7 @@ impl Surface<'_> {
             margin: margin.into(),
             slop: f64::from(SLOP)
                 * if body.size().is_finite() { body.size() } else { magnitude(self.terms()) },
+            sunk: f64::INFINITY,
             patches: ArrayVec::new(),
             beds: ArrayVec::new(),
             spare: None,
@@ -105,13 +108,15 @@ impl Gathering<'_> {
                 && (!is_crowded || facet.is_within(body, margin.into()))
             {
                 if window.is_full() {
-                    is_all = false;
+                    if core::mem::take(&mut is_all) && !body.is_round() {
+                        self.sunk = surface.deepest(body);
+                    }
                     self.add_each(window, false);
                     window.clear();
                 }
-                let ([a, b, c], grain) = (facet.corners, 2.0 * GRAIN * magnitude(facet.terms));
-                let (low, high) =
-                    ((a.min(b).min(c) - grain).as_vec3a(), (a.max(b).max(c) + grain).as_vec3a());
+                let [a, b, c] = three(|k| facet.corners[k].as_vec3a());
+                let grain = (3.0 * GRAIN * magnitude(facet.terms)) as f32;
+                let (low, high) = (a.min(b).min(c) - grain, a.max(b).max(c) + grain);
                 self.add_ends(&facet);
                 window.push(Near { facet, low, high });
             }
@@ -188,7 +193,7 @@ impl Gathering<'_> {
             let facet = &window[*place].facet;
             if self.beds.len() == beds || !self.is_behind_bed(facet) {
                 self.add(
-                    &Spot { body: self.body, shift: DVec3::ZERO, facet, meeting },
+                    &Spot::new(self.body, DVec3::ZERO, facet, meeting),
                     (window, *place),
                     is_all,
                 );
@@ -202,35 +207,22 @@ impl Gathering<'_> {
         if spot.is_plain() {
             return self.add_own(facet, meeting);
         }
-        let (own, mut is_covered, mut is_buried) = (facet.normal(), false, false);
+        let any_cover = |spot: &Spot, test: &mut dyn FnMut(Cover) -> bool| {
+            self.any_cover_among(spot, (window, place), test)
+                || !is_all && surface.any_own_cover(spot, test)
+        };
+        let (own, mut is_buried) = (facet.normal(), false);
+        let near = &Spot { sunk: self.sunk, ..*spot };
+        let mut is_covered = any_cover(near, &mut |cover| {
+            is_buried = spot.is_buried_by(&cover);
+            true
+        });
         // The face of a triangle that lies under a round shape's cover is out of its reach anyway.
-        let mut note = |cover: Cover| {
-            (is_covered, is_buried) = (true, spot.is_buried_by(&cover));
-            is_buried || body.is_round()
-        };
-        let (point, range) = (meeting.point.as_vec3a(), spot.search_range(facet.terms) as f32);
-        let may_cover =
-            |near: &Near| (near.low.cmple(point + range) & near.high.cmpge(point - range)).all();
-        let close = |some: &[Near]| {
-            (0..).zip(some).fold(0, |all, (index, near)| all | u32::from(may_cover(near)) << index)
-        };
-        // A cover has most likely been found at about the same time.
-        let (before, after) = window.split_at(place.saturating_sub(8));
-        let runs = after.chunks(16).chain(before.rchunks(16));
-        let is_settled = runs
-            .flat_map(|some| set_bits(close(some)).map(|index| &some[index].facet))
-            .any(|other| {
-                let grain = GRAIN * (surface.own_terms(facet) + surface.own_terms(other));
-                let is_near = || other.is_within(body, self.margin);
-                match body.is_round() {
-                    true => {
-                        spot.is_overlooked_by(other, grain)
-                            && (meeting.gap + magnitude(grain) < self.margin || is_near())
-                    }
-                    false => spot.cover(other, grain).filter(|_| is_near()).is_some_and(&mut note),
-                }
-            })
-            || !is_all && surface.any_own_cover(spot, &mut note);
+        if is_covered && !is_buried && !body.is_round() {
+            is_buried =
+                any_cover(&Spot { across: Some(own), ..*near }, &mut |it| spot.is_buried_by(&it));
+        }
+        let is_settled = is_buried || is_covered && body.is_round();
         if !is_settled {
             // Each has its say, for their order depends on the scene's tree.
             surface.any_foreign_cover(spot, &mut |cover| {
@@ -240,7 +232,7 @@ impl Gathering<'_> {
             });
         }
         let facing = own.dot(meeting.normal);
-        if !(is_settled || is_covered) {
+        if !is_covered {
             self.add_own(facet, meeting);
             let plane = [meeting.point, meeting.normal];
             if meeting.is_round && body.ends_near(plane, self.margin) != 0b11 {
@@ -279,6 +271,42 @@ impl Gathering<'_> {
         } else {
             self.has_doubted = true;
         }
+    }
+
+    /// Whether `test` accepts a cover in the window, for the triangle at a `place` there. For a round
+    /// body any will do, and it is not asked.
+    fn any_cover_among(
+        &self,
+        spot: &Spot,
+        (window, place): (&[Near], usize),
+        test: &mut dyn FnMut(Cover) -> bool,
+    ) -> bool {
+        let (&Spot { body, facet, meeting, .. }, surface) = (spot, self.surface);
+        let (point, range) = (meeting.point.as_vec3a(), spot.search_range(facet.terms) as f32);
+        let may_cover =
+            |near: &Near| (near.low.cmple(point + range) & near.high.cmpge(point - range)).all();
+        let close = |some: &[Near]| {
+            (0..).zip(some).fold(0, |all, (index, near)| all | u32::from(may_cover(near)) << index)
+        };
+        // A cover has most likely been found at about the same time.
+        let (before, after) = window.split_at(place.saturating_sub(8));
+        for some in after.chunks(16).chain(before.rchunks(16)) {
+            for other in set_bits(close(some)).map(|index| &some[index].facet) {
+                let grain = GRAIN * (surface.own_terms(facet) + surface.own_terms(other));
+                let is_near = || other.is_within(body, self.margin);
+                let covers = match body.is_round() {
+                    true => {
+                        spot.is_overlooked_by(other, grain)
+                            && (meeting.gap + magnitude(grain) < self.margin || is_near())
+                    }
+                    false => spot.cover(other, grain).filter(|_| is_near()).is_some_and(&mut *test),
+                };
+                if covers {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     /// Takes in a triangle's contact as it is.

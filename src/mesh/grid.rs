@@ -11,10 +11,10 @@ use core::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::node::{Leaf, Link, Local, Node, ROWS, Words};
+use super::node::{Boxes, Leaf, Link, Local, ROWS, Words};
 use super::{DEFAULT_TRIANGLE_LAYERS, digest};
 use crate::shape::float::{max, min, three};
-use crate::simd::EIGHT;
+use crate::simd::{EIGHT, Octet, Simd};
 
 /// The rows of cells in a band.
 const BAND: usize = 16;
@@ -226,25 +226,49 @@ impl Grid {
         number.min(self.cells[axis] as u32) as i32 as f32 * self.spacing[axis]
     }
 
-    /// Overwrites `node` with the one at `link`.
-    #[inline(always)]
-    pub fn fill_node(&self, link: Link, node: &mut Node) {
+    /// The same for eight, whose numbers are exact.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn lines<S: Simd>(&self, axis: usize, numbers: Octet<S>) -> [f32; EIGHT] {
+        (numbers.min(self.cells[axis] as i32 as f32) * self.spacing[axis]).values()
+    }
+
+    /// Overwrites `bounds` with those of the node at `link`.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn fill_boxes<S: Simd>(&self, simd: S, link: Link, bounds: &mut Boxes) {
+        /// [`child`] of the first node, on the even levels and on the odd ones.
+        const STEPS: [[[f32; EIGHT]; 2]; 2] = [
+            [[0., 1., 0., 1., 0., 1., 0., 1.], [0., 0., 1., 1., 2., 2., 3., 3.]],
+            [[0., 1., 2., 3., 0., 1., 2., 3.], [0., 0., 0., 0., 1., 1., 1., 1.]],
+        ];
         let (level, place) = (link.0 >> PLACE_BITS, self.place(link));
-        let (heights, size) = (self.heights(level, place), extent(level - 1));
-        for lane in 0..EIGHT {
-            let (at, [low, high]) = (child(level, place, lane), heights.range(lane));
-            for k in 0..2 {
-                node.bounds[2 * k][lane] = self.line(k, at[k] << size[k]);
-                node.bounds[2 * k + 3][lane] = self.line(k, (at[k] + 1) << size[k]);
-            }
-            (node.bounds[1][lane], node.bounds[4][lane]) = (low, high);
-            node.links[lane] = self.link(level - 1, at);
+        let (heights, first) = (self.heights(level, place), child(level, place, 0));
+        for k in 0..2 {
+            let size = (1 << extent(level - 1)[k]) as f32;
+            let start =
+                (Octet::of(simd, &STEPS[level as usize % 2][k]) + first[k] as i32 as f32) * size;
+            (bounds[2 * k], bounds[2 * k + 3]) =
+                (self.lines(k, start), self.lines(k, start + size));
         }
+        // These are the operations of `Heights::range`.
+        let (bottoms, tops) =
+            (Octet::of_bytes(simd, heights.bottoms), Octet::of_bytes(simd, heights.tops));
+        let (is_used, high) = (bottoms.le(tops), tops * heights.step + heights.lowest);
+        bounds[1] = is_used.select(bottoms * heights.step + heights.lowest, NO_HEIGHTS[0]).values();
+        bounds[4] = is_used.select(high.min(f32::MAX), NO_HEIGHTS[1]).values();
+    }
+
+    #[inline(always)]
+    pub fn links(&self, link: Link) -> [Link; EIGHT] {
+        let mut links = [link; EIGHT];
+        for (lane, child) in links.iter_mut().enumerate() {
+            *child = self.child(link, lane);
+        }
+        links
     }
 
     /// The leaf at `link`, which is written to `words`.
-    #[inline(always)]
-    pub fn fill_leaf<'a>(&self, link: Link, words: &'a mut Words) -> Leaf<'a> {
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn fill_leaf<'a, S: Simd>(&self, simd: S, link: Link, words: &'a mut Words) -> Leaf<'a> {
         let (place, [columns, rows]) = (self.place(link), self.cells);
         let (first, [x, z]) =
             ([2 * place[0], 2 * place[1]], [2 * place[0] as usize, 2 * place[1] as usize]);
@@ -255,19 +279,20 @@ impl Grid {
             let row = &band.samples[(z % BAND + step(1, j)) * (columns + 1) + x..];
             three(|i| row[step(0, i)])
         });
-        let lines = |k: usize| three(|i| self.line(k, first[k] + i as u32));
-        let lines = [lines(0), lines(1)];
-        for lane in 0..EIGHT {
-            let cell = [lane / 2 % 2, lane / 4];
-            for (corner, offset) in CORNERS[lane % 2].into_iter().enumerate() {
-                let [i, j] = [cell[0] + offset[0], cell[1] + offset[1]];
-                for (k, value) in [lines[0][i], heights[j][i], lines[1][j]].into_iter().enumerate()
-                {
-                    words[(3 * corner + k) * EIGHT + lane] = value.to_bits();
-                }
+        let (fields, indices) = words.split_at_mut((ROWS - 1) * EIGHT);
+        for (corner, fields) in
+            bytemuck::cast_slice_mut::<_, [[f32; EIGHT]; 3]>(fields).iter_mut().enumerate()
+        {
+            let at = |lane: usize, k: usize| (lane >> (k + 1) & 1) + CORNERS[lane % 2][corner][k];
+            for k in 0..2 {
+                let lines =
+                    Octet::from_fn(simd, |lane| at(lane, k) as f32) + first[k] as i32 as f32;
+                fields[2 * k] = self.lines(k, lines);
             }
-            words[(ROWS - 1) * EIGHT + lane] =
-                (2 * ((z + cell[1]) * columns + x) + lane % 4) as u32;
+            fields[1] = Octet::from_fn(simd, |lane| heights[at(lane, 1)][at(lane, 0)]).values();
+        }
+        for (lane, index) in indices.iter_mut().enumerate() {
+            *index = (2 * ((z + lane / 4) * columns + x) + lane % 4) as u32;
         }
         let holes = band.holes.get(node).map_or(0, |holes| holes >> hole_bit([x, z]));
         let open = (holes & 1 | holes << 1 & 4 | holes << 2 & 16 | holes << 3 & 64) * 3;
@@ -303,8 +328,10 @@ impl Grid {
                 self.line(1, (z + j) as u32),
             ]
         };
-        (z < self.cells[1] && !self.is_open([x, z]))
-            .then(|| Local { corners: CORNERS[index as usize % 2].map(corner), index })
+        (z < self.cells[1] && !self.is_open([x, z])).then(|| Local {
+            corners: CORNERS[index as usize % 2].map(|at| corner(at).into()),
+            index,
+        })
     }
 
     /// Whether a triangle's edges from its first corner to the second, and to the third, are on the

@@ -39,7 +39,7 @@ impl Closure {
         let Store::Soup(soup) = &geometry.store else { return Err(OPEN) };
         let corners = |index: usize| {
             let corners = soup.triangle(index as u32).expect("it is there").corners;
-            corners.map(|corner| digest(0, &corner.map(f32::to_bits)))
+            corners.map(|corner| digest(0, &corner.to_array().map(f32::to_bits)))
         };
         let mut triangles: Vec<_> = (0..soup.len()).map(corners).collect();
         let kinds = [Repeats::EitherWay, Repeats::SameWay, Repeats::None];

@@ -6,7 +6,7 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3A;
 
-use crate::shape::float::{three, wide};
+use crate::shape::float::three;
 use crate::shape::{Aabb, Facet};
 use crate::simd::{EIGHT, Octet, Simd};
 
@@ -36,12 +36,14 @@ impl Link {
     }
 }
 
-/// A lane that is not in use holds the empty box.
+/// The least x, y and z of eight boxes, and the greatest. A lane that is not in use holds the empty
+/// box.
+pub(super) type Boxes = [[f32; EIGHT]; 6];
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(super) struct Node {
-    /// The least x, y and z, and the greatest.
-    pub bounds: [[f32; EIGHT]; 6],
+    pub bounds: Boxes,
     pub links: [Link; EIGHT],
 }
 
@@ -107,7 +109,7 @@ pub(super) enum Axis {
 /// A triangle where its mesh has it.
 #[derive(Clone, Copy)]
 pub(super) struct Local {
-    pub corners: [[f32; 3]; 3],
+    pub corners: [Vec3A; 3],
     pub index: u32,
 }
 
@@ -115,9 +117,9 @@ impl Local {
     /// Where there is no transform.
     #[inline(always)]
     pub fn facet(&self) -> Facet {
-        let [a, b, c] = three(|k| Vec3A::from(self.corners[k]).abs());
+        let [a, b, c] = three(|k| self.corners[k].abs());
         Facet {
-            corners: three(|k| wide(self.corners[k])),
+            corners: three(|k| self.corners[k].as_dvec3()),
             terms: a.max(b).max(c).as_dvec3(),
             index: self.index,
         }
@@ -140,7 +142,7 @@ impl Leaf<'_> {
     #[inline(always)]
     pub fn triangle(&self, lane: usize) -> Local {
         let word = |row: usize| self.words[self.start(row) + lane % EIGHT];
-        let corner = |first: usize| three(|k| f32::from_bits(word(first + k)));
+        let corner = |first: usize| Vec3A::from(three(|k| f32::from_bits(word(first + k))));
         Local { corners: [corner(0), corner(3), corner(6)], index: word(ROWS - 1) }
     }
 }

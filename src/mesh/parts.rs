@@ -30,7 +30,7 @@ impl PlacedMesh {
     /// Visits the corners of each triangle in a leaf.
     pub(crate) fn each_triangle(&self, part: Part, mut visit: impl FnMut([[f32; 3]; 3])) {
         let room = &mut None;
-        let leaf = self.geometry.tree().leaf(part.0, room);
-        set_bits(leaf.lanes).for_each(|lane| visit(leaf.triangle(lane).corners));
+        let leaf = self.geometry.tree().any_leaf(part.0, room);
+        set_bits(leaf.lanes).for_each(|lane| visit(leaf.triangle(lane).corners.map(Into::into)));
     }
 }

@@ -9,13 +9,16 @@ use glam::DVec3;
 
 use super::Surface;
 use super::walk::{DONE, Lone, SolidProbe};
-use crate::shape::float::{ROUNDING, enclosing, magnitude, min, narrow};
+use crate::shape::float::{ROUNDING, enclosing, magnitude, max, min, narrow};
 use crate::shape::manifold::SLOP;
 use crate::shape::{Body, Facet, Meeting, Shape};
 
 /// A shape that is sunk into a floor by up to this share of its size meets nothing that lies under
 /// it.
 const SUNK: f64 = 1.0 / 8.0;
+
+/// It is sunk into a face if its way out has a greater cosine with the face's normal.
+const FACING: f64 = 0.9;
 
 /// How far two vertices that were meant to be one may be apart, relative to their terms.
 pub(super) const GRAIN: f64 = 2.0 * ROUNDING as f64;
@@ -27,6 +30,10 @@ pub(super) struct Spot<'a> {
     pub shift: DVec3,
     pub facet: &'a Facet,
     pub meeting: &'a Meeting,
+    /// If there is one, only what stands [across](Cover::is_across) this normal counts as a cover.
+    pub across: Option<DVec3>,
+    /// The body is sunk no deeper into the face of any cover.
+    pub sunk: f64,
 }
 
 /// A triangle that covers a spot.
@@ -47,7 +54,12 @@ impl Cover<'_> {
     }
 }
 
-impl Spot<'_> {
+impl<'a> Spot<'a> {
+    #[inline(always)]
+    pub fn new(body: &'a Body, shift: DVec3, facet: &'a Facet, meeting: &'a Meeting) -> Self {
+        Self { body, shift, facet, meeting, across: None, sunk: f64::INFINITY }
+    }
+
     /// A round shape that faces the inside of a triangle meets no rim.
     #[inline]
     pub fn is_plain(&self) -> bool {
@@ -56,10 +68,15 @@ impl Spot<'_> {
 
     /// How far from its point a cover may be, rounding aside.
     fn range(&self) -> f64 {
+        if self.body.is_round() {
+            return 0.0;
+        }
         let most = SUNK * self.body.size();
         // What lies under a face is in the body no deeper than the face is.
-        let is_sunk =
-            !self.body.is_round() && most.is_finite() && -self.meeting.gap <= most + self.slop();
+        let is_sunk = most.is_finite() && -self.meeting.gap <= most + self.slop();
+        // A body that is only near the spot need not touch the cover.
+        let most =
+            if self.meeting.gap > self.slop() { most } else { min(self.sunk + self.slop(), most) };
         if is_sunk { most + self.meeting.gap.max(0.0) } else { 0.0 }
     }
 
@@ -82,13 +99,17 @@ impl Spot<'_> {
             | has(self.meeting.point)
     }
 
-    /// Whether `other` goes on towards the body, and is near enough to matter. `grain` is how far
-    /// the two may be off each other by rounding.
+    /// Whether `other` passes through its point and goes on towards the body. `grain` is how far the
+    /// two may be off each other by rounding.
     #[inline(always)]
     pub fn is_overlooked_by(&self, other: &Facet, grain: DVec3) -> bool {
+        self.is_approached_by(other, grain) && self.is_near(other, grain.length())
+    }
+
+    #[inline(always)]
+    fn is_approached_by(&self, other: &Facet, grain: DVec3) -> bool {
         let Meeting { point, normal, .. } = *self.meeting;
         other.reach(point, normal) > grain.dot(normal.abs())
-            && self.is_near(other, grain.length() + self.range())
     }
 
     #[inline(always)]
@@ -125,7 +146,9 @@ impl Spot<'_> {
                 && cover.is_across(self.facet.normal())
                 && self.is_near(other, grain.length())
         };
-        if !(self.is_overlooked_by(other, grain) || stands_for()) {
+        let is_approached = self.is_approached_by(other, grain);
+        if self.across.is_some_and(|own| !cover.is_across(own)) || !(is_approached || stands_for())
+        {
             return None;
         }
         // Its plane is the less certain, the farther it is drawn out.
@@ -137,12 +160,17 @@ impl Spot<'_> {
                     <= min(noise * (1.0 + other.leverage(corner)), noise + self.body.size() / 64.0)
         };
         cover.is_above = normal != DVec3::ZERO && self.facet.corners.iter().all(is_under);
+        // Only one that is above covers from afar.
+        let range = grain.length() + if cover.is_above { self.range() } else { 0.0 };
+        if !self.is_near(other, range) {
+            return None;
+        }
         let beyond = other.nearest(point).distance(point) - grain.length();
         // A wall that ends at a floor, or the side of a tile, is met with its face and below its
         // rim.
         let is_sunk_in = || {
             let overlaps = |own: Meeting| {
-                own.normal.dot(normal) > 0.9 && beyond <= self.slop() + (-own.gap).max(0.0)
+                own.normal.dot(normal) > FACING && beyond <= self.slop() + (-own.gap).max(0.0)
             };
             // No way out is shorter than the shortest, and this one takes no search.
             let may_overlap = || {
@@ -150,7 +178,6 @@ impl Spot<'_> {
                 let depth = self.body.reach(-out) + other.reach(self.shift, out);
                 beyond <= 2.0 * self.slop() + depth.max(0.0)
             };
-            // A body that is only near the spot need not touch the cover.
             let depths = beyond - gap - self.slop()..=SUNK * self.body.size();
             gap > self.slop() && depths.contains(&self.depth_behind(other, normal))
                 || may_overlap() && self.meeting_with(other).is_some_and(overlaps)
@@ -184,6 +211,22 @@ impl Surface<'_> {
     pub(super) fn own_terms(&self, facet: &Facet) -> DVec3 {
         let shift = self.placement().map_or(DVec3::ZERO, |it| it.translation.abs());
         (facet.terms - shift * (1.0 - 1e-6)).abs()
+    }
+
+    /// How deep a `body` is sunk into its faces, at most.
+    #[cold]
+    pub(super) fn deepest(&self, body: &Body) -> f64 {
+        let mut deepest = 0.0;
+        SolidProbe::new(self, body, None).walk(self, 0.0, &mut |local| {
+            let facet = self.place(local);
+            if let Some(meeting) = facet.meeting(body, f64::INFINITY)
+                && meeting.normal.dot(facet.normal_towards(body.center)) > FACING
+            {
+                deepest = max(-meeting.gap, deepest);
+            }
+            0.0
+        });
+        deepest
     }
 
     /// Whether `test` accepts a cover of `spot` among its own triangles.

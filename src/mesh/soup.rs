@@ -119,7 +119,7 @@ impl Soup {
             let indices =
                 three(|corner| index(&self.indices, self.index_width(), 3 * place + corner));
             let corners = self.triangle(triangle).expect("it is there").corners;
-            (0..3).for_each(|k| vertices[indices[k] as usize] = corners[k]);
+            (0..3).for_each(|k| vertices[indices[k] as usize] = corners[k].into());
             triangles.push(indices);
             order[place] = triangle;
         }

@@ -100,7 +100,7 @@ impl<'a> Party<'a> {
 
 impl Geometry {
     pub(crate) fn triangle(&self, index: u32) -> Option<Triangle> {
-        self.local(index).map(|local| Triangle { corners: local.corners })
+        self.local(index).map(|local| Triangle { corners: local.corners.map(Into::into) })
     }
 }
 
@@ -237,7 +237,7 @@ impl<'a> Surface<'a> {
     #[inline(never)]
     fn any_in_leaf(&self, link: Link, test: &mut dyn FnMut(&Body, Option<&Facet>) -> bool) -> bool {
         let room = &mut None;
-        let leaf = self.geometry.tree().leaf(link, room);
+        let leaf = self.geometry.tree().any_leaf(link, room);
         set_bits(leaf.lanes).map(|lane| self.place(&leaf.triangle(lane))).any(|facet| {
             self.admits(&facet, self.side.of(&facet), None)
                 && test(&Body::of_facet(&facet), Some(&facet))

@@ -3,8 +3,8 @@
 use bytemuck::Zeroable;
 
 use super::grid::Grid;
-use super::node::{Leaf, Link, Node, ROWS, Words};
-use crate::simd::{EIGHT, prefetch_at};
+use super::node::{Boxes, Leaf, Link, Node, ROWS, Words};
+use crate::simd::{EIGHT, Simd, SimdLevel, dispatch, prefetch_at};
 
 /// It is small enough for a walk to keep in registers.
 #[derive(Clone, Copy)]
@@ -45,8 +45,8 @@ impl<'a> Tree<'a> {
         self.grid.expect("a link leads somewhere")
     }
 
-    #[inline(always)]
-    pub fn node<'r>(self, link: Link, room: &'r mut Option<Room>) -> &'r Node
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn node<'r, S: Simd>(self, simd: S, link: Link, room: &'r mut Option<Room>) -> &'r Node
     where
         'a: 'r,
     {
@@ -54,13 +54,28 @@ impl<'a> Tree<'a> {
             return node;
         }
         let node = &mut room.get_or_insert_with(Room::zeroed).node;
-        self.grid().fill_node(link, node);
+        self.grid().fill_boxes(simd, link, &mut node.bounds);
+        node.links = self.grid().links(link);
         node
+    }
+
+    /// The same without its links.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn boxes<'r, S: Simd>(self, simd: S, link: Link, room: &'r mut Option<Room>) -> &'r Boxes
+    where
+        'a: 'r,
+    {
+        if let Some(node) = self.nodes.get(link.0 as usize) {
+            return &node.bounds;
+        }
+        let bounds = &mut room.get_or_insert_with(Room::zeroed).node.bounds;
+        self.grid().fill_boxes(simd, link, bounds);
+        bounds
     }
 
     #[inline(never)]
     pub fn owned_node(self, link: Link) -> Node {
-        *self.node(link, &mut None)
+        dispatch!(SimdLevel::best(), simd => *self.node(simd, link, &mut None))
     }
 
     /// The leaf of a mesh.
@@ -71,15 +86,31 @@ impl<'a> Tree<'a> {
         Some(Leaf { words, last, lanes: (2 << last) - 1 })
     }
 
-    #[inline(always)]
-    pub fn leaf<'r>(self, link: Link, room: &'r mut Option<Room>) -> Leaf<'r>
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn leaf<'r, S: Simd>(self, simd: S, link: Link, room: &'r mut Option<Room>) -> Leaf<'r>
     where
         'a: 'r,
     {
         match self.stored_leaf(link) {
             Some(leaf) => leaf,
-            None => self.grid().fill_leaf(link, &mut room.get_or_insert_with(Room::zeroed).words),
+            None => {
+                self.grid().fill_leaf(simd, link, &mut room.get_or_insert_with(Room::zeroed).words)
+            }
         }
+    }
+
+    /// The same outside a kernel.
+    #[inline(always)]
+    pub fn any_leaf<'r>(self, link: Link, room: &'r mut Option<Room>) -> Leaf<'r>
+    where
+        'a: 'r,
+    {
+        #[inline(never)]
+        fn filled<'r>(grid: &Grid, link: Link, room: &'r mut Option<Room>) -> Leaf<'r> {
+            let words = &mut room.get_or_insert_with(Room::zeroed).words;
+            dispatch!(SimdLevel::best(), simd => grid.fill_leaf(simd, link, words))
+        }
+        self.stored_leaf(link).unwrap_or_else(|| filled(self.grid(), link, room))
     }
 
     /// What is in a `lane` of the node at `link`. It starts to load a mesh's.
@@ -88,7 +119,13 @@ impl<'a> Tree<'a> {
         let Some(node) = self.nodes.get(link.0 as usize) else {
             return self.grid().child(link, lane);
         };
-        let child = node.links[lane % EIGHT];
+        self.prefetch(node.links[lane % EIGHT]);
+        node.links[lane % EIGHT]
+    }
+
+    /// Starts loading a mesh's node or leaf.
+    #[inline(always)]
+    pub fn prefetch(self, child: Link) {
         let leaf = self.words.as_ptr().wrapping_add(ROWS * child.places().start);
         let node = self.nodes.as_ptr().wrapping_add(child.0 as usize);
         prefetch_at(core::hint::select_unpredictable(
@@ -96,6 +133,5 @@ impl<'a> Tree<'a> {
             leaf.cast::<Words>(),
             node.cast(),
         ));
-        child
     }
 }

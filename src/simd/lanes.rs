@@ -4,7 +4,7 @@ use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, f32x16, i32x16, mask32x8, mask32x16, u32x16};
+use fearless_simd::{f32x8, f32x16, i32x8, i32x16, mask32x8, mask32x16, u32x16};
 
 use super::hints::opaque;
 use super::width::{Block, Half, Native, Width};
@@ -93,6 +93,16 @@ impl<S: Simd> Octet<S> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn of(simd: S, values: &[f32; EIGHT]) -> Self {
         Self(f32x8::load_array_ref(simd, values))
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn from_fn(simd: S, value: impl Fn(usize) -> f32) -> Self {
+        Self(f32x8::from_fn(simd, value))
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn of_bytes(simd: S, bytes: [u8; EIGHT]) -> Self {
+        Self(i32x8::from_fn(simd, |lane| bytes[lane].into()).to_float())
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

@@ -1,10 +1,14 @@
 //! A query on a mesh costs the triangles near it, and the kernels leave few to the exact tests.
 
+use core::f32::consts::TAU;
+
 use glam::{Affine3A, Quat, Vec3, vec3};
 
 use super::common::Rng;
 use super::{counted, holds, on_each_level};
-use crate::{Capsule, HeightField, Manifolds, Mesh, Queries, Query, Ray, Scene, Sweep};
+use crate::{
+    Aabb, Capsule, HeightField, Manifolds, Mesh, Queries, Query, Ray, Scene, Sphere, Sweep,
+};
 
 const SIDE: usize = 129;
 const LEN: usize = 256;
@@ -70,6 +74,32 @@ fn a_capsule_tests_the_triangles_under_it() {
         let rest = |foot: &Vec3| query.contacts(capsule(foot), 0.05, &mut found);
         let touched = counted(|| points(0.4).iter().for_each(rest));
         holds!(touched.leaves <= 12 * LEN && touched.scalar <= 6 * LEN, query, touched);
+    });
+}
+
+#[test]
+fn a_wide_box_on_bumps_looks_for_covers_only_as_far_as_it_is_sunk() {
+    const SIDE: usize = 49;
+    let mut rng = Rng::new(2);
+    let heights: Vec<_> = (0..SIDE * SIDE).map(|_| rng.range(0.0, 0.5)).collect();
+    let bumps = HeightField::new([SIDE; 2], [1.0; 2], &heights).unwrap();
+    let (hall, mut found) = (Aabb::new([-1.0, 0.3, -1.0], [49.0, 90.0, 49.0]), Manifolds::new());
+    let counts = counted(|| bumps.contacts(hall, 0.02, &mut found));
+    holds!(!found.is_empty() && counts.scalar <= 16 * SIDE * SIDE, counts);
+}
+
+#[test]
+fn a_ball_that_lands_beside_the_hub_of_a_fan_tests_each_sliver_a_few_times() {
+    const SLIVERS: u32 = 512;
+    let rim = |index: u32| Quat::from_rotation_y(index as f32 * TAU / SLIVERS as f32) * Vec3::X;
+    let vertices: Vec<_> = (0..SLIVERS).map(|it| 99.0 * rim(it)).chain([Vec3::ZERO]).collect();
+    let triangles: Vec<_> = (0..SLIVERS).map(|it| [it, (it + 1) % SLIVERS, SLIVERS]).collect();
+    on_each_level(&Mesh::new(&vertices, &triangles).unwrap(), |query| {
+        for from in (0..SLIVERS).step_by(100).map(|it| 0.1 * rim(it) + 2.0 * Vec3::Y) {
+            let fall = Sweep::new(Sphere::new(from, 0.5), [0.0, -2.0, 0.0]).sliding();
+            let counts = counted(|| assert_eq!(query.cast(&fall).unwrap().t, 0.75));
+            holds!(counts.scalar <= 40 * SLIVERS as usize, query, counts);
+        }
     });
 }
 

@@ -92,7 +92,8 @@ pub(super) fn run<S: Simd, P: Walker>(simd: S, tree: Tree, batch: &mut dyn Batch
         let mut given_up = 0;
         for slot in each(at_nodes) {
             let walk = &mut walks[slot];
-            let (floors, lanes) = walk.probe.boxes(simd, tree.node(walk.link, room), walk.limit);
+            let (floors, lanes) =
+                walk.probe.boxes(simd, tree.boxes(simd, walk.link, room), walk.limit);
             walk.pile.push(simd, floors, lanes, walk.link.0);
             if walk.pile.is_full() {
                 walk.pile.clear();
@@ -103,7 +104,7 @@ pub(super) fn run<S: Simd, P: Walker>(simd: S, tree: Tree, batch: &mut dyn Batch
         let mut passed = 0;
         for slot in each(at_leaves) {
             let walk = &mut walks[slot];
-            let leaf = tree.leaf(walk.link, room);
+            let leaf = tree.leaf(simd, walk.link, room);
             if P::KEEPS_NOTES {
                 walk.limit = walk.probe.note(simd, (walk.link, &leaf), walk.limit);
                 continue;
@@ -120,7 +121,7 @@ pub(super) fn run<S: Simd, P: Walker>(simd: S, tree: Tree, batch: &mut dyn Batch
                 pile.clear();
                 continue;
             }
-            let leaf = tree.leaf(*link, room);
+            let leaf = tree.leaf(simd, *link, room);
             if !visit_lanes(
                 &leaf,
                 (floors, *lanes),

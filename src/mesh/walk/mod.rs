@@ -17,7 +17,7 @@ pub(super) use ray::RayProbe;
 pub(super) use solid::{SolidProbe, SweepProbe};
 
 use super::Surface;
-use super::node::{Leaf, Link, Local, Node};
+use super::node::{Boxes, Leaf, Link, Local};
 use super::tree::Tree;
 use crate::counts::count;
 use crate::simd::{EIGHT, Octet, OctetMask, Simd, SimdLevel, set_bits};
@@ -34,7 +34,7 @@ pub(super) trait Probe {
     /// The greatest floor under which a value of `value` or less can lie.
     fn floor_limit(&self, value: f32) -> f32;
 
-    fn boxes<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> (Octet<S>, OctetMask<S>);
+    fn boxes<S: Simd>(&self, simd: S, boxes: &Boxes, limit: f32) -> (Octet<S>, OctetMask<S>);
 
     /// Above those lanes it may give the ones that are hit for certain.
     fn triangles<S: Simd>(&self, simd: S, leaf: &Leaf, limit: f32) -> (Octet<S>, u32);
@@ -102,7 +102,7 @@ fn walk<S: Simd>(
     loop {
         if link.is_leaf() {
             count!(leaves += 1);
-            let leaf = tree.leaf(link, room);
+            let leaf = tree.leaf(simd, link, room);
             let (floors, lanes) = probe.triangles(simd, &leaf, limit);
             if !visit_lanes(
                 &leaf,
@@ -121,8 +121,8 @@ fn walk<S: Simd>(
             limit = *final_limit;
         } else {
             count!(lanes += EIGHT);
-            let node = tree.node(link, room);
-            let (floors, lanes) = probe.boxes(simd, node, limit);
+            let node = tree.node(simd, link, room);
+            let (floors, lanes) = probe.boxes(simd, &node.bounds, limit);
             let lanes = lanes.bits();
             if lanes != 0 {
                 let floors = floors.values();
@@ -136,6 +136,7 @@ fn walk<S: Simd>(
                     let mut nearest = entry(first);
                     for lane in set_bits(lanes & (lanes - 1)) {
                         let mut other = entry(lane).max(nearest);
+                        tree.prefetch(Link(other as u32));
                         nearest = entry(lane).min(nearest);
                         for waiting in &mut stack[bottom..len] {
                             (*waiting, other) = (other.max(*waiting), other.min(*waiting));

@@ -122,7 +122,7 @@ pub(super) fn cast_runs<S: Simd>(
         pile.clear();
         while credit >= 0 && limit >= 0.0 {
             if let Some(link) = next.take() {
-                let (floors, lanes) = packet.boxes(simd, tree.node(link, room), limit);
+                let (floors, lanes) = packet.boxes(simd, tree.node(simd, link, room), limit);
                 pile.push(simd, floors, lanes, link.0);
                 credit = if pile.is_full() { -1 } else { credit };
             }
@@ -130,7 +130,7 @@ pub(super) fn cast_runs<S: Simd>(
                 break;
             }
             let (true, owner, lane) = pile.pop(simd, limit) else { continue };
-            let node = tree.node(Link(owner), room);
+            let node = tree.node(simd, Link(owner), room);
             let (link, entering) =
                 (node.links[lane], packet.entering(node, lane, Floats::load(simd, &sheaf.limits)));
             credit += entering.count_ones() as i32 - 1;
@@ -138,7 +138,12 @@ pub(super) fn cast_runs<S: Simd>(
                 next = (entering != 0).then_some(link);
                 continue;
             }
-            sheaf.enter(simd, (&tree.leaf(link, room), entering), (batch, run * LANES), wants);
+            sheaf.enter(
+                simd,
+                (&tree.leaf(simd, link, room), entering),
+                (batch, run * LANES),
+                wants,
+            );
             limit = Floats::load(simd, &sheaf.limits).greatest();
         }
         batch.take_hits(run * LANES, &sheaf.hits());

@@ -5,7 +5,7 @@ use glam::{Vec3A, Vec4};
 use super::frame::{DOUBT, Points, cross, dot};
 use super::interleaved::Walker;
 use super::{Batch, Probe, interleaved};
-use crate::mesh::node::{Axis, Leaf, Link, Local, Node};
+use crate::mesh::node::{Axis, Boxes, Leaf, Link, Local};
 use crate::mesh::tree::Tree;
 use crate::mesh::{Geometry, Surface};
 use crate::simd::{EIGHT, Octet, OctetMask, Simd, dispatch};
@@ -48,7 +48,7 @@ impl PointProbe {
             .fold(0, |all, (index, note)| all | u128::from(passed(&note.1)) << (EIGHT * index));
         while all != 0 {
             let bit = all.trailing_zeros() as usize;
-            visit(&tree.leaf(self.notes[bit / EIGHT].0, room).triangle(bit));
+            visit(&tree.any_leaf(self.notes[bit / EIGHT].0, room).triangle(bit));
             all &= all - 1;
         }
         Some(())
@@ -84,11 +84,10 @@ impl Probe for PointProbe {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn boxes<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> (Octet<S>, OctetMask<S>) {
+    fn boxes<S: Simd>(&self, simd: S, bounds: &Boxes, limit: f32) -> (Octet<S>, OctetMask<S>) {
         let mut gaps = [Octet::every(simd, 0.0); 3];
         for (k, gap) in gaps.iter_mut().enumerate() {
-            let (low, high) =
-                (Octet::of(simd, &node.bounds[k]), Octet::of(simd, &node.bounds[k + 3]));
+            let (low, high) = (Octet::of(simd, &bounds[k]), Octet::of(simd, &bounds[k + 3]));
             *gap = low.max(high.min(self.point[k])) - self.point[k];
         }
         // Only the empty box is infinitely far.

@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3, Mat3A, Vec3A};
 use super::sheaf::Wants;
 use super::tube::Tube;
 use super::{Batch, Lone, Probe, Visit, interleaved, packet, walk};
-use crate::mesh::node::{Leaf, Link, Node};
+use crate::mesh::node::{Boxes, Leaf, Link};
 use crate::mesh::tree::Tree;
 use crate::mesh::{Geometry, Surface};
 use crate::shape::float::{ROUNDING, SLACK, magnitude, min, narrow, three, wide};
@@ -240,11 +240,11 @@ impl Probe for RayProbe {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn boxes<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> (Octet<S>, OctetMask<S>) {
+    fn boxes<S: Simd>(&self, simd: S, bounds: &Boxes, limit: f32) -> (Octet<S>, OctetMask<S>) {
         let (mut entry, mut exit) = (Octet::every(simd, 0.0), Octet::every(simd, limit));
         for k in 0..3 {
-            let near = Octet::of(simd, &node.bounds[self.near[k] as usize]);
-            let far = Octet::of(simd, &node.bounds[self.far[k] as usize]);
+            let near = Octet::of(simd, &bounds[self.near[k] as usize]);
+            let far = Octet::of(simd, &bounds[self.far[k] as usize]);
             // Zero times infinity is NaN, which `max` and `min` pass over.
             entry = ((near - self.front[k]) * self.inverse[k]).max(entry);
             exit = ((far - self.back[k]) * self.inverse[k]).min(exit);

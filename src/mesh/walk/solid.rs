@@ -7,7 +7,7 @@ use glam::{DMat3, DVec3, Vec3A};
 
 use super::frame::{DOUBT, Frame, Points, along, between, cross, dot};
 use super::{Batch, Lone, Probe, RayProbe, Visit, interleaved, walk};
-use crate::mesh::node::{Axis, Leaf, Link, Node};
+use crate::mesh::node::{Axis, Boxes, Leaf, Link};
 use crate::mesh::tree::Tree;
 use crate::mesh::{Geometry, Surface};
 use crate::shape::float::{ROUNDING, magnitude, narrow, three, wide};
@@ -236,11 +236,11 @@ impl<const ANY: bool> Probe for SolidProbe<ANY> {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn boxes<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> (Octet<S>, OctetMask<S>) {
+    fn boxes<S: Simd>(&self, simd: S, bounds: &Boxes, limit: f32) -> (Octet<S>, OctetMask<S>) {
         let zero = Octet::every(simd, 0.0);
         let mut local = [[zero; 3]; 2];
         for row in 0..6 {
-            local[row / 3][row % 3] = Octet::of(simd, &node.bounds[row]);
+            local[row / 3][row % 3] = Octet::of(simd, &bounds[row]);
         }
         let (mut times, used) = ([zero, zero.filled(limit)], local[0][1].le(local[1][1]));
         if ANY && !self.is_sound {
@@ -289,9 +289,9 @@ impl<const ANY: bool> Probe for SolidProbe<ANY> {
             None => times[0] = self.frame.gaps_squared(&boxes),
         }
         let (mut axis, radius) = (cross(&sides[0], &sides[1]), size.mul_add(DOUBT, self.radius));
-        // The plane's normal comes first. In motion each later axis is taken where the mover has
+        // The plane's normal comes first. In motion the second axis is taken where the mover has
         // got to.
-        for step in 0..2 + usize::from(self.velocity().is_some()) {
+        for step in 0..2 {
             if times[0].le(times[1] * (1.0 + DOUBT)).bits() & leaf.lanes == 0 {
                 return (zero, 0);
             } else if step > 0 {

@@ -38,7 +38,12 @@ impl Facet {
             }
             // At a glancing angle the rounding of the gap could carry it past a corner.
             let is_glancing = speed < magnitude(velocity) / 32.0;
-            t = min(t + if is_glancing { gap - slack / 4.0 } else { gap } / speed, t_max);
+            let time = if is_glancing { gap - slack / 4.0 } else { gap } / speed;
+            t = min(t + time, t_max);
+            // So short a step leaves a gap of its square over the diameter, at most.
+            if step > 0 && time * time * velocity.length_squared() < slack * body.radius {
+                break;
+            }
         }
         Some(t)
     }
