@@ -7,6 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::float::{flatten, lift};
 use super::rect::lift_transform;
 use super::{Rect, Shape, Sphere};
+use crate::error::Error;
 
 /// A solid circle. It lifts to a [`Sphere`] at `z = 0`, whose rules it follows, so it goes
 /// wherever one does.
@@ -32,11 +33,25 @@ impl Circle {
         Self { center: center.into(), radius }
     }
 
+    /// A circle.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Sphere::try_new`].
+    pub fn try_new(center: impl Into<[f32; 2]>, radius: f32) -> Result<Self, Error> {
+        Sphere::try_new(lift(center), radius).map(Self::flattened)
+    }
+
     /// See [`Sphere::from_points`].
     pub fn from_points<P: Into<[f32; 2]>>(
         points: impl IntoIterator<Item = P, IntoIter: Clone>,
     ) -> Option<Self> {
         Sphere::from_points(points.into_iter().map(lift)).map(Self::flattened)
+    }
+
+    /// See [`Sphere::is_valid`].
+    pub fn is_valid(&self) -> bool {
+        Sphere::from(*self).is_valid()
     }
 
     /// Whether `point` lies in the circle or on it.

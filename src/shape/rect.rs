@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::float::{flatten, lift};
 use super::{Aabb, Shape};
+use crate::error::Error;
 
 /// A solid axis-aligned rectangle. It lifts to a flat [`Aabb`] at `z = 0`, whose rules it follows,
 /// so it goes wherever one does. A 2D point converts into it: `Rect::from(point)`.
@@ -32,6 +33,15 @@ impl Rect {
         Self { min: min.into(), max: max.into() }
     }
 
+    /// The rectangle from `min` to `max`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Aabb::try_new`].
+    pub fn try_new(min: impl Into<[f32; 2]>, max: impl Into<[f32; 2]>) -> Result<Self, Error> {
+        Aabb::try_new(lift(min), lift(max)).map(Self::flattened)
+    }
+
     /// See [`Aabb::from_center_half_size`].
     pub fn from_center_half_size(
         center: impl Into<[f32; 2]>,
@@ -43,6 +53,11 @@ impl Rect {
     /// See [`Aabb::from_points`].
     pub fn from_points(points: impl IntoIterator<Item = impl Into<[f32; 2]>>) -> Option<Self> {
         Aabb::from_points(points.into_iter().map(lift)).map(Self::flattened)
+    }
+
+    /// See [`Aabb::is_valid`].
+    pub fn is_valid(&self) -> bool {
+        Aabb::from(*self).is_valid()
     }
 
     /// See [`Aabb::center`].

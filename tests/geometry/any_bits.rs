@@ -44,6 +44,8 @@ fn constructors_give_a_valid_shape_or_none() {
             Obb::try_new(a, b, rotation).ok().map(Shape::from),
         ];
         assert!(checked.iter().flatten().all(Shape::is_valid), "{checked:?}");
+        assert_eq!(Circle::try_new(p, r).ok(), circle.is_valid().then_some(circle));
+        assert_eq!(Rect::try_new(p, q).ok(), rect.is_valid().then_some(rect));
 
         let obbs = [Obb::new(a, b, rotation), Obb::new_2d(p, q, r)];
         no_nan(obbs);

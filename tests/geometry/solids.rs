@@ -193,6 +193,10 @@ fn checked_constructors_name_the_cause() {
     assert_eq!(Obb::try_new(zero, [-1.0; 3], Quat::IDENTITY), Err(Error::Negative("half size")));
     assert!(matches!(Obb::try_new(zero, [1.0; 3], [0.0; 4]), Err(Error::Degenerate(_))));
     assert_eq!(Ray::try_new(zero, nan), Err(Error::NotFinite("direction")));
+    assert_eq!(Circle::try_new([0.0, INF], 1.0), Err(Error::NotFinite("centre")));
+    assert_eq!(Circle::try_new([0.0; 2], -1.0), Err(Error::Negative("radius")));
+    assert_eq!(Rect::try_new([0.0, 1.0], [0.0; 2]), Err(Error::Inverted));
+    assert_eq!(Rect::try_new([0.0; 2], [1.0, f32::NAN]), Err(Error::NotFinite("corner")));
 }
 
 #[test]
