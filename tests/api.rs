@@ -65,6 +65,7 @@ fn types_keep_their_traits_and_layouts() {
     let _ = [
         shared::<Occluder>,
         shared::<Draws>,
+        buffer::<Draws>,
         shared::<Cascade>,
         key::<Draw>,
         value::<Levels>,
@@ -274,6 +275,7 @@ fn distances_contacts_and_impacts() -> Outcome {
 fn flat_shapes() -> Outcome {
     let circle = Circle { center: [0.0; 2], radius: 1.0 };
     assert_eq!(Circle::from_points([[-1.0, 0.0], [1.0, 0.0]]), Some(Circle::new([0.0; 2], 1.0)));
+    assert!(circle.is_valid() && Circle::try_new(glam::Vec2::ZERO, 1.0)? == circle);
     assert!(circle.contains([1.0, 0.0]) && circle.overlaps(circle));
     assert_eq!(circle.transformed(&SHIFT_2D).map(|moved| moved.center), Some([5.0, 0.0]));
     assert_eq!((circle.diameter(), circle.circumference() / circle.area()), (2.0, 2.0));
@@ -281,6 +283,7 @@ fn flat_shapes() -> Outcome {
 
     let square = Rect { min: [-1.0; 2], max: [1.0; 2] };
     assert_eq!([Rect::new([-1.0; 2], [1.0; 2]), circle.bounds()], [square; 2]);
+    assert!(square.is_valid() && Rect::try_new(square.min, square.max)? == square);
     assert_eq!(Rect::from_points([square.min, square.max]), Some(Rect::EMPTY.grown_to(square)));
     assert_eq!(Rect::from_center_half_size(square.center(), [0.0; 2]), Rect::from([0.0; 2]));
     assert_eq!((square.size(), square.closest_point([4.0; 2])), ([2.0; 2], Some([1.0; 2])));
@@ -395,6 +398,9 @@ fn verbs(container: &impl Queries) {
     assert!(touching::<Bits>(query).iter().eq([0, 1]) && classes.inside().iter().eq([2]));
     assert_eq!((classes.kept(), classes.get(1)), (&bits, Containment::Crossing));
     assert!(Bits::new() != bits && Classes::new() != classes);
+    bits.clear();
+    classes.clear();
+    assert!(Bits::new() == bits && Classes::new() == classes);
 
     let (ray, hit) = (Ray::new(ORIGIN, EAST), Hit { id: 0, t: 2.0 });
     assert!(container.cast_any(&ray) && first(query, ray) == Some(hit));
@@ -428,6 +434,8 @@ fn verbs(container: &impl Queries) {
     hits.shrink_to_fit();
     lists.shrink_to_fit();
     assert_eq!((hits[0], lists[0][0]), (Hit { id: 2, t: 18.0 }, hit));
+    lists.clear();
+    assert!(lists.is_empty());
 
     let (mut ids, mut found, mut pairs) = (Ids::new(), Lists::new(), Pairs::new());
     container.overlap_each(&[ball(2)], &mut found);
@@ -455,6 +463,8 @@ fn narrow_verbs(query: Query) {
     assert!(
         manifolds.len() == 1 && manifolds[0].normal == EAST && manifolds != Manifolds::default()
     );
+    manifolds.clear();
+    assert!(manifolds.is_empty());
 
     let (mut closest, mut impacts) = (Vec::new(), Vec::new());
     query.closest_of(&[[1, 2], [1, 3]], &mut closest);
@@ -680,6 +690,9 @@ fn occlusion_levels_and_draws() -> Outcome {
     let draw @ Draw { key, level, offset, count, .. } = draws.draws()[0];
     assert_eq!((key, level, offset, count, &draws.ids()[draw.range()]), (5, 1, 0, 2, &[0, 1][..]));
     assert_eq!(visibility.views()[0].levels(), Some(&[1, 1][..]));
+    assert_ne!(draws, Draws::new());
+    draws.clear();
+    assert_eq!(draws, Draws::new());
 
     let camera =
         Frustum::from_view_projection(&IDENTITY, DepthRange::ZeroToOne)?.translated(EAST)?;

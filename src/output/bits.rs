@@ -112,6 +112,11 @@ impl Bits {
         })
     }
 
+    /// Empties the set. See [`List::clear`](super::List::clear).
+    pub fn clear(&mut self) {
+        self.reset(0);
+    }
+
     /// Gives back all memory that the set does not need.
     pub fn shrink_to_fit(&mut self) {
         self.words.shrink_to_fit();
@@ -121,7 +126,7 @@ impl Bits {
 
     /// Makes room for ids below `end`, with none of them set.
     pub(crate) fn reset(&mut self, end: usize) -> &mut [u64] {
-        self.clear();
+        self.start();
         self.words.resize(end.div_ceil(64), 0);
         self.finish(0);
         &mut self.words
@@ -133,7 +138,7 @@ impl Bits {
         objects: usize,
         lists: impl Iterator<Item = &'a [u32]> + Clone,
     ) {
-        self.clear();
+        self.start();
         if !self.set_if_dense(objects, lists.clone()) {
             lists.for_each(|list| self.sorted.extend(list));
         }
@@ -142,7 +147,7 @@ impl Bits {
 
     /// Becomes the set of the ids that `find` lists among so many `objects`.
     pub(crate) fn assign_found(&mut self, objects: usize, find: impl FnOnce(&mut Ids)) {
-        self.clear();
+        self.start();
         // Taken out, lest a panic in a filter leave an unsorted set.
         let mut ids = core::mem::take(&mut self.sorted);
         find(&mut ids);
@@ -171,7 +176,8 @@ impl Bits {
         is_dense
     }
 
-    fn clear(&mut self) {
+    /// Starts a query, with an empty set.
+    fn start(&mut self) {
         self.words.clear();
         self.sorted.reset();
         self.spread = once();
@@ -200,7 +206,7 @@ impl Clone for Bits {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.clear();
+        self.start();
         self.words.extend_from_slice(&source.words);
         self.sorted.extend(&source.sorted);
         self.finish(source.sorted.len());
@@ -265,6 +271,12 @@ impl Classes {
     /// The objects that are inside.
     pub fn inside(&self) -> &Bits {
         &self.inside
+    }
+
+    /// Puts every object outside. See [`List::clear`](super::List::clear).
+    pub fn clear(&mut self) {
+        self.kept.clear();
+        self.inside.clear();
     }
 
     /// Gives back all memory that the results do not need.

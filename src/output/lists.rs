@@ -63,20 +63,20 @@ impl<T> Lists<T> {
         &self.items
     }
 
-    /// Gives back all memory that the results do not need.
-    pub fn shrink_to_fit(&mut self) {
-        self.items.shrink_to_fit();
-        self.ends.shrink_to_fit();
-        self.parts = Vec::new();
-    }
-
-    /// Starts a query.
-    pub(crate) fn clear(&mut self) {
+    /// Leaves no lists. See [`List::clear`].
+    pub fn clear(&mut self) {
         let used = size_of_val(&*self.items) + size_of_val(&*self.ends);
         self.reset();
         if self.thrift.review(used).is_some() {
             self.shrink_to_fit();
         }
+    }
+
+    /// Gives back all memory that the results do not need.
+    pub fn shrink_to_fit(&mut self) {
+        self.items.shrink_to_fit();
+        self.ends.shrink_to_fit();
+        self.parts = Vec::new();
     }
 
     fn reset(&mut self) {

@@ -20,6 +20,12 @@ impl Manifolds {
         Self { list: List::new(), near: Ids::new() }
     }
 
+    /// Empties the list. See [`List::clear`].
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.near.clear();
+    }
+
     /// Gives back all memory that the results do not need.
     pub fn shrink_to_fit(&mut self) {
         self.list.shrink_to_fit();

@@ -87,6 +87,13 @@ impl Draws {
         &self.draws
     }
 
+    /// Leaves no draws. See [`List::clear`](crate::List::clear).
+    pub fn clear(&mut self) {
+        self.ids.reset();
+        self.draws.clear();
+        self.finish();
+    }
+
     /// Gives back all memory that the results do not need.
     pub fn shrink_to_fit(&mut self) {
         self.ids.shrink_to_fit();
@@ -111,11 +118,25 @@ impl Draws {
         }
         self.ids.advance(ids.len());
         self.draws = draws;
-        if self.thrift.review(2 * size_of_val(ids) + 2 * size_of_val(&*self.draws)).is_some() {
+        self.finish();
+    }
+
+    /// Ends a call, and gives back memory that has long gone unused.
+    fn finish(&mut self) {
+        let used = 2 * (size_of_val(&*self.ids) + size_of_val(&*self.draws));
+        if self.thrift.review(used).is_some() {
             self.shrink_to_fit();
         }
     }
 }
+
+impl PartialEq for Draws {
+    fn eq(&self, other: &Self) -> bool {
+        self.ids == other.ids && self.draws == other.draws
+    }
+}
+
+impl Eq for Draws {}
 
 impl Seen {
     /// Groups the [`ids`](Self::ids) by the key that `key_of` gives each, such as its mesh, and by

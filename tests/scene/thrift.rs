@@ -1,9 +1,8 @@
 //! Memory follows the recent results and the live objects.
 
-use cullet::{Aabb, Aabbs, Bits, Broadphase, Classes, Containment, Frustum, Ids, Lists, Obb};
-use cullet::{
-    Manifolds, PairFinder, PairOptions, Properties, Queries, Scene, Shape, Sphere, View, Visibility,
-};
+use cullet::{Aabb, Aabbs, Bits, Broadphase, Classes, Containment, Draws, Frustum, Ids, Lists};
+use cullet::{Manifolds, Obb, PairFinder, PairOptions, Properties, Queries, Scene, Shape};
+use cullet::{Sphere, View, Visibility};
 use glam::{Vec3, vec3};
 
 use crate::common::{EVERYWHERE, held_bytes, usage};
@@ -60,6 +59,33 @@ fn outputs_follow_their_results() {
     let (scene, ball) =
         (cubes(12_000), |much| Sphere::new([0.0; 3], if much { 999.0 } else { 30.0 }));
     follows_its_use(|found, much| scene.contacts(ball(much), 0.0, found), Manifolds::shrink_to_fit);
+}
+
+#[test]
+fn clearing_an_output_counts_as_a_query_that_found_nothing() {
+    #[track_caller]
+    fn check<T: Default + PartialEq>(fill: impl Fn(&mut T), clear: fn(&mut T)) {
+        let mut out = T::default();
+        fill(&mut out);
+        assert!(out != T::default());
+        clear(&mut out);
+        assert!(out == T::default());
+        assert_eq!(usage(|| fill(&mut out)).calls, 0);
+        (0..PATIENCE).for_each(|_| clear(&mut out));
+        assert_eq!(held_bytes(out), 0);
+    }
+    // A set keeps the first scene's ids as a sorted list, and the second's as words.
+    let scene: Scene = (0..6000).map(|id| (id << 16, cube(spot(id), 0.5))).collect();
+    let dense: Scene = (0..6000).map(|id| (id << 5, cube(spot(id), 0.5))).collect();
+    let (ball, everything) = (Sphere::new([0.0; 3], 999.0), Frustum::from_planes(&[]).unwrap());
+    let mut visibility = Visibility::new();
+    scene.cull_views(&[View::sphere(ball)], &mut visibility);
+    check(|ids| scene.overlap(ball, ids), Ids::clear);
+    check(|lists| scene.overlap_each(&[ball], lists), Lists::clear);
+    check(|bits| scene.overlap(ball, bits), Bits::clear);
+    check(|classes| dense.cull(&everything, classes), Classes::clear);
+    check(|found| scene.contacts(ball, 0.0, found), Manifolds::clear);
+    check(|draws| visibility.views()[0].group_by(|id| id % 7, draws), Draws::clear);
 }
 
 #[test]
