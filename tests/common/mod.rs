@@ -6,6 +6,7 @@ mod allocations;
 mod check;
 mod convex;
 mod edge;
+mod expected;
 mod meshes;
 mod narrow;
 mod probe;
@@ -16,8 +17,9 @@ mod world;
 pub use allocations::{CountingAllocator, Usage, held_bytes, usage};
 #[cfg(feature = "parallel")]
 pub use check::pool;
-pub use check::{Expected, Order, check};
+pub use check::{Order, check};
 pub use edge::{edge, grazing, placed, position, stepped};
+pub use expected::Expected;
 pub use narrow::{Bodies, Mover, Narrow, Words};
 pub use probe::Probe;
 pub use rng::Rng;
