@@ -6,6 +6,7 @@
 use super::solid::{Solid, edge_label, greatest};
 use super::touches::Point;
 use super::vector::{Vector, sign};
+use crate::shape::Triple;
 use crate::shape::manifold::{BIAS, SHUN};
 use crate::simd::{Register, RegisterMask, Simd};
 
@@ -20,7 +21,7 @@ struct Candidate<S: Simd> {
 
 impl<S: Simd> Candidate<S> {
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn new(Vector([u, v, height]): Vector<S>, counts: RegisterMask<S>, id: Register<S>) -> Self {
+    fn new(Triple([u, v, height]): Vector<S>, counts: RegisterMask<S>, id: Register<S>) -> Self {
         Self { u, v, height: counts.select(height, f32::INFINITY), id }
     }
 
@@ -112,7 +113,7 @@ pub(super) fn faces<S: Simd>(
         let s = (u * spans[1].0[1] - v * spans[1].0[0]) * per_area;
         let t = (v * spans[0].0[0] - u * spans[0].0[1]) * per_area;
         let at =
-            Vector([rim[0] * x, rim[1] * y, center.0[2] + spans[0].0[2] * s + spans[1].0[2] * t]);
+            Triple([rim[0] * x, rim[1] * y, center.0[2] + spans[0].0[2] * s + spans[1].0[2] * t]);
         let id = (number(reference, [x, y], top) + 1.0) * weights[0];
         candidates[8 + index] = Candidate::new(at, s.abs().lt(1.0) & t.abs().lt(1.0), id);
     }
@@ -121,7 +122,7 @@ pub(super) fn faces<S: Simd>(
     let mut points = [Point { at: base, gap: one, id: one }; 4];
     for (point, Candidate { u, v, height, id }) in points.iter_mut().zip(chosen) {
         let [x, y, _] = reference.half.0;
-        let local = Vector([u.max(-x).min(x), v.max(-y).min(y), height * 0.5]);
+        let local = Triple([u.max(-x).min(x), v.max(-y).min(y), height * 0.5]);
         *point = Point { at: base + local.through(&axes), gap: height, id };
     }
     (axes[2], points, count)

@@ -4,6 +4,7 @@ use super::class::Side;
 use super::touches::EDGE;
 use super::vector::Vector;
 use crate::kernel::DOUBT;
+use crate::shape::Triple;
 use crate::shape::manifold::EDGE_FACTOR;
 use crate::simd::{Register, RegisterMask, Simd};
 
@@ -65,7 +66,7 @@ impl<S: Simd> Stored<S> {
             center: ((low + high) * half).through(&self.axes),
             axes: self.axes,
             half: (high - low) * half,
-            bits: Vector([half.filled(1.0), half.filled(2.0), half.filled(4.0)]),
+            bits: Triple([half.filled(1.0), half.filled(2.0), half.filled(4.0)]),
         }
     }
 }
@@ -109,8 +110,8 @@ impl<S: Simd> Solid<S> {
         Self {
             center: self.center,
             axes: [self.axes[i], self.axes[j], self.axes[k]],
-            half: Vector([self.half.0[i], self.half.0[j], self.half.0[k]]),
-            bits: Vector([self.bits.0[i], self.bits.0[j], self.bits.0[k]]),
+            half: Triple([self.half.0[i], self.half.0[j], self.half.0[k]]),
+            bits: Triple([self.bits.0[i], self.bits.0[j], self.bits.0[k]]),
         }
     }
 }

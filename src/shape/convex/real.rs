@@ -176,21 +176,10 @@ impl<F: Real> Triple<F> {
         DVec3::new(self.0[0].lane(lane), self.0[1].lane(lane), self.0[2].lane(lane))
     }
 
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn dot(self, Self(b): Self) -> F {
-        self.0[0] * b[0] + self.0[1] * b[1] + self.0[2] * b[2]
-    }
-
     /// The sum of the components' magnitudes.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn magnitude(self) -> F {
         self.0[0].abs() + self.0[1].abs() + self.0[2].abs()
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn cross(self, Self(b): Self) -> Self {
-        let a = self.0;
-        Self([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])
     }
 
     /// `self` where `mask` holds, and otherwise `other`.
@@ -200,7 +189,20 @@ impl<F: Real> Triple<F> {
     }
 }
 
-impl<F: Real> Add for Triple<F> {
+impl<F: Copy + Add<Output = F> + Sub<Output = F> + Mul<Output = F>> Triple<F> {
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn dot(self, Self(b): Self) -> F {
+        self.0[0] * b[0] + self.0[1] * b[1] + self.0[2] * b[2]
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn cross(self, Self(b): Self) -> Self {
+        let a = self.0;
+        Self([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])
+    }
+}
+
+impl<F: Copy + Add<Output = F>> Add for Triple<F> {
     type Output = Self;
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -209,7 +211,7 @@ impl<F: Real> Add for Triple<F> {
     }
 }
 
-impl<F: Real> Sub for Triple<F> {
+impl<F: Copy + Sub<Output = F>> Sub for Triple<F> {
     type Output = Self;
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -218,7 +220,7 @@ impl<F: Real> Sub for Triple<F> {
     }
 }
 
-impl<F: Real> Mul<F> for Triple<F> {
+impl<F: Copy + Mul<Output = F>> Mul<F> for Triple<F> {
     type Output = Self;
 
     #[cfg_attr(not(unoptimised), inline(always))]
