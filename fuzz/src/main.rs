@@ -12,7 +12,7 @@
 
 #[path = "../../tests/common/mod.rs"]
 mod common;
-#[path = "../../tests/scene/model.rs"]
+#[path = "../../tests/scene/model/mod.rs"]
 mod model;
 #[path = "../../tests/pairs/replay.rs"]
 mod replay;

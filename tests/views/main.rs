@@ -2,7 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
-#[path = "../scene/model.rs"]
+#[path = "../scene/model/mod.rs"]
 mod model;
 #[path = "../scene/stage.rs"]
 mod stage;

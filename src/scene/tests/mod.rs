@@ -2,7 +2,7 @@
 //! Those of the public interface are in `tests/scene`.
 
 #[allow(unreachable_patterns, reason = "it is written for use outside the crate")]
-#[path = "../../../tests/scene/model.rs"]
+#[path = "../../../tests/scene/model/mod.rs"]
 pub(crate) mod model;
 
 mod building;

@@ -1,207 +1,21 @@
 //! A scene's contents as a plain map, and seeded edits to both.
 
-#![allow(dead_code, reason = "each test binary uses a part of this module")]
+#![allow(dead_code, unused_imports, reason = "each test binary uses a part of this module")]
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::convert::identity;
+mod change;
+mod compare;
+mod mix;
 
-use cullet::{Edit, Levels, Properties, Queries, Scene, Shape, Sphere};
+pub use change::{Change, commit, set_moving};
+pub use compare::{check_scene, same_properties, shape_bits};
+pub use mix::{Layout, Mix, sparse};
+
+use std::collections::BTreeMap;
+
+use cullet::{Levels, Properties, Queries, Scene, Shape};
 use glam::Vec3;
 
-use super::common::{Expected, Form, Order, Probe, World, borrowed, placed, position};
-
-/// The bits of a shape. `==` would refuse a NaN, and let `-0.0` pass for `0.0`.
-pub fn shape_bits(shape: &Shape) -> Vec<u32> {
-    match shape {
-        Shape::Sphere(sphere) => bytemuck::cast_slice(&[*sphere]).to_vec(),
-        Shape::Aabb(aabb) => bytemuck::cast_slice(&[*aabb]).to_vec(),
-        Shape::Obb(obb) => bytemuck::cast_slice(&[*obb]).to_vec(),
-        Shape::Capsule(capsule) => bytemuck::cast_slice(&[*capsule]).to_vec(),
-        Shape::Triangle(triangle) => bytemuck::cast_slice(&[*triangle]).to_vec(),
-        Shape::Hull(placed) => {
-            // With its kind in front, a hull of two vertices differs from an oriented box.
-            let floats = placed.transform().iter().chain(placed.hull().vertices().as_flattened());
-            [Form::Hull as u32].into_iter().chain(floats.map(|v| v.to_bits())).collect()
-        }
-        Shape::Cylinder(cylinder) => bytemuck::cast_slice(&[*cylinder]).to_vec(),
-        Shape::Mesh(placed) => {
-            let (mesh, field) = (placed.mesh(), placed.height_field());
-            let of_mesh = mesh.iter().flat_map(|it| (0..).map_while(|index| it.triangle(index)));
-            let of_field = field.iter().flat_map(|it| {
-                let [columns, rows] = it.size().map(|samples| samples as u32 - 1);
-                (0..2 * columns * rows).filter_map(|index| it.triangle(index))
-            });
-            let corners = of_mesh.chain(of_field).flat_map(|triangle| triangle.corners).flatten();
-            let floats = placed.transform().iter().copied().chain(corners);
-            [u32::MAX].into_iter().chain(floats.map(f32::to_bits)).collect()
-        }
-        _ => unreachable!("a new kind of shape"),
-    }
-}
-
-/// As `==`, but a range with a NaN equals itself.
-pub fn same_properties(a: &Properties, b: &Properties) -> bool {
-    let same = |(a, b): (f32, f32)| a == b || a.is_nan() && b.is_nan();
-    let numbers = |it: &Properties| it.range.into_iter().chain(it.anchor.unwrap_or_default());
-    let rest =
-        |it: &Properties| (it.with_range(0.0, 0.0).with_anchor([0.0; 3]), it.anchor.is_some());
-    rest(a) == rest(b) && numbers(a).zip(numbers(b)).all(same)
-}
-
-/// Holds `scene`, whose contents should be `objects`, to the reference.
-pub fn check_scene(scene: &Scene, objects: &[(u32, Shape)], probes: &[Probe]) {
-    assert_eq!(scene.len(), objects.len());
-    let properties = |id| scene.properties(id).expect("the object is in the scene");
-    Expected::with_properties(objects, properties, probes).check(scene.query(), Order::Unspecified);
-}
-
-/// Makes movers of the objects that `picks` accepts, by three commits that leave them as they were.
-pub fn set_moving(scene: &mut Scene, picks: impl Fn(u32) -> bool) {
-    let objects: Vec<_> = scene.iter().filter(|object| picks(object.0)).collect();
-    for shift in [1.0, 2.0] {
-        scene
-            .edit()
-            .extend(objects.iter().map(|(id, shape)| (*id, Sphere::new(position(shape), shift))));
-    }
-    scene.edit().extend(objects);
-}
-
-/// One call on an [`Edit`].
-#[derive(Clone, Debug)]
-pub enum Change {
-    Set(u32, Shape),
-    SetWith(u32, Shape, Properties),
-    SetProperties(u32, Properties),
-    SetAll(BTreeMap<u32, Shape>),
-    Extend(Vec<(u32, Shape)>),
-    Remove(u32),
-    RemoveEach(Vec<u32>),
-    Clear,
-}
-
-impl Change {
-    /// Makes the call. It allocates nothing of its own.
-    pub fn apply(&self, edit: &mut Edit) {
-        match self {
-            Self::Set(id, shape) => edit.set(*id, shape),
-            Self::SetWith(id, shape, properties) => edit.set_with(*id, shape, *properties),
-            &Self::SetProperties(id, properties) => _ = edit.set_properties(id, properties),
-            Self::SetAll(shapes) => {
-                let mut asked = BTreeSet::new();
-                edit.set_all(|id| {
-                    assert!(asked.insert(id), "{id} is asked for twice");
-                    shapes.get(&id)
-                });
-                assert!(shapes.keys().all(|id| asked.contains(id)), "an object was left out");
-            }
-            Self::Extend(objects) => edit.extend(borrowed(objects)),
-            &Self::Remove(id) => _ = edit.remove(id),
-            Self::RemoveEach(ids) => _ = edit.remove_each(ids.iter().copied()),
-            Self::Clear => edit.clear(),
-        }
-    }
-}
-
-/// Makes `changes` as one commit.
-pub fn commit(mut edit: Edit, changes: &[Change]) {
-    changes.iter().for_each(|change| change.apply(&mut edit));
-}
-
-/// Where in their world objects lie, and how large they are.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Layout {
-    Even,
-    /// Specks along a diagonal.
-    Slanted,
-    /// Specks on a plane.
-    Flat,
-    /// Specks that come in the order of their places.
-    Sorted,
-    /// Half of them in one spot, and the others close by.
-    Piled,
-    /// Specks, and a few that are larger than the world.
-    Giants,
-}
-
-impl Layout {
-    pub const ALL: [Self; 6] =
-        [Self::Even, Self::Slanted, Self::Flat, Self::Sorted, Self::Piled, Self::Giants];
-
-    /// The size of most objects, as a share of that in an even layout.
-    pub fn grain(self) -> f32 {
-        match self {
-            Self::Even => 1.0,
-            Self::Flat | Self::Giants => 0.2,
-            Self::Slanted | Self::Sorted | Self::Piled => 0.01,
-        }
-    }
-}
-
-/// What a model's edits draw from. A scene stores nothing for what it does not use, so each of
-/// these takes paths of its own.
-#[derive(Clone, Copy, Debug)]
-pub struct Mix {
-    pub forms: &'static [Form],
-    /// Some shapes are invalid, infinite or made of arbitrary bits.
-    pub nasty: bool,
-    pub layers: bool,
-    /// Flags, ranges and anchors.
-    pub flags: bool,
-    /// Some ranges end at arbitrary bits, such as a NaN.
-    pub nasty_ranges: bool,
-    /// Every shape is large enough to touch others. Otherwise most are small.
-    pub crowded: bool,
-    /// Of a mix that is not crowded.
-    pub layout: Layout,
-    /// Turns the numbers from zero into ids.
-    pub ids: fn(u32) -> u32,
-}
-
-/// Ids of which some are far apart.
-pub fn sparse(index: u32) -> u32 {
-    match index % 4 {
-        1 => u32::MAX - index / 4,
-        2 => index.wrapping_mul(0x9e37_79b1),
-        3 => index * 5,
-        _ => index,
-    }
-}
-
-impl Mix {
-    pub const BOXES: Self = Self {
-        forms: &[Form::Aabb],
-        nasty: false,
-        layers: false,
-        flags: false,
-        nasty_ranges: false,
-        crowded: false,
-        layout: Layout::Even,
-        ids: identity,
-    };
-
-    pub const ALL: Self = Self {
-        forms: &Form::ALL,
-        nasty: true,
-        layers: true,
-        flags: true,
-        ids: sparse,
-        ..Self::BOXES
-    };
-
-    pub const CROWDED_BOXES: Self = Self { crowded: true, ..Self::BOXES };
-
-    /// Its ids leave gaps, but are low enough for a bitset.
-    pub const CROWD: Self =
-        Self { nasty_ranges: true, crowded: true, ids: |index| index * 3, ..Self::ALL };
-
-    /// Any 32 seeds in a row give each switch with and without every other.
-    pub fn numbered(seed: u64) -> Self {
-        let has = |bit: u32| seed >> bit & 1 == 1;
-        let forms = if has(0) { &Form::ALL[..] } else { &[Form::Aabb] };
-        let ids = if has(4) { sparse } else { identity };
-        Self { forms, nasty: has(1), layers: has(2), flags: has(3), ids, ..Self::BOXES }
-    }
-}
+use super::common::{self, Expected, Order, Probe, World, borrowed, placed, position};
 
 #[derive(Clone)]
 pub struct Model {
