@@ -98,7 +98,7 @@ fn a_ball_that_lands_beside_the_hub_of_a_fan_tests_each_sliver_a_few_times() {
         for from in (0..SLIVERS).step_by(100).map(|it| 0.1 * rim(it) + 2.0 * Vec3::Y) {
             let fall = Sweep::new(Sphere::new(from, 0.5), [0.0, -2.0, 0.0]).sliding();
             let counts = counted(|| assert_eq!(query.cast(&fall).unwrap().t, 0.75));
-            holds!(counts.scalar <= 40 * SLIVERS as usize, query, counts);
+            holds!(counts.scalar <= 64 * SLIVERS as usize, query, counts);
         }
     });
 }

@@ -74,10 +74,9 @@ impl Task for Search<'_> {
         let near = like.gather(|lane| tasks[lane].near.max(pairs[lane].tolerance));
         let (mut direction, zero, one) = (difference.start(), like.filled(0.0), like.filled(1.0));
         let (mut lower, mut upper) = (like.filled(f64::NEG_INFINITY), like.filled(f64::INFINITY));
-        // The next vertex is looked for along the `way`, which need not wait to be scaled.
-        let (mut axis, mut way, mut lanes) = (direction, direction, zero.lt(one));
+        let (mut axis, mut lanes) = (direction, zero.lt(one));
         for _ in 0..STEPS {
-            let vertex = difference.lowest(way, lanes);
+            let vertex = difference.lowest(direction, lanes);
             let gap = direction.dot(vertex.point);
             let is_wider = lanes & lower.lt(gap);
             (lower, axis) = (gap.pick(is_wider, lower), direction.pick(is_wider, axis));
@@ -91,7 +90,7 @@ impl Task for Search<'_> {
             if !F::any(lanes) {
                 break;
             }
-            (way, direction) = (closing.offset, closing.offset * (one / upper));
+            direction = (closing.offset * (one / upper)).pick(lanes, direction);
         }
         let (second, are_apart) = (closing.second(), F::bits(tolerance.lt(lower)));
         for (lane, out) in out.iter_mut().enumerate() {
