@@ -33,7 +33,7 @@ pub(crate) use cull::{Balls, Cull, Planes};
 pub(crate) use footprint::Projector;
 pub(crate) use nearest::Nearest;
 pub(crate) use overlap::{Ball, Overlap, apart, beyond, inside};
-pub(crate) use packet::{RayLanes, ray_columns};
+pub(crate) use packet::{RayLanes, ray_columns, sure_hits};
 pub(crate) use pairs::{obbs_apart, touching};
 pub(crate) use slants::passed_by;
 pub(crate) use tile::{TILE, Tile, TileBits, TileRoom};

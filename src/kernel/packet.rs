@@ -1,10 +1,10 @@
-//! Sixteen rays against one box.
+//! Sixteen rays against one box at a time.
 
 use glam::{Mat4, Vec4};
 
 use super::Bounds;
-use crate::shape::{Face, Ray, STRETCH, Slabs};
-use crate::simd::{Floats, LANES, Mask, Simd};
+use crate::shape::{Aabb, Face, Ray, STRETCH, Slabs};
+use crate::simd::{Floats, LANES, Mask, Register, Simd, SimdLevel, Width, dispatch};
 
 /// The x, y and z of the origins and the directions of some rays, and their ends.
 #[inline(always)]
@@ -20,6 +20,47 @@ pub(crate) fn ray_columns(rays: &[Ray; LANES]) -> [[f32; LANES]; 7] {
         }
     }
     columns
+}
+
+/// On one axis, where `Slabs::new` has no special case.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn is_ordinary<S: Simd, W: Width<S>>(origin: Floats<S, W>, speed: Floats<S, W>) -> Mask<S, W> {
+    origin.abs().lt(1e15) & speed.abs().lt(1e15) & (speed.abs().gt(1e-30) | speed.eq(0.0))
+}
+
+/// Some of `rays` that are valid and pass the slab test of one of the `boxes`, as bits. Its entries
+/// are that test's, and its exits no later.
+#[inline(never)]
+pub(crate) fn sure_hits(level: SimdLevel, rays: &[Ray; LANES], boxes: &[Aabb]) -> u32 {
+    dispatch!(level, simd => sure_hits_with(simd, rays, boxes))
+}
+
+#[cfg_attr(not(unoptimised), inline(always))]
+fn sure_hits_with<S: Simd>(simd: S, rays: &[Ray; LANES], boxes: &[Aabb]) -> u32 {
+    let (columns, mut hits) = (ray_columns(rays), 0);
+    for first in (0..LANES).step_by(Register::<S>::LEN) {
+        let t_max = Register::read(simd, &columns[6], first);
+        let (mut origin, mut inverse, mut ordinary) = ([t_max; 3], [t_max; 3], t_max.ge(0.0));
+        for k in 0..3 {
+            let speed = Register::read(simd, &columns[k + 3], first);
+            (origin[k], inverse[k]) =
+                (Register::read(simd, &columns[k], first), speed.filled(1.0) / speed);
+            ordinary = ordinary & is_ordinary(origin[k], speed);
+        }
+        let mut is_hit = t_max.lt(t_max);
+        for aabb in boxes {
+            let (mut entry, mut exit) = (t_max.filled(0.0), t_max);
+            for k in 0..3 {
+                // Either is NaN only for a ray that slides along a face.
+                let low = (t_max.filled(aabb.min[k]) - origin[k]) * inverse[k];
+                let high = (t_max.filled(aabb.max[k]) - origin[k]) * inverse[k];
+                (entry, exit) = (low.min(high).max(entry), low.max(high).min(exit));
+            }
+            is_hit = is_hit | entry.lt(exit);
+        }
+        hits |= (is_hit & ordinary).bits() << first;
+    }
+    hits
 }
 
 /// Sixteen rays, one to a lane, prepared with the operations of `Slabs::new`.
@@ -50,11 +91,10 @@ impl<S: Simd> RayLanes<S> {
         for k in 0..3 {
             let (origin, speed) =
                 (Floats::load(simd, &columns[k]), Floats::load(simd, &columns[k + 3]));
-            let (signs, brisk) = (speed.signs(), speed.abs().gt(1e-30));
+            let signs = speed.signs();
             one_octant &= (signs == 0) | (signs == 0xffff);
-            ordinary =
-                ordinary & origin.abs().lt(1e15) & speed.abs().lt(1e15) & (brisk | speed.eq(0.0));
-            moves = moves | brisk;
+            ordinary = ordinary & is_ordinary(origin, speed);
+            moves = moves | !speed.eq(0.0);
             let inverse = Floats::splat(simd, 1.0) / speed;
             (lanes.origin[k], lanes.to_entry[k], lanes.to_exit[k]) =
                 (origin, inverse, inverse * STRETCH);

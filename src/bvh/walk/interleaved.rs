@@ -19,7 +19,7 @@ const SAMPLED: u32 = 0b1111;
 pub(crate) trait Batch<S: Simd, C: Cargo> {
     type Search: Search<S, C>;
 
-    fn next(&mut self, simd: S) -> Option<Self::Search>;
+    fn next(&mut self) -> Option<Self::Search>;
 
     /// Whether a search is over as soon as any object's box passes.
     fn any_box_will_do(&self, _: &Bvh<C>) -> bool {
@@ -51,12 +51,12 @@ where
     B::Search: Copy,
 {
     let Some(root) = tree.root() else {
-        while let Some(search) = batch.next(simd) {
+        while let Some(search) = batch.next() {
             batch.finish(&search, false);
         }
         return;
     };
-    let Some(first) = batch.next(simd) else { return };
+    let Some(first) = batch.next() else { return };
     let mut trails = [Trail::NEW; WIDTH];
     let top = trails.iter_mut().fold(0, |_, trail| trail.start(root));
     let mut searches = [first; WIDTH];
@@ -64,7 +64,7 @@ where
     // Sets of searches, as bits: those in flight, and those that have just entered a node.
     let mut running = 1u32;
     for (index, slot) in searches.iter_mut().enumerate().skip(1) {
-        let Some(search) = batch.next(simd) else { break };
+        let Some(search) = batch.next() else { break };
         (*slot, running) = (search, running | 1 << index);
     }
     let mut entered = running;
@@ -105,7 +105,7 @@ where
         for index in each((over | cut_short) & running) {
             batch.finish(&searches[index], cut_short >> index & 1 == 1);
             levels[index] = top;
-            match batch.next(simd) {
+            match batch.next() {
                 Some(search) => (searches[index], entered) = (search, entered | 1 << index),
                 None => running &= !(1 << index),
             }

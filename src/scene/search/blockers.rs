@@ -4,16 +4,16 @@
 //! walk (Haines and Greenberg, "The Light Buffer", 1986).
 
 use crate::bvh::{Slot, size};
-use crate::kernel::{Bounds, EMPTY_BOUNDS, set_lane_aabb, slab_test};
+use crate::kernel::sure_hits;
 use crate::scene::Tree;
-use crate::shape::Motion;
-use crate::simd::Simd;
+use crate::shape::{Aabb, Ray};
+use crate::simd::{LANES, Simd, SimdLevel};
 
 /// A box is kept if it has this share of the scene's surface.
 const LARGE: f32 = 1.0 / 256.0;
 
 pub(super) struct Blockers {
-    boxes: Bounds,
+    boxes: [Aabb; LANES],
     /// How many have been kept. The latest sixteen are left.
     count: usize,
     least_size: f32,
@@ -23,22 +23,26 @@ impl Blockers {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new<S: Simd>(simd: S, tree: &Tree) -> Self {
         let scene = tree.root().map_or(0.0, |(root, _)| size(&tree.enclose(simd, root)));
-        Self { boxes: EMPTY_BOUNDS, count: 0, least_size: scene * LARGE }
+        Self { boxes: [Aabb::EMPTY; _], count: 0, least_size: scene * LARGE }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn offer(&mut self, tree: &Tree, object: Slot) {
         let aabb = tree.aabb(object);
         if size(&aabb) >= self.least_size {
-            set_lane_aabb(&mut self.boxes, self.count, &aabb);
+            self.boxes[self.count % LANES] = aabb;
             self.count += 1;
         }
     }
 
-    /// Whether the slab test of a `ray` passes one of them.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn stop<S: Simd>(&self, simd: S, ray: &Motion) -> bool {
-        self.count > 0
-            && slab_test(simd, &ray.slabs, self.boxes.as_slice(), 0, ray.slabs.limit).1.any()
+    /// Some of the first 16 `rays` whose slab tests pass one of them, as bits.
+    #[inline(always)]
+    pub fn stop(&self, level: SimdLevel, rays: &[Ray]) -> u32 {
+        match rays.first_chunk() {
+            Some(rays) if self.count > 0 => {
+                sure_hits(level, rays, &self.boxes[..self.count.min(LANES)])
+            }
+            _ => 0,
+        }
     }
 }

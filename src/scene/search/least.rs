@@ -276,39 +276,58 @@ pub(in crate::scene) fn cast_rays(rays: &[Ray], wanted: &Wanted, out: &mut [Opti
         out.fill(None);
         for tree in wanted.scene.trees() {
             let packed = dispatch!(level, simd => packet::cast_runs(simd, tree, rays, wanted, out));
-            let indices = set_bits(!packed)
-                .flat_map(|packet| packet * LANES..((packet + 1) * LANES).min(rays.len()));
+            let runs = !packed & u64::MAX >> (64 - rays.len().div_ceil(LANES));
             dispatch!(level, simd => {
                 let blockers = Blockers::new(simd, tree);
-                interleaved::run(simd, tree, &mut FirstHits { rays, indices, wanted, out, blockers });
+                interleaved::run(simd, tree, &mut FirstHits { rays, runs, first: 0, lanes: 0, wanted, out, blockers });
             });
         }
     }
 }
 
-/// The rays at `indices`, each for its first hit.
-struct FirstHits<'a, I> {
+/// Some rays, each for its first hit.
+struct FirstHits<'a> {
     rays: &'a [Ray],
-    indices: I,
+    /// The runs of 16 that are left, and the rays that are left of the one from `first` on, as bits.
+    runs: u64,
+    first: usize,
+    lanes: u32,
     wanted: &'a Wanted<'a>,
     out: &'a mut [Option<Hit>],
     /// Stays empty unless any box will do.
     blockers: Blockers,
 }
 
-impl<'a, S: Simd, I: Iterator<Item = usize>> Batch<S, Objects> for FirstHits<'a, I> {
+impl FirstHits<'_> {
+    /// Opens the next run that has a ray which no blocker stops.
+    #[inline(never)]
+    fn open_run(&mut self) -> Option<()> {
+        while self.lanes == 0 {
+            self.first = set_bits(self.runs).next()? * LANES;
+            self.runs &= self.runs - 1;
+            let rays = &self.rays[self.first..];
+            let stopped = self.blockers.stop(self.wanted.options.level, rays);
+            set_bits(stopped).for_each(|lane| self.out[self.first + lane] = Some(Hit::zeroed()));
+            self.lanes = ((1 << rays.len().min(LANES)) - 1) ^ stopped;
+        }
+        Some(())
+    }
+}
+
+impl<'a, S: Simd> Batch<S, Objects> for FirstHits<'a> {
     type Search = Least<'a, Motion<'a>, 1>;
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn next(&mut self, simd: S) -> Option<Self::Search> {
+    fn next(&mut self) -> Option<Self::Search> {
         loop {
-            let index = self.indices.next()?;
+            if self.lanes == 0 {
+                self.open_run()?;
+            }
+            let index = self.first + self.lanes.trailing_zeros() as usize;
+            self.lanes &= self.lanes - 1;
             let (ray, earlier) = (&self.rays[index], self.out[index]);
             match Motion::of_ray(ray) {
                 Some(_) if self.wanted.any && earlier.is_some() => {}
-                Some(motion) if self.blockers.stop(simd, &motion) => {
-                    self.out[index] = Some(Hit::zeroed())
-                }
                 Some(motion) => {
                     let mut search = Least::new(motion, ray.t_max, index, self.wanted);
                     earlier.into_iter().for_each(|hit| search.offer(hit));
@@ -396,7 +415,7 @@ impl<'a, S: Simd, I: Iterator<Item = (usize, Nearest<'a>)>> Batch<S, Objects>
     type Search = Least<'a, Nearest<'a>, MOST_NEIGHBOURS>;
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn next(&mut self, _: S) -> Option<Self::Search> {
+    fn next(&mut self) -> Option<Self::Search> {
         let (index, point) = self.points.next()?;
         let mut search = Least::new(point, self.within, index, self.wanted);
         let earlier = &self.out[index * self.wanted.count..][..self.counts[index].into()];
