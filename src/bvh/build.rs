@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 
 use super::item::{HORIZON, Item};
 use super::partition::arrange;
-use super::{Bvh, Cargo, Place, Slot};
+use super::{Bvh, Cargo, Place, Slot, Stash};
 use crate::kernel::{lane_aabb, set_lane_aabb};
 use crate::shape::Aabb;
-use crate::simd::{LANES, SimdLevel, dispatch, prefetch};
+use crate::simd::{LANES, SimdLevel, dispatch};
 use crate::threads::Threads;
 
 /// A builder's working memory. A scene that is built once lets it go; one that is built again
@@ -16,18 +16,27 @@ pub(crate) struct Scratch<C: Cargo> {
     pub(super) items: Vec<Item>,
     /// For each item, how many levels of nodes start there.
     pub(super) starts: Vec<u8>,
-    /// The objects that an item alone does not describe. Their sources index this.
-    pub(super) objects: Vec<Object<C>>,
+    pub(super) rest: Rest<C>,
     /// The most objects in any build so far.
     peak: usize,
 }
 
-/// An item, its exact box, and its load.
-pub(super) type Object<C> = (u32, Aabb, <C as Cargo>::Load);
+/// What the items leave out. An item's source is the number of its load, or [`ODD`] and a place in
+/// `odd`.
+pub(super) struct Rest<C: Cargo> {
+    pub loads: C::Stash,
+    /// The objects that are invalid or reach past the horizon, with their true boxes.
+    odd: Vec<Item>,
+    /// How many objects have been gathered.
+    count: u32,
+}
+
+const ODD: u32 = 1 << 31;
 
 impl<C: Cargo> Default for Scratch<C> {
     fn default() -> Self {
-        Self { items: Vec::new(), starts: Vec::new(), objects: Vec::new(), peak: 0 }
+        let rest = Rest { loads: C::Stash::default(), odd: Vec::new(), count: 0 };
+        Self { items: Vec::new(), starts: Vec::new(), rest, peak: 0 }
     }
 }
 
@@ -37,14 +46,16 @@ impl<C: Cargo> Scratch<C> {
         self.peak > 4 * objects + 1024
     }
 
-    /// Empties it, and makes room for `count` objects.
-    pub fn reset(&mut self, count: usize, plain: bool) {
+    /// Empties it, and makes room for `count` objects with such a `cargo`.
+    pub fn reset(&mut self, cargo: &C, count: usize) {
         self.items.clear();
         self.starts.clear();
-        self.objects.clear();
+        self.rest.odd.clear();
+        self.rest.count = 0;
         self.items.reserve_exact(count);
         self.starts.reserve_exact(count);
-        self.objects.reserve_exact(if plain { 0 } else { count });
+        self.rest.odd.reserve_exact(count.min(LANES));
+        self.rest.loads.reset(cargo, count);
     }
 
     /// Puts the items in the order of a whole tree, and returns its height.
@@ -62,9 +73,6 @@ impl<C: Cargo> Scratch<C> {
         height
     }
 }
-
-/// The source of an item that describes its object in full.
-const PLAIN: u32 = u32::MAX;
 
 /// The most objects under a node of this height. Each level is left an eighth short of full.
 fn room(height: usize) -> usize {
@@ -88,9 +96,9 @@ impl<C: Cargo> Bvh<C> {
         self.clear_nodes();
         self.reserve_nodes(nodes_for(self.objects));
         self.build(&mut scratch, height);
-        let invalid = scratch.objects.iter().filter(|object| !object.1.is_valid());
-        for object in invalid.take(self.objects - scratch.items.len()) {
-            self.set_aside(object.0, &object.1, &object.2);
+        for object in scratch.rest.odd.iter().filter(|object| !object.aabb.is_valid()) {
+            let slot = self.append_aside(object.id, &object.aabb);
+            scratch.rest.loads.restore(object.source as usize, &mut self.cargo, slot);
         }
         // A scene that is still growing is not being refilled.
         let peak = scratch.peak.max(self.objects);
@@ -100,36 +108,40 @@ impl<C: Cargo> Bvh<C> {
     }
 
     fn gather(&self, scratch: &mut Scratch<C>) {
-        scratch.reset(self.objects, self.cargo.is_bare());
+        scratch.reset(&self.cargo, self.objects);
         (0..self.nodes.len() as u32).for_each(|node| self.gather_leaf(node, scratch));
     }
 
     /// Notes all that is needed to put back the objects in a node, if it has any.
-    pub(super) fn gather_leaf(&self, leaf: u32, Scratch { items, objects, .. }: &mut Scratch<C>) {
+    pub(super) fn gather_leaf(&self, leaf: u32, Scratch { items, rest, .. }: &mut Scratch<C>) {
         let (node, is_valid) = (self.node(leaf), self.is_valid(Slot::new(leaf, 0)));
-        let is_plain = self.cargo.is_bare() & is_valid;
+        let count = self.objects_in(leaf);
         let inside =
             |corner: [f32; 3]| corner.iter().fold(true, |all, v| all & (v.abs() < HORIZON));
-        for (lane, &id) in node.items[..self.objects_in(leaf)].iter().enumerate() {
+        for (lane, &id) in node.items[..count].iter().enumerate() {
             let aabb = lane_aabb(&node.bounds, lane);
-            let mut item = Item::new(&aabb, id, PLAIN);
-            if !(is_plain & inside(aabb.min) & inside(aabb.max)) {
-                item.source = objects.len() as u32;
-                objects.push((id, aabb, self.cargo.load(Slot::new(leaf, lane))));
+            let mut item = Item::new(&aabb, id, rest.count + lane as u32);
+            if !(is_valid & inside(aabb.min) & inside(aabb.max)) {
+                rest.odd.push(Item { aabb, ..item });
+                item.source = ODD | (rest.odd.len() - 1) as u32;
             }
             if is_valid {
                 items.push(item);
             }
         }
+        rest.count += count as u32;
+        if !self.cargo.is_bare() {
+            (0..count).for_each(|lane| rest.loads.push(&self.cargo, Slot::new(leaf, lane)));
+        }
     }
 
     /// Puts objects that were gathered into an empty leaf.
-    pub(super) fn fill_leaf(&mut self, leaf: u32, items: &[Item], objects: &[Object<C>]) {
+    pub(super) fn fill_leaf(&mut self, leaf: u32, items: &[Item], rest: &Rest<C>) {
         let (node, mut least) = (&mut self.nodes[leaf as usize], u32::MAX);
         for (lane, (id, item)) in node.items.iter_mut().zip(items).enumerate() {
-            let object = objects.get(item.source as usize);
-            set_lane_aabb(&mut node.bounds, lane, object.map_or(&item.aabb, |object| &object.1));
-            object.inspect(|object| self.cargo.store(Slot::new(leaf, lane), &object.2));
+            let item = rest.odd.get((item.source ^ ODD) as usize).unwrap_or(item);
+            set_lane_aabb(&mut node.bounds, lane, &item.aabb);
+            rest.loads.restore(item.source as usize, &mut self.cargo, Slot::new(leaf, lane));
             (*id, least) = (item.id, least.min(item.id));
         }
         self.cargo.filled(leaf, &node.items[..items.len()]);
@@ -138,7 +150,7 @@ impl<C: Cargo> Bvh<C> {
     }
 
     /// Builds from the arranged scratch items, in a tree that has no nodes.
-    fn build(&mut self, Scratch { items, starts, objects, .. }: &mut Scratch<C>, height: usize) {
+    fn build(&mut self, Scratch { items, starts, rest, .. }: &mut Scratch<C>, height: usize) {
         if items.is_empty() {
             return;
         }
@@ -149,10 +161,8 @@ impl<C: Cargo> Bvh<C> {
             let end = (start + 1..items.len()).find(|&end| starts[end] > 0).unwrap_or(items.len());
             node = self.new_node(0, Place::Loose);
             starts[node as usize] = starts[start];
-            for ahead in items[end..].iter().take(if objects.is_empty() { 0 } else { LANES }) {
-                objects.get(ahead.source as usize).inspect(|ahead| prefetch(*ahead));
-            }
-            self.fill_leaf(node, &items[start..end], objects);
+            items[end..].iter().take(LANES).for_each(|it| rest.loads.prefetch(it.source as usize));
+            self.fill_leaf(node, &items[start..end], rest);
             start = end;
         }
         let mut level = 0..node + 1;

@@ -4,8 +4,7 @@ use super::{Node, Slot};
 
 /// Data by slot. The tree tells it of every entry that moves, and never looks inside.
 pub(crate) trait Cargo: Default + Sync {
-    /// All that is kept for one object, while it is out of the tree.
-    type Load: Send + Sync;
+    type Stash: Stash<Self>;
 
     /// Whether no object has a load that its box and its item would not give back.
     fn is_bare(&self) -> bool;
@@ -19,9 +18,8 @@ pub(crate) trait Cargo: Default + Sync {
     /// Starts loading what a test of the object at `slot` reads.
     fn prefetch(&self, slot: Slot);
 
-    fn load(&self, slot: Slot) -> Self::Load;
-
-    fn store(&mut self, slot: Slot, load: &Self::Load);
+    /// Copies an object's load from another tree.
+    fn import(&mut self, other: &Self, from: Slot, to: Slot);
 
     /// Copies between two slots of the same height.
     fn copy(&mut self, from: Slot, to: Slot);
@@ -37,4 +35,18 @@ pub(crate) trait Cargo: Default + Sync {
 
     /// Forgets all nodes, and keeps the memory.
     fn restart(&mut self);
+}
+
+/// The loads of objects while they are out of their tree, by the order in which they came.
+pub(crate) trait Stash<C>: Default + Send + Sync {
+    /// Empties it, and makes room for so many loads of a `cargo`.
+    fn reset(&mut self, cargo: &C, count: usize);
+
+    fn push(&mut self, cargo: &C, slot: Slot);
+
+    /// Starts loading one, if there is one of that number.
+    fn prefetch(&self, number: usize);
+
+    /// Gives one back to the cargo that it came from. If that was bare, any number will do.
+    fn restore(&self, number: usize, cargo: &mut C, slot: Slot);
 }

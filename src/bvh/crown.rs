@@ -106,7 +106,8 @@ impl<C: Cargo> Bvh<C> {
             return true;
         }
         let mut scratch = core::mem::take(&mut self.scratch);
-        scratch.reset(districts.len(), true);
+        scratch.reset(&self.cargo, 0);
+        scratch.starts.reserve_exact(districts.len());
         scratch.items.extend(districts.iter().map(|&it| Item::new(&self.box_of(it), it, it)));
         let height = scratch.arrange(Threads::One);
         let fits = DISTRICT + 1 + height < LEVELS;

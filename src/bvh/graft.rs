@@ -72,7 +72,7 @@ impl<C: Cargo> Bvh<C> {
         self.cargo.filled(copy, &other.node(node).items[..other.len(node)]);
         if !other.cargo.is_bare() {
             for (to, from) in self.entries(copy).zip(other.entries(node)) {
-                self.cargo.store(to, &other.cargo.load(from));
+                self.cargo.import(&other.cargo, from, to);
             }
         }
         self.homes[copy as usize] = other.homes[node as usize];

@@ -32,7 +32,7 @@ mod validate;
 pub(crate) mod walk;
 
 pub(crate) use build::Scratch;
-pub(crate) use cargo::Cargo;
+pub(crate) use cargo::{Cargo, Stash};
 pub(crate) use curve::{Curve, Group};
 pub(crate) use halving::Halving;
 pub(crate) use item::{Item, size};

@@ -67,13 +67,7 @@ impl<C: Cargo> Bvh<C> {
 
     /// Puts an object in the side leaf that suits it.
     #[inline(always)]
-    pub(super) fn set_aside(&mut self, item: u32, aabb: &Aabb, load: &C::Load) {
-        let slot = self.append_aside(item, aabb);
-        self.cargo.store(slot, load);
-    }
-
-    #[inline(always)]
-    fn append_aside(&mut self, item: u32, aabb: &Aabb) -> Slot {
+    pub(super) fn append_aside(&mut self, item: u32, aabb: &Aabb) -> Slot {
         let leaf = self.side_leaf(if aabb.is_valid() { Place::Pending } else { Place::Invalid });
         self.append(leaf, item, aabb)
     }
@@ -91,7 +85,8 @@ impl<C: Cargo> Bvh<C> {
 
     #[cold]
     fn refile(&mut self, slot: Slot, aabb: &Aabb) {
-        self.set_aside(self.item(slot), aabb, &self.cargo.load(slot));
+        let aside = self.append_aside(self.item(slot), aabb);
+        self.cargo.copy(slot, aside);
         self.vacate(slot);
     }
 

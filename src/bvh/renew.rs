@@ -9,7 +9,7 @@
 //! Each object that comes or goes earns a little credit, and renewing spends it. So the work
 //! follows what changed, and a backlog is spread over many commits.
 
-use super::build::{Object, Scratch};
+use super::build::{Rest, Scratch};
 use super::item::{Item, size, size_around, within_horizon};
 use super::partition::arrange;
 use super::{Bvh, Cargo, Place, Slot};
@@ -127,8 +127,8 @@ impl<C: Cargo> Bvh<C> {
         let (mut scratch, home) = self.pool([Some(root), None]);
         let height = ROOM.partition_point(|&room| room < scratch.items.len());
         arrange(&mut scratch.items, &mut scratch.starts, height, room, Threads::One);
-        let Scratch { items, starts, objects, .. } = &scratch;
-        self.root = Some(self.assemble(Run { items, starts }, height, objects, &home).0);
+        let Scratch { items, starts, rest, .. } = &scratch;
+        self.root = Some(self.assemble(Run { items, starts }, height, rest, &home).0);
         self.scratch = scratch;
     }
 
@@ -136,10 +136,10 @@ impl<C: Cargo> Bvh<C> {
     fn renew_district(&mut self, district: u32) -> [Option<u32>; LANES] {
         let (mut scratch, home) = self.pool([Some(district), self.neighbour(district)]);
         arrange(&mut scratch.items, &mut scratch.starts, DISTRICT + 1, room, Threads::One);
-        let Scratch { items, starts, objects, .. } = &scratch;
+        let Scratch { items, starts, rest, .. } = &scratch;
         let mut districts = [None; LANES];
         for (district, run) in districts.iter_mut().zip(Run { items, starts }.nodes(DISTRICT)) {
-            *district = Some(self.assemble(run, DISTRICT, objects, &home).0);
+            *district = Some(self.assemble(run, DISTRICT, rest, &home).0);
         }
         self.scratch = scratch;
         districts
@@ -156,7 +156,7 @@ impl<C: Cargo> Bvh<C> {
     /// Frees `subtrees`, and returns their objects and the box around their leaves' homes.
     fn pool(&mut self, subtrees: [Option<u32>; 2]) -> (Scratch<C>, Aabb) {
         let (mut scratch, mut home) = (core::mem::take(&mut self.scratch), Aabb::EMPTY);
-        scratch.reset(0, true);
+        scratch.reset(&self.cargo, 0);
         for subtree in subtrees.into_iter().flatten() {
             if let Some(slot) = self.parent(subtree) {
                 self.vacate(slot);
@@ -183,18 +183,12 @@ impl<C: Cargo> Bvh<C> {
     }
 
     /// Makes a loose subtree, and returns it with its box.
-    fn assemble(
-        &mut self,
-        run: Run,
-        height: usize,
-        objects: &[Object<C>],
-        home: &Aabb,
-    ) -> (u32, Aabb) {
+    fn assemble(&mut self, run: Run, height: usize, rest: &Rest<C>, home: &Aabb) -> (u32, Aabb) {
         let node = self.new_node(height, Place::Loose);
         match height.checked_sub(1) {
-            None => self.fill_leaf(node, run.items, objects),
+            None => self.fill_leaf(node, run.items, rest),
             Some(below) => run.nodes(below).for_each(|run| {
-                let (child, aabb) = self.assemble(run, below, objects, home);
+                let (child, aabb) = self.assemble(run, below, rest, home);
                 self.adopt(node, child, &aabb);
                 self.keep_home_within(child, home);
             }),

@@ -14,7 +14,7 @@ use glam::{Vec3A, Vec3Swizzles};
 
 use super::item::within_horizon;
 use super::renew::MOST_POOLED;
-use super::{Bvh, Cargo, LEVELS, Place, Scratch, Slot};
+use super::{Bvh, Cargo, LEVELS, Place, Scratch, Slot, Stash};
 use crate::kernel::{self, Blocks};
 use crate::shape::Aabb;
 use crate::simd::{LANES, Simd, SimdLevel, dispatch, prefetch};
@@ -52,7 +52,7 @@ impl<C: Cargo> Bvh<C> {
         }
         *scratch = core::mem::take(&mut self.scratch);
         // A load may keep geometry alive.
-        scratch.objects.clear();
+        scratch.rest.loads.reset(&self.cargo, 0);
     }
 
     /// Returns `false` if building anew is better: when much is new, or the tree is unfit to mend.
@@ -94,7 +94,7 @@ impl<C: Cargo> Bvh<C> {
     /// seems warm is warm. A tree that has clones allocates in any case.
     fn reserve_for_upkeep(&mut self) {
         let pooled = self.objects.min(MOST_POOLED).next_power_of_two();
-        self.scratch.reset(pooled, self.cargo.is_bare());
+        self.scratch.reset(&self.cargo, pooled);
         let nodes = self.nodes.capacity();
         if self.free.capacity() < nodes && self.nodes.is_own_and_whole() {
             self.free.reserve_exact(nodes - self.free.len());

@@ -27,6 +27,7 @@ mod scattered;
 mod search;
 mod set_all;
 mod shift;
+mod stash;
 mod still;
 #[cfg(test)]
 mod tests;

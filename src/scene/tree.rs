@@ -3,7 +3,8 @@
 use alloc::borrow::Cow;
 
 use super::kinds::Shapes;
-use super::remainders::{ANCHOR, Remainder, Remainders};
+use super::remainders::{ANCHOR, Remainders};
+use super::stash::Loads;
 use super::traits::Traits;
 use super::{IdMap, Properties};
 use crate::bvh::{Bvh, Cargo, Node, Slot};
@@ -47,13 +48,13 @@ impl Objects {
 
     /// The shape at `slot`, with any box in place of a box.
     #[inline(always)]
-    fn shape_or_box(&self, slot: Slot) -> Shape {
+    pub(super) fn shape_or_box(&self, slot: Slot) -> Shape {
         self.shapes.get(slot).map_or(Shape::NONE, Cow::into_owned)
     }
 }
 
 impl Cargo for Objects {
-    type Load = (Shape, Properties, Remainder);
+    type Stash = Loads;
 
     #[inline(always)]
     fn is_bare(&self) -> bool {
@@ -75,16 +76,10 @@ impl Cargo for Objects {
         self.shapes.prefetch(slot);
     }
 
-    #[inline]
-    fn load(&self, slot: Slot) -> Self::Load {
-        (self.shape_or_box(slot), self.traits.get(slot), self.remainders.get(slot))
-    }
-
-    #[inline(always)]
-    fn store(&mut self, slot: Slot, (shape, properties, remainder): &Self::Load) {
-        self.shapes.set(slot, shape);
-        self.traits.set(slot, properties);
-        self.remainders.set(slot, remainder);
+    fn import(&mut self, other: &Self, from: Slot, to: Slot) {
+        self.shapes.set(to, &other.shape_or_box(from));
+        self.traits.set(to, &other.traits.get(from));
+        self.remainders.set(to, &other.remainders.get(from));
     }
 
     #[inline(always)]

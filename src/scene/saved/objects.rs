@@ -1,6 +1,6 @@
 //! One object as bytes.
 
-use crate::bvh::{Cargo, Node, Slot};
+use crate::bvh::{Node, Slot};
 use crate::error::Error;
 use crate::kernel::set_lane_aabb;
 use crate::saved::{Reader, Writer, check};
@@ -135,7 +135,8 @@ impl Source<'_> {
             }
             let (object, remainder) = self.read()?;
             set_lane_aabb(&mut node.bounds, lane, &object.shape.leaf_box());
-            cargo.store(Slot::new(leaf, lane), &(object.shape, object.properties, remainder));
+            cargo.put(Slot::new(leaf, lane), &object.shape, &object.properties);
+            cargo.remainders.set(Slot::new(leaf, lane), &remainder);
             *id = object.id;
         }
         Ok(())
