@@ -86,6 +86,9 @@ impl Surface<'_> {
         {
             gathering.add_own(&facet, &meeting);
         }
+        if gathering.patches.len() > 1 && !body.is_round() {
+            self.drop_inner(body, &mut gathering.patches);
+        }
         gathering.finish(found);
     }
 }

@@ -20,6 +20,7 @@ mod node;
 mod pairs;
 mod parts;
 mod placed;
+mod ridges;
 mod saved;
 mod seams;
 mod soup;

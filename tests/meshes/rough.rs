@@ -1,6 +1,8 @@
 //! Shapes that are much wider than the bumps that they rest on.
 
-use cullet::{Aabb, Cylinder, HeightField, Hull, Manifolds, Obb, Queries, Shape};
+use std::f32::consts::PI;
+
+use cullet::{Aabb, Cylinder, HeightField, Hull, Manifold, Manifolds, Mesh, Obb, Queries, Shape};
 use glam::{Affine3A, Quat, Vec3, vec3};
 
 use crate::common::Rng;
@@ -33,6 +35,38 @@ fn a_slab_on_rough_ground_is_pushed_up_by_about_its_depth() {
             for manifold in &found {
                 assert!(manifold.normal[1] > -0.01, "{slab:?} {manifold:?}");
                 assert!(manifold.depth() < 1.5 * SUNK, "{slab:?} {manifold:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_rim_that_cuts_into_a_spike_is_not_pushed_down_by_its_far_side() {
+    let (mut rng, mut found) = (Rng::new(4), Manifolds::new());
+    let heights: Vec<_> = (0..SIDE * SIDE).map(|_| rng.range(0.0, 1.0)).collect();
+    let spikes = HeightField::new([SIDE; 2], [0.25; 2], &heights).unwrap();
+    for _ in 0..150 {
+        let center = vec3(rng.range(4.0, 12.0), 1.25 - SUNK, rng.range(4.0, 12.0));
+        let slab = Aabb::from_center_half_size(center, [2.0, 0.25, 2.0]);
+        spikes.contacts(slab, 0.02, &mut found);
+        let is_sound = |it: &Manifold| it.normal[1] > -0.01 && it.depth() < 1.5 * SUNK;
+        assert!(!found.is_empty() && found.iter().all(is_sound), "{slab:?} {found:?}");
+    }
+}
+
+#[test]
+fn a_plank_in_the_crease_of_a_floor_and_a_thin_wall_meets_both_however_they_are_wound() {
+    let floor = [[-9.0, 0.0, -9.0], [-9.0, 0.0, 9.0], [30.0, 0.0, 0.0]];
+    let wall = [[0.0, -9.0, -9.0], [0.0, -9.0, 9.0], [0.0, 9.0, 0.0]];
+    let turn = Quat::from_rotation_z(-0.25 * PI);
+    let plank = Obb::new(turn * Vec3::NEG_X * 0.999, [1.0, 0.0, 0.3], turn);
+    let mut found = Manifolds::new();
+    for on_floor in [[0u16, 1, 2], [2, 1, 0]] {
+        for on_wall in [[3, 4, 5], [5, 4, 3]] {
+            let crease = Mesh::new(&[floor, wall].concat(), &[on_floor, on_wall]).unwrap();
+            crease.contacts(plank, 0.01, &mut found);
+            for normal in [Vec3::Y, Vec3::NEG_X] {
+                assert!(found.iter().any(|it| normal.dot(it.normal.into()) > 0.99), "{found:?}");
             }
         }
     }

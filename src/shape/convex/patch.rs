@@ -72,6 +72,11 @@ impl Patch {
         self.points.push(point);
     }
 
+    /// Where its points are on the surface.
+    pub fn feet(&self) -> impl Iterator<Item = DVec3> {
+        self.points.iter().map(|it| it.point - self.normal * (it.gap / 2.0))
+    }
+
     /// Keeps the deepest point, the outer ones, and as many of the shape's own corners as leave
     /// some room.
     #[cold]
