@@ -16,7 +16,9 @@ impl Surface<'_> {
     pub(super) fn drop_inner<const N: usize>(&self, body: &Body, patches: &mut ArrayVec<Patch, N>) {
         let is_front = |it: &Patch| self.front(&self.facet(it.triangle)).dot(it.normal) >= 0.0;
         if !patches.iter().all(is_front) && patches.iter().any(is_front) {
-            patches.retain(|patch| is_front(patch) || !self.hides(patch, body));
+            // Nothing hides the nearest point from a body that is clear.
+            let clear = 0.0..=patches.iter().fold(f64::INFINITY, |least, it| least.min(it.gap));
+            patches.retain(|it| is_front(it) || clear.contains(&it.gap) || !self.hides(it, body));
         }
     }
 

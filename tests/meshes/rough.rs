@@ -49,7 +49,8 @@ fn a_rim_that_cuts_into_a_spike_is_not_pushed_down_by_its_far_side() {
         let center = vec3(rng.range(4.0, 12.0), 1.25 - SUNK, rng.range(4.0, 12.0));
         let slab = Aabb::from_center_half_size(center, [2.0, 0.25, 2.0]);
         spikes.contacts(slab, 0.02, &mut found);
-        let is_sound = |it: &Manifold| it.normal[1] > -0.01 && it.depth() < 1.5 * SUNK;
+        let is_sound =
+            |it: &Manifold| it.depth() < if it.normal[1] > -0.01 { 1.5 * SUNK } else { 0.0 };
         assert!(!found.is_empty() && found.iter().all(is_sound), "{slab:?} {found:?}");
     }
 }
