@@ -18,6 +18,10 @@ pub(crate) const MOST_RIM: f32 = 64.0;
 /// first.
 pub(crate) const SHUN: f32 = 0.25;
 
+/// The deepest of the chosen points may fall short of the true depth by a slop, or by half of that
+/// depth up to this many slops. A body then keeps its points while a load tilts it.
+pub(crate) const MOST_SHORT: f32 = 4.0;
+
 /// A size or an area must be this many times another to be preferred to it.
 pub(crate) const BIAS: f32 = 1.02;
 

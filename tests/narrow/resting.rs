@@ -1,8 +1,8 @@
 //! A body at rest keeps its contact ids while it jitters.
 
-use std::f32::consts::FRAC_PI_4;
+use std::f32::consts::{FRAC_PI_4, TAU};
 
-use cullet::{Aabb, Capsule, Cylinder, Hull, Obb, Shape};
+use cullet::{Aabb, Capsule, Contact, Cylinder, Hull, Manifold, Obb, Shape};
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::rng::Rng;
@@ -123,4 +123,72 @@ fn a_capsule_lying_on_a_capsule_keeps_its_ids() {
     let along = [ALIGNED, ([1.0, 1.0], Vec3::X * 0.5, 0.0), ([1.0, 100.0], Vec3::X * 30.0, 0.0)];
     shake_all(&[[Body::Capsule; 2]], &along, 2);
     shake_all(&[[Body::Capsule; 2]], &[TURNED], 1);
+}
+
+/// A prism that stands on `y = 0` if `side` is 1, and hangs from it if that is -1.
+fn slab(rng: &mut Rng, is_round: bool, side: f32) -> impl Fn(Affine3A) -> Shape + use<> {
+    let (radius, corners) = (rng.range(0.7, 1.0), 4 + rng.below(6));
+    let outline = (0..corners).flat_map(|corner| {
+        let angle = (corner as f32 + rng.range(0.0, 0.5)) * TAU / corners as f32;
+        [0.0, side].map(|y| Quat::from_rotation_y(angle) * Vec3::new(radius, y, 0.0))
+    });
+    let hull = Hull::new(outline).unwrap();
+    move |pose| {
+        let (center, axis) = (pose.transform_point3(Vec3::Y * side / 2.0), pose.y_axis);
+        match is_round {
+            true => Cylinder::new(center, axis, 0.5, radius).into(),
+            false => hull.placed(&pose.to_cols_array()).into(),
+        }
+    }
+}
+
+/// The manifolds of a body that is `sunk` at `place`, and leans by `angle` to each side in turn.
+fn rock(
+    body: impl Fn(Affine3A) -> Shape,
+    ground: &Shape,
+    place: Vec3,
+    [sunk, angle]: [f32; 2],
+) -> [Manifold; 12] {
+    std::array::from_fn(|index| {
+        let axis = Quat::from_rotation_y(index as f32 * TAU / 12.0) * Vec3::X;
+        let turn = Quat::from_axis_angle(axis, angle);
+        let pose = Affine3A::from_rotation_translation(turn, place - Vec3::Y * sunk);
+        body(pose).contact(ground, 0.02).unwrap()
+    })
+}
+
+fn sorted_ids<'a>(points: impl IntoIterator<Item = &'a Contact>) -> Vec<u32> {
+    let mut ids: Vec<_> = points.into_iter().map(|it| it.id).collect();
+    ids.sort_unstable();
+    ids
+}
+
+/// A load tilts soft contacts, so that their depths differ by a few slops.
+#[test]
+fn a_face_that_rocks_under_a_load_keeps_its_four_points() {
+    let is_unsteady = |&seed: &u64| {
+        let rng = &mut Rng::new(seed);
+        let (body, ground) = (slab(rng, seed & 1 == 0, 1.0), slab(rng, seed & 2 == 0, -1.0));
+        let place = rng.vector().with_y(0.0) * 0.4;
+        let all = rock(body, &ground(Affine3A::IDENTITY), place, [0.005, 1e-3]);
+        let ids = all.map(|it| sorted_ids(it.points()));
+        ids.iter().any(|it| it.len() != 4 || *it != ids[0])
+    };
+    // Rocking also shifts the points a little, which now and then settles a tie the other way.
+    let unsteady: Vec<_> = seeds(400).filter(is_unsteady).collect();
+    assert!(unsteady.len() <= seeds(8).count(), "{unsteady:?}");
+}
+
+#[test]
+fn a_hull_that_rocks_on_an_edge_keeps_both_ends() {
+    let ground = Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]).into();
+    for seed in seeds(200) {
+        let rng = &mut Rng::new(seed);
+        let above = (0..12).map(|_| rng.vector() * Vec3::new(1.0, 0.4, 1.0) + Vec3::Y * 0.5);
+        let hull = Hull::new(above.chain([Vec3::X * -0.4, Vec3::X * 0.4])).unwrap();
+        let body = |pose: Affine3A| hull.placed(&pose.to_cols_array()).into();
+        let all = rock(body, &ground, Vec3::ZERO, [0.002, 1e-3]);
+        let ids = all.map(|it| sorted_ids(it.points().iter().filter(|it| it.depth > 0.0)));
+        assert!(ids.iter().all(|it| it.len() == 2 && *it == ids[0]), "{seed}: {all:#?}");
+    }
 }

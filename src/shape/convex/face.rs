@@ -7,6 +7,13 @@ use glam::{DMat3, DVec3};
 use super::Core;
 use crate::shape::float::max;
 
+/// A corner is on a face if it is within this share of the shape's size of its plane.
+const FLUSH: f64 = 1.0 / 8192.0;
+
+/// To find an edge that lies flat, a direction leans away from a face's normal by about this share
+/// of their angle.
+const LEAN: f64 = 0.25;
+
 /// A direction of the world, as a unit sees it.
 pub(crate) struct Facing {
     /// What to take the unit's support along.
@@ -16,6 +23,9 @@ pub(crate) struct Facing {
     world: DVec3,
     /// Whether the shape is flattened, so that its faces look both ways.
     is_flat: bool,
+    /// Zero, or an edge in the world that the face should have. It is so long that it rises from
+    /// such a face by less than one.
+    edge: DVec3,
 }
 
 impl Facing {
@@ -28,14 +38,21 @@ impl Facing {
         if self.is_flat { cosine.abs() } else { cosine }
     }
 
-    /// The one of some `faces` with the greatest [`cosine`](Self::cosine).
+    /// The one of some `faces` at a corner with the greatest [`cosine`](Self::cosine). Those that
+    /// have the wanted edge come first.
     #[inline]
     pub fn best(
         &self,
         faces: impl Iterator<Item = usize>,
         normal: impl Fn(usize) -> DVec3,
     ) -> usize {
-        let rated = faces.map(|face| (face, max(self.cosine(normal(face)), -1.0)));
+        let has_edge = |normal: DVec3| {
+            self.edge != DVec3::ZERO
+                && (self.normals * normal).normalize().dot(self.edge).abs() < 1.0
+        };
+        let rate =
+            |normal| max(self.cosine(normal), -1.0) + if has_edge(normal) { 2.0 } else { 0.0 };
+        let rated = faces.map(|face| (face, rate(normal(face))));
         let best = rated.reduce(|best, face| {
             (select_unpredictable(face.1 > best.1, face.0, best.0), max(face.1, best.1))
         });
@@ -106,8 +123,30 @@ impl Face {
 
 impl Core<'_> {
     /// Fills an empty `face` with the one that best meets the unit vector `direction`, before the
-    /// radius is added.
-    pub(super) fn face(&self, direction: DVec3, face: &mut Face) {
+    /// radius is added. Returns its [normal](Face::normal).
+    ///
+    /// A hull may lie on an edge that the squarest face at the farthest corner does not have. The
+    /// face would then change with which end is a hair farther, and the other end would be lost.
+    /// So a face along such an edge is taken instead.
+    pub(super) fn face(&self, direction: DVec3, face: &mut Face) -> DVec3 {
+        self.face_along(direction, DVec3::ZERO, face);
+        let normal = face.normal();
+        if normal == DVec3::ZERO || self.unit.is_curved() {
+            return normal;
+        }
+        let outwards = normal * normal.dot(direction).signum();
+        let end = self.support(direction - outwards * LEAN);
+        let flush = FLUSH * self.size();
+        if outwards.dot(face.corners[0] - end) <= flush {
+            return normal;
+        }
+        face.len = 0;
+        self.face_along(direction, (end - self.support(direction)) / flush, face);
+        face.normal()
+    }
+
+    #[inline(always)]
+    fn face_along(&self, direction: DVec3, edge: DVec3, face: &mut Face) {
         let DMat3 { x_axis: x, y_axis: y, z_axis: z } = self.axes;
         let (normals, volume) =
             (DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)), self.axes.determinant());
@@ -116,6 +155,7 @@ impl Core<'_> {
             normals,
             world: if volume < 0.0 { -direction } else { direction },
             is_flat: volume == 0.0,
+            edge,
         };
         self.unit.face(&facing, face);
         for corner in &mut face.corners[..face.len] {

@@ -8,7 +8,7 @@ use super::polygon::{Corner, Label, MOST_CORNERS, Polygon};
 use super::{Approach, Bracket, Face, Pair, Search, Task};
 use crate::shape::float::{max, min, narrow, narrow_finite};
 use crate::shape::frame::Frame;
-use crate::shape::manifold::{ALIGNED, BIAS, EDGE_FACTOR, MOST_RIM, SHUN, SLOP, STEP};
+use crate::shape::manifold::{ALIGNED, BIAS, EDGE_FACTOR, MOST_RIM, MOST_SHORT, SHUN, SLOP, STEP};
 use crate::shape::{Contact, Manifold, Shape};
 
 /// A face that is less square to the normal than this cosine touches only with an edge.
@@ -177,9 +177,8 @@ impl<'a> Pair<'a> {
         let step = f64::from(STEP) * self.origin.abs().max_element();
         let slop = min(slop + step, f64::from(MOST_RIM) * slop);
         let faces = &mut [Face::EMPTY, Face::EMPTY];
-        self.cores[0].face(-normal, &mut faces[0]);
-        self.cores[1].face(normal, &mut faces[1]);
-        let normals = [faces[0].normal(), faces[1].normal()];
+        let normals =
+            [self.cores[0].face(-normal, &mut faces[0]), self.cores[1].face(normal, &mut faces[1])];
         let mut squareness = [normals[0].dot(normal).abs(), normals[1].dot(normal).abs()];
         let has_face = max(squareness[0], squareness[1]) >= FACES;
         if !has_face {
@@ -294,8 +293,11 @@ fn clip_to_face(polygon: &mut Polygon, face: &Face, up: DVec3, slop: f64) {
     }
 }
 
-/// A deepest candidate, and up to three more that span the most area with it. A later one must be
-/// clearly better than an earlier one, so that ties fall the same way in every frame.
+/// Up to four candidates that span much area, of which one is about the deepest. A later one must
+/// be clearly better than an earlier one, so that ties fall the same way in every frame.
+///
+/// Each choice rests on those before it, and a solver that loses a point shakes the body. So among
+/// those that overlap, whose depths change with every load, only their places count.
 #[inline]
 fn widest(candidates: &[Candidate], normal: DVec3, slop: f64) -> impl Iterator<Item = &Candidate> {
     #[inline(always)]
@@ -318,8 +320,8 @@ fn widest(candidates: &[Candidate], normal: DVec3, slop: f64) -> impl Iterator<I
         best
     }
     let least = candidates.iter().fold(f64::INFINITY, |least, it| min(it.gap, least));
-    let depths = [least + slop, slop];
-    let first = candidates.iter().find(|it| it.gap <= least + slop).unwrap_or(&candidates[0]);
+    let depths @ [deep, _] = [max(least, 0.0) + slop, slop];
+    let first = candidates.iter().find(|it| it.gap <= deep).unwrap_or(&candidates[0]);
     let a = first.point;
     let second = best(depths, candidates, 4.0 * slop * slop, |point| {
         (point - a).cross(normal).length_squared()
@@ -335,5 +337,20 @@ fn widest(candidates: &[Candidate], normal: DVec3, slop: f64) -> impl Iterator<I
                 -min(min(area(a, b, point), area(b, c, point)), area(c, a, point))
             })
         });
-    [Some(first), second, third, fourth].into_iter().flatten()
+    let mut chosen = [Some(first), second, third, fourth];
+    let short = min(max(least / -2.0, slop), f64::from(MOST_SHORT) * slop);
+    if !chosen.iter().flatten().any(|it| it.gap <= least + short) {
+        let deepest = candidates.iter().find(|it| it.gap <= least + slop / 4.0);
+        admit(deepest.unwrap_or(first), &mut chosen, slop);
+    }
+    chosen.into_iter().flatten()
+}
+
+/// Puts `new` in a free place, or in that of the nearest point if there is none or the two are one.
+fn admit<'a>(new: &'a Candidate, chosen: &mut [Option<&'a Candidate>; 4], slop: f64) {
+    let distance = |it: &Option<&Candidate>| {
+        it.map_or(4.0 * slop * slop, |it| it.point.distance_squared(new.point))
+    };
+    let place = chosen.iter_mut().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    *place.expect("there are four") = Some(new);
 }

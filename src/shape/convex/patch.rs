@@ -101,8 +101,8 @@ impl Patch {
     /// Takes one that has a point. Lengths within `slop` of each other count as equal.
     #[inline]
     pub fn finish(&mut self, slop: f64) -> Manifold {
-        // Earlier points win ties, and the first of the deepest stays. So it should be an outer
-        // one.
+        // Earlier points win ties, and the first that carries a load stays. So it should be an
+        // outer one.
         let rank = |it: &Candidate| {
             (!it.is_own_corner(), it.point.dot(DVec3::new(0.83, 0.47, 0.29)), it.labels)
         };
