@@ -10,8 +10,9 @@ use core::ops::ControlFlow;
 
 use glam::DVec3;
 
+use super::pile::{Depth, Piles};
 use super::walk::Walk;
-use super::world::{BLOCKING, Nears, World, deepest};
+use super::world::{BLOCKING, Nears, WADING, World, deepest};
 use super::{Character, Controller, Stride, Touch, narrow, wide};
 use crate::{
     Aabb, Aabbs, Edit, IntoPoint, Manifolds, PairFinder, PairOptions, Properties, Queries, Query,
@@ -24,9 +25,6 @@ const MOST_PARTS: usize = 64;
 
 /// How often characters move again.
 const RETRIES: usize = 2;
-
-/// Of the members in one [`Cell`], so many block others. That bounds each one's work in a pile.
-const MOST_PILED: usize = 16;
 
 /// Memory is given back after this many steps that used less than a quarter of it.
 const PATIENCE: u32 = 256;
@@ -59,13 +57,9 @@ pub struct Crowd {
     /// The box that each character sweeps.
     ways: Aabbs,
     finder: PairFinder,
-    /// The members' cells, ids and indices.
-    cells: Vec<(Cell, u32, usize)>,
+    piles: Piles,
     idle: u32,
 }
-
-/// On each axis, the side of a cell and its number.
-type Cell = [(u32, i64); 3];
 
 /// What is known of one character during a call.
 #[derive(Clone, Copy)]
@@ -81,13 +75,12 @@ struct Slot {
     met: Option<Touch>,
     /// Whether it has been put back to its start.
     is_undone: bool,
-    /// Whether it is so deep in a pile that the others pass through it.
-    is_buried: bool,
+    depth: Depth,
 }
 
 impl Slot {
     fn new(start: Character, member: Option<u32>) -> Self {
-        Self { member, start, touches: 0, cut: 1.0, met: None, is_undone: false, is_buried: false }
+        Self { member, start, touches: 0, cut: 1.0, met: None, is_undone: false, depth: Depth::Top }
     }
 
     /// What is left of the move that led to `end`.
@@ -98,7 +91,7 @@ impl Slot {
     }
 }
 
-type ControllerOf<'a, 'c> = &'a (dyn Fn(usize) -> &'c Controller + Sync);
+pub(super) type ControllerOf<'a, 'c> = &'a (dyn Fn(usize) -> &'c Controller + Sync);
 
 /// Does something to the character with some index. It gets the members, if there are any.
 type Work<'a> =
@@ -115,7 +108,7 @@ impl Crowd {
     ///
     /// Characters whose ids `world` can find block each other. They do so where they really are,
     /// even if their objects have not been set since the last step. Two with the same id pass
-    /// through each other.
+    /// through each other. Those that stand in a pile wade apart, a few dozen at a time.
     ///
     /// # Panics
     ///
@@ -172,7 +165,7 @@ impl Crowd {
                 characters,
                 controller_of,
                 &|index, world, slot, character, contacts, stride| {
-                    if round == 0 || slot.cut < 1.0 {
+                    if round == 0 && slot.depth != Depth::Waiting || slot.cut < 1.0 {
                         let wanted = if round == 0 {
                             wanted(index)
                         } else {
@@ -180,6 +173,7 @@ impl Crowd {
                         };
                         (*character, slot.cut) = (slot.start, 1.0);
                         stride.truncate(slot.touches);
+                        character.is_wading |= slot.depth == Depth::Buried;
                         Walk::step(world, character, wanted, contacts, stride);
                     }
                 },
@@ -219,7 +213,13 @@ impl Crowd {
             *slot = Slot::new(*character, member);
         }
         self.strides.resize(len, Stride::default());
-        bury(&mut self.slots, &mut self.cells, controller_of);
+        let member = |(index, slot): (usize, &Slot)| Some((index, slot.member?));
+        self.piles.sort(
+            self.slots.iter().enumerate().filter_map(member),
+            characters,
+            controller_of,
+        );
+        self.piles.bury(characters, controller_of, |index, depth| self.slots[index].depth = depth);
         place(edit, &self.slots, controller_of);
     }
 
@@ -265,7 +265,7 @@ impl Crowd {
         let way = |(index, (slot, end)): (usize, (&Slot, &Character))| {
             let bounds = |it| controller_of(index).shape_of(it).bounds();
             slot.member
-                .filter(|_| !slot.is_buried)
+                .filter(|_| slot.depth == Depth::Top && !end.is_wading)
                 .map_or(Aabb::EMPTY, |_| bounds(&slot.start).grown_to(bounds(end)))
         };
         ways.refill(slots.iter().zip(&*characters).enumerate().map(way));
@@ -287,7 +287,7 @@ impl Crowd {
                     }
                 }
                 if is_last {
-                    // One that is getting out of a pile goes first, or it might never leave.
+                    // One that is being pushed out of another goes first, or it might never leave.
                     let is_free = |index: usize| {
                         let Slot { member, start, .. } = &slots[index];
                         let shape = controller_of(index).shape_of(start);
@@ -309,30 +309,12 @@ impl Crowd {
     }
 }
 
-/// Finds the members that are deep in a pile. A cell is at most half as large as their bounds, so
-/// those in one overlap by far.
-fn bury(slots: &mut [Slot], cells: &mut Vec<(Cell, u32, usize)>, controller_of: ControllerOf) {
-    let entry = |(index, slot): (usize, &Slot)| {
-        let (id, size) = (slot.member?, controller_of(index).shape_at(DVec3::ZERO).bounds().size());
-        let cell = [0, 1, 2].map(|k| {
-            // A power of two, so that characters of nearly one size share their cells.
-            let side = f32::from_bits((size[k] / 2.0).to_bits() & f32::INFINITY.to_bits());
-            (side.to_bits(), libm::floor(slot.start.position[k] / f64::from(side)) as i64)
-        });
-        Some((cell, id, index))
-    };
-    cells.clear();
-    cells.extend(slots.iter().enumerate().filter_map(entry));
-    cells.sort_unstable();
-    for pile in cells.chunk_by(|a, b| a.0 == b.0) {
-        pile.iter().skip(MOST_PILED).for_each(|&(.., index)| slots[index].is_buried = true);
-    }
-}
-
 /// Sets the members' objects to where their moves start.
 fn place(mut members: Edit, slots: &[Slot], controller_of: ControllerOf) {
     let object = |(index, slot): (usize, &Slot)| {
-        let properties = Properties::new().with_layers(if slot.is_buried { 0 } else { BLOCKING });
+        let layer = if slot.start.is_wading { WADING } else { BLOCKING };
+        let properties =
+            Properties::new().with_layers(if slot.depth == Depth::Top { layer } else { 0 });
         Some((slot.member?, controller_of(index).shape_of(&slot.start), properties))
     };
     members.extend(slots.iter().enumerate().filter_map(object));
@@ -366,24 +348,5 @@ fn crossing(moves: [(&Controller, [DVec3; 2]); 2]) -> Option<(f64, [f32; 3], DVe
 impl fmt::Debug for Crowd {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Crowd").field("len", &self.slots.len()).finish_non_exhaustive()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Capsule;
-
-    #[test]
-    fn only_the_excess_of_a_pile_is_buried() {
-        let person = Controller::new(Capsule::new([0.0, 0.4, 0.0], [0.0, 1.4, 0.0], 0.4)).unwrap();
-        let slot = |id: u32| {
-            let x = if id < 100 { 0.1 + 1e-4 * id as f32 } else { 0.8 * id as f32 };
-            Slot::new(Character::new([x, 0.0, 0.0]), Some(id))
-        };
-        let mut slots: Vec<_> = (0..200).rev().map(slot).collect();
-        bury(&mut slots, &mut Vec::new(), &|_| &person);
-        let buried = slots.iter().rev().filter(|it| it.is_buried).filter_map(|it| it.member);
-        assert!(buried.eq(MOST_PILED as u32..100));
     }
 }

@@ -8,6 +8,7 @@
 mod controller;
 mod crowd;
 mod one_way;
+mod pile;
 mod planes;
 mod pose;
 mod stairs;

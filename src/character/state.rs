@@ -23,6 +23,9 @@ pub struct Character {
     /// How far shifts since then may have put that off.
     pub(super) doubt: f32,
     pub(super) is_dropping: bool,
+    /// Whether it is on its way out of a pile, and how often the level has barred such a way.
+    pub(super) is_wading: bool,
+    pub(super) detours: u8,
 }
 
 impl Character {
@@ -37,6 +40,8 @@ impl Character {
             pose: Pose::Unknown,
             doubt: 0.0,
             is_dropping: false,
+            is_wading: false,
+            detours: 0,
         }
     }
 

@@ -10,8 +10,9 @@ use crate::{Cast, Manifold, Manifolds, Queries, Query, Ray, Scene, SurfaceHit, S
 /// Of more contacts than this, the nearest count.
 const MOST_CONTACTS: usize = 24;
 
-/// The layer of those in a crowd that others run into.
+/// The layers of those in a crowd that others run into, and of those that wade on top of a pile.
 pub(super) const BLOCKING: u64 = 1;
+pub(super) const WADING: u64 = 2;
 
 /// A surface near the shape.
 #[derive(Clone, Copy)]
@@ -110,6 +111,13 @@ impl<'a> World<'a> {
         let is_other = |id| !self.is_skipped(id);
         self.others()
             .is_some_and(|it| it.filter(&is_other).overlap_any(self.controller.shape_at(position)))
+    }
+
+    /// Whether it overlaps one that wades and has a lower id.
+    pub fn overlaps_earlier_wader(&self, position: DVec3) -> bool {
+        let is_earlier = |id| Some(id) < self.skipped[0];
+        let waders = self.crowd.map(|crowd| crowd.query().layers(WADING).filter(&is_earlier));
+        waders.is_some_and(|it| it.overlap_any(self.controller.shape_at(position)))
     }
 
     /// The first hit of a cast. `stops` says whether the one-way platform under an id counts.

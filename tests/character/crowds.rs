@@ -1,10 +1,10 @@
 //! Many characters in one call.
 
 use cullet::{Character, Controller, Crowd, Jobs, Manifolds, Properties, Queries, Query, Scene};
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use crate::common::{Rng, held_bytes, usage};
-use crate::stage::{BODIES, Body, SKIN, Stage, block, floor, stages};
+use crate::stage::{BODIES, Body, SKIN, Stage, block, floor, ramp, stages};
 
 const FIRST_ID: u32 = 100;
 
@@ -121,10 +121,61 @@ fn a_pile_comes_apart() {
         };
         assert!((0..8 * count - 15).any(is_apart), "{stage:?} {:?}", square.places());
         assert!(
-            square.places().iter().all(|it| it.y > 0.0 && it.length() < 15.0),
+            square.places().iter().all(|it| it.y > 0.0 && it.length() < 19.0),
             "{stage:?} {:?}",
             square.places()
         );
+    }
+}
+
+#[test]
+fn a_pile_comes_apart_among_walls_and_on_a_slope() {
+    let walls = |[x, z]: [f32; 2]| {
+        vec![
+            floor(),
+            block([-9.0, -1.0, -19.0], [-0.52, 9.0, 19.0]),
+            block([-19.0, -1.0, -9.0], [19.0, 9.0, 0.48]),
+            block([x, -1.0, -19.0], [x + 1.0, 9.0, 19.0]),
+            block([-19.0, -1.0, z], [19.0, 9.0, z + 1.0]),
+        ]
+    };
+    // With how far apart they start, and their z. At zero, capsules may be those of a 2D game.
+    let levels = [
+        ("line", vec![floor()], 0.03, 1.0),
+        ("slope", vec![ramp(30.0).moved(Vec3::Y * -0.4)], 0.0, 1.0),
+        ("corner", walls([18.0, 18.0]), 0.0, 1.0),
+        ("corridor", walls([18.0, 2.7]), 0.0, 1.0),
+        ("room", walls([6.0, 7.0]), 0.0, 1.0),
+        ("dead end", walls([18.0, 18.0])[..2].to_vec(), 0.0, 0.0),
+    ];
+    let rng = &mut Rng::new(6);
+    for (name, blocks, spacing, z) in &levels {
+        for stage in stages(&BODIES).into_iter().filter(|it| it.scale == 1.0).step_by(3) {
+            let (count, push) = (2 + rng.below(12), rng.pick(&[0.0, -0.05, -0.5]));
+            let places = (0..count).map(|index| Vec3::new(index as f32 * spacing, 0.0, *z));
+            let mut square = Square::new(stage, places);
+            square.scene.edit().extend((0..).zip(blocks.iter().map(|&it| stage.shape(it))));
+            let is_apart = |_| {
+                square.step(|_| Vec3::new(push, -0.05, 0.0));
+                square.overlaps() == 0
+            };
+            assert!((0..200).any(is_apart), "{name} {push} {stage:?} {:?}", square.places());
+            let is_2d = *z == 0.0 && stage.body == Body::Capsule && stage.origin == Vec3::ZERO;
+            let is_upright = stage.turn == Quat::IDENTITY;
+            assert!(!(is_2d && is_upright) || square.places().iter().all(|it| it.z == 0.0));
+        }
+    }
+}
+
+#[test]
+fn one_that_is_pushed_out_of_another_goes_before_one_that_walks() {
+    // Both ways would end in the gap, and a push cannot be cut short.
+    let places = [1.4, 0.0, -0.7].map(|x| Vec3::X * x);
+    for order in [[0, 1, 2], [1, 0, 2]] {
+        let mut square = Square::new(stages(&[Body::Box])[0], order.map(|index| places[index]));
+        square.step(|place| Vec3::new(if place.x > 1.0 { -0.3 } else { 0.0 }, -0.01, 0.0));
+        let [walker, pushed] = [0, 1].map(|index| square.places()[order[index]].x);
+        assert!(walker > 1.3 && pushed > 0.3 && square.overlaps() == 0, "{:?}", square.places());
     }
 }
 
@@ -209,8 +260,13 @@ fn those_without_ids_move_as_they_would_alone() {
 
 #[test]
 fn threads_and_a_crowds_past_change_nothing() {
+    repeat_on_threads(1.2);
+    repeat_on_threads(0.01);
+}
+
+fn repeat_on_threads(spacing: f32) {
     let (mut square, rng) =
-        (Square::new(stages(&[Body::Capsule])[0], grid(15, 1.2)), &mut Rng::new(3));
+        (Square::new(stages(&[Body::Capsule])[0], grid(15, spacing)), &mut Rng::new(3));
     let on_threads = |jobs: Jobs| {
         std::thread::scope(|scope| jobs.for_each(|job| drop(scope.spawn(|| job.run()))))
     };
@@ -234,7 +290,7 @@ fn threads_and_a_crowds_past_change_nothing() {
         }
         square.people = serial.1;
         square.publish();
-        assert_eq!(square.overlaps(), 0);
+        assert!(spacing < 1.0 || square.overlaps() == 0);
     }
 }
 

@@ -3,6 +3,7 @@
 mod ride;
 mod settle;
 mod slide;
+mod wade;
 
 use glam::DVec3;
 
@@ -116,12 +117,11 @@ impl<'a> Walk<'a> {
         }
         let wanted = if is_sound(character.position + wanted) { wanted } else { DVec3::ZERO };
         let mut walk = Walk::new(world, character, wanted, contacts, stride);
-        let ground = if world.overlaps_crowd(walk.position) {
-            walk.make_room(character.id)
-        } else {
-            character.ground
-        };
+        let (ground, wade) = walk.make_room(character);
         let ground = walk.travel(ground);
+        let is_barred = wade.is_some_and(|way| walk.is_barred(character.position, way));
+        let (is_wading, detours) =
+            (wade.is_some(), character.detours.wrapping_add(is_barred.into()));
         let (position, is_dropping) = (walk.position, walk.is_dropping);
         stride.moved = narrow(position - character.position);
         let pose = match ground {
@@ -129,7 +129,8 @@ impl<'a> Walk<'a> {
             Some(ground) => world.pose_of(ground.id),
             None => Pose::Unknown,
         };
-        *character = Character { position, ground, pose, is_dropping, ..*character };
+        *character =
+            Character { position, ground, pose, is_dropping, is_wading, detours, ..*character };
     }
 
     fn planes(&self) -> Planes<'a> {

@@ -6,27 +6,6 @@ use super::super::world::{Near, Nears, deepest};
 use super::{Gait, Planes, ROUNDS, Touch, Walk, World, narrow, wide};
 
 impl Walk<'_> {
-    /// Gets out of others of its batch, and returns its ground. That comes before its move, after
-    /// which two in one spot would each be ahead of the other.
-    pub(super) fn make_room(&mut self, id: Option<u32>) -> Option<Touch> {
-        let ground = self.settle(Gait::Plain);
-        if self.jam > self.skin {
-            // In a pile the pushes cancel. So it wades through the others, each its own way.
-            const GOLDEN_ANGLE: f64 = 2.399963229728653;
-            let (sine, cosine) = libm::sincos(f64::from(id.unwrap_or(0)) * GOLDEN_ANGLE);
-            let (x, y) = self.up.any_orthonormal_pair();
-            let may_be_flat = self.position.z == 0.0 && self.up.z == 0.0;
-            let way = if may_be_flat {
-                self.up.cross(DVec3::Z) * sine.signum()
-            } else {
-                x * cosine + y * sine
-            };
-            self.wanted += way * self.jam.min(self.world.controller.width / 4.0);
-            self.world.meets_crowd = false;
-        }
-        ground
-    }
-
     /// Puts its skin back on, and returns what it then stands on. If it is climbing and has come up
     /// against a step, it is lifted instead.
     pub(super) fn settle(&mut self, gait: Gait) -> Option<Touch> {

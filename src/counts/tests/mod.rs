@@ -7,6 +7,7 @@ pub(crate) mod common;
 
 mod batches;
 mod cliffs;
+mod crowds;
 mod kernels;
 mod meshes;
 mod narrow;
