@@ -1,6 +1,6 @@
 //! `contact`: whether there is a manifold, and its normal, depth and points.
 
-use cullet::Shape;
+use cullet::{Cylinder, Shape, Triangle};
 
 use crate::judge::{Pair, Solid, gap, rounding, wide};
 use crate::seeds;
@@ -81,6 +81,19 @@ fn manifolds_are_true_where_they_begin() {
         }
     }
     tally.finish(&[("least depth", 1500)]);
+}
+
+#[test]
+fn points_lie_on_an_edge_that_runs_askew_along_a_cylinder() {
+    let mut tally = Tally::default();
+    let log = Cylinder::new([0.0; 3], [1.0, 0.0, 0.0], 0.2, 1.0).into();
+    for step in 1..=20 {
+        let z = 0.01 * step as f32;
+        let blade = Triangle::new([-2.0, 0.99, -z], [2.0, 0.99, z], [0.0, 3.0, 0.0]).into();
+        judge(&mut tally, &blade, &log, 0.02);
+        judge(&mut tally, &log, &blade, 0.02);
+    }
+    tally.finish(&[("point on each shape", 120)]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use core::hint::select_unpredictable;
 use glam::DVec3;
 
 use super::polygon::{Corner, Label, MOST_CORNERS, Polygon};
-use super::{Approach, Bracket, Face, Pair, Search, Task};
+use super::{Approach, Bracket, Core, Face, Pair, Search, Task};
 use crate::shape::float::{max, min, narrow, narrow_finite};
 use crate::shape::frame::Frame;
 use crate::shape::manifold::{ALIGNED, BIAS, EDGE_FACTOR, MOST_RIM, MOST_SHORT, SHUN, SLOP, STEP};
@@ -223,16 +223,20 @@ impl<'a> Pair<'a> {
             |_| [corner_label(reference, 1), 0],
             None,
         );
-        let curved = self.cores.iter().filter(|core| core.unit.is_curved());
-        let curve: f64 = curved.map(|core| core.axes.x_axis.length()).sum();
+        let curve_of = |it: &Core| if it.unit.is_curved() { it.axes.x_axis.length() } else { 0.0 };
+        let (curves, across) = (self.cores.each_ref().map(curve_of), along.cross(outwards));
+        let curve = curves[0] + curves[1];
+        // A curved side comes over to meet an edge that lies beside its line.
+        let share = if curve > 0.0 { curves[1 - base] / curve } else { 0.0 };
         for corner in polygon.corners() {
             let offset = corner.point
                 - start.lerp(end, along.dot(corner.point - start) / along.dot(end - start));
-            let (gap, aside) = (outwards.dot(offset), offset.dot(along.cross(outwards)));
+            let (gap, aside) = (outwards.dot(offset), offset.dot(across));
             // The sides curve away around their axes, which are this far apart.
             let bend = gap.abs() + curve;
             if aside.abs() <= slop + f64::from(ALIGNED) * bend {
-                found(corner, gap + aside * aside / (2.0 * bend + 16.0 * slop), base);
+                let corner = Corner { point: corner.point - across * (aside * share), ..*corner };
+                found(&corner, gap + aside * aside / (2.0 * bend + 16.0 * slop), base);
             }
         }
         let cross = min(squareness[0], squareness[1]) > 1.0 - 1e-9;
