@@ -180,6 +180,21 @@ fn a_face_that_rocks_under_a_load_keeps_its_four_points() {
 }
 
 #[test]
+fn a_box_that_rocks_under_a_load_keeps_its_four_points() {
+    let ground = Aabb::new([-0.7, -1.0, -0.7], [0.7, 0.0, 0.7]).into();
+    let is_unsteady = |&seed: &u64| {
+        let rng = &mut Rng::new(seed);
+        let yaw = Affine3A::from_rotation_y(rng.range(0.0, TAU));
+        let local = Aabb::new([-0.7, 0.0, -0.6], [0.7, 1.0, 0.6]);
+        let body = |pose: Affine3A| Obb::from_local(local, &(pose * yaw).to_cols_array()).into();
+        let all = rock(body, &ground, rng.vector().with_y(0.0) * 0.3, [0.005, 5e-4]);
+        all.iter().any(|it| sorted_ids(it.points()) != sorted_ids(all[0].points()))
+    };
+    let unsteady: Vec<_> = seeds(400).filter(is_unsteady).collect();
+    assert!(unsteady.len() <= seeds(8).count(), "{unsteady:?}");
+}
+
+#[test]
 fn a_hull_that_rocks_on_an_edge_keeps_both_ends() {
     let ground = Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]).into();
     for seed in seeds(200) {

@@ -77,12 +77,12 @@ pub(super) fn boxes<S: Simd>(
     let reference = b.pick(is_second, &a).ending_with(is_second.select(second_axis, first_axis));
     let weights =
         [is_second.select(gap.filled(1.0), FIRST), is_second.select(gap.filled(FIRST), 1.0)];
-    let (outwards, mut points, mut count) =
+    let (outwards, mut points, [mut count, mut least]) =
         faces(&reference, &a.pick(is_second, &b), weights, [slop, origin.rim(slop)], margin);
     let mut normal = outwards * is_second.select(gap.filled(1.0), -1.0);
 
     // Where corners are nearest to each other, no axis gives the distance and no point has it.
-    let mut fits = (points[0].gap - gap).abs().le(slop * 3.0 + gap.abs() * SLOP + size * DOUBT);
+    let mut fits = (least - gap).abs().le(slop * 3.0 + gap.abs() * SLOP + size * DOUBT);
     let by_edges = edge_gap.gt(is_second.select(second_gap, first_gap) + slop);
     if (by_edges & !missed).any() {
         let row = edge_pair.gt(2.0).select(edge_pair.gt(5.0).select(gap.filled(2.0), 1.0), 0.0);
@@ -92,11 +92,12 @@ pub(super) fn boxes<S: Simd>(
         let is_alone = by_edges & !(fits & across.dot(normal).gt(1.0 - ALIGNED * ALIGNED / 2.0));
         (normal, points[0]) = (across.pick(by_edges, normal), point.pick(is_alone, points[0]));
         count = is_alone.select(count.filled(1.0), count);
+        least = is_alone.select(point.gap, least);
         fits = is_alone & is_within & (point.gap - gap).abs().le(slop * 3.0) | !is_alone & fits;
     }
     outcome.solved = (regular & fits & !is_flat).bits();
     // An axis of nearly parallel edges is known only so well.
-    outcome.sure = (points[0].gap + size * (2.0 * SLOP) + slack).lt(margin).bits();
+    outcome.sure = (least + size * (2.0 * SLOP) + slack).lt(margin).bits();
     for point in &mut points {
         point.at = origin + (middle + point.at);
     }

@@ -7,7 +7,7 @@ use super::solid::{Solid, edge_label, greatest};
 use super::touches::Point;
 use super::vector::{Vector, sign};
 use crate::shape::Triple;
-use crate::shape::manifold::{BIAS, SHUN};
+use crate::shape::manifold::{BIAS, MOST_SHORT, SHUN};
 use crate::simd::{Register, RegisterMask, Simd};
 
 /// In the frame of the reference face. Its height is infinite if it is no corner.
@@ -53,8 +53,8 @@ fn number<S: Simd>(solid: &Solid<S>, [u, v]: [f32; 2], end: Register<S>) -> Regi
     x * u.max(0.0) + y * v.max(0.0) + z * end.max(0.0)
 }
 
-/// Clips `other` to the face of `reference` that looks at it along the last axis. Returns that face's
-/// normal, the points, of which the first is a deepest one, and how many count. An id is each box's label
+/// Clips `other` to the face of `reference` that looks at it along the last axis. Returns that
+/// face's normal, the points, and how many count with the least gap. An id is each box's label
 /// times its `weight`.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn faces<S: Simd>(
@@ -63,7 +63,7 @@ pub(super) fn faces<S: Simd>(
     weights: [Register<S>; 2],
     [slop, growth]: [Register<S>; 2],
     margin: f32,
-) -> (Vector<S>, [Point<S>; 4], Register<S>) {
+) -> (Vector<S>, [Point<S>; 4], [Register<S>; 2]) {
     let top = sign((other.center - reference.center).dot(reference.axes[2]));
     let axes = [reference.axes[0], reference.axes[1], reference.axes[2] * top];
     let base = reference.center + axes[2] * reference.half.0[2];
@@ -118,14 +118,19 @@ pub(super) fn faces<S: Simd>(
         candidates[8 + index] = Candidate::new(at, s.abs().lt(1.0) & t.abs().lt(1.0), id);
     }
 
-    let (chosen, count) = widest(&candidates, slop, margin);
+    let mut least = candidates[0].height;
+    for candidate in &candidates {
+        least = candidate.height.min(least);
+    }
+    let (mut chosen, count) = widest(&candidates, least, slop, margin);
+    admit_deepest(&candidates, least, slop, &mut chosen);
     let mut points = [Point { at: base, gap: one, id: one }; 4];
     for (point, Candidate { u, v, height, id }) in points.iter_mut().zip(chosen) {
         let [x, y, _] = reference.half.0;
         let local = Triple([u.max(-x).min(x), v.max(-y).min(y), height * 0.5]);
         *point = Point { at: base + local.through(&axes), gap: height, id };
     }
-    (axes[2], points, count)
+    (axes[2], points, [count, least])
 }
 
 /// The best candidate so far. A later one must be clearly better, so that ties fall the same way in
@@ -144,18 +149,17 @@ impl<S: Simd> Best<S> {
     }
 }
 
-/// A deepest candidate, and up to three more within `margin` that span the most area with it.
+/// Up to four candidates within `margin` that span much area. Among those that overlap, whose
+/// depths change with every load, only their places count.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn widest<S: Simd>(
     candidates: &[Candidate<S>; 12],
+    least: Register<S>,
     slop: Register<S>,
     margin: f32,
 ) -> ([Candidate<S>; 4], Register<S>) {
-    let (mut least, mut a) = (candidates[0].height, candidates[0]);
-    for candidate in candidates {
-        least = candidate.height.min(least);
-    }
-    let (deep, mut weights) = ((least + slop).min(least.max(margin)), [slop; 12]);
+    let deep = (least.max(0.0) + slop).min(least.max(margin));
+    let (mut a, mut weights) = (candidates[0], [slop; 12]);
     for (weight, Candidate { height, .. }) in weights.iter_mut().zip(candidates) {
         *weight = height.le(margin).select(slop / (slop + (*height - deep).max(0.0) * SHUN), 0.0);
     }
@@ -183,4 +187,33 @@ fn widest<S: Simd>(
     }
     let count = third.bar.gt(thin).select(fourth.bar.gt(thin).select(slop.filled(4.0), 3.0), 2.0);
     ([a, b, c, fourth.candidate], second.bar.gt(near).select(count, 1.0))
+}
+
+/// If all of the `chosen` fall too far short of the `least` height, a deepest candidate takes the
+/// place of the nearest.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn admit_deepest<S: Simd>(
+    candidates: &[Candidate<S>; 12],
+    least: Register<S>,
+    slop: Register<S>,
+    chosen: &mut [Candidate<S>; 4],
+) {
+    let lowest = chosen[0].height.min(chosen[1].height).min(chosen[2].height.min(chosen[3].height));
+    let mut is_lacking = lowest.gt(least + (least * -0.5).max(slop).min(slop * MOST_SHORT));
+    if !is_lacking.any() {
+        return;
+    }
+    let (mut deepest, mut distances) = (candidates[0], [slop; 4]);
+    for candidate in candidates.iter().rev() {
+        deepest = candidate.pick(candidate.height.le(least + slop * 0.25), &deepest);
+    }
+    for (distance, it) in distances.iter_mut().zip(&*chosen) {
+        let (u, v) = (it.u - deepest.u, it.v - deepest.v);
+        *distance = u * u + v * v;
+    }
+    let nearest = distances[0].min(distances[1]).min(distances[2].min(distances[3]));
+    for (it, distance) in chosen.iter_mut().zip(distances) {
+        let gives_way = is_lacking & distance.eq(nearest);
+        (*it, is_lacking) = (deepest.pick(gives_way, it), is_lacking & !gives_way);
+    }
 }
