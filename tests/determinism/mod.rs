@@ -38,11 +38,11 @@ const ORDER: u64 = 0xd02c012b24132422;
 const OCCLUSION: u64 = 0xc73023e143dc1b0a;
 
 /// It changes with the convex core, manifolds and impacts, and never with a tree or a level.
-const NARROW: u64 = 0x8fa858770226e878;
+const NARROW: u64 = 0x255936d29828d3b5;
 
 /// It changes with the tests of a mesh's triangles, and with a mesh's tree, which orders its
 /// contacts.
-const MESHES: u64 = 0x9e090c9abc908b51;
+const MESHES: u64 = 0xa0d39cda13641f9a;
 
 /// It changes with the rules by which characters move, and with the contacts and sweeps that they
 /// rest on.
