@@ -2,12 +2,14 @@
 
 use core::ops::Range;
 
-use super::tiles::pieces;
 use super::{Columns, Element, TILE, WORD};
 use crate::kernel::{self, Blocks, Measure, Tile};
 use crate::query::Collector;
 use crate::shape::{Kind, Shape};
 use crate::simd::{Floats, LANES, Mask, Simd, set_bits};
+
+/// The blocks in a word.
+const BLOCKS: u32 = (WORD / LANES) as u32;
 
 /// The floors of a block of objects, and those that may be within `limit`. Only a box's floor means
 /// anything.
@@ -53,13 +55,15 @@ pub(super) fn offer_all<S: Simd, T: Element>(
         let touched = measure.block_floors(simd, tiles.bounds.as_slice(), 0, limit).1.bits();
         for tile in set_bits(touched & tiles.lanes) {
             let (ids, is_backwards) = (tiles.ids(tile), scattered.is_some());
-            let (mut runs, len) = likely_runs(simd, columns, &ids, measure, collector.limit());
-            while runs != 0 {
-                let run = if is_backwards { runs.ilog2() } else { runs.trailing_zeros() } as usize;
-                runs ^= 1 << run;
-                let first = (ids.start & !(len - 1)) + run * len;
-                let ids = first.max(ids.start)..first.saturating_add(len).min(ids.end);
-                offers += offer_run(simd, columns, ids, tiles.is_clean(tile), measure, collector);
+            let mut blocks = likely_blocks(simd, columns, &ids, measure, collector.limit());
+            while blocks != 0 {
+                let next = if is_backwards { blocks.ilog2() } else { blocks.trailing_zeros() };
+                let in_word = blocks & ((1 << BLOCKS) - 1) << (next / BLOCKS * BLOCKS);
+                blocks ^= in_word;
+                let start_of = |block: u32| ids.start / TILE * TILE + block as usize * LANES;
+                let end = start_of(in_word.ilog2()).saturating_add(LANES);
+                let ids = start_of(in_word.trailing_zeros()).max(ids.start)..end.min(ids.end);
+                offers += offer_word(simd, columns, ids, tiles.is_clean(tile), measure, collector);
                 if collector.is_done() {
                     return;
                 }
@@ -72,25 +76,25 @@ pub(super) fn offer_all<S: Simd, T: Element>(
     }
 }
 
-/// The runs of one tile's `ids` in which an object may be within `limit`, as bits, and their length.
-/// Most blocks have none, and one plain loop over a whole tile finds that sooner.
+/// The blocks of one tile in which one of the `ids` may be within `limit`, as bits. Most have none,
+/// and one plain loop over a whole tile finds that sooner.
 #[inline(always)]
-fn likely_runs<S: Simd, T: Element>(
+fn likely_blocks<S: Simd, T: Element>(
     simd: S,
     columns: &Columns<T>,
     ids: &Range<usize>,
     measure: &impl Measure,
     limit: f32,
-) -> (u32, usize) {
+) -> u32 {
     if ids.len() < TILE {
-        return ((1 << pieces(ids.clone(), WORD).count()) - 1, WORD);
+        return (2 << ((ids.end - 1) % TILE / LANES)) - (1 << (ids.start % TILE / LANES));
     }
     let tile = Tile { columns: columns.fields.as_ref(), first: ids.start };
     let (limit, mut blocks) = (measure.floor_limit(limit), 0);
     for block in 0..Tile::COUNT {
         blocks |= u32::from(floors(simd, T::KIND, (tile, block), measure, limit).1.any()) << block;
     }
-    (blocks, LANES)
+    blocks
 }
 
 /// Cuts `ids`, which start with a tile, into tiles. They come last first, and then ever more
@@ -108,7 +112,7 @@ fn scatter(ids: Range<usize>) -> impl Iterator<Item = Range<usize>> {
 
 /// Takes `ids` that lie in one word, and returns how many objects it looked at.
 #[inline(always)]
-fn offer_run<S: Simd, T: Element>(
+fn offer_word<S: Simd, T: Element>(
     simd: S,
     columns: &Columns<T>,
     ids: Range<usize>,
