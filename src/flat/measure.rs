@@ -55,11 +55,11 @@ pub(super) fn offer_all<S: Simd, T: Element>(
         let touched = measure.block_floors(simd, tiles.bounds.as_slice(), 0, limit).1.bits();
         for tile in set_bits(touched & tiles.lanes) {
             let (ids, is_backwards) = (tiles.ids(tile), scattered.is_some());
-            let mut blocks = likely_blocks(simd, columns, &ids, measure, collector.limit());
-            while blocks != 0 {
-                let next = if is_backwards { blocks.ilog2() } else { blocks.trailing_zeros() };
-                let in_word = blocks & ((1 << BLOCKS) - 1) << (next / BLOCKS * BLOCKS);
-                blocks ^= in_word;
+            let mut likely = likely_blocks(simd, columns, &ids, measure, collector.limit());
+            while likely != 0 {
+                let next = if is_backwards { likely.ilog2() } else { likely.trailing_zeros() };
+                let in_word = likely & ((1 << BLOCKS) - 1) << (next / BLOCKS * BLOCKS);
+                likely ^= in_word;
                 let start_of = |block: u32| ids.start / TILE * TILE + block as usize * LANES;
                 let end = start_of(in_word.ilog2()).saturating_add(LANES);
                 let ids = start_of(in_word.trailing_zeros()).max(ids.start)..end.min(ids.end);
