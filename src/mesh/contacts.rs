@@ -276,8 +276,8 @@ impl Gathering<'_> {
         }
     }
 
-    /// Whether `test` accepts a cover in the window, for the triangle at a `place` there. For a round
-    /// body any will do, and it is not asked.
+    /// Whether `test` accepts a cover in the window, for the triangle at a `place` there. For a
+    /// round body any will do, and it is not asked.
     fn any_cover_among(
         &self,
         spot: &Spot,

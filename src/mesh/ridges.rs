@@ -33,8 +33,8 @@ impl Surface<'_> {
     }
 
     /// Whether the way from `eye` to one side of a triangle, at a point there and with that unit
-    /// normal, goes through the surface an odd number of times, and once through a slope of the same
-    /// ridge. The wall beside a floor is none.
+    /// normal, goes through the surface an odd number of times, and once through a slope of the
+    /// same ridge. The wall beside a floor is none.
     fn is_between(&self, eye: DVec3, (point, normal): (DVec3, DVec3), facet: &Facet) -> bool {
         let origin = narrow(eye);
         let ray = Ray::new(origin, narrow(point - wide(origin))).with_t_max(1.0 - 1e-5);

@@ -99,8 +99,8 @@ impl<'a> Spot<'a> {
             | has(self.meeting.point)
     }
 
-    /// Whether `other` passes through its point and goes on towards the body. `grain` is how far the
-    /// two may be off each other by rounding.
+    /// Whether `other` passes through its point and goes on towards the body. `grain` is how far
+    /// the two may be off each other by rounding.
     #[inline(always)]
     pub fn is_overlooked_by(&self, other: &Facet, grain: DVec3) -> bool {
         self.is_approached_by(other, grain) && self.is_near(other, grain.length())

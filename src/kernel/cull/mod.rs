@@ -178,8 +178,9 @@ impl<'a> Cull<'a> {
     }
 }
 
-/// The lanes whose `margins` are not negative, unless one is within the slack of their group. Nearly
-/// always none is, and no object needs its own. In a finite group only padding has a NaN margin.
+/// The lanes whose `margins` are not negative, unless one is within the slack of their group.
+/// Nearly always none is, and no object needs its own. In a finite group only padding has a NaN
+/// margin.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn clear_hits<S: Simd>(margins: &[Floats<S>], scope: Scope) -> Option<u64> {
     let mut closest = margins[0].abs();

@@ -288,7 +288,8 @@ pub(in crate::scene) fn cast_rays(rays: &[Ray], wanted: &Wanted, out: &mut [Opti
 /// Some rays, each for its first hit.
 struct FirstHits<'a> {
     rays: &'a [Ray],
-    /// The runs of 16 that are left, and the rays that are left of the one from `first` on, as bits.
+    /// The runs of 16 that are left, and the rays that are left of the one from `first` on, as
+    /// bits.
     runs: u64,
     first: usize,
     lanes: u32,
