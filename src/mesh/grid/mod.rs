@@ -15,7 +15,7 @@ use bytemuck::Zeroable;
 
 use super::node::{Link, Local};
 use super::{DEFAULT_TRIANGLE_LAYERS, digest};
-use crate::shape::float::{max, min, three};
+use crate::shape::float::{max, min};
 use crate::simd::EIGHT;
 
 /// The rows of cells in a band.
