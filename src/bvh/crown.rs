@@ -107,7 +107,6 @@ impl<C: Cargo> Bvh<C> {
         }
         let mut scratch = core::mem::take(&mut self.scratch);
         scratch.reset(&self.cargo, 0);
-        scratch.starts.reserve_exact(districts.len());
         scratch.items.extend(districts.iter().map(|&it| Item::new(&self.box_of(it), it, it)));
         let height = scratch.arrange(Threads::One);
         let fits = DISTRICT + 1 + height < LEVELS;

@@ -20,8 +20,7 @@ pub(super) fn side_by_side<T: Task>(
         while count < MOST_LANES
             && let Some(index) = indices.next()
         {
-            tasks[count] = ask(index);
-            places[count] = index;
+            (tasks[count], places[count]) = (ask(index), index);
             match tasks[count] {
                 Some(_) => count += 1,
                 None => answer(index, None),

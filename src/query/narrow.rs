@@ -23,6 +23,7 @@ impl<'a> Query<'a> {
     /// The shape under `id`, if the options let it through.
     #[inline]
     pub(super) fn wanted(&self, id: u32) -> Option<Cow<'a, Shape>> {
+        // Filtering copies the shape, and that stalls.
         if self.options.filters.is_empty() {
             return self.container.shape(id, &self.options);
         }
